@@ -1,0 +1,19 @@
+//! Tilewright edits pictures that are too big for other editors.
+//!
+//! The crate is an application: [`main`] is its whole public interface. The modules below are
+//! listed from the bottom up, and each imports only from those before it.
+
+mod control;
+mod error;
+mod geometry;
+mod pixel;
+mod platform;
+mod text;
+
+mod raster;
+
+/// Runs the program with this process's arguments, and returns its exit status.
+#[must_use]
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::SUCCESS
+}

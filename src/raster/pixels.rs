@@ -1,0 +1,32 @@
+//! A picture, or a piece of one, that is small enough to hold in memory.
+
+use super::{Buffer, Shape, Source};
+use crate::error::Result;
+use crate::geometry::Rect;
+
+#[derive(Debug)]
+pub(crate) struct Pixels {
+    pub shape: Shape,
+    pub bytes: Buffer,
+}
+
+impl Pixels {
+    pub fn zeroed(shape: Shape) -> Self {
+        Self { shape, bytes: Buffer::zeroed(shape.bytes()) }
+    }
+
+    /// The rows of `rect`, each cut to its width.
+    pub fn rows(&self, rect: Rect) -> impl Iterator<Item = &[u8]> {
+        let (pixel, stride) = (self.shape.layout.bytes(), self.shape.row_bytes());
+        rect.rows().map(move |y| &self.bytes[y * stride + rect.x * pixel..][..rect.width * pixel])
+    }
+}
+
+impl Source for Pixels {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        for (row, out) in self.rows(rect).zip(out.chunks_exact_mut(rect.width * self.shape.layout.bytes())) {
+            out.copy_from_slice(row);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! A picture with random access, held in memory as far as the budget goes and in a scratch file
+//! beyond it.
+//!
+//! It is kept as narrow columns that run its whole height. A band, a column or a tile then costs
+//! one contiguous transfer for each column that it touches, whatever its height.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use parking_lot::RwLock;
+
+use super::{Shape, Sink, Source, Workspace};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::platform;
+
+const COLUMN_WIDTH: usize = 128;
+
+pub(crate) struct Store {
+    shape: Shape,
+    /// The leftmost columns. The rest follow each other in `spill`.
+    resident: Vec<RwLock<Vec<u8>>>,
+    spill: Option<File>,
+    scratch: PathBuf,
+}
+
+impl Store {
+    /// An all-zero picture that takes at most `workspace.memory` bytes of memory. Its scratch file,
+    /// if it needs one, has no name, so nothing is left of it after a kill.
+    pub fn new(shape: Shape, workspace: &Workspace) -> Result<Self> {
+        let mut store = Self { shape, resident: Vec::new(), spill: None, scratch: workspace.scratch.clone() };
+        let mut held = 0;
+        for index in 0..shape.size.width.div_ceil(COLUMN_WIDTH) {
+            let bytes = store.column(index).area() * shape.layout.bytes();
+            if held + bytes > workspace.memory {
+                break;
+            }
+            held += bytes;
+            store.resident.push(RwLock::new(vec![0; bytes]));
+        }
+        if held < shape.bytes() {
+            let open = || {
+                std::fs::create_dir_all(&workspace.scratch)?;
+                let file = tempfile::tempfile_in(&workspace.scratch)?;
+                file.set_len((shape.bytes() - held) as u64).map(|()| file)
+            };
+            store.spill = Some(open().map_err(|error| store.scratch_error(error))?);
+        }
+        Ok(store)
+    }
+
+    /// Stores the pixels of `rect`. Full-width bands are the cheapest to write.
+    pub fn write_rect(&self, rect: Rect, pixels: &[u8]) -> Result<()> {
+        let mut staging = Vec::new();
+        for piece in self.pieces(rect) {
+            let rows = pixels[piece.outer_start..].chunks(piece.outer_stride).take(rect.height);
+            let rows = rows.map(|row| &row[..piece.row_bytes]);
+            if let Some(column) = self.resident.get(piece.column) {
+                for (row, kept) in rows.zip(column.write()[piece.start..].chunks_mut(piece.stride)) {
+                    kept[..piece.row_bytes].copy_from_slice(row);
+                }
+            } else if piece.row_bytes == piece.stride {
+                staging.clear();
+                rows.for_each(|row| staging.extend_from_slice(row));
+                self.spilled(&piece, |file, offset| platform::write_at(file, &staging, offset))?;
+            } else {
+                for (row, down) in rows.zip((0..).step_by(piece.stride)) {
+                    self.spilled(&piece, |file, offset| platform::write_at(file, row, offset + down))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn column(&self, index: usize) -> Rect {
+        Rect::new(index * COLUMN_WIDTH, 0, COLUMN_WIDTH, self.shape.size.height)
+            .intersection(self.shape.size.rect())
+    }
+
+    fn pieces(&self, rect: Rect) -> impl Iterator<Item = Piece> {
+        let pixel = self.shape.layout.bytes();
+        (rect.x / COLUMN_WIDTH..rect.right().div_ceil(COLUMN_WIDTH)).map(move |index| {
+            let column = self.column(index);
+            let part = column.intersection(rect);
+            Piece {
+                column: index,
+                start: (part.y * column.width + part.x - column.x) * pixel,
+                stride: column.width * pixel,
+                row_bytes: part.width * pixel,
+                outer_start: (part.x - rect.x) * pixel,
+                outer_stride: rect.width * pixel,
+            }
+        })
+    }
+
+    /// Calls `transfer` with the scratch file and the offset of the piece's first pixel in it.
+    fn spilled(&self, piece: &Piece, transfer: impl FnOnce(&File, u64) -> std::io::Result<()>) -> Result<()> {
+        let file = self.spill.as_ref().expect("columns that are not resident have a file");
+        let column_bytes = COLUMN_WIDTH * self.shape.size.height * self.shape.layout.bytes();
+        let offset = (piece.column - self.resident.len()) * column_bytes + piece.start;
+        transfer(file, offset as u64).map_err(|error| self.scratch_error(error))
+    }
+
+    fn scratch_error(&self, error: std::io::Error) -> Error {
+        Error::from(error)
+            .at("cannot use this scratch folder (--scratch names another)")
+            .in_file(&self.scratch)
+    }
+}
+
+/// The part of a rectangle that lies in one column, in bytes: where it is in the column, and where
+/// it is in the caller's (outer) rows.
+struct Piece {
+    column: usize,
+    start: usize,
+    stride: usize,
+    row_bytes: usize,
+    outer_start: usize,
+    outer_stride: usize,
+}
+
+impl Source for Store {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        let mut staging = Vec::new();
+        for piece in self.pieces(rect) {
+            let mut copy_from = |kept: &[u8]| {
+                let rows = out[piece.outer_start..].chunks_mut(piece.outer_stride).take(rect.height);
+                for (row, kept) in rows.zip(kept.chunks(piece.stride)) {
+                    row[..piece.row_bytes].copy_from_slice(&kept[..piece.row_bytes]);
+                }
+            };
+            if let Some(column) = self.resident.get(piece.column) {
+                copy_from(&column.read()[piece.start..]);
+            } else {
+                staging.resize((rect.height - 1) * piece.stride + piece.row_bytes, 0);
+                self.spilled(&piece, |file, offset| platform::read_at(file, &mut staging, offset))?;
+                copy_from(&staging);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Store {
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        self.write_rect(Rect::new(0, top, self.shape.size.width, band.len() / self.shape.row_bytes()), band)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Size;
+    use crate::pixel::Layout;
+    use crate::raster::Pixels;
+
+    const SHAPE: Shape = Shape { size: Size::new(300, 41), layout: Layout::RGB8 };
+
+    fn read(source: &dyn Source, rect: Rect) -> Vec<u8> {
+        let mut bytes = vec![0; rect.area() * 3];
+        source.read(rect, &mut bytes).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn any_rectangle_comes_back_whatever_the_budget() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut picture = Pixels::zeroed(SHAPE);
+        fastrand::Rng::with_seed(1).fill(&mut picture.bytes);
+        for memory in [0, 20_000, usize::MAX] {
+            let workspace = Workspace { memory, scratch: folder.path().into(), ..Workspace::default() };
+            let store = Store::new(SHAPE, &workspace).unwrap();
+            for rect in SHAPE.size.rect().tiles(Size::new(170, 7)) {
+                store.write_rect(rect, &read(&picture, rect)).unwrap();
+            }
+            for rect in SHAPE.size.rect().tiles(Size::new(97, 30)) {
+                assert_eq!(read(&store, rect), read(&picture, rect));
+            }
+            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        }
+    }
+
+    #[test]
+    fn a_scratch_folder_is_needed_only_past_the_budget() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let nowhere =
+            |memory| Workspace { memory, scratch: file.path().join("scratch"), ..Workspace::default() };
+        assert!(Store::new(SHAPE, &nowhere(SHAPE.bytes())).is_ok());
+        let error = Store::new(SHAPE, &nowhere(SHAPE.bytes() - 1)).err().unwrap();
+        assert!(error.to_string().contains("--scratch"), "{error}");
+    }
+}
