@@ -12,6 +12,8 @@ mod text;
 
 mod raster;
 
+mod codec;
+
 /// Runs the program with this process's arguments, and returns its exit status.
 #[must_use]
 pub fn main() -> std::process::ExitCode {

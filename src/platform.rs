@@ -42,7 +42,7 @@ fn transfer_all(
 
 /// The memory that this process may use: the machine's, or its container's if that is less.
 pub(crate) fn total_memory() -> usize {
-    let mut system = sysinfo::System::new();
+    let Ok(mut system) = sysinfo::System::new() else { return 4 << 30 };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
     system.total_memory().min(container).max(256 << 20) as usize
@@ -51,4 +51,77 @@ pub(crate) fn total_memory() -> usize {
 /// Where scratch files go by default. The temporary folder is often in memory, so it comes last.
 pub(crate) fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tilewright")
+}
+
+/// A file in `folder` that has no name until [`name_file`] gives it one, where the system has such.
+pub(crate) fn unnamed_file(folder: &std::path::Path) -> Option<File> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
+        descriptor_path(&file).exists().then_some(file)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = folder;
+        None
+    }
+}
+
+/// Names a file from [`unnamed_file`]. It fails if the name is taken.
+pub(crate) fn name_file(file: &File, name: &std::path::Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        Ok(linkat(CWD, descriptor_path(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (file, name);
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn descriptor_path(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
+}
+
+/// Gives a file the owner and permissions of the one that it will replace, as far as is allowed.
+pub(crate) fn inherit_access(file: &File, old: &std::fs::Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid()))).ok();
+    }
+    file.set_permissions(old.permissions()).ok();
+}
+
+/// Asks the system to start writing part of a file to the disk, and does not wait.
+pub(crate) fn start_write_back(file: &File, range: std::ops::Range<u64>) {
+    // This advice starts the write-back of dirty pages, and drops only those that are clean.
+    #[cfg(target_os = "linux")]
+    {
+        let length = std::num::NonZero::new(range.end - range.start);
+        rustix::fs::fadvise(file, range.start, length, rustix::fs::Advice::DontNeed).ok();
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (file, range);
+}
+
+/// Makes the names in a folder durable. Windows, and some file systems, have no such call.
+pub(crate) fn sync_folder(folder: &std::path::Path) {
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+}
+
+/// Makes everything under a folder durable.
+pub(crate) fn sync_tree(folder: &std::path::Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    return Ok(rustix::fs::syncfs(File::open(folder)?)?);
+    #[cfg(not(target_os = "linux"))]
+    std::fs::read_dir(folder)?.try_for_each(|entry| match entry?.path() {
+        path if path.is_dir() => sync_tree(&path),
+        path => File::options().write(true).open(path)?.sync_all(),
+    })
 }

@@ -1,0 +1,98 @@
+//! Opens a JPEG file: its colour model, its metadata, and the best decoder for it.
+
+use std::sync::Arc;
+
+use super::general;
+use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, Segment, XMP, bodies, marker, read_segments};
+use super::stream::Stream;
+use crate::codec::file::{Bytes, InputFile, Order, unsupported};
+use crate::codec::format::Header;
+use crate::codec::metadata::{Metadata, photoshop};
+use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model};
+use crate::codec::samples::Encoding;
+use crate::error::Result;
+use crate::raster::{Input, RowReader, Shape, Workspace};
+
+pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
+    let mut cursor = file.cursor_from(0);
+    let segments = read_segments(&mut cursor)?;
+    let stream = Stream::new(file, &segments, cursor.position()..file.length())?;
+    let mut metadata = metadata(&segments);
+    let colour = match stream.channels() {
+        1 => Colour::Grey,
+        3 => Colour::Rgb,
+        4 => {
+            let coding = if stream.ycbcr { InkCoding::Ycck } else { InkCoding::Inverted };
+            Colour::Cmyk(Inks::new(coding, &mut metadata.icc))
+        }
+        _ => return Err(unsupported("a JPEG of two components")),
+    };
+    let mut warnings = Vec::from_iter(colour.warning());
+    if bodies(&segments, marker::APP1, b"http://ns.adobe.com/xmp/extension/").next().is_some() {
+        warnings.push("its extended XMP, such as a depth map or a history of edits, is dropped".into());
+    }
+    let details = details(&stream, &colour);
+    let depth = Encoding::unsigned(stream.precision, Order::NATIVE).depth();
+    let model = Arc::new(Model { colour, alpha: Alpha::None, depth });
+    let (shape, held_whole) = (Shape { size: stream.size, layout: model.layout() }, stream.is_held_whole());
+    let decode = move |workspace: &Workspace| Ok(model.apply(Input::Sequential(rows(&stream, workspace)?)));
+    Ok(Header { metadata, held_whole, details, warnings, ..Header::new(shape, decode) })
+}
+
+/// A stream's rows, with each sample stretched to 8 or 16 bits.
+pub(in crate::codec) fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
+    general::rows(stream, workspace)
+}
+
+fn details(stream: &Stream, colour: &Colour) -> Vec<(&'static str, String)> {
+    let process = match (stream.is_progressive(), stream.is_lossless()) {
+        (true, _) => "progressive",
+        (_, true) => "lossless",
+        _ => "sequential",
+    };
+    let coding = if stream.is_arithmetic() { "arithmetic" } else { "Huffman" };
+    let sampling = match &stream.components[..] {
+        [luma, chroma, _] if stream.ycbcr => {
+            match (luma.sampling.width / chroma.sampling.width, luma.sampling.height / chroma.sampling.height)
+            {
+                (1, 1) => "YCbCr 4:4:4",
+                (2, 1) => "YCbCr 4:2:2",
+                (2, 2) => "YCbCr 4:2:0",
+                _ => "subsampled YCbCr",
+            }
+        }
+        _ => colour.name(),
+    };
+    vec![
+        ("compression", format!("{process}, {coding}")),
+        ("stored as", format!("{}-bit {sampling}", stream.precision)),
+    ]
+}
+
+fn metadata(segments: &[Segment]) -> Metadata {
+    let mut metadata = Metadata::default();
+    if let Some(block) = bodies(segments, marker::APP1, &EXIF[..5]).find_map(|body| body.get(1..)) {
+        metadata.set_exif(block);
+    }
+    if let Some(&[_, _, unit @ (1 | 2), a, b, c, d, ..]) = bodies(segments, marker::APP0, JFIF).next() {
+        let dpi = [[a, b], [c, d]]
+            .map(|each| f64::from(u16::from_be_bytes(each)) * if unit == 2 { 2.54 } else { 1.0 });
+        // Where the two differ, EXIF is more exact, unless JFIF says something else and is no default.
+        let telling =
+            |exif: [f64; 2]| (exif[0] - dpi[0]).abs() >= 1.0 && ![1.0, 72.0, 96.0].contains(&dpi[0]);
+        if metadata.dpi.is_none_or(telling) {
+            metadata.set_dpi(dpi);
+        }
+    }
+    if let Some(packet) = bodies(segments, marker::APP1, XMP).next() {
+        metadata.set_xmp(packet);
+    }
+    let mut pieces: Vec<_> =
+        bodies(segments, marker::APP2, ICC).filter_map(|body| body.split_at_checked(2)).collect();
+    pieces.sort_by_key(|(numbers, _)| numbers[0]);
+    pieces.dedup_by_key(|(numbers, _)| numbers[0]);
+    metadata.icc =
+        (!pieces.is_empty()).then(|| pieces.into_iter().flat_map(|(_, piece)| piece).copied().collect());
+    metadata.iptc = photoshop::iptc(&bodies(segments, marker::APP13, PHOTOSHOP).collect::<Vec<_>>().concat());
+    metadata
+}

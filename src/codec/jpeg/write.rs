@@ -1,0 +1,106 @@
+//! Writes a JPEG whose pieces are compressed apart and joined by restart markers.
+
+use super::encode::encode;
+use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker, read_segments};
+use crate::codec::append::Appender;
+use crate::codec::format::{Encoder, Request};
+use crate::codec::metadata::{Metadata, photoshop};
+use crate::codec::options::{Chroma, WriteOptions};
+use crate::codec::pool::{each_piece, piece_rows};
+use crate::error::{Error, Result};
+use crate::geometry::Size;
+use crate::raster::{Shape, Sink};
+
+struct JpegEncoder {
+    pieces: Appender<()>,
+    shape: Shape,
+    options: WriteOptions,
+    piece_rows: usize,
+}
+
+pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
+    let Request { file, shape, options, .. } = request;
+    let halved = shape.layout.colours == 3 && options.chroma_or_default() == Chroma::Halved;
+    let mcu = if halved { 16 } else { 8 };
+    // A piece has at most 16,376 MCUs, well within the 16 bits of a restart interval.
+    let piece_rows = piece_rows(shape.row_bytes()).max(16);
+    let interval = (shape.size.width.div_ceil(mcu) * piece_rows / mcu) as u16;
+
+    let mut head = vec![0xff, marker::SOI];
+    metadata_segments(request.metadata, shape.size)?.iter().for_each(|segment| segment.write(&mut head));
+    let sample = encode(Shape { size: Size::new(1, 1), ..shape }, &[0; 3][..shape.layout.bytes()], options)?;
+    for mut segment in read_segments(&mut &sample[..])?.into_iter().filter(|each| each.marker < marker::APP0)
+    {
+        if segment.is_frame() {
+            let sides = [shape.size.height, shape.size.width].map(|side| (side as u16).to_be_bytes());
+            segment.body[1..5].copy_from_slice(sides.as_flattened());
+        } else if segment.marker == marker::SOS && shape.size.height > piece_rows {
+            Segment::new(marker::DRI, &[&interval.to_be_bytes()]).write(&mut head);
+        }
+        segment.write(&mut head);
+    }
+    file.write(0, &head)?;
+    Ok(Box::new(JpegEncoder {
+        pieces: Appender::new(file, head.len()),
+        shape,
+        options: options.clone(),
+        piece_rows,
+    }))
+}
+
+fn metadata_segments(metadata: Metadata, size: Size) -> Result<Vec<Segment>> {
+    let whole = |dpi: [f64; 2]| dpi.map(|each| (each.round() as u16).max(1).to_be_bytes());
+    let density = whole(metadata.dpi.unwrap_or([1.0; 2]));
+    let unit = u8::from(metadata.dpi.is_some());
+    let mut segments =
+        vec![Segment::new(marker::APP0, &[JFIF, &[1, 2, unit], density.as_flattened(), &[0, 0]])];
+    if let Some(mut exif) = metadata.exif {
+        exif.complete_for_jpeg(size);
+        segments.push(Segment::new(marker::APP1, &[EXIF, &exif.to_block(metadata.dpi)]));
+    }
+    segments.extend(metadata.xmp.map(|xmp| Segment::new(marker::APP1, &[XMP, xmp.bytes()])));
+    let pieces = metadata.icc.as_deref().unwrap_or_default().chunks(ROOM - ICC.len() - 2);
+    let count = u8::try_from(pieces.len())
+        .map_err(|_| Error::failed("the colour profile is past JPEG's limit of 16 MB"))?;
+    segments.extend(
+        pieces
+            .zip(1..=count)
+            .map(|(piece, number)| Segment::new(marker::APP2, &[ICC, &[number, count], piece])),
+    );
+    let resources = metadata.iptc.as_deref().map(photoshop::wrap_iptc).unwrap_or_default();
+    segments.extend(
+        resources
+            .chunks(ROOM - PHOTOSHOP.len())
+            .map(|piece| Segment::new(marker::APP13, &[PHOTOSHOP, piece])),
+    );
+    Ok(segments)
+}
+
+impl Sink for JpegEncoder {
+    fn row_multiple(&self) -> usize {
+        self.piece_rows
+    }
+
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        let pieces = band.chunks(self.piece_rows * self.shape.row_bytes()).zip(top / self.piece_rows..);
+        each_piece(pieces, band.len(), |(pixels, number)| {
+            let size = Size::new(self.shape.size.width, pixels.len() / self.shape.row_bytes());
+            let jpeg = encode(Shape { size, ..self.shape }, pixels, &self.options)?;
+            let mut coded = &jpeg[..];
+            read_segments(&mut coded)?;
+            let mut coded = coded.to_vec();
+            // Every piece but the last ends with a restart marker in place of its end marker.
+            if (number + 1) * self.piece_rows < self.shape.size.height {
+                coded.pop();
+                coded.push(marker::RST0 + (number % 8) as u8);
+            }
+            self.pieces.push(number, coded, ())
+        })
+    }
+}
+
+impl Encoder for JpegEncoder {
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}

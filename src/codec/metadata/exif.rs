@@ -1,0 +1,163 @@
+//! EXIF, held as directories so that it can go into a block of its own or among a TIFF's tags.
+//!
+//! The thumbnail, and the tags that describe how the old file stored its pixels, are left behind.
+
+use crate::codec::file::{Bytes, Order};
+use crate::codec::ifd::{Directory, Ifd, Packer, Structure, Value, tag};
+use crate::geometry::Size;
+
+/// The tags of the main directory that stay true of an edited picture: names, dates, ratings and the like.
+const DESCRIPTIVE: &[u16] = &[
+    269, 270, 271, 272, 274, 285, 305, 306, 315, 316, 18246, 18249, 33432, 40091, 40092, 40093, 40094, 40095,
+];
+
+/// Descriptions in which other programs record a file's layout, and which would mislead them now.
+const STRUCTURAL: &[&[u8]] = &[b"ImageJ=", b"<?xml", b"<OME", b"{\"shape\"", b"shape=(", b"Aperio "];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(in crate::codec) struct Exif {
+    /// Kept, because maker notes and comments depend on it.
+    order: Order,
+    main: Directory,
+}
+
+impl Exif {
+    /// Reads a block, with or without JPEG's prefix, and returns its resolution too.
+    pub fn parse(block: &[u8]) -> Option<(Self, Option<[f64; 2]>)> {
+        let structure = Structure::new(block.strip_prefix(b"Exif\0\0").unwrap_or(block)).ok()?;
+        let main = structure.directory(structure.first).ok()?;
+        Some((Self::from_directory(&main).unwrap_or_default(), resolution(&main)))
+    }
+
+    /// Gathers the EXIF among the tags of a main directory, if there is any.
+    pub fn from_directory<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<Self> {
+        let mut main = ifd.load(|tag| DESCRIPTIVE.contains(&tag));
+        let structural = |text: &Value| STRUCTURAL.iter().any(|start| text.bytes.starts_with(start));
+        main.values.retain(|&tag, value| tag != tag::DESCRIPTION || !structural(value));
+        let plain = |tag| {
+            !matches!(tag, tag::EXIF | tag::GPS | tag::INTEROPERABILITY | tag::COMPRESSED_BITS_PER_PIXEL)
+        };
+        if let Some(photo) = ifd.child(tag::EXIF) {
+            let mut directory = photo.load(plain);
+            // Many maker notes point into themselves by offsets in the file, so they must not move.
+            if let Some(note) = directory.values.get_mut(&tag::MAKER_NOTE).filter(|note| note.bytes.len() > 8)
+            {
+                note.pinned = photo.offset(tag::MAKER_NOTE).filter(|offset| (16..1 << 16).contains(offset));
+            }
+            let interoperability = photo.child(tag::INTEROPERABILITY).map(|child| child.load(|tag| tag <= 2));
+            directory.children.extend(interoperability.map(|child| (tag::INTEROPERABILITY, child)));
+            directory.children.retain(|_, child| !child.is_empty());
+            main.children.insert(tag::EXIF, directory);
+        }
+        main.children.extend(ifd.child(tag::GPS).map(|gps| (tag::GPS, gps.load(plain))));
+        main.children.retain(|_, child| !child.is_empty());
+        (!main.is_empty()).then_some(Self { order: ifd.structure.order, main })
+    }
+
+    /// A block for JPEG, PNG or WebP, without a prefix.
+    pub fn to_block(&self, dpi: Option<[f64; 2]>) -> Vec<u8> {
+        let mut main = self.main.clone();
+        set_resolution(&mut main, dpi);
+        main.set_short(tag::YCBCR_POSITIONING, 1);
+        let (at, note) = self.pinned().unwrap_or((0, &[]));
+        let mut packer = Packer::new(self.order, false, 8).around(at..at + note.len());
+        let first = packer.push(&main);
+        let mut block = packer.header(first);
+        block.extend(packer.into_bytes());
+        block.resize(block.len().max(at + note.len()), 0);
+        block[at..at + note.len()].copy_from_slice(note);
+        block
+    }
+
+    /// The tags for a TIFF's main directory. The writer must also store what is [`Self::pinned`].
+    pub fn to_directory(&self) -> Directory {
+        let mut main = self.main.clone();
+        if let Some(photo) = main.children.get_mut(&tag::EXIF) {
+            // The standard allows these only with JPEG.
+            let banned = [tag::COMPONENTS_CONFIGURATION, tag::PIXEL_WIDTH, tag::PIXEL_HEIGHT];
+            photo.values.retain(|tag, _| !banned.contains(tag));
+            photo.children.clear();
+        }
+        main.children.retain(|_, child| !child.is_empty());
+        main
+    }
+
+    /// Adds the tags that the standard requires with JPEG, which a TIFF's EXIF lacks.
+    pub fn complete_for_jpeg(&mut self, size: Size) {
+        if let Some(photo) = self.photo() {
+            photo.values.entry(tag::COMPONENTS_CONFIGURATION).or_insert(Value::opaque(&[1, 2, 3, 0]));
+            photo.set(tag::PIXEL_WIDTH, Value::long(size.width));
+            photo.set(tag::PIXEL_HEIGHT, Value::long(size.height));
+        }
+    }
+
+    /// The maker note and the offset that it must have.
+    pub fn pinned(&self) -> Option<(usize, &[u8])> {
+        let note = self.main.children.get(&tag::EXIF)?.values.get(&tag::MAKER_NOTE)?;
+        Some((note.pinned?, &note.bytes))
+    }
+
+    pub(super) fn has_gps(&self) -> bool {
+        self.main.children.contains_key(&tag::GPS)
+    }
+
+    pub(super) fn take_orientation(&mut self) -> u16 {
+        let orientation = self.main.reals(tag::ORIENTATION).first().map_or(1, |&value| value as u16);
+        self.main.correct(tag::ORIENTATION, Value::shorts(&[1]));
+        orientation
+    }
+
+    pub(super) fn set_size(&mut self, size: Size) {
+        if let Some(photo) = self.photo() {
+            photo.correct(tag::PIXEL_WIDTH, Value::long(size.width));
+            photo.correct(tag::PIXEL_HEIGHT, Value::long(size.height));
+        }
+    }
+
+    pub(super) fn forget_positions(&mut self) {
+        if let Some(photo) = self.photo() {
+            photo.values.retain(|tag, _| !matches!(*tag, tag::SUBJECT_AREA | tag::SUBJECT_LOCATION));
+        }
+    }
+
+    pub(super) fn set_colour_space(&mut self, srgb: bool) {
+        if let Some(photo) = self.photo() {
+            photo.correct(tag::COLOUR_SPACE, Value::shorts(&[if srgb { 1 } else { 0xffff }]));
+            // Cameras use the interoperability index to say sRGB or Adobe RGB.
+            photo.children.clear();
+        }
+    }
+
+    /// Returns whether there was one.
+    pub(super) fn remove_maker_note(&mut self) -> bool {
+        self.photo().is_some_and(|photo| photo.values.remove(&tag::MAKER_NOTE).is_some())
+    }
+
+    fn photo(&mut self) -> Option<&mut Directory> {
+        self.main.children.get_mut(&tag::EXIF)
+    }
+}
+
+pub(super) fn plausible(dpi: [f64; 2]) -> Option<[f64; 2]> {
+    dpi.iter().all(|each| (0.01..1e9).contains(each)).then_some(dpi)
+}
+
+/// The resolution in a TIFF or EXIF directory, in pixels to the inch.
+pub(in crate::codec) fn resolution<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<[f64; 2]> {
+    let to_inches = match ifd.integer(tag::RESOLUTION_UNIT, 2).ok()? {
+        2 => 1.0,
+        3 => 2.54,
+        _ => return None,
+    };
+    let read = |tag| Some(ifd.reals(tag).ok()?.first()? * to_inches);
+    let across = read(tag::X_RESOLUTION)?;
+    plausible([across, read(tag::Y_RESOLUTION).unwrap_or(across)])
+}
+
+/// The tags are required, so an unknown resolution is written as square pixels without a unit.
+pub(in crate::codec) fn set_resolution(directory: &mut Directory, dpi: Option<[f64; 2]>) {
+    let [across, down] = dpi.unwrap_or([1.0; 2]);
+    directory.set(tag::X_RESOLUTION, Value::rationals(&[across]));
+    directory.set(tag::Y_RESOLUTION, Value::rationals(&[down]));
+    directory.set_short(tag::RESOLUTION_UNIT, if dpi.is_some() { 2 } else { 1 });
+}

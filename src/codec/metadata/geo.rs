@@ -1,0 +1,105 @@
+//! GeoTIFF tags, which tie pixels to places and so must move with them.
+
+use crate::codec::file::Bytes;
+use crate::codec::ifd::{Directory, Ifd, Value, tag};
+use crate::geometry::Affine;
+
+const PLACEMENT: [u16; 3] = [tag::PIXEL_SCALE, tag::TIE_POINTS, tag::TRANSFORMATION];
+const MEANING: [u16; 4] = [tag::GEO_KEYS, tag::GEO_DOUBLES, tag::GEO_TEXT, tag::NO_DATA];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::codec) struct Geo {
+    pub tags: Directory,
+}
+
+impl Geo {
+    pub fn from_directory<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<Self> {
+        let tags = ifd.load(|tag| PLACEMENT.contains(&tag) || MEANING.contains(&tag));
+        (!tags.is_empty()).then_some(Self { tags })
+    }
+
+    pub(super) fn follow(&mut self, to_source: Affine) {
+        // Where a pixel stands for a point, raster positions count from the first pixel's centre.
+        let keys = self.tags.reals(tag::GEO_KEYS);
+        let is_point = keys.chunks_exact(4).skip(1).any(|key| key == [1025.0, 0.0, 1.0, 2.0]);
+        let half = if is_point { 0.5 } else { 0.0 };
+        let to_source = Affine::shift(half, half).then(to_source).then(Affine::shift(-half, -half));
+
+        let [scale, mut ties, matrix] = PLACEMENT.map(|tag| self.tags.reals(tag));
+        match (&scale[..], &ties[..], &matrix[..]) {
+            (&[across, down, ref rest @ ..], &[column, row, layer, east, north, height, ..], _) => {
+                let to_model = Affine::shift(-column, -row)
+                    .then(Affine::scale(across, -down))
+                    .then(Affine::shift(east, north));
+                let upward = rest.first().copied().unwrap_or(0.0);
+                self.place(to_source.then(to_model), upward, height - layer * upward);
+            }
+            (_, _, &[a, b, _, c, d, e, _, f, _, _, upward, height, _, _, _, _]) => {
+                self.place(to_source.then(Affine { x: [a, b, c], y: [d, e, f] }), upward, height);
+            }
+            _ => {
+                // Loose control points: each keeps its place on the ground, and moves in the raster.
+                let Affine { x: [a, b, c], y: [d, e, f] } = to_source;
+                for tie in ties.chunks_exact_mut(6) {
+                    let (x, y, determinant) = (tie[0] - c, tie[1] - f, a * e - b * d);
+                    (tie[0], tie[1]) = ((e * x - b * y) / determinant, (a * y - d * x) / determinant);
+                }
+                self.tags.correct(tag::TIE_POINTS, Value::doubles(&ties));
+            }
+        }
+    }
+
+    /// Writes a map from raster to model as a scale and a tie point if north is up, else as a matrix.
+    fn place(&mut self, to_model: Affine, upward: f64, height: f64) {
+        let Affine { x: [a, b, east], y: [d, e, north] } = to_model;
+        self.tags.values.retain(|tag, _| !PLACEMENT.contains(tag));
+        if b == 0.0 && d == 0.0 && a > 0.0 && e < 0.0 {
+            self.tags.set(tag::PIXEL_SCALE, Value::doubles(&[a, -e, upward]));
+            self.tags.set(tag::TIE_POINTS, Value::doubles(&[0.0, 0.0, 0.0, east, north, height]));
+        } else {
+            let matrix =
+                [[a, b, 0.0, east], [d, e, 0.0, north], [0.0, 0.0, upward, height], [0.0, 0.0, 0.0, 1.0]];
+            self.tags.set(tag::TRANSFORMATION, Value::doubles(matrix.as_flattened()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn map(raster_type: u16) -> Geo {
+        let mut tags = Directory::default();
+        tags.set(tag::PIXEL_SCALE, Value::doubles(&[2.0, 2.0, 0.0]));
+        tags.set(tag::TIE_POINTS, Value::doubles(&[0.0, 0.0, 0.0, 1000.0, 5000.0, 0.0]));
+        tags.set(tag::GEO_KEYS, Value::shorts(&[1, 1, 0, 1, 1025, 0, 1, raster_type]));
+        Geo { tags }
+    }
+
+    #[test]
+    fn a_crop_and_a_halving_move_the_corner_or_the_first_centre() {
+        for (raster_type, place) in [(1, [1020.0, 4960.0]), (2, [1021.0, 4959.0])] {
+            let mut geo = map(raster_type);
+            geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
+            assert_eq!(geo.tags.reals(tag::PIXEL_SCALE), [4.0, 4.0, 0.0]);
+            assert_eq!(geo.tags.reals(tag::TIE_POINTS)[3..5], place);
+        }
+    }
+
+    #[test]
+    fn a_quarter_turn_needs_a_matrix_and_turning_back_does_not() {
+        let mut geo = map(1);
+        geo.follow(Affine { x: [0.0, 1.0, 0.0], y: [-1.0, 0.0, 100.0] });
+        assert_eq!(geo.tags.reals(tag::TRANSFORMATION)[..8], [0.0, 2.0, 0.0, 1000.0, 2.0, 0.0, 0.0, 4800.0]);
+        geo.follow(Affine { x: [0.0, -1.0, 100.0], y: [1.0, 0.0, 0.0] });
+        assert_eq!(geo.tags.reals(tag::TIE_POINTS), map(1).tags.reals(tag::TIE_POINTS));
+    }
+
+    #[test]
+    fn control_points_move_in_the_raster() {
+        let mut geo = map(1);
+        geo.tags.values.remove(&tag::PIXEL_SCALE);
+        geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
+        assert_eq!(geo.tags.reals(tag::TIE_POINTS), [-5.0, -10.0, 0.0, 1000.0, 5000.0, 0.0]);
+    }
+}

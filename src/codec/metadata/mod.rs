@@ -1,0 +1,186 @@
+//! What travels with a picture from one format to another, kept true to the pixels it now describes.
+
+mod exif;
+mod geo;
+pub(super) mod photoshop;
+pub(super) mod profile;
+mod xmp;
+
+pub(super) use exif::{Exif, resolution, set_resolution};
+pub(super) use geo::Geo;
+use xmp::Xmp;
+
+use crate::geometry::{Affine, Size};
+use crate::pixel::Layout;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Profile,
+    Resolution,
+    Exif,
+    Xmp,
+    Iptc,
+    Geo,
+}
+
+impl Part {
+    pub const ALL: &[Self] = &[Self::Profile, Self::Resolution, Self::Exif, Self::Xmp, Self::Iptc, Self::Geo];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Profile => "ICC profile",
+            Self::Resolution => "resolution",
+            Self::Exif => "EXIF",
+            Self::Xmp => "XMP",
+            Self::Iptc => "IPTC",
+            Self::Geo => "GeoTIFF",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Metadata {
+    pub icc: Option<Vec<u8>>,
+    /// Pixels to the inch, across and down.
+    pub dpi: Option<[f64; 2]>,
+    pub(super) exif: Option<Exif>,
+    pub(super) xmp: Option<Xmp>,
+    /// Bare IIM records.
+    pub(super) iptc: Option<Vec<u8>>,
+    pub(super) geo: Option<Geo>,
+}
+
+impl Metadata {
+    /// Drops EXIF, XMP and IPTC.
+    pub fn strip(&mut self) {
+        (self.exif, self.xmp, self.iptc) = (None, None, None);
+    }
+
+    /// Follows a change of geometry. `to_source` maps a position in the output, which has `size`,
+    /// to one in the picture as it was stored.
+    pub fn follow(&mut self, to_source: Affine, size: Size) {
+        if to_source.x[1].abs() > to_source.x[0].abs() {
+            self.dpi = self.dpi.map(|[across, down]| [down, across]);
+        }
+        if to_source != Affine::IDENTITY {
+            self.geo.iter_mut().for_each(|geo| geo.follow(to_source));
+            self.exif.iter_mut().for_each(Exif::forget_positions);
+        }
+        self.describe(size);
+    }
+
+    /// Sets the profile, and corrects what EXIF and XMP say about the colour space.
+    pub fn profile_changed(&mut self, icc: Option<Vec<u8>>) {
+        let srgb = icc.as_deref().is_none_or(profile::is_srgb);
+        self.icc = icc;
+        self.exif.iter_mut().for_each(|exif| exif.set_colour_space(srgb));
+        self.xmp.iter_mut().for_each(|xmp| xmp.set_colour_space(srgb));
+    }
+
+    /// The names of the parts that are present, other than the profile and the resolution.
+    pub fn contents(&self) -> Vec<&'static str> {
+        let mut names: Vec<_> =
+            Part::ALL[2..].iter().filter(|part| self.has(**part)).map(|part| part.name()).collect();
+        if self.exif.as_ref().is_some_and(Exif::has_gps) {
+            names.insert(1, "GPS");
+        }
+        names
+    }
+
+    /// Takes an EXIF block, and its resolution if there is none yet.
+    pub(super) fn set_exif(&mut self, block: &[u8]) {
+        if let Some((exif, dpi)) = Exif::parse(block) {
+            (self.exif, self.dpi) = (Some(exif), self.dpi.or(dpi));
+        }
+    }
+
+    pub(super) fn set_xmp(&mut self, packet: &[u8]) {
+        self.xmp = Xmp::new(packet);
+    }
+
+    /// Sets the resolution, unless it is nonsense.
+    pub(super) fn set_dpi(&mut self, dpi: [f64; 2]) {
+        self.dpi = exif::plausible(dpi).or(self.dpi);
+    }
+
+    /// Sets the resolution from the whole pixels to the metre of PNG and BMP.
+    pub(super) fn set_per_metre(&mut self, counts: [usize; 2]) {
+        self.set_dpi(counts.map(|count| {
+            let dpi = count as f64 * 0.0254;
+            if (dpi - dpi.round()).abs() < 0.0254 { dpi.round() } else { dpi }
+        }));
+    }
+
+    pub(super) fn per_metre(&self) -> Option<[u32; 2]> {
+        self.dpi.map(|dpi| dpi.map(|each| ((each / 0.0254).round() as u32).clamp(1, i32::MAX as u32)))
+    }
+
+    /// Returns EXIF's orientation, and resets it there and in XMP.
+    pub(super) fn take_orientation(&mut self) -> u16 {
+        self.xmp.iter_mut().for_each(Xmp::reset_orientation);
+        self.exif.as_mut().map_or(1, Exif::take_orientation)
+    }
+
+    /// Corrects the sizes and the resolution that EXIF and XMP repeat.
+    pub(super) fn describe(&mut self, size: Size) {
+        self.exif.iter_mut().for_each(|exif| exif.set_size(size));
+        self.xmp.iter_mut().for_each(|xmp| xmp.describe(size, self.dpi));
+    }
+
+    /// Drops a profile that is not one for this layout, and returns a warning if so.
+    pub(super) fn drop_unfit_profile(&mut self, layout: Layout) -> Option<String> {
+        self.icc.take_if(|icc| profile::colours(icc) != Some(layout.colours))?;
+        Some("its colour profile is damaged or is for another kind of picture, and is ignored".into())
+    }
+
+    /// Drops what a format cannot hold, and returns warnings that say so.
+    pub(super) fn keep_only(&mut self, kept: &[Part], room: usize, format: &str) -> Vec<String> {
+        let lost: Vec<Part> =
+            Part::ALL.iter().copied().filter(|part| self.has(*part) && !kept.contains(part)).collect();
+        lost.iter().for_each(|part| self.remove(*part));
+        let mut warnings = Vec::new();
+        if !lost.is_empty() {
+            let names: Vec<_> = lost.iter().map(|part| part.name()).collect();
+            warnings.push(format!(
+                "{format} has no place for this metadata, which is dropped: {}",
+                names.join(", ")
+            ));
+        }
+        let mut too_large =
+            |name: &str| warnings.push(format!("the {name} is too large for {format}, and is dropped"));
+        // The margin is for the few tags that a writer adds.
+        let overflows = |exif: &Exif| room < usize::MAX && exif.to_block(None).len() + 128 > room;
+        if self.exif.as_mut().is_some_and(|exif| overflows(exif) && exif.remove_maker_note()) {
+            too_large("camera maker's note");
+        }
+        if self.exif.take_if(|exif| overflows(exif)).is_some() {
+            too_large("EXIF");
+        }
+        if self.xmp.take_if(|xmp| !xmp.shrink_to(room)).is_some() {
+            too_large("XMP");
+        }
+        warnings
+    }
+
+    fn has(&self, part: Part) -> bool {
+        match part {
+            Part::Profile => self.icc.is_some(),
+            Part::Resolution => self.dpi.is_some(),
+            Part::Exif => self.exif.is_some(),
+            Part::Xmp => self.xmp.is_some(),
+            Part::Iptc => self.iptc.is_some(),
+            Part::Geo => self.geo.is_some(),
+        }
+    }
+
+    fn remove(&mut self, part: Part) {
+        match part {
+            Part::Profile => self.icc = None,
+            Part::Resolution => self.dpi = None,
+            Part::Exif => self.exif = None,
+            Part::Xmp => self.xmp = None,
+            Part::Iptc => self.iptc = None,
+            Part::Geo => self.geo = None,
+        }
+    }
+}

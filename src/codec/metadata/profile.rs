@@ -1,0 +1,83 @@
+//! The little that codecs need to know about ICC profiles, and profiles made for files that state
+//! their colours in other ways.
+
+use moxcms::{
+    Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, LocalizableString, MatrixCoefficients,
+    ProfileText, Xyzd,
+};
+
+/// How many colour channels a profile is for, if it is a grey or RGB one.
+pub fn colours(icc: &[u8]) -> Option<usize> {
+    match (icc.get(16..20)?, icc.get(36..40)?) {
+        (b"GRAY", b"acsp") => Some(1),
+        (b"RGB ", b"acsp") => Some(3),
+        _ => None,
+    }
+}
+
+/// Whether a profile has sRGB's primaries and, near enough, its curve.
+pub(super) fn is_srgb(icc: &[u8]) -> bool {
+    let Ok(profile) = ColorProfile::new_from_slice(icc) else { return false };
+    let middle = profile.green_trc.as_ref().and_then(|curve| curve.make_linear_evaluator().ok());
+    has_srgb_primaries(&profile)
+        && middle.is_some_and(|curve| (curve.evaluate_value(0.5) - 0.214).abs() < 0.01)
+}
+
+fn has_srgb_primaries(profile: &ColorProfile) -> bool {
+    let primaries =
+        |profile: &ColorProfile| [profile.red_colorant, profile.green_colorant, profile.blue_colorant];
+    let near = |(a, b): (Xyzd, Xyzd)| (a.x - b.x).abs() + (a.y - b.y).abs() + (a.z - b.z).abs() < 0.01;
+    primaries(profile).into_iter().zip(primaries(&ColorProfile::new_srgb())).all(near)
+}
+
+/// A profile for the code points of ITU-T H.273, unless they are unknown or amount to sRGB.
+pub fn from_code_points(primaries: u8, transfer: u8, colours: usize) -> Option<Vec<u8>> {
+    const SRGB: u8 = 13;
+    // Still pictures marked with a video camera's curve are shown everywhere as if it were sRGB's.
+    let transfer = if matches!(transfer, 0..=3 | 6 | 14 | 15) { SRGB } else { transfer };
+    let primaries = if matches!(primaries, 0 | 2) { 1 } else { primaries };
+    if (primaries, transfer) == (1, SRGB) {
+        return None;
+    }
+    let profile = ColorProfile::new_from_cicp(CicpProfile {
+        color_primaries: primaries.try_into().ok()?,
+        transfer_characteristics: transfer.try_into().ok()?,
+        matrix_coefficients: MatrixCoefficients::Identity,
+        full_range: true,
+    });
+    encode(profile, colours, format!("H.273 primaries {primaries}, transfer {transfer}"))
+}
+
+/// A profile for a power curve and, if given, x and y of white, red, green and blue, unless they
+/// amount to sRGB.
+pub fn from_gamma(gamma: f32, chromaticities: Option<[f32; 8]>, colours: usize) -> Option<Vec<u8>> {
+    let mut profile = ColorProfile::new_srgb();
+    if let Some(numbers) =
+        chromaticities.filter(|numbers| numbers.iter().all(|each| (0.0001..1.0).contains(each)))
+    {
+        let [white, red, green, blue] =
+            [0, 2, 4, 6].map(|at| Chromaticity::new(numbers[at], numbers[at + 1]));
+        profile.update_rgb_colorimetry(white.to_xyyb(), ColorPrimaries { red, green, blue });
+    }
+    if !(0.1..10.0).contains(&gamma)
+        || (gamma - 2.2).abs() < 0.05 && (colours == 1 || has_srgb_primaries(&profile))
+    {
+        return None;
+    }
+    let curve = Some(moxcms::curve_from_gamma(gamma));
+    (profile.red_trc, profile.green_trc, profile.blue_trc) = (curve.clone(), curve.clone(), curve);
+    profile.cicp = None;
+    encode(profile, colours, format!("Gamma {gamma:.2}"))
+}
+
+fn encode(mut profile: ColorProfile, colours: usize, name: String) -> Option<Vec<u8>> {
+    let curve = profile.green_trc.clone()?;
+    if colours == 1 {
+        profile = ColorProfile::new_gray_with_gamma(1.0);
+        profile.gray_trc = Some(curve);
+    }
+    profile.description =
+        Some(ProfileText::Localizable(vec![LocalizableString::new("en".into(), "US".into(), name)]));
+    profile.copyright = ColorProfile::new_srgb().copyright;
+    profile.encode().ok()
+}

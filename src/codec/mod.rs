@@ -1,0 +1,40 @@
+//! Picture files: one table of formats, their metadata, and outputs that appear only when whole.
+//!
+//! [`open`] reads a file's headers and [`Picture::decode`] its pixels. [`create`] starts an output.
+//! A cut or damaged input is always an error, and every error names its file.
+
+// Shared by the formats.
+mod append;
+mod file;
+mod format;
+mod ifd;
+mod inflate;
+mod metadata;
+mod model;
+mod options;
+mod packbits;
+mod pending;
+mod pool;
+mod rows;
+mod samples;
+mod tiler;
+
+// The formats.
+mod bmp;
+mod jpeg;
+mod png;
+mod pnm;
+mod raw;
+mod tiff;
+
+// The ways in.
+mod output;
+mod picture;
+mod table;
+
+pub(crate) use format::Format;
+pub(crate) use metadata::Metadata;
+pub(crate) use options::{Chroma, Compression, WriteOptions};
+pub(crate) use output::{Finished, Output, create};
+pub(crate) use picture::{Picture, open};
+pub(crate) use table::{FORMATS, output_format};

@@ -1,0 +1,92 @@
+//! An output's life: written without a name, made whole and durable, and only then named.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::append::OutputFile;
+use super::format::{Encoder, Request};
+use super::metadata::Metadata;
+use super::options::WriteOptions;
+use super::pending::Pending;
+use super::table::output_format;
+use crate::error::{Error, InFile, Result, contain_panic};
+use crate::raster::{Shape, Sink, Workspace};
+
+/// Dropping it leaves nothing behind.
+pub(crate) struct Output {
+    encoder: Box<dyn Encoder>,
+    pending: Pending,
+    path: PathBuf,
+    missing_bytes: AtomicUsize,
+}
+
+/// Starts an output in the format of its extension. `shape` has a layout from [`super::Format::fit`].
+pub(crate) fn create(
+    path: &Path,
+    shape: Shape,
+    metadata: &Metadata,
+    options: &WriteOptions,
+    overwrite: bool,
+    workspace: &Workspace,
+) -> Result<Output> {
+    let start = || {
+        let format = output_format(path)?;
+        let writer = format.writer()?;
+        if format.fit(shape, options)? != shape.layout {
+            return Err(Error::failed(format!("{} cannot hold {}", format.name, shape.layout)));
+        }
+        let mut metadata = metadata.clone();
+        metadata.drop_unfit_profile(shape.layout);
+        metadata.describe(shape.size);
+        metadata.keep_only(writer.keeps, writer.metadata_room, format.name);
+        let pending = Pending::new(path, overwrite, writer.has_folder)?;
+        let (file, folder) = (OutputFile(pending.file()), pending.folder());
+        let folder = folder.as_deref();
+        let encoder = (writer.start)(Request { file, path, folder, shape, metadata, options, workspace })?;
+        Ok(Output { encoder, pending, path: path.to_owned(), missing_bytes: shape.bytes().into() })
+    };
+    contain_panic(start).in_file(path)
+}
+
+impl Sink for Output {
+    fn row_multiple(&self) -> usize {
+        self.encoder.row_multiple()
+    }
+
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        contain_panic(|| self.encoder.write(top, band)).in_file(&self.path)?;
+        self.missing_bytes.fetch_sub(band.len(), Relaxed);
+        Ok(())
+    }
+}
+
+impl Output {
+    /// Completes the file and waits until it is on the disk, still without its name.
+    pub fn finish(self) -> Result<Finished> {
+        let Self { encoder, pending, path, missing_bytes } = self;
+        if missing_bytes.into_inner() != 0 {
+            return Err(Error::failed("an internal fault left rows unwritten").in_file(&path));
+        }
+        contain_panic(|| encoder.finish()).and_then(|()| pending.sync()).in_file(&path)?;
+        Ok(Finished { pending, path })
+    }
+}
+
+/// Dropping it leaves nothing behind.
+pub(crate) struct Finished {
+    pending: Pending,
+    path: PathBuf,
+}
+
+impl Finished {
+    /// The size and time that the file will have under its name.
+    pub fn stamp(&self) -> Result<std::fs::Metadata> {
+        self.pending.file().metadata().in_file(&self.path)
+    }
+
+    /// Gives the file its name, in one step.
+    pub fn commit(self) -> Result<()> {
+        self.pending.commit().in_file(&self.path)
+    }
+}

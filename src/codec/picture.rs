@@ -1,0 +1,140 @@
+//! An opened input: what its headers say, and the way to its pixels.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::file::{Bytes, InputFile};
+use super::format::{Decode, Format};
+use super::metadata::Metadata;
+use super::raw;
+use super::table::FORMATS;
+use crate::error::{Error, InFile, Result, contain_panic};
+use crate::geometry::{Orientation, Rect, Size};
+use crate::raster::{Input, RowReader, Shape, Source, Workspace};
+
+/// It holds its file open.
+pub(crate) struct Picture {
+    pub path: PathBuf,
+    pub format: &'static Format,
+    /// As decoded: palettes expanded and inks converted, but not yet set upright.
+    pub shape: Shape,
+    /// What sets it upright. In `metadata` the orientation is reset already.
+    pub orientation: Orientation,
+    pub metadata: Metadata,
+    pub pages: usize,
+    /// Whether decoding stays within the memory budget.
+    pub streams: bool,
+    /// How the file is encoded, as names and values for people to read.
+    pub details: Vec<(&'static str, String)>,
+    pub warnings: Vec<String>,
+    origin: Arc<Origin>,
+    levels: Vec<(Size, Arc<dyn Source>)>,
+    decode: Decode,
+}
+
+/// Reads the headers of a file, or of one of its pages, counted from 1.
+pub(crate) fn open(path: &Path, page: Option<usize>) -> Result<Picture> {
+    contain_panic(|| read_headers(path, page)).in_file(path)
+}
+
+fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
+    let file = InputFile::open(path)?;
+    let head = file.bytes_at(0, file.length().min(64))?;
+    if head.is_empty() {
+        return Err(Error::failed("the file is empty"));
+    } else if raw::recognises(&head, path) {
+        return Err(raw::refusal());
+    }
+    let (format, reader) = FORMATS
+        .iter()
+        .filter_map(|format| Some((*format, format.reader.as_ref()?)))
+        .find(|(_, reader)| (reader.recognises)(&head))
+        .ok_or_else(|| Error::failed("this is not a picture in any format that Tilewright reads"))?;
+
+    let mut header = (reader.open)(&file, page.unwrap_or(1).saturating_sub(1))?;
+    header.shape.size.within_limits()?;
+    match (page, header.pages) {
+        (Some(page), pages) if page == 0 || page > pages => {
+            return Err(Error::failed(format!("there is no page {page}; the last one is {pages}")));
+        }
+        (None, pages @ 2..) => {
+            header.warnings.push(format!("only the first of {pages} pages is used; --page chooses another"));
+        }
+        _ => {}
+    }
+    header.warnings.extend(header.metadata.drop_unfit_profile(header.shape.layout));
+    let noted = header.metadata.take_orientation();
+    Ok(Picture {
+        path: path.to_owned(),
+        format,
+        shape: header.shape,
+        orientation: Orientation::from_exif(header.orientation.unwrap_or(noted)),
+        metadata: header.metadata,
+        pages: header.pages,
+        streams: format.streams && !header.held_whole,
+        details: header.details,
+        warnings: header.warnings,
+        origin: Arc::new(Origin { file, path: path.to_owned() }),
+        levels: header.levels,
+        decode: header.decode,
+    })
+}
+
+impl Picture {
+    /// Starts a reading of the pixels, independent of any other. Files that cannot be read in order
+    /// are decoded here, which takes a while.
+    pub fn decode(&self, workspace: &Workspace) -> Result<Input> {
+        let origin = self.origin.clone();
+        Ok(match origin.guard(|| (self.decode)(workspace))? {
+            Input::Random(inner) => Input::Random(Arc::new(Guarded { inner, origin })),
+            Input::Sequential(inner) => Input::Sequential(Box::new(Guarded { inner, origin })),
+        })
+    }
+
+    /// The file's own smaller copies of the picture, largest first, in the same layout.
+    pub fn reduced_levels(&self) -> Vec<(Size, Arc<dyn Source>)> {
+        let guarded = |inner| Arc::new(Guarded { inner, origin: self.origin.clone() }) as Arc<dyn Source>;
+        self.levels.iter().map(|(size, level)| (*size, guarded(level.clone()))).collect()
+    }
+
+    /// Fails if the file has been written to since it was opened.
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.origin.file.check_unchanged().in_file(&self.path)
+    }
+}
+
+struct Origin {
+    file: InputFile,
+    path: PathBuf,
+}
+
+impl Origin {
+    /// Contains a decoder's panics, names the file, and does not call it damaged if it only changed.
+    fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        contain_panic(work).map_err(|error| {
+            let changed = self.file.check_unchanged().err().filter(|_| error != Error::cancelled());
+            changed.unwrap_or(error).in_file(&self.path)
+        })
+    }
+}
+
+struct Guarded<T> {
+    inner: T,
+    origin: Arc<Origin>,
+}
+
+impl Source for Guarded<Arc<dyn Source>> {
+    fn grain(&self) -> Size {
+        self.inner.grain()
+    }
+
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        if rect.area() == 0 { Ok(()) } else { self.origin.guard(|| self.inner.read(rect, out)) }
+    }
+}
+
+impl RowReader for Guarded<Box<dyn RowReader>> {
+    fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
+        if out.is_empty() { Ok(()) } else { self.origin.guard(|| self.inner.read_rows(out)) }
+    }
+}

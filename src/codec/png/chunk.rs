@@ -1,0 +1,71 @@
+//! The chunks that a PNG file is made of.
+
+use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged};
+use crate::error::Result;
+
+pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+/// The chunks that are read, other than the pixels.
+const KNOWN: &[&[u8; 4]] = &[
+    b"IHDR", b"PLTE", b"tRNS", b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"cICP", b"pHYs", b"eXIf", b"tEXt",
+    b"zTXt", b"iTXt", b"acTL",
+];
+
+pub struct Chunks {
+    pub known: Vec<([u8; 4], Vec<u8>)>,
+    /// Where the first chunk of pixels starts.
+    pub pixels: usize,
+    /// Whether a chunk that is not essential was damaged.
+    pub skipped: bool,
+}
+
+impl Chunks {
+    pub fn read(file: &InputFile) -> Result<Self> {
+        let mut chunks = Self { known: Vec::new(), pixels: 0, skipped: false };
+        let (mut offset, mut room) = (SIGNATURE.len(), 64 << 20);
+        loop {
+            let head: [u8; 8] = file.array_at(offset)?;
+            let (length, name) = (Order::Big.number(&head[..4]), [head[4], head[5], head[6], head[7]]);
+            if !name.iter().all(u8::is_ascii_alphabetic) {
+                return Err(damaged("a chunk has no name"));
+            } else if !file.holds(offset, length + 12) {
+                return Err(cut_short());
+            } else if &name == b"IEND" {
+                return if chunks.pixels == 0 { Err(damaged("it has no pixels")) } else { Ok(chunks) };
+            } else if &name == b"IDAT" {
+                chunks.pixels = if chunks.pixels == 0 { offset } else { chunks.pixels };
+                // Metadata may follow the pixels, which are usually thousands of equal chunks.
+                let mut leap = length + 12;
+                while file.array_at(offset + leap) == Ok(head) {
+                    (offset, leap) = (offset + leap, leap * 2);
+                }
+            } else if KNOWN.contains(&&name) && length + 64 <= room {
+                room -= length + 64;
+                let bytes = file.bytes_at(offset + 4, length + 8)?;
+                let (checked, sum) = bytes.split_at(length + 4);
+                if crc32fast::hash(checked).to_be_bytes() == sum {
+                    chunks.known.push((name, checked[4..].to_vec()));
+                } else if matches!(&name, b"IHDR" | b"PLTE" | b"tRNS") {
+                    return Err(damaged("a header fails its checksum"));
+                } else {
+                    chunks.skipped = true;
+                }
+            }
+            offset += length + 12;
+        }
+    }
+
+    pub fn get(&self, wanted: &[u8; 4]) -> Option<&[u8]> {
+        self.known.iter().find(|(name, _)| name == wanted).map(|(_, body)| &body[..])
+    }
+}
+
+pub fn write(name: &[u8; 4], parts: &[&[u8]], out: &mut Vec<u8>) {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    out.reserve(length + 12);
+    out.extend((length as u32).to_be_bytes());
+    let start = out.len();
+    out.extend(name);
+    parts.iter().for_each(|part| out.extend_from_slice(part));
+    out.extend(crc32fast::hash(&out[start..]).to_be_bytes());
+}

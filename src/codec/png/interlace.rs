@@ -1,0 +1,72 @@
+//! Puts an interlaced picture's rows in order.
+//!
+//! The first six passes make up the even rows, and wait in stores. The seventh is the odd rows,
+//! whole and in order, so it streams.
+
+use crate::error::Result;
+use crate::geometry::{Rect, Size};
+use crate::raster::{Buffer, RowReader, Shape, Sink, Source, Store, Workspace};
+
+/// The first column and row of each early pass, and the steps between them.
+const PASSES: [[usize; 4]; 6] =
+    [[0, 0, 8, 8], [4, 0, 8, 8], [0, 4, 4, 8], [2, 0, 4, 4], [0, 2, 2, 4], [1, 0, 2, 2]];
+
+pub struct Deinterlaced {
+    shape: Shape,
+    passes: Vec<([usize; 4], Shape, Store)>,
+    rows: Box<dyn RowReader>,
+    next_row: usize,
+    buffer: Buffer,
+}
+
+/// How many of `first`, `first + step` and so on come before `end`.
+fn count(first: usize, step: usize, end: usize) -> usize {
+    end.saturating_sub(first).div_ceil(step)
+}
+
+impl Deinterlaced {
+    pub fn new(shape: Shape, mut rows: Box<dyn RowReader>, workspace: &Workspace) -> Result<Self> {
+        let (mut passes, mut buffer) = (Vec::new(), Buffer::default());
+        for grid @ [left, top, across, down] in PASSES {
+            let size = Size::new(count(left, across, shape.size.width), count(top, down, shape.size.height));
+            let pass = Shape { size, ..shape };
+            if size.area() == 0 {
+                continue;
+            }
+            // The shares add up to half of the budget, but a small picture never needs a scratch file.
+            let memory = (workspace.memory / (across * down)).max(1 << 16);
+            let store = Store::new(pass, &Workspace { memory, ..workspace.clone() })?;
+            for band in size.rect().tiles(Size::new(size.width, (2usize << 20).div_ceil(pass.row_bytes()))) {
+                workspace.control.check()?;
+                let pixels = buffer.reuse(band.height * pass.row_bytes());
+                pixels.chunks_mut(pass.row_bytes()).try_for_each(|row| rows.read_rows(row))?;
+                store.write(band.y, pixels)?;
+            }
+            passes.push((grid, pass, store));
+        }
+        Ok(Self { shape, passes, rows, next_row: 0, buffer })
+    }
+}
+
+impl RowReader for Deinterlaced {
+    fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
+        let (pixel, stride) = (self.shape.layout.bytes(), self.shape.row_bytes());
+        let (first, end) = (self.next_row, self.next_row + out.len() / stride);
+        for &([left, top, across, down], pass, ref store) in &self.passes {
+            let rect = Rect::spanning(0..pass.size.width, count(top, down, first)..count(top, down, end));
+            if rect.height == 0 {
+                continue;
+            }
+            let pixels = self.buffer.reuse(rect.area() * pixel);
+            store.read(rect, pixels)?;
+            for (y, row) in rect.rows().zip(pixels.chunks_exact(pass.row_bytes())) {
+                let out = &mut out[(top + y * down - first) * stride..][left * pixel..stride];
+                for (out, stored) in out.chunks_mut(across * pixel).zip(row.chunks_exact(pixel)) {
+                    out[..pixel].copy_from_slice(stored);
+                }
+            }
+        }
+        self.next_row = end;
+        out.chunks_mut(stride).skip(1 - first % 2).step_by(2).try_for_each(|row| self.rows.read_rows(row))
+    }
+}

@@ -1,0 +1,25 @@
+//! The one table of formats, which drives detection, file dialogs, help and the manual.
+
+use std::path::Path;
+
+use super::format::Format;
+use super::{bmp, jpeg, png, pnm, tiff};
+use crate::error::{Error, Result};
+
+/// Detection tries them in this order.
+pub(crate) static FORMATS: &[&Format] =
+    &[&tiff::FORMAT, &jpeg::FORMAT, &png::FORMAT, &bmp::FORMAT, &pnm::PNM, &pnm::PAM, &pnm::PFM];
+
+/// The format that an output's extension asks for.
+pub(crate) fn output_format(path: &Path) -> Result<&'static Format> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let problem = match FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str())) {
+        Some(format) if format.can_write() => return Ok(format),
+        Some(format) => format!("{} (.{extension}) is read but not written", format.name),
+        None if extension.is_empty() => "the name has no extension to choose a format by".into(),
+        None => format!("no format has the extension \".{extension}\""),
+    };
+    let choices: Vec<_> =
+        FORMATS.iter().filter(|each| each.can_write()).map(|each| each.extensions[0]).collect();
+    Err(Error::usage(format!("{problem}; choose from {}", choices.join(", "))).in_file(path))
+}

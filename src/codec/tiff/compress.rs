@@ -1,0 +1,113 @@
+//! Compresses one chunk, and says in tags how it did.
+
+use libdeflater::{CompressionLvl, Compressor as Deflate};
+use weezl::BitOrder;
+
+use super::colour::{GREY, RGB, STRAIGHT_ALPHA, YCBCR};
+use super::predictor::Predictor;
+use crate::codec::file::grown;
+use crate::codec::ifd::{Directory, Value, tag};
+use crate::codec::jpeg;
+use crate::codec::options::{Chroma, Compression, WriteOptions};
+use crate::error::{Error, Result};
+use crate::geometry::Size;
+use crate::pixel::{Depth, Layout};
+use crate::raster::Shape;
+
+#[derive(Default)]
+pub struct Compressor {
+    predicted: Vec<u8>,
+    packed: Vec<u8>,
+    spare: Vec<u8>,
+    deflate: Option<Deflate>,
+    zstd: Option<zstd::bulk::Compressor<'static>>,
+}
+
+fn predictor(depth: Depth) -> Predictor {
+    if depth == Depth::F32 { Predictor::Float } else { Predictor::Horizontal }
+}
+
+impl Compressor {
+    pub fn compress(&mut self, shape: Shape, pixels: &[u8], options: &WriteOptions) -> Result<Vec<u8>> {
+        let failure = |error: &dyn std::fmt::Display| Error::failed(format!("compression failed ({error})"));
+        match options.compression_or_default() {
+            Compression::None => Ok(pixels.to_vec()),
+            Compression::Jpeg => {
+                jpeg::split_tables(&jpeg::encode(shape, pixels, options)?).map(|[_, picture]| picture)
+            }
+            Compression::Lzw => {
+                let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
+                encoder
+                    .encode(predict(shape, pixels, &mut self.predicted, &mut self.spare))
+                    .map_err(|error| failure(&error))
+            }
+            Compression::Zstd => {
+                let zstd = match &mut self.zstd {
+                    Some(zstd) => zstd,
+                    none => none.insert(zstd::bulk::Compressor::new(3)?),
+                };
+                Ok(zstd.compress(predict(shape, pixels, &mut self.predicted, &mut self.spare))?)
+            }
+            Compression::Deflate => {
+                let deflate = self
+                    .deflate
+                    .get_or_insert_with(|| Deflate::new(CompressionLvl::new(1).unwrap_or_default()));
+                let packed = grown(&mut self.packed, deflate.zlib_compress_bound(pixels.len()));
+                let length = deflate
+                    .zlib_compress(predict(shape, pixels, &mut self.predicted, &mut self.spare), packed);
+                Ok(packed[..length.map_err(|error| failure(&error))?].to_vec())
+            }
+        }
+    }
+}
+
+fn predict<'a>(shape: Shape, pixels: &[u8], buffer: &'a mut Vec<u8>, spare: &mut Vec<u8>) -> &'a [u8] {
+    let (layout, predicted) = (shape.layout, grown(buffer, pixels.len()));
+    for (row, out) in
+        pixels.chunks_exact(shape.row_bytes()).zip(predicted.chunks_exact_mut(shape.row_bytes()))
+    {
+        predictor(layout.depth).apply(row, layout.channels(), layout.depth.bytes(), out, spare);
+    }
+    predicted
+}
+
+/// The tags that describe the samples and their compression.
+pub fn tags(layout: Layout, options: &WriteOptions) -> Result<Directory> {
+    let mut tags = Directory::default();
+    let for_each_sample = |number: usize| Value::shorts(&vec![number as u16; layout.channels()]);
+    tags.set_short(tag::SAMPLES_PER_PIXEL, layout.channels() as u16);
+    tags.set(tag::BITS_PER_SAMPLE, for_each_sample(8 * layout.depth.bytes()));
+    tags.set_short(tag::PLANAR_CONFIGURATION, 1);
+    tags.set_short(tag::PHOTOMETRIC, if layout.colours == 3 { RGB } else { GREY } as u16);
+    if layout.depth == Depth::F32 {
+        tags.set(tag::SAMPLE_FORMAT, for_each_sample(3));
+    }
+    if layout.alpha {
+        tags.set_short(tag::EXTRA_SAMPLES, STRAIGHT_ALPHA as u16);
+    }
+    let compression = options.compression_or_default();
+    let (code, predicted) = match compression {
+        Compression::None => (1, false),
+        Compression::Lzw => (5, true),
+        Compression::Jpeg => (7, false),
+        Compression::Deflate => (8, true),
+        Compression::Zstd => (50000, true),
+    };
+    tags.set_short(tag::COMPRESSION, code);
+    if predicted {
+        tags.set_short(tag::PREDICTOR, predictor(layout.depth) as u16);
+    }
+    if compression == Compression::Jpeg {
+        let sample =
+            jpeg::encode(Shape { size: Size::new(1, 1), layout }, &[0; 3][..layout.bytes()], options)?;
+        tags.set(tag::JPEG_TABLES, Value::opaque(&jpeg::split_tables(&sample)?[0]));
+    }
+    if compression == Compression::Jpeg && layout.colours == 3 {
+        let step = if options.chroma_or_default() == Chroma::Halved { 2 } else { 1 };
+        tags.set_short(tag::PHOTOMETRIC, YCBCR as u16);
+        tags.set(tag::YCBCR_SUBSAMPLING, Value::shorts(&[step; 2]));
+        tags.set_short(tag::YCBCR_POSITIONING, 1);
+        tags.set(tag::REFERENCE_BLACK_WHITE, Value::rationals(&[0.0, 255.0, 128.0, 255.0, 128.0, 255.0]));
+    }
+    Ok(tags)
+}
