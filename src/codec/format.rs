@@ -9,10 +9,12 @@ use super::file::InputFile;
 use super::metadata::{Metadata, Part};
 use super::options::WriteOptions;
 use crate::error::{Error, Result};
-use crate::geometry::{MAX_SIDE, Size};
+use crate::geometry::{MAX_SIDE, Orientation, Size};
 use crate::pixel::{Depth, Layout};
 use crate::raster::{Input, Shape, Sink, Source, Workspace};
 use crate::text::{bytes, grouped};
+
+pub(super) const FIRST_FRAME_ONLY: &str = "only the first frame of the animation is used";
 
 pub(crate) struct Format {
     pub name: &'static str,
@@ -82,8 +84,8 @@ impl Limits {
 /// What a reader learns without decoding.
 pub(super) struct Header {
     pub shape: Shape,
-    /// As EXIF numbers it, where the format has an orientation of its own that overrules EXIF's.
-    pub orientation: Option<u16>,
+    /// Set where the format has an orientation of its own, which overrules EXIF's.
+    pub orientation: Option<Orientation>,
     pub metadata: Metadata,
     pub pages: usize,
     /// Set for the kinds of file that do not stream although their format does.
@@ -209,6 +211,13 @@ impl fmt::Debug for Format {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name)
     }
+}
+
+#[cfg(not(all(feature = "avif", feature = "heic", feature = "jxl")))]
+pub(super) fn left_out(feature: &str) -> Error {
+    Error::failed(format!(
+        "this build has no decoder for it; build Tilewright with the feature \"{feature}\""
+    ))
 }
 
 /// Refuses to start on what cannot stream and would not fit in the machine's memory.

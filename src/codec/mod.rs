@@ -18,14 +18,21 @@ mod pool;
 mod rows;
 mod samples;
 mod tiler;
+mod whole;
 
 // The formats.
 mod bmp;
+mod deepzoom;
+mod heif;
 mod jpeg;
+mod jxl;
 mod png;
 mod pnm;
+mod psd;
 mod raw;
+mod simple;
 mod tiff;
+mod webp;
 
 // The ways in.
 mod output;

@@ -68,7 +68,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         path: path.to_owned(),
         format,
         shape: header.shape,
-        orientation: Orientation::from_exif(header.orientation.unwrap_or(noted)),
+        orientation: header.orientation.unwrap_or(Orientation::from_exif(noted)),
         metadata: header.metadata,
         pages: header.pages,
         streams: format.streams && !header.held_whole,

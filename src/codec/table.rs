@@ -3,12 +3,28 @@
 use std::path::Path;
 
 use super::format::Format;
-use super::{bmp, jpeg, png, pnm, tiff};
+use super::{bmp, deepzoom, heif, jpeg, jxl, png, pnm, psd, simple, tiff, webp};
 use crate::error::{Error, Result};
 
-/// Detection tries them in this order.
-pub(crate) static FORMATS: &[&Format] =
-    &[&tiff::FORMAT, &jpeg::FORMAT, &png::FORMAT, &bmp::FORMAT, &pnm::PNM, &pnm::PAM, &pnm::PFM];
+/// Detection tries them in this order. TGA, which has no signature, comes last.
+pub(crate) static FORMATS: &[&Format] = &[
+    &tiff::FORMAT,
+    &jpeg::FORMAT,
+    &png::FORMAT,
+    &psd::FORMAT,
+    &webp::FORMAT,
+    &deepzoom::FORMAT,
+    &bmp::FORMAT,
+    &pnm::PNM,
+    &pnm::PAM,
+    &pnm::PFM,
+    &heif::AVIF,
+    &heif::HEIC,
+    &jxl::FORMAT,
+    &simple::GIF,
+    &simple::QOI,
+    &simple::TGA,
+];
 
 /// The format that an output's extension asks for.
 pub(crate) fn output_format(path: &Path) -> Result<&'static Format> {

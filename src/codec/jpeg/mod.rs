@@ -7,10 +7,11 @@ mod segment;
 mod stream;
 mod write;
 
-pub(super) use encode::{MAX_SIDE, encode, split_tables};
+pub(super) use encode::{MAX_SIDE, encode};
 pub(super) use read::rows;
 pub(super) use segment::{Segment, marker, read_segments};
 pub(super) use stream::Stream;
+pub(super) use write::head;
 
 use super::format::{Format, Limits, Reader, Writer};
 use super::metadata::Part;

@@ -1,7 +1,7 @@
 //! Writes a JPEG whose pieces are compressed apart and joined by restart markers.
 
 use super::encode::encode;
-use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker, read_segments};
+use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
 use crate::codec::append::Appender;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::metadata::{Metadata, photoshop};
@@ -26,11 +26,9 @@ pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
     let piece_rows = piece_rows(shape.row_bytes()).max(16);
     let interval = (shape.size.width.div_ceil(mcu) * piece_rows / mcu) as u16;
 
-    let mut head = vec![0xff, marker::SOI];
-    metadata_segments(request.metadata, shape.size)?.iter().for_each(|segment| segment.write(&mut head));
+    let mut head = head(request.metadata, shape.size)?;
     let sample = encode(Shape { size: Size::new(1, 1), ..shape }, &[0; 3][..shape.layout.bytes()], options)?;
-    for mut segment in read_segments(&mut &sample[..])?.into_iter().filter(|each| each.marker < marker::APP0)
-    {
+    for mut segment in sample.segments {
         if segment.is_frame() {
             let sides = [shape.size.height, shape.size.width].map(|side| (side as u16).to_be_bytes());
             segment.body[1..5].copy_from_slice(sides.as_flattened());
@@ -48,7 +46,8 @@ pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
     }))
 }
 
-fn metadata_segments(metadata: Metadata, size: Size) -> Result<Vec<Segment>> {
+/// The start of a file, up to its tables.
+pub(in crate::codec) fn head(metadata: Metadata, size: Size) -> Result<Vec<u8>> {
     let whole = |dpi: [f64; 2]| dpi.map(|each| (each.round() as u16).max(1).to_be_bytes());
     let density = whole(metadata.dpi.unwrap_or([1.0; 2]));
     let unit = u8::from(metadata.dpi.is_some());
@@ -73,7 +72,9 @@ fn metadata_segments(metadata: Metadata, size: Size) -> Result<Vec<Segment>> {
             .chunks(ROOM - PHOTOSHOP.len())
             .map(|piece| Segment::new(marker::APP13, &[PHOTOSHOP, piece])),
     );
-    Ok(segments)
+    let mut head = vec![0xff, marker::SOI];
+    segments.iter().for_each(|segment| segment.write(&mut head));
+    Ok(head)
 }
 
 impl Sink for JpegEncoder {
@@ -85,10 +86,7 @@ impl Sink for JpegEncoder {
         let pieces = band.chunks(self.piece_rows * self.shape.row_bytes()).zip(top / self.piece_rows..);
         each_piece(pieces, band.len(), |(pixels, number)| {
             let size = Size::new(self.shape.size.width, pixels.len() / self.shape.row_bytes());
-            let jpeg = encode(Shape { size, ..self.shape }, pixels, &self.options)?;
-            let mut coded = &jpeg[..];
-            read_segments(&mut coded)?;
-            let mut coded = coded.to_vec();
+            let mut coded = encode(Shape { size, ..self.shape }, pixels, &self.options)?.data;
             // Every piece but the last ends with a restart marker in place of its end marker.
             if (number + 1) * self.piece_rows < self.shape.size.height {
                 coded.pop();

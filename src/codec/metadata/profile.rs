@@ -16,7 +16,7 @@ pub fn colours(icc: &[u8]) -> Option<usize> {
 }
 
 /// Whether a profile has sRGB's primaries and, near enough, its curve.
-pub(super) fn is_srgb(icc: &[u8]) -> bool {
+pub fn is_srgb(icc: &[u8]) -> bool {
     let Ok(profile) = ColorProfile::new_from_slice(icc) else { return false };
     let middle = profile.green_trc.as_ref().and_then(|curve| curve.make_linear_evaluator().ok());
     has_srgb_primaries(&profile)

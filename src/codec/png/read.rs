@@ -6,7 +6,7 @@ use super::chunk::{self, Chunks, SIGNATURE};
 use super::interlace::Deinterlaced;
 use super::metadata;
 use crate::codec::file::{Bytes, Cursor, InputFile, Order, cut_short, damaged, overstated};
-use crate::codec::format::Header;
+use crate::codec::format::{FIRST_FRAME_ONLY, Header};
 use crate::codec::metadata::profile;
 use crate::codec::model::{Alpha, Colour, Model, Palette};
 use crate::codec::samples::Encoding;
@@ -39,7 +39,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
         warnings.push("some of its metadata is damaged, and is dropped".into());
     }
     if chunks.get(b"acTL").is_some() {
-        warnings.push("only the first frame of the animation is used".into());
+        warnings.push(FIRST_FRAME_ONLY.into());
     }
     let mut details = vec![("stored as", format!("{bits}-bit {}", model.colour.name()))];
     details.extend((interlace == 1).then(|| ("layout", "interlaced".into())));

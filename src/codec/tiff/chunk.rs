@@ -13,6 +13,7 @@ use crate::codec::format::check_room;
 use crate::codec::inflate::Inflater;
 use crate::codec::jpeg::{self, marker};
 use crate::codec::packbits::PackBits;
+use crate::codec::webp;
 use crate::error::{Error, Result};
 use crate::geometry::Size;
 use crate::raster::{RowReader, Workspace};
@@ -154,7 +155,7 @@ fn jpeg_rows(page: &Page, index: usize, size: Size, workspace: &Workspace) -> Re
     let (mut data, mut segments) = (page.chunks[index].clone(), page.tables.clone());
     if page.scheme == Scheme::Jpeg || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
         let mut cursor = page.file.cursor(data.clone());
-        segments.retain(|each| matches!(each.marker, marker::DQT | marker::DHT));
+        segments.retain(jpeg::Segment::is_table);
         segments.extend(jpeg::read_segments(&mut cursor)?);
         data.start += cursor.position();
     }
@@ -169,9 +170,8 @@ fn jpeg_rows(page: &Page, index: usize, size: Size, workspace: &Workspace) -> Re
 }
 
 fn webp_rows(page: &Page, index: usize, size: Size) -> Result<Box<dyn RowReader>> {
-    let failure = |error| damaged(format!("WebP: {error}"));
     let mut decoder =
-        image_webp::WebPDecoder::new(page.file.cursor(page.chunks[index].clone())).map_err(failure)?;
+        image_webp::WebPDecoder::new(page.file.cursor(page.chunks[index].clone())).map_err(webp::failure)?;
     let found = Size::new(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
     if found.area() > 4 * page.chunk.area() || !matches!(page.chunk_samples(), 3 | 4) {
         return Err(damaged("a WebP chunk has the wrong size or channels"));
@@ -179,7 +179,7 @@ fn webp_rows(page: &Page, index: usize, size: Size) -> Result<Box<dyn RowReader>
     check_room(found.area() * 8)?;
     let pixel = 3 + usize::from(decoder.has_alpha());
     let mut pixels = vec![0; found.area() * pixel];
-    decoder.read_image(&mut pixels).map_err(failure)?;
+    decoder.read_image(&mut pixels).map_err(webp::failure)?;
     let rows = Decompressed { left: pixels.len(), input: Box::new(io::Cursor::new(pixels)), checked: false };
     Refitted::boxed(page, index, size, Box::new(rows), (found, pixel))
 }

@@ -32,9 +32,7 @@ impl Compressor {
         let failure = |error: &dyn std::fmt::Display| Error::failed(format!("compression failed ({error})"));
         match options.compression_or_default() {
             Compression::None => Ok(pixels.to_vec()),
-            Compression::Jpeg => {
-                jpeg::split_tables(&jpeg::encode(shape, pixels, options)?).map(|[_, picture]| picture)
-            }
+            Compression::Jpeg => Ok(jpeg::encode(shape, pixels, options)?.without_tables()),
             Compression::Lzw => {
                 let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
                 encoder
@@ -100,7 +98,7 @@ pub fn tags(layout: Layout, options: &WriteOptions) -> Result<Directory> {
     if compression == Compression::Jpeg {
         let sample =
             jpeg::encode(Shape { size: Size::new(1, 1), layout }, &[0; 3][..layout.bytes()], options)?;
-        tags.set(tag::JPEG_TABLES, Value::opaque(&jpeg::split_tables(&sample)?[0]));
+        tags.set(tag::JPEG_TABLES, Value::opaque(&sample.tables()));
     }
     if compression == Compression::Jpeg && layout.colours == 3 {
         let step = if options.chroma_or_default() == Chroma::Halved { 2 } else { 1 };

@@ -1,0 +1,76 @@
+//! DeepZoom: a small XML file, and beside it a folder of JPEG tiles at every size down to one pixel.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::format::{Encoder, Format, Limits, Request, Writer};
+use super::jpeg;
+use super::metadata::{Part, profile};
+use super::options::WriteOptions;
+use super::tiler::Tiler;
+use crate::error::Result;
+use crate::geometry::{MAX_SIDE, Size};
+use crate::raster::Sink;
+
+const TILE: usize = 254;
+const OVERLAP: usize = 1;
+
+pub(super) static FORMAT: Format = Format {
+    name: "DeepZoom",
+    extensions: &["dzi"],
+    reads: "",
+    streams: true,
+    reader: None,
+    writer: Some(Writer { keeps: &[Part::Profile], has_folder: true, ..Writer::new(limits, start) }),
+};
+
+fn limits(options: &WriteOptions) -> Limits {
+    let tiles = jpeg::limits(options);
+    Limits { max_side: MAX_SIDE, ratio: tiles.ratio * 1.4, ..tiles }
+}
+
+struct DeepZoom {
+    tiler: Tiler,
+    /// The folder of each level, from the full size down.
+    folders: Vec<PathBuf>,
+    /// What each tile's file starts with.
+    head: Vec<u8>,
+    options: WriteOptions,
+}
+
+fn start(request: Request) -> Result<Box<dyn Encoder>> {
+    let Size { width, height } = request.shape.size;
+    let description = format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <Image xmlns=\"http://schemas.microsoft.com/deepzoom/2008\" \
+         Format=\"jpeg\" Overlap=\"{OVERLAP}\" TileSize=\"{TILE}\">\n  \
+         <Size Width=\"{width}\" Height=\"{height}\"/>\n\
+         </Image>\n"
+    );
+    request.file.write(0, description.as_bytes())?;
+    let tiler = Tiler::new(request.shape, TILE, OVERLAP, 1, request.workspace);
+    let root = request.folder.expect("the format asks for a folder");
+    let folders: Vec<_> =
+        (0..tiler.levels().len()).rev().map(|number| root.join(number.to_string())).collect();
+    folders.iter().try_for_each(fs::create_dir)?;
+    // Browsers assume sRGB, so that profile is not worth its bytes in every tile.
+    let mut metadata = request.metadata;
+    metadata.icc.take_if(|icc| profile::is_srgb(icc));
+    let head = jpeg::head(metadata, request.shape.size)?;
+    Ok(Box::new(DeepZoom { tiler, folders, head, options: request.options.clone() }))
+}
+
+impl Sink for DeepZoom {
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        self.tiler.write(top, band, &|tile| {
+            let path = self.folders[tile.level].join(format!("{}_{}.jpeg", tile.column, tile.row));
+            Ok(fs::write(path, jpeg::encode(tile.shape, tile.pixels, &self.options)?.to_file(&self.head))?)
+        })
+    }
+}
+
+impl Encoder for DeepZoom {
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}

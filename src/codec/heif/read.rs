@@ -1,0 +1,230 @@
+//! Opens a HEIF file's primary picture, and puts it together from its tiles and its alpha.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::boxes::Fields;
+use super::frame::Coding;
+use super::items::{Item, Items};
+use super::video;
+use crate::codec::file::{InputFile, damaged, unsupported};
+use crate::codec::format::Header;
+use crate::codec::metadata::{Metadata, profile};
+use crate::codec::model::{Alpha, Colour, Model};
+use crate::codec::whole;
+use crate::control::Control;
+use crate::error::Result;
+use crate::geometry::{Orientation, Rect, Size};
+use crate::pixel::{Depth, Sample, with_sample};
+use crate::raster::Shape;
+
+const ALPHA_NAMES: [&[u8]; 2] =
+    [b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0", b"urn:mpeg:hevc:2015:auxid:1\0"];
+
+/// The colour or the alpha of a picture: one coded item, or a grid of them.
+struct Layer {
+    size: Size,
+    tiles: Vec<usize>,
+    columns: usize,
+    tile: Size,
+    /// The container's word on the coding, which overrules the frames'.
+    coding: Option<Coding>,
+}
+
+pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
+    let items = Items::read(file)?;
+    let primary = items.get(items.primary)?;
+    let mut colour = Layer::new(&items, items.primary)?;
+    let first_tile = items.get(colour.tiles[0])?;
+    let (bits, has_colour) = video::describe(first_tile)?;
+    let (crop, orientation) = transforms(primary, colour.size)?;
+
+    let is_alpha = |item: &Item| {
+        item.property(b"auxC").is_some_and(|name| {
+            ALPHA_NAMES.iter().any(|each| name.0.get(4..).is_some_and(|name| name.starts_with(each)))
+        })
+    };
+    let alpha = items.pointing_to(items.primary, b"auxl").find(|(_, item)| is_alpha(item));
+    let alpha = alpha.map(|(id, _)| Layer::new(&items, id)).transpose()?;
+    if alpha.as_ref().is_some_and(|alpha| alpha.size != colour.size) {
+        return Err(unsupported("a picture whose alpha has another size"));
+    } else if alpha.is_none() && items.pointing_to(colour.tiles[0], b"auxl").any(|(_, item)| is_alpha(item)) {
+        return Err(unsupported("a grid with separate alpha for each tile"));
+    }
+    let model = Arc::new(Model {
+        colour: if has_colour { Colour::Rgb } else { Colour::Grey },
+        alpha: match (&alpha, primary.targets(b"prem").next()) {
+            (None, _) => Alpha::None,
+            (_, None) => Alpha::Straight,
+            _ => Alpha::Associated,
+        },
+        depth: if bits > 8 { Depth::U16 } else { Depth::U8 },
+    });
+
+    let (mut metadata, mut warnings) = (metadata(&items), Vec::new());
+    let colours = model.colour.channels();
+    // The primary item has the last word, and a profile overrules code points.
+    let mut implied = None;
+    for (_, body) in
+        first_tile.properties.iter().chain(&primary.properties).filter(|(name, _)| name == b"colr")
+    {
+        match body.split_first_chunk() {
+            Some((b"prof" | b"rICC", icc)) => metadata.icc = Some(icc.to_vec()),
+            Some((b"nclx", &[_, primaries, _, transfer, _, matrix, range, ..])) => {
+                colour.coding = Some(Coding { matrix: matrix.into(), full_range: range & 0x80 != 0 });
+                implied = Some((primaries, transfer));
+            }
+            _ => {}
+        }
+    }
+    metadata.icc = metadata.icc.or_else(|| {
+        implied.and_then(|(primaries, transfer)| profile::from_code_points(primaries, transfer, colours))
+    });
+    if matches!(implied, Some((_, 16 | 18))) {
+        warnings
+            .push("its HDR values are kept as they are, so it looks flat where profiles are ignored".into());
+    }
+    let details = vec![("stored as", format!("{bits}-bit {}", if has_colour { "YCbCr" } else { "grey" }))];
+    let header = Header::new(Shape { size: crop.size(), layout: model.layout() }, move |workspace| {
+        whole::converted(&model, crop.size(), 4 * colour.size.area().div_ceil(crop.area()), |out| {
+            let canvas = Canvas { pixels: Mutex::new(out), crop, model: &model, control: &workspace.control };
+            colour.paint(&items, &canvas, 0..colours)?;
+            alpha.iter().try_for_each(|alpha| alpha.paint(&items, &canvas, colours..colours + 1))
+        })
+    });
+    Ok(Header { orientation: Some(orientation), metadata, details, warnings, ..header })
+}
+
+/// The part to keep and the way to set it upright.
+fn transforms(item: &Item, size: Size) -> Result<(Rect, Orientation)> {
+    let (mut crop, mut turn) = (size.rect(), Orientation::default());
+    for (name, body) in &item.properties {
+        let mut body = Fields(body);
+        match name {
+            b"irot" => {
+                for _ in 0..body.number(1)? & 3 {
+                    turn = Orientation {
+                        transpose: !turn.transpose,
+                        mirror_x: turn.mirror_y,
+                        mirror_y: !turn.mirror_x,
+                    };
+                }
+            }
+            b"imir" if body.number(1)? & 1 == 1 => turn.mirror_x ^= true,
+            b"imir" => turn.mirror_y ^= true,
+            b"clap" => {
+                let mut fraction =
+                    || -> Result<f64> { Ok(f64::from(body.number(4)? as i32) / body.number(4)? as f64) };
+                let (mut sides, mut shift) = ([fraction()?, fraction()?], [fraction()?, fraction()?]);
+                // Its centre is given from the centre of the picture as it has been turned so far.
+                shift = [
+                    if turn.mirror_x { -shift[0] } else { shift[0] },
+                    if turn.mirror_y { -shift[1] } else { shift[1] },
+                ];
+                if turn.transpose {
+                    sides.reverse();
+                    shift.reverse();
+                }
+                let span = |axis: usize, full: usize| {
+                    let start = (((full as f64 - sides[axis]) / 2.0 + shift[axis]) as usize).min(full);
+                    start..start.saturating_add(sides[axis].round() as usize).min(full)
+                };
+                crop = Rect::spanning(span(0, size.width), span(1, size.height));
+            }
+            _ => {}
+        }
+    }
+    Ok((crop, turn))
+}
+
+fn metadata(items: &Items) -> Metadata {
+    let mut metadata = Metadata::default();
+    for (_, item) in items.pointing_to(items.primary, b"cdsc").take(16) {
+        let Ok(data) = items.data(item) else { continue };
+        let mut fields = Fields(&data);
+        if &item.kind == b"Exif" && fields.number(4).and_then(|skip| fields.take(skip)).is_ok() {
+            metadata.set_exif(fields.0);
+        } else if &item.kind == b"mime"
+            && item.label.split(|&byte| byte == 0).any(|part| part == b"application/rdf+xml")
+        {
+            metadata.set_xmp(&data);
+        }
+    }
+    metadata
+}
+
+struct Canvas<'a> {
+    pixels: Mutex<&'a mut [u8]>,
+    crop: Rect,
+    model: &'a Model,
+    control: &'a Control,
+}
+
+impl Layer {
+    fn new(items: &Items, id: usize) -> Result<Self> {
+        let stated_size = |item: &Item| -> Result<Size> {
+            let mut fields = item.property(b"ispe").ok_or_else(|| damaged("it does not state its size"))?;
+            fields.version()?;
+            Size::new(fields.number(4)?, fields.number(4)?).within_limits()
+        };
+        let item = items.get(id)?;
+        if &item.kind != b"grid" {
+            video::describe(item)?;
+            let size = stated_size(item)?;
+            return Ok(Self { size, tiles: vec![id], columns: 1, tile: size, coding: None });
+        }
+        let data = items.data(item)?;
+        let mut fields = Fields(&data);
+        let (wide, rows, columns) =
+            (fields.number(2)? & 1 == 1, fields.number(1)? + 1, fields.number(1)? + 1);
+        let size = Size::new(fields.id(wide)?, fields.id(wide)?).within_limits()?;
+        let tiles: Vec<_> = item.targets(b"dimg").collect();
+        let tile = stated_size(items.get(tiles.first().copied().unwrap_or(usize::MAX))?)?;
+        if tiles.len() != rows * columns
+            || tile.width * columns < size.width
+            || tile.height * rows < size.height
+        {
+            return Err(damaged("its tiles do not cover it"));
+        }
+        Ok(Self { size, tiles, columns, tile, coding: None })
+    }
+
+    /// Decodes the tiles into some channels of the canvas.
+    fn paint(&self, items: &Items, canvas: &Canvas, channels: std::ops::Range<usize>) -> Result<()> {
+        let threads = (rayon::current_num_threads() / self.tiles.len()).max(1);
+        let (crop, step) = (canvas.crop, canvas.model.channels());
+        self.tiles.par_iter().enumerate().try_for_each(|(index, &id)| {
+            canvas.control.check()?;
+            let (left, top) = (index % self.columns * self.tile.width, index / self.columns * self.tile.height);
+            let part = Rect::new(left, top, self.tile.width, self.tile.height).intersection(crop);
+            if part.area() == 0 {
+                return Ok(());
+            }
+            let item = items.get(id)?;
+            let mut frame = video::decode(item, items.data(item)?, self.tile.area(), threads)?;
+            if frame.luma.size.width < part.right() - left || frame.luma.size.height < part.bottom() - top {
+                return Err(damaged("a frame is smaller than its place"));
+            }
+            frame.coding = self.coding.unwrap_or(frame.coding);
+            if channels.start > 0 {
+                // HEVC encoders write alpha at full range, whatever they flag.
+                frame.coding = Coding { matrix: 0, full_range: frame.coding.full_range || &item.kind == b"hvc1" };
+                frame.chroma = None;
+            }
+            let pixel_at = frame.reader()?;
+            for y in part.rows() {
+                let row: Vec<_> = part.columns().map(|x| pixel_at(x - left, y - top)).collect();
+                let start = ((y - crop.y) * crop.width + part.x - crop.x) * step;
+                with_sample!(canvas.model.depth, S => {
+                    let mut pixels = canvas.pixels.lock();
+                    for (out, pixel) in bytemuck::cast_slice_mut::<u8, S>(&mut pixels)[start..].chunks_exact_mut(step).zip(row) {
+                        out[channels.clone()].iter_mut().zip(pixel).for_each(|(out, value)| *out = S::from_unit(value));
+                    }
+                });
+            }
+            Ok(())
+        })
+    }
+}

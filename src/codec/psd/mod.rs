@@ -1,0 +1,15 @@
+//! The composite of a Photoshop document: the flattened copy that follows its layers.
+
+mod planes;
+mod read;
+
+use super::format::{Format, Reader};
+
+pub(super) static FORMAT: Format = Format {
+    name: "PSD",
+    extensions: &["psd", "psb"],
+    reads: "the composite, of PSB too; bitmap, grey, palette, RGB, CMYK, Lab; 1 to 32 bits",
+    streams: true,
+    reader: Some(Reader { recognises: |head| head.starts_with(b"8BPS"), open: read::open }),
+    writer: None,
+};

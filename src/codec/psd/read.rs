@@ -1,0 +1,144 @@
+//! Opens a Photoshop document: its colour mode, its resources, and whether its composite has alpha.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::planes::Planes;
+use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged, unsupported};
+use crate::codec::format::Header;
+use crate::codec::metadata::{Metadata, photoshop};
+use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model, Palette};
+use crate::codec::samples::{Encoding, Number};
+use crate::error::{Error, Result};
+use crate::geometry::Size;
+use crate::raster::{Input, Shape};
+
+// The numbers of the resources that are read.
+const RESOLUTION: usize = 1005;
+const ICC: usize = 1039;
+const TRANSPARENT_INDEX: usize = 1047;
+const VERSION: usize = 1057;
+const EXIF: usize = 1058;
+const XMP: usize = 1060;
+
+const DUOTONE: usize = 8;
+
+pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
+    let field = |offset, width| file.number_at(offset, width, Order::Big);
+    // PSB widens some lengths, to 8 bytes for sections and 4 for rows.
+    let wide = match field(4, 2)? {
+        1 => 4,
+        2 => 8,
+        _ => return Err(damaged("an unknown version")),
+    };
+    let (channels, bits, mode) = (field(12, 2)?, field(22, 2)?, field(24, 2)?);
+    let size = Size::new(field(18, 4)?, field(14, 4)?).within_limits()?;
+    let encoding = match bits {
+        1 | 8 | 16 => Encoding::unsigned(bits, Order::Big),
+        32 => Encoding { bits, number: Number::Float, order: Order::Big },
+        _ => return Err(damaged("an impossible depth")),
+    };
+    let palette = section(file, 26, 4)?;
+    let resources = section(file, palette.end, 4)?;
+    let layers = section(file, resources.end, wide)?;
+    let resources = file.bytes_at(resources.start, resources.len().min(256 << 20))?;
+    let resources: HashMap<usize, &[u8]> = photoshop::resources(&resources).collect();
+    if resources.get(&VERSION).is_some_and(|info| info.get(4) == Some(&0)) {
+        return Err(Error::failed(
+            "it holds layers but no composite; save it again with Maximize Compatibility",
+        ));
+    }
+
+    let mut metadata = metadata(&resources);
+    let colour = match (mode, bits) {
+        (0, 1) => Colour::InvertedGrey,
+        (1 | DUOTONE, 8..) => Colour::Grey,
+        (2, 8) if palette.len() >= 768 => {
+            let table = file.bytes_at(palette.start, 768)?;
+            let clear = resources.get(&TRANSPARENT_INDEX).map(|index| Order::Big.number(index));
+            let entry =
+                |at| [table[at], table[256 + at], table[512 + at], if clear == Some(at) { 0 } else { 255 }];
+            Colour::Palette(Palette::from_bytes(encoding, (0..256).map(entry)).in_rgb(true))
+        }
+        (3, 8..) => Colour::Rgb,
+        (4, 8..) => Colour::Cmyk(Inks::new(InkCoding::Inverted, &mut metadata.icc)),
+        (9, 8..) => {
+            metadata.icc = None;
+            Colour::Lab { signed: false }
+        }
+        (7, _) => return Err(unsupported("a multichannel document")),
+        _ => return Err(damaged("an impossible colour mode")),
+    };
+    let has_alpha = channels > colour.channels() && has_merged_alpha(file, &layers, wide) == Ok(true);
+    let model = Model {
+        colour,
+        alpha: if has_alpha { Alpha::OnWhite } else { Alpha::None },
+        depth: encoding.depth(),
+    };
+    if channels < model.channels() {
+        return Err(damaged("it has too few channels"));
+    }
+
+    let mut warnings = Vec::from_iter(model.colour.warning());
+    warnings.extend((mode == DUOTONE).then(|| "its duotone inks are read as plain grey".into()));
+    warnings.extend(
+        (channels > model.channels()).then(|| "its saved selections and spot channels are dropped".into()),
+    );
+    let details = vec![("stored as", format!("{bits}-bit {}", model.colour.name()))];
+    let planes = Planes::new(file, layers.end, (size, encoding), model.channels(), (channels, wide / 2))?;
+    let (shape, model) = (Shape { size, layout: model.layout() }, Arc::new(model));
+    let header = Header::new(shape, move |_| Ok(model.apply(Input::Random(Arc::new(planes.indexed()?)))));
+    Ok(Header { metadata, details, warnings, ..header })
+}
+
+/// The contents of a section that starts with its length.
+fn section(file: &InputFile, offset: usize, width: usize) -> Result<Range<usize>> {
+    let (start, length) = (offset + width, file.number_at(offset, width, Order::Big)?);
+    if file.holds(start, length) { Ok(start..start + length) } else { Err(cut_short()) }
+}
+
+/// Whether the first extra channel is the composite's transparency. That is shown by a negative count
+/// of layers, which deep documents keep in a tagged block, or by a block of its own.
+fn has_merged_alpha(file: &InputFile, layers: &Range<usize>, wide: usize) -> Result<bool> {
+    const WIDE_BLOCKS: &[&[u8; 4]] =
+        &[b"LMsk", b"Lr16", b"Lr32", b"Layr", b"Alph", b"FMsk", b"lnk2", b"FEid", b"FXid", b"PxSD"];
+    let is_negative =
+        |list: &Range<usize>| Ok(!list.is_empty() && file.array_at::<1>(list.start)?[0] >= 0x80);
+    if layers.is_empty() {
+        return Ok(false);
+    }
+    let list = section(file, layers.start, wide)?;
+    if !list.is_empty() {
+        return is_negative(&list);
+    }
+    let mut offset = section(file, list.end, 4)?.end;
+    while offset + 12 <= layers.end {
+        let key = file.array_at(offset + 4)?;
+        if matches!(&key, b"Mtrn" | b"Mt16" | b"Mt32") {
+            return Ok(true);
+        }
+        let block = section(file, offset + 8, if WIDE_BLOCKS.contains(&&key) { wide } else { 4 })?;
+        if matches!(&key, b"Lr16" | b"Lr32" | b"Layr") && is_negative(&block)? {
+            return Ok(true);
+        }
+        offset = block.start + block.len().next_multiple_of(4);
+    }
+    Ok(false)
+}
+
+fn metadata(resources: &HashMap<usize, &[u8]>) -> Metadata {
+    let mut metadata = Metadata {
+        icc: resources.get(&ICC).map(|icc| icc.to_vec()),
+        iptc: resources.get(&photoshop::IPTC).and_then(|records| photoshop::iptc(records)),
+        ..Metadata::default()
+    };
+    if let Some(info) = resources.get(&RESOLUTION) {
+        metadata.set_dpi([0, 8].map(|at| info.number_at(at, 4, Order::Big).unwrap_or(0) as f64 / 65536.0));
+    }
+    resources.get(&EXIF).inspect(|block| metadata.set_exif(block));
+    resources.get(&XMP).inspect(|packet| metadata.set_xmp(packet));
+    // Photoshop stores its pixels upright, whatever the EXIF that it has passed on may say.
+    metadata.take_orientation();
+    metadata
+}
