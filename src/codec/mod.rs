@@ -39,6 +39,9 @@ mod output;
 mod picture;
 mod table;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use format::Format;
 pub(crate) use metadata::Metadata;
 pub(crate) use options::{Chroma, Compression, WriteOptions};

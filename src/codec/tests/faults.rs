@@ -1,0 +1,166 @@
+//! Damaged inputs and interrupted outputs.
+
+use std::fs;
+
+use super::support::*;
+use super::{built, foreign, metadata};
+use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, open};
+use crate::error::Result;
+use crate::pixel::{Depth, Layout};
+use crate::raster::{Pixels, Sink, Workspace};
+
+/// A small file of each kind that the tests can make. They are the fuzzer's seeds too.
+fn samples() -> Vec<(String, Vec<u8>)> {
+    let (folder, pixels, options) = (Folder::new(), waves(40, 35, Layout::RGB8), WriteOptions::default());
+    let mut samples: Vec<_> =
+        built::cases().into_iter().map(|case| (case.name.to_owned(), case.file)).collect();
+    samples.push(("interlaced".into(), built::interlaced_png(40, 35, &pixels.bytes)));
+    let mut add = |name: &str, path: std::path::PathBuf| samples.push((name.into(), fs::read(path).unwrap()));
+    for format in FORMATS.iter().filter(|format| format.can_write() && format.can_read()) {
+        let pixels = waves(40, 35, format.fit(pixels.shape, &options).unwrap());
+        add(format.name, folder.save(&format!("a.{}", format.extensions[0]), &pixels, &options));
+    }
+    folder.save("plain.tif", &pixels, &compressed(Compression::None));
+    folder.save("page.pbm", &waves(40, 35, Layout::new(Depth::U8, 1)), &options);
+    let tiffs = foreign::TIFF_KINDS.iter().map(|(kind, _)| format!("tiffcp {kind} plain.tif made"));
+    let jpegs = foreign::JPEG_KINDS.iter().map(|kind| format!("cjpeg {kind} -outfile made a.pnm"));
+    for command in
+        tiffs.chain(jpegs).chain(["g3:2d", "g4"].map(|kind| format!("ppm2tiff -c {kind} page.pbm made")))
+    {
+        folder.run(&command);
+        add(&command, folder.path("made"));
+    }
+    ["tagged.jpg", "tagged.png", "tagged.tif"]
+        .into_iter()
+        .for_each(|name| add(name, metadata::tagged(&folder, name)));
+    ["ramps.avif", "ramps.heic", "ramps.jxl"].into_iter().for_each(|name| add(name, fixture(name)));
+    samples
+}
+
+/// Decodes a file, unless its header now claims a picture too large for a quick test.
+fn attempt(folder: &Folder, bytes: &[u8]) -> Result<Option<Pixels>> {
+    let picture = open(&folder.put("damaged", bytes), None)?;
+    (picture.shape.size.area() < 1 << 18).then(|| decode(&picture, &Workspace::default())).transpose()
+}
+
+#[test]
+fn a_cut_file_is_an_error_unless_every_pixel_is_still_there() {
+    let folder = Folder::new();
+    // Where the last sample is a decimal number, nothing shows that digits are missing.
+    for (name, bytes) in samples().into_iter().filter(|(name, _)| name != "plain PGM") {
+        let whole = attempt(&folder, &bytes).ok().flatten();
+        for length in (0..bytes.len()).step_by(bytes.len() / 24 + 1).chain(bytes.len() - 6..bytes.len()) {
+            match attempt(&folder, &bytes[..length]) {
+                Ok(cut) => assert!(
+                    *cut.unwrap().bytes == *whole.as_ref().unwrap().bytes,
+                    "{name} cut to {length} of {}",
+                    bytes.len()
+                ),
+                Err(error) => {
+                    assert!(error.file.is_some() && !error.cause.contains("internal"), "{name}: {error}")
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_jpeg_that_ends_properly_but_early_is_an_error() {
+    let folder = Folder::new();
+    for (name, bytes) in samples().into_iter().filter(|(name, _)| name.starts_with("cjpeg -sample")) {
+        assert!(attempt(&folder, &[&bytes[..bytes.len() - 12], &[0xff, 0xd9]].concat()).is_err(), "{name}");
+    }
+}
+
+#[test]
+fn mutated_files_never_cause_a_panic() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(3));
+    for (name, bytes) in samples() {
+        for round in 0..150 {
+            let mut mutated = bytes.clone();
+            for _ in 0..random.usize(1..4) {
+                // Headers are at one end or the other.
+                let offset = random.usize(..bytes.len().min([64, 400, usize::MAX][round % 3]));
+                let at = if random.bool() { offset } else { bytes.len() - 1 - offset };
+                mutated[at] =
+                    [0, 1, 255, mutated[at] ^ 1 << random.u8(..8), random.u8(..)][random.usize(..5)];
+            }
+            if let Err(error) = attempt(&folder, &mutated) {
+                assert!(!error.cause.contains("internal"), "{name}, round {round}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "not a test: it writes the fuzzer's seeds"]
+fn write_fuzzing_seeds() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus/picture");
+    fs::create_dir_all(&folder).unwrap();
+    for (number, (_, bytes)) in samples().into_iter().enumerate() {
+        fs::write(folder.join(format!("seed-{number}")), bytes).unwrap();
+    }
+}
+
+#[test]
+fn a_file_that_shrinks_is_reported_as_changed() {
+    let folder = Folder::new();
+    let path = folder.save("in.bmp", &waves(50, 50, Layout::RGB8), &WriteOptions::default());
+    let picture = open(&path, None).unwrap();
+    assert_eq!(picture.check_unchanged(), Ok(()));
+    fs::File::options().write(true).open(&path).unwrap().set_len(100).unwrap();
+    assert!(picture.check_unchanged().is_err());
+    assert!(decode(&picture, &Workspace::default()).unwrap_err().cause.contains("changed"));
+}
+
+#[test]
+fn an_abandoned_output_leaves_the_old_one_and_nothing_else() {
+    let (folder, mut pixels) = (Folder::new(), waves(300, 300, Layout::RGB8));
+    let shape = pixels.shape;
+    for name in ["old.dzi", "old.png"] {
+        let path = folder.put(name, b"precious");
+        let start = |overwrite| {
+            create(
+                &path,
+                shape,
+                &Metadata::default(),
+                &WriteOptions::default(),
+                overwrite,
+                &Workspace::default(),
+            )
+        };
+        assert!(start(false).err().unwrap().cause.contains("--overwrite"));
+        assert!(start(true).unwrap().finish().is_err(), "rows are missing");
+        let output = start(true).unwrap();
+        output.write(0, &mut pixels.bytes).unwrap();
+        drop(output.finish().unwrap());
+        assert_eq!(fs::read(&path).unwrap(), b"precious");
+    }
+    assert_eq!(folder.names(), ["old.dzi", "old.png"]);
+}
+
+#[test]
+fn deepzoom_replaces_its_own_folder_but_no_other() {
+    let (folder, options) = (Folder::new(), WriteOptions::default());
+    folder.save("map.dzi", &waves(300, 300, Layout::RGB8), &options);
+    folder.save("map.dzi", &waves(2, 2, Layout::RGB8), &options);
+    assert_eq!((folder.names().len(), folder.path("map_files").read_dir().unwrap().count()), (2, 2));
+    let precious = folder.put("map_files/style.css", b"precious");
+    assert!(
+        write(&folder.path("map.dzi"), &waves(2, 2, Layout::RGB8), &Metadata::default(), &options).is_err()
+    );
+    assert!(precious.exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn replacing_follows_a_link_and_keeps_the_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let (folder, pixels) = (Folder::new(), waves(5, 5, Layout::RGB8));
+    let real = folder.put("real.png", b"old");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("real.png", folder.path("link.png")).unwrap();
+    assert!(folder.save("link.png", &pixels, &WriteOptions::default()).is_symlink());
+    assert_reads_as(&real, &pixels, 0.0, "the link's target");
+    assert_eq!((real.metadata().unwrap().permissions().mode() & 0o777, folder.names().len()), (0o640, 2));
+}

@@ -1,0 +1,8 @@
+//! Tests across the formats. They need libtiff's tools, `cjpeg`, `djpeg`, `pngcheck` and `exiftool`.
+
+mod built;
+mod faults;
+mod foreign;
+mod metadata;
+mod outputs;
+mod support;
