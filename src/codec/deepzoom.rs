@@ -35,7 +35,7 @@ struct DeepZoom {
     folders: Vec<PathBuf>,
     /// What each tile's file starts with.
     head: Vec<u8>,
-    options: WriteOptions,
+    compressor: jpeg::Compressor,
 }
 
 fn start(request: Request) -> Result<Box<dyn Encoder>> {
@@ -56,15 +56,19 @@ fn start(request: Request) -> Result<Box<dyn Encoder>> {
     // Browsers assume sRGB, so that profile is not worth its bytes in every tile.
     let mut metadata = request.metadata;
     metadata.icc.take_if(|icc| profile::is_srgb(icc));
-    let head = jpeg::head(metadata, request.shape.size)?;
-    Ok(Box::new(DeepZoom { tiler, folders, head, options: request.options.clone() }))
+    let compressor = jpeg::Compressor::new(request.shape.layout, request.options);
+    let mut head = jpeg::head(metadata, request.shape.size)?;
+    compressor.write_tables(&mut head);
+    Ok(Box::new(DeepZoom { tiler, folders, head, compressor }))
 }
 
 impl Sink for DeepZoom {
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
         self.tiler.write(top, band, &|tile| {
             let path = self.folders[tile.level].join(format!("{}_{}.jpeg", tile.column, tile.row));
-            Ok(fs::write(path, jpeg::encode(tile.shape, tile.pixels, &self.options)?.to_file(&self.head))?)
+            let mut bytes = self.head.clone();
+            self.compressor.write_picture(tile.shape.size, tile.pixels, &mut bytes);
+            Ok(fs::write(path, bytes)?)
         })
     }
 }

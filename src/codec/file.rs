@@ -35,7 +35,7 @@ pub(super) fn overstated() -> Error {
 pub(super) trait Bytes {
     fn length(&self) -> usize;
 
-    fn fill(&self, offset: usize, out: &mut [u8]) -> Result<()>;
+    fn read_at(&self, offset: usize, out: &mut [u8]) -> Result<()>;
 
     fn holds(&self, offset: usize, count: usize) -> bool {
         offset.checked_add(count).is_some_and(|end| end <= self.length())
@@ -46,18 +46,18 @@ pub(super) trait Bytes {
             return Err(cut_short());
         }
         let mut bytes = vec![0; count];
-        self.fill(offset, &mut bytes).map(|()| bytes)
+        self.read_at(offset, &mut bytes).map(|()| bytes)
     }
 
     fn array_at<const N: usize>(&self, offset: usize) -> Result<[u8; N]> {
         let mut bytes = [0; N];
-        self.fill(offset, &mut bytes).map(|()| bytes)
+        self.read_at(offset, &mut bytes).map(|()| bytes)
     }
 
     /// The unsigned number in `count` bytes, at most 8.
     fn number_at(&self, offset: usize, count: usize, order: Order) -> Result<usize> {
         let bytes = &mut [0; 8][..count];
-        self.fill(offset, bytes).map(|()| order.number(bytes))
+        self.read_at(offset, bytes).map(|()| order.number(bytes))
     }
 }
 
@@ -66,7 +66,7 @@ impl Bytes for [u8] {
         self.len()
     }
 
-    fn fill(&self, offset: usize, out: &mut [u8]) -> Result<()> {
+    fn read_at(&self, offset: usize, out: &mut [u8]) -> Result<()> {
         out.copy_from_slice(self.get(offset..).and_then(|rest| rest.get(..out.len())).ok_or_else(cut_short)?);
         Ok(())
     }
@@ -155,7 +155,7 @@ impl InputFile {
         let group = if stride - span.len() > 4096 { 1 } else { (BLOCK / stride).max(1) };
         for first in (0..count).step_by(group) {
             let block = grown(buffer, (group.min(count - first) - 1) * stride + span.len());
-            self.fill(offset + first * stride + span.start, block)?;
+            self.read_at(offset + first * stride + span.start, block)?;
             for (index, row) in block.chunks(stride).enumerate() {
                 take(first + index, &row[..span.len()]);
             }
@@ -177,7 +177,7 @@ impl Bytes for InputFile {
         self.length
     }
 
-    fn fill(&self, offset: usize, out: &mut [u8]) -> Result<()> {
+    fn read_at(&self, offset: usize, out: &mut [u8]) -> Result<()> {
         if !self.holds(offset, out.len()) {
             return Err(cut_short());
         }
@@ -229,7 +229,7 @@ impl Cursor {
             return Ok(());
         }
         let offset = self.range.start + self.start.saturating_sub(self.prefix.len());
-        self.file.fill(offset, back).map_err(io::Error::other).inspect_err(|_| self.window.clear())
+        self.file.read_at(offset, back).map_err(io::Error::other).inspect_err(|_| self.window.clear())
     }
 }
 

@@ -1,6 +1,7 @@
-//! WebP. It is written lossy, or lossless at quality 100.
+//! WebP. It is written lossy, or lossless at quality 100, by libwebp: the encoder of the crate that
+//! reads it predicts only flat blocks.
 
-use image_webp::{ColorType, DecodingError, EncoderParams, WebPDecoder, WebPEncoder};
+use image_webp::{DecodingError, WebPDecoder};
 
 use super::file::{Bytes, InputFile, Order, cut_short, damaged};
 use super::format::{Encoder, FIRST_FRAME_ONLY, Format, Header, Limits, Reader, Request, Writer};
@@ -58,20 +59,38 @@ fn open(file: &InputFile, _page: usize) -> Result<Header> {
 }
 
 fn start(Request { file, shape, metadata, options, .. }: Request) -> Result<Box<dyn Encoder>> {
-    let mut settings = EncoderParams::default();
-    settings.lossy_quality = options.quality_or_default();
-    settings.use_lossy = settings.lossy_quality < 100;
+    let quality = options.quality_or_default();
     whole::encoder(file, shape, move |pixels| {
-        let mut bytes = Vec::new();
-        let mut encoder = WebPEncoder::new(&mut bytes);
-        encoder.set_params(settings);
-        encoder.set_icc_profile(metadata.icc.unwrap_or_default());
-        // EXIF is the only place that WebP has for a resolution.
-        let exif = metadata.exif.or(metadata.dpi.map(|_| Exif::default()));
-        encoder.set_exif_metadata(exif.map(|exif| exif.to_block(metadata.dpi)).unwrap_or_default());
-        encoder.set_xmp_metadata(metadata.xmp.map(|xmp| xmp.bytes().to_vec()).unwrap_or_default());
-        let colour = if shape.layout.alpha { ColorType::Rgba8 } else { ColorType::Rgb8 };
-        let outcome = encoder.encode(pixels, shape.size.width as u32, shape.size.height as u32, colour);
-        outcome.map(|()| bytes).map_err(|error| Error::failed(format!("WebP compression failed ({error})")))
+        let layout = if shape.layout.alpha { webp::PixelLayout::Rgba } else { webp::PixelLayout::Rgb };
+        let encoder = webp::Encoder::new(pixels, layout, shape.size.width as u32, shape.size.height as u32);
+        // When lossless, the number is the effort to spend.
+        let coded = encoder.encode_simple(quality == 100, if quality == 100 { 50.0 } else { quality.into() });
+        let coded = coded.map_err(|error| Error::failed(format!("WebP compression failed ({error:?})")))?;
+        Ok(with_metadata(&coded, shape, metadata))
     })
+}
+
+/// Puts the chunks of a plain file into the extended container, if there is metadata to add.
+fn with_metadata(plain: &[u8], shape: Shape, metadata: Metadata) -> Vec<u8> {
+    let chunk = |name: &[u8], body: &[u8]| {
+        [name, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
+    };
+    // EXIF is the only place that WebP has for a resolution.
+    let exif = metadata.exif.or(metadata.dpi.map(|_| Exif::default())).map(|mut exif| {
+        exif.complete_for_jpeg(shape.size);
+        chunk(b"EXIF", &exif.to_block(metadata.dpi))
+    });
+    let (icc, xmp) =
+        (metadata.icc.map(|icc| chunk(b"ICCP", &icc)), metadata.xmp.map(|xmp| chunk(b"XMP ", xmp.bytes())));
+    let flags = u8::from(icc.is_some()) << 5 | u8::from(exif.is_some()) << 3 | u8::from(xmp.is_some()) << 2;
+    if flags == 0 {
+        return plain.to_vec();
+    }
+    let mut header = [flags | u8::from(shape.layout.alpha) << 4; 10];
+    header[1..4].fill(0);
+    Order::Little.store(shape.size.width - 1, &mut header[4..7]);
+    Order::Little.store(shape.size.height - 1, &mut header[7..]);
+    let picture = &plain[if plain[12..].starts_with(b"VP8X") { 30 } else { 12 }..];
+    let [icc, exif, xmp] = [icc, exif, xmp].map(Option::unwrap_or_default);
+    chunk(b"RIFF", &[b"WEBP", &chunk(b"VP8X", &header)[..], &icc, picture, &exif, &xmp].concat())
 }

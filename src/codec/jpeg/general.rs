@@ -1,4 +1,4 @@
-//! Decodes any kind of JPEG from top to bottom, through libraries.
+//! Decodes the rarer kinds of JPEG from top to bottom, through libraries.
 
 use std::io::Read;
 

@@ -1,13 +1,15 @@
 //! JPEG files, and the JPEG streams inside TIFF files.
 
+mod baseline;
 mod encode;
 mod general;
 mod read;
 mod segment;
 mod stream;
+mod tables;
 mod write;
 
-pub(super) use encode::{MAX_SIDE, encode};
+pub(super) use encode::{Compressor, MAX_SIDE};
 pub(super) use read::rows;
 pub(super) use segment::{Segment, marker, read_segments};
 pub(super) use stream::Stream;

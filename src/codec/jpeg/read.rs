@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::baseline::{Indexed, Rows, Scan};
 use super::general;
 use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, Segment, XMP, bodies, marker, read_segments};
 use super::stream::Stream;
@@ -35,13 +36,21 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let depth = Encoding::unsigned(stream.precision, Order::NATIVE).depth();
     let model = Arc::new(Model { colour, alpha: Alpha::None, depth });
     let (shape, held_whole) = (Shape { size: stream.size, layout: model.layout() }, stream.is_held_whole());
-    let decode = move |workspace: &Workspace| Ok(model.apply(Input::Sequential(rows(&stream, workspace)?)));
+    let decode = move |workspace: &Workspace| {
+        Ok(model.apply(match Scan::new(&stream)? {
+            Some(scan) => Input::Random(Arc::new(Indexed::new(scan, workspace.control.clone()))),
+            None => Input::Sequential(general::rows(&stream, workspace)?),
+        }))
+    };
     Ok(Header { metadata, held_whole, details, warnings, ..Header::new(shape, decode) })
 }
 
 /// A stream's rows, with each sample stretched to 8 or 16 bits.
 pub(in crate::codec) fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
-    general::rows(stream, workspace)
+    match Scan::new(stream)? {
+        Some(scan) => Ok(Box::new(Rows::from_top(scan))),
+        None => general::rows(stream, workspace),
+    }
 }
 
 fn details(stream: &Stream, colour: &Colour) -> Vec<(&'static str, String)> {

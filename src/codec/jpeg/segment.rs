@@ -49,10 +49,6 @@ impl Segment {
         matches!(self.marker, 0xc0..=0xcf) && !matches!(self.marker, marker::DHT | 0xc8 | marker::DAC)
     }
 
-    pub fn is_table(&self) -> bool {
-        matches!(self.marker, marker::DQT | marker::DHT)
-    }
-
     pub fn write(&self, out: &mut Vec<u8>) {
         out.extend([0xff, self.marker]);
         out.extend((self.body.len() as u16 + 2).to_be_bytes());

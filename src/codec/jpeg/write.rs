@@ -1,11 +1,10 @@
 //! Writes a JPEG whose pieces are compressed apart and joined by restart markers.
 
-use super::encode::encode;
+use super::encode::Compressor;
 use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
 use crate::codec::append::Appender;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::metadata::{Metadata, photoshop};
-use crate::codec::options::{Chroma, WriteOptions};
 use crate::codec::pool::{each_piece, piece_rows};
 use crate::error::{Error, Result};
 use crate::geometry::Size;
@@ -14,36 +13,23 @@ use crate::raster::{Shape, Sink};
 struct JpegEncoder {
     pieces: Appender<()>,
     shape: Shape,
-    options: WriteOptions,
+    compressor: Compressor,
     piece_rows: usize,
 }
 
 pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
     let Request { file, shape, options, .. } = request;
-    let halved = shape.layout.colours == 3 && options.chroma_or_default() == Chroma::Halved;
-    let mcu = if halved { 16 } else { 8 };
+    let compressor = Compressor::new(shape.layout, options);
+    let mcu = compressor.mcu_side();
     // A piece has at most 16,376 MCUs, well within the 16 bits of a restart interval.
     let piece_rows = piece_rows(shape.row_bytes()).max(16);
     let interval = (shape.size.width.div_ceil(mcu) * piece_rows / mcu) as u16;
 
     let mut head = head(request.metadata, shape.size)?;
-    let sample = encode(Shape { size: Size::new(1, 1), ..shape }, &[0; 3][..shape.layout.bytes()], options)?;
-    for mut segment in sample.segments {
-        if segment.is_frame() {
-            let sides = [shape.size.height, shape.size.width].map(|side| (side as u16).to_be_bytes());
-            segment.body[1..5].copy_from_slice(sides.as_flattened());
-        } else if segment.marker == marker::SOS && shape.size.height > piece_rows {
-            Segment::new(marker::DRI, &[&interval.to_be_bytes()]).write(&mut head);
-        }
-        segment.write(&mut head);
-    }
+    compressor.write_tables(&mut head);
+    compressor.write_headers(shape.size, (shape.size.height > piece_rows).then_some(interval), &mut head);
     file.write(0, &head)?;
-    Ok(Box::new(JpegEncoder {
-        pieces: Appender::new(file, head.len()),
-        shape,
-        options: options.clone(),
-        piece_rows,
-    }))
+    Ok(Box::new(JpegEncoder { pieces: Appender::new(file, head.len()), shape, compressor, piece_rows }))
 }
 
 /// The start of a file, up to its tables.
@@ -86,12 +72,10 @@ impl Sink for JpegEncoder {
         let pieces = band.chunks(self.piece_rows * self.shape.row_bytes()).zip(top / self.piece_rows..);
         each_piece(pieces, band.len(), |(pixels, number)| {
             let size = Size::new(self.shape.size.width, pixels.len() / self.shape.row_bytes());
-            let mut coded = encode(Shape { size, ..self.shape }, pixels, &self.options)?.data;
-            // Every piece but the last ends with a restart marker in place of its end marker.
-            if (number + 1) * self.piece_rows < self.shape.size.height {
-                coded.pop();
-                coded.push(marker::RST0 + (number % 8) as u8);
-            }
+            let mut coded = Vec::with_capacity(pixels.len() / 6);
+            self.compressor.write_data(size, pixels, &mut coded);
+            let is_last = (number + 1) * self.piece_rows >= self.shape.size.height;
+            coded.extend([0xff, if is_last { marker::EOI } else { marker::RST0 + (number % 8) as u8 }]);
             self.pieces.push(number, coded, ())
         })
     }

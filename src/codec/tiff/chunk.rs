@@ -39,7 +39,7 @@ impl Decompressor {
         // This is faster than streaming, but unforgiving: the stream below judges what it refuses.
         if page.scheme == Scheme::Deflate && page.subsampling.area() == 1 && place.len() <= 2 * full + 1024 {
             let packed = grown(&mut self.packed, place.len());
-            page.file.fill(place.start, packed)?;
+            page.file.read_at(place.start, packed)?;
             if self.deflate.zlib_decompress(packed, out).is_ok_and(|length| length >= needed) {
                 return Ok(&mut out[..needed]);
             }
@@ -155,7 +155,7 @@ fn jpeg_rows(page: &Page, index: usize, size: Size, workspace: &Workspace) -> Re
     let (mut data, mut segments) = (page.chunks[index].clone(), page.tables.clone());
     if page.scheme == Scheme::Jpeg || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
         let mut cursor = page.file.cursor(data.clone());
-        segments.retain(jpeg::Segment::is_table);
+        segments.retain(|each| matches!(each.marker, marker::DQT | marker::DHT));
         segments.extend(jpeg::read_segments(&mut cursor)?);
         data.start += cursor.position();
     }

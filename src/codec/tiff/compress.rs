@@ -7,10 +7,9 @@ use super::colour::{GREY, RGB, STRAIGHT_ALPHA, YCBCR};
 use super::predictor::Predictor;
 use crate::codec::file::grown;
 use crate::codec::ifd::{Directory, Value, tag};
-use crate::codec::jpeg;
+use crate::codec::jpeg::{self, marker};
 use crate::codec::options::{Chroma, Compression, WriteOptions};
 use crate::error::{Error, Result};
-use crate::geometry::Size;
 use crate::pixel::{Depth, Layout};
 use crate::raster::Shape;
 
@@ -20,6 +19,7 @@ pub struct Compressor {
     packed: Vec<u8>,
     spare: Vec<u8>,
     deflate: Option<Deflate>,
+    jpeg: Option<jpeg::Compressor>,
     zstd: Option<zstd::bulk::Compressor<'static>>,
 }
 
@@ -32,7 +32,14 @@ impl Compressor {
         let failure = |error: &dyn std::fmt::Display| Error::failed(format!("compression failed ({error})"));
         match options.compression_or_default() {
             Compression::None => Ok(pixels.to_vec()),
-            Compression::Jpeg => Ok(jpeg::encode(shape, pixels, options)?.without_tables()),
+            Compression::Jpeg => {
+                let mut bytes = Vec::with_capacity(pixels.len() / 6);
+                bytes.extend([0xff, marker::SOI]);
+                self.jpeg
+                    .get_or_insert_with(|| jpeg::Compressor::new(shape.layout, options))
+                    .write_picture(shape.size, pixels, &mut bytes);
+                Ok(bytes)
+            }
             Compression::Lzw => {
                 let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
                 encoder
@@ -70,7 +77,7 @@ fn predict<'a>(shape: Shape, pixels: &[u8], buffer: &'a mut Vec<u8>, spare: &mut
 }
 
 /// The tags that describe the samples and their compression.
-pub fn tags(layout: Layout, options: &WriteOptions) -> Result<Directory> {
+pub fn tags(layout: Layout, options: &WriteOptions) -> Directory {
     let mut tags = Directory::default();
     let for_each_sample = |number: usize| Value::shorts(&vec![number as u16; layout.channels()]);
     tags.set_short(tag::SAMPLES_PER_PIXEL, layout.channels() as u16);
@@ -96,9 +103,10 @@ pub fn tags(layout: Layout, options: &WriteOptions) -> Result<Directory> {
         tags.set_short(tag::PREDICTOR, predictor(layout.depth) as u16);
     }
     if compression == Compression::Jpeg {
-        let sample =
-            jpeg::encode(Shape { size: Size::new(1, 1), layout }, &[0; 3][..layout.bytes()], options)?;
-        tags.set(tag::JPEG_TABLES, Value::opaque(&sample.tables()));
+        let mut tables = vec![0xff, marker::SOI];
+        jpeg::Compressor::new(layout, options).write_tables(&mut tables);
+        tables.extend([0xff, marker::EOI]);
+        tags.set(tag::JPEG_TABLES, Value::opaque(&tables));
     }
     if compression == Compression::Jpeg && layout.colours == 3 {
         let step = if options.chroma_or_default() == Chroma::Halved { 2 } else { 1 };
@@ -107,5 +115,5 @@ pub fn tags(layout: Layout, options: &WriteOptions) -> Result<Directory> {
         tags.set_short(tag::YCBCR_POSITIONING, 1);
         tags.set(tag::REFERENCE_BLACK_WHITE, Value::rationals(&[0.0, 255.0, 128.0, 255.0, 128.0, 255.0]));
     }
-    Ok(tags)
+    tags
 }

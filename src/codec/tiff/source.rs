@@ -136,7 +136,7 @@ impl Chunks {
             let follows = |&y: &usize| offset(y) == offset(rows.start) + (y - rows.start) * page.row_bytes();
             let count = rows.clone().take_while(follows).count();
             let (now, rest) = out.split_at_mut(count * page.row_bytes());
-            page.file.fill(offset(rows.start), now)?;
+            page.file.read_at(offset(rows.start), now)?;
             (rows.start, out) = (rows.start + count, rest);
         }
         Ok(())

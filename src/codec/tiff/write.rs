@@ -141,7 +141,7 @@ impl Encoder for TiffEncoder {
             Chunking::Tiles(_) => [tag::TILE_OFFSETS, tag::TILE_BYTE_COUNTS],
             _ => [tag::STRIP_OFFSETS, tag::STRIP_BYTE_COUNTS],
         };
-        let mut common = compress::tags(shape.layout, &options)?;
+        let mut common = compress::tags(shape.layout, &options);
         common.values.extend(sizes.into_iter().map(|(tag, size)| (tag, Value::long(size))));
 
         let pack = |big: bool| {

@@ -1,0 +1,214 @@
+//! A scan's tables and geometry, and the walk through its MCUs.
+
+use super::coded::{Coded, Place};
+use super::entropy::{Batch, Table, decode_block, skip_block};
+use crate::codec::file::{Order, damaged};
+use crate::codec::jpeg::segment::{bodies, marker};
+use crate::codec::jpeg::stream::Stream;
+use crate::codec::jpeg::tables::{Huffman, LANES};
+use crate::error::Result;
+use crate::geometry::Size;
+use crate::platform::vectorised;
+
+pub struct Plane {
+    /// Its blocks in each MCU.
+    pub sampling: Size,
+    /// The pixels that each of its samples covers.
+    pub ratio: Size,
+    pub size: Size,
+    pub quantiser: [i32; 64],
+    tables: [Box<Table>; 2],
+}
+
+/// One of the blocks of an MCU.
+struct Block {
+    plane: usize,
+    /// The first of the batches for its row of blocks, and its place in that row within the MCU.
+    batch: usize,
+    column: usize,
+}
+
+pub struct Scan {
+    pub(super) stream: Stream,
+    pub(super) planes: Vec<Plane>,
+    blocks: Vec<Block>,
+    /// The size of an MCU, and how many there are.
+    pub(super) mcu: Size,
+    pub(super) grid: Size,
+    /// The MCUs between restart markers.
+    interval: usize,
+}
+
+/// All that is needed to go on decoding from the start of a row of MCUs.
+#[derive(Clone, Copy, Default)]
+pub struct Checkpoint {
+    place: Place,
+    levels: [i16; 4],
+}
+
+impl Scan {
+    /// `None` for a stream of another kind.
+    pub fn new(stream: &Stream) -> Result<Option<Self>> {
+        // A lone component's sampling factors mean nothing.
+        let samplings: Vec<Size> = stream
+            .components
+            .iter()
+            .map(|each| if stream.channels() == 1 { Size::new(1, 1) } else { each.sampling })
+            .collect();
+        let most = samplings
+            .iter()
+            .fold(Size::default(), |a, b| Size::new(a.width.max(b.width), a.height.max(b.height)));
+        let divides =
+            |each: &Size| most.width.is_multiple_of(each.width) && most.height.is_multiple_of(each.height);
+        let selectors = stream.scan()[1..].as_chunks().0;
+        let in_order = selectors.len() > stream.channels()
+            && selectors.iter().zip(&stream.components).all(|([id, _], each)| *id == each.id);
+        let modest = samplings.iter().map(|each| each.area()).sum::<usize>() <= 10;
+        if stream.is_held_whole()
+            || stream.is_arithmetic()
+            || !(in_order && modest && samplings.iter().all(divides))
+        {
+            return Ok(None);
+        }
+
+        let (mut planes, mut blocks) = (Vec::new(), Vec::new());
+        for (plane, (&sampling, &[_, slots])) in samplings.iter().zip(selectors).enumerate() {
+            let ratio = Size::new(most.width / sampling.width, most.height / sampling.height);
+            let size =
+                Size::new(stream.size.width.div_ceil(ratio.width), stream.size.height.div_ceil(ratio.height));
+            let quantiser = quantiser(stream, stream.components[plane].quantiser)
+                .ok_or_else(|| damaged("a JPEG table is missing"))?;
+            let table = |class, slot| {
+                Table::new(huffman(stream, class, slot), class == 0)
+                    .ok_or_else(|| damaged("a bad Huffman table"))
+            };
+            planes.push(Plane {
+                sampling,
+                ratio,
+                size,
+                quantiser,
+                tables: [table(0, slots >> 4)?, table(1, slots & 15)?],
+            });
+            let first = blocks.len();
+            let block = |index: usize| Block {
+                plane,
+                batch: first + index - index % sampling.width,
+                column: index % sampling.width,
+            };
+            blocks.extend((0..sampling.area()).map(block));
+        }
+        let mcu = Size::new(8 * most.width, 8 * most.height);
+        let grid = Size::new(stream.size.width.div_ceil(mcu.width), stream.size.height.div_ceil(mcu.height));
+        let stated = bodies(&stream.segments, marker::DRI, &[]).last().map(|body| Order::Big.number(body));
+        let interval = stated.filter(|&count| count > 0).unwrap_or(usize::MAX);
+        Ok(Some(Self { stream: stream.clone(), planes, blocks, mcu, grid, interval }))
+    }
+
+    /// The batches that [`LANES`] MCUs fill: for each plane, in reading order.
+    pub(super) fn batches(&self) -> usize {
+        self.blocks.len()
+    }
+}
+
+/// The last definition of a quantiser.
+fn quantiser(stream: &Stream, slot: usize) -> Option<[i32; 64]> {
+    let mut found = None;
+    for mut body in bodies(&stream.segments, marker::DQT, &[]) {
+        while let Some(&head) = body.split_off_first() {
+            let width = if head < 16 { 1 } else { 2 };
+            let Some(values) = body.split_off(..64 * width) else { break };
+            if usize::from(head & 15) == slot {
+                found = Some(std::array::from_fn(|index| {
+                    Order::Big.number(&values[index * width..][..width]) as i32
+                }));
+            }
+        }
+    }
+    found
+}
+
+/// The last definition of a Huffman table. Frames of Motion JPEG have none, and mean the standard's.
+fn huffman(stream: &Stream, class: u8, slot: u8) -> Huffman<'_> {
+    let mut found = Huffman::standard(slot.into())[usize::from(class)];
+    for mut body in bodies(&stream.segments, marker::DHT, &[]) {
+        while let Some([head, counts @ ..]) = body.split_off(..17) {
+            let Some(symbols) = body.split_off(..counts.iter().copied().map(usize::from).sum::<usize>())
+            else {
+                break;
+            };
+            if *head == class << 4 | slot {
+                found = Huffman { counts, symbols };
+            }
+        }
+    }
+    found
+}
+
+/// A position in a scan, which moves through its MCUs in order.
+pub struct Walk {
+    coded: Coded,
+    levels: [i16; 4],
+    until_restart: usize,
+}
+
+impl Walk {
+    pub fn new(scan: &Scan, row: usize, from: Checkpoint) -> Self {
+        // A marker is stepped over just before the MCU that follows it.
+        let until_restart = match row * scan.grid.width {
+            0 => scan.interval,
+            done => scan.interval - 1 - (done - 1) % scan.interval,
+        };
+        Self { coded: Coded::new(&scan.stream, from.place), levels: from.levels, until_restart }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { place: self.coded.place(), levels: self.levels }
+    }
+
+    #[inline(always)]
+    fn restart_if_due(&mut self, scan: &Scan) -> Result<()> {
+        if self.until_restart == 0 {
+            self.coded.restart()?;
+            (self.levels, self.until_restart) = ([0; 4], scan.interval);
+        }
+        self.until_restart -= 1;
+        Ok(())
+    }
+}
+
+vectorised! {
+    /// Decodes up to [`LANES`] MCUs into batches that are all zero.
+    pub fn decode(walk: &mut Walk, scan: &Scan, count: usize, batches: &mut [Batch]) -> Result<()> {
+        for mcu in 0..count {
+            walk.restart_if_due(scan)?;
+            walk.coded.mcu(#[inline(always)] |bits| {
+                let mut sound = true;
+                for block in &scan.blocks {
+                    let Plane { sampling, tables: [dc, ac], .. } = &scan.planes[block.plane];
+                    let column = mcu * sampling.width + block.column;
+                    let batch = &mut batches[block.batch + column / LANES];
+                    sound &= decode_block(bits, [dc, ac], &mut walk.levels[block.plane], batch, column);
+                }
+                sound
+            })?;
+        }
+        Ok(())
+    }
+}
+
+vectorised! {
+    pub fn skip(walk: &mut Walk, scan: &Scan, count: usize) -> Result<()> {
+        for _ in 0..count {
+            walk.restart_if_due(scan)?;
+            walk.coded.mcu(#[inline(always)] |bits| {
+                let mut sound = true;
+                for block in &scan.blocks {
+                    let [dc, ac] = &scan.planes[block.plane].tables;
+                    sound &= skip_block(bits, [dc, ac], &mut walk.levels[block.plane]);
+                }
+                sound
+            })?;
+        }
+        Ok(())
+    }
+}

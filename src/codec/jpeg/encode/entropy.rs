@@ -1,0 +1,133 @@
+//! Huffman coding of quantised blocks.
+
+use super::fdct::{Batch, split};
+use crate::codec::jpeg::tables::{Huffman, LANES};
+use crate::platform::vectorised;
+
+const END_OF_BLOCK: u32 = 0x00;
+const SIXTEEN_ZEROS: u32 = 0xf0;
+
+/// For each symbol: its code, shifted to leave room for the value's bits, and the length of both.
+pub struct Codes([(u32, u32); 256]);
+
+impl Codes {
+    pub fn new(table: Huffman) -> Self {
+        let mut codes = [(0, 0); 256];
+        for (symbol, code, length) in table.codes() {
+            codes[usize::from(symbol)] = (code << (symbol & 15), length + u32::from(symbol & 15));
+        }
+        Self(codes)
+    }
+}
+
+/// A batch of MCUs takes less than this holds, and any 16-bit index leaves room for a word.
+type Staging = [u8; (1 << 16) + 8];
+
+/// Bits on their way to the end of a file's bytes.
+pub struct Output<'a> {
+    out: &'a mut Vec<u8>,
+    staging: Box<Staging>,
+    pending: Pending,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pending {
+    /// The whole bytes that are staged.
+    length: usize,
+    /// The latest bits, of which the lowest `count` are not yet a whole byte.
+    bits: u64,
+    count: u32,
+}
+
+impl Pending {
+    /// Adds a symbol's code and the bits of its value, without a branch.
+    #[inline(always)]
+    fn put(&mut self, codes: &Codes, symbol: u32, value: u32, staging: &mut Staging) {
+        let (code, length) = codes.0[usize::from(symbol as u8)];
+        self.bits = self.bits.wrapping_shl(length) | u64::from(code | value);
+        self.count += length;
+        staging[usize::from(self.length as u16)..][..8]
+            .copy_from_slice(&self.bits.rotate_right(self.count).to_be_bytes());
+        self.length += self.count as usize / 8;
+        self.count %= 8;
+    }
+}
+
+impl<'a> Output<'a> {
+    pub fn new(out: &'a mut Vec<u8>) -> Self {
+        let staging = vec![0; size_of::<Staging>()].try_into().expect("the length is the staging's");
+        Self { out, staging, pending: Pending::default() }
+    }
+
+    /// Pads the last byte with ones.
+    pub fn finish(mut self) {
+        let Pending { length, bits, count } = self.pending;
+        self.staging[length] = ((bits << 8 | 0xff) >> count) as u8;
+        self.pending.length += usize::from(count > 0);
+        self.flush();
+    }
+
+    /// Moves the staged bytes out, with a zero after each 0xff so that it is not taken for a marker.
+    fn flush(&mut self) {
+        let (staged, mut start) = (&self.staging[..self.pending.length], 0);
+        for at in memchr::memchr_iter(0xff, staged) {
+            self.out.extend_from_slice(&staged[start..=at]);
+            self.out.push(0);
+            start = at + 1;
+        }
+        self.out.extend_from_slice(&staged[start..]);
+        self.pending.length = 0;
+    }
+}
+
+vectorised! {
+    /// Codes `count` MCUs from the batches of luma, in reading order, and those of chroma.
+    pub fn encode(output: &mut Output, batches: &[Batch], sampling: usize, count: usize, codes: [&[Codes; 2]; 2], levels: &mut [i32; 3]) {
+        let (luma, chroma) = batches.split_at(sampling * sampling);
+        let (mut pending, staging) = (output.pending, &mut *output.staging);
+        for mcu in 0..count {
+            for y in 0..sampling {
+                for x in mcu * sampling..(mcu + 1) * sampling {
+                    encode_block(&mut pending, staging, (&luma[y * sampling + x / LANES], x), codes[0], &mut levels[0]);
+                }
+            }
+            for (batch, level) in chroma.iter().zip(&mut levels[1..]) {
+                encode_block(&mut pending, staging, (batch, mcu), codes[1], level);
+            }
+        }
+        output.pending = pending;
+        if pending.length > 8 << 10 {
+            output.flush();
+        }
+    }
+}
+
+#[inline(always)]
+fn encode_block(
+    pending: &mut Pending,
+    staging: &mut Staging,
+    (batch, lane): (&Batch, usize),
+    [dc, ac]: &[Codes; 2],
+    level: &mut i32,
+) {
+    let lane = lane % LANES;
+    let change = split(batch.values[0][lane] as i32 - *level);
+    *level = batch.values[0][lane] as i32;
+    pending.put(dc, change, change >> 8, staging);
+
+    let mut present = u64::from(batch.present[0][lane]) | u64::from(batch.present[1][lane]) << 32;
+    let mut next = 1;
+    while present != 0 {
+        let place = present.trailing_zeros();
+        let (value, mut zeros) = (batch.values[place as usize % 64][lane], place - next);
+        while zeros >= 16 {
+            pending.put(ac, SIXTEEN_ZEROS, 0, staging);
+            zeros -= 16;
+        }
+        pending.put(ac, zeros << 4 | value, value >> 8, staging);
+        (present, next) = (present & (present - 1), place + 1);
+    }
+    if next < 64 {
+        pending.put(ac, END_OF_BLOCK, 0, staging);
+    }
+}
