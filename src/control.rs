@@ -18,7 +18,7 @@ pub(crate) struct Control {
     urgent: bool,
     cancelled: AtomicBool,
     paused: AtomicBool,
-    progress: AtomicU64,
+    progress: Arc<AtomicU64>,
 }
 
 impl Control {
@@ -34,6 +34,16 @@ impl Control {
     /// A control with progress of its own, which is also paused and cancelled with this one.
     pub fn child(self: &Arc<Self>) -> Arc<Self> {
         Arc::new(Self { parent: Some(self.clone()), urgent: self.urgent, ..Self::default() })
+    }
+
+    /// A control that can be cancelled by itself, but whose progress is this one's.
+    pub fn branch(self: &Arc<Self>) -> Self {
+        Self {
+            parent: Some(self.clone()),
+            urgent: self.urgent,
+            progress: self.progress.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn cancel(&self) {

@@ -37,6 +37,11 @@ impl Error {
         Self { kind: Kind::Cancelled, ..Self::failed("cancelled") }
     }
 
+    /// Blames the command line or recipe, as for a table that a step names but cannot read.
+    pub fn into_usage(self) -> Self {
+        Self { kind: Kind::Usage, ..self }
+    }
+
     /// Names the file at fault, unless one is named already.
     pub fn in_file(mut self, path: &Path) -> Self {
         if self.kind != Kind::Cancelled {

@@ -9,13 +9,30 @@ mod geometry;
 mod pixel;
 mod platform;
 mod text;
+mod trace;
 
 mod raster;
 
 mod codec;
+mod histogram;
+mod pass;
+
+mod colour;
+mod plan;
+
+mod backend;
+mod filter;
+
+mod engine;
+mod recipe;
+
+mod job;
+mod sample;
+
+mod cli;
 
 /// Runs the program with this process's arguments, and returns its exit status.
 #[must_use]
 pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::SUCCESS
+    cli::main()
 }

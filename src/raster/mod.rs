@@ -6,6 +6,7 @@
 mod buffer;
 mod in_order;
 mod pixels;
+mod rows;
 mod store;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub(crate) use buffer::Buffer;
 pub(crate) use in_order::InOrder;
 pub(crate) use pixels::Pixels;
+pub(crate) use rows::{Rows, RowsMut};
 pub(crate) use store::Store;
 
 use crate::control::Control;
@@ -45,6 +47,11 @@ pub(crate) trait Source: Send + Sync {
     /// job reads rows in multiples of its height, so that each block is decoded once.
     fn grain(&self) -> Size {
         Size::new(1, 1)
+    }
+
+    /// All the rows, if they lie in memory as they are and so need no reading.
+    fn resident(&self) -> Option<Rows<'_>> {
+        None
     }
 
     /// Fills `out` with the pixels of `rect`, which lies inside the picture.

@@ -1,6 +1,6 @@
 //! A picture, or a piece of one, that is small enough to hold in memory.
 
-use super::{Buffer, Shape, Source};
+use super::{Buffer, Rows, Shape, Source};
 use crate::error::Result;
 use crate::geometry::Rect;
 
@@ -23,6 +23,10 @@ impl Pixels {
 }
 
 impl Source for Pixels {
+    fn resident(&self) -> Option<Rows<'_>> {
+        Some(Rows::over(&self.bytes, self.shape.size.rect()))
+    }
+
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
         for (row, out) in self.rows(rect).zip(out.chunks_exact_mut(rect.width * self.shape.layout.bytes())) {
             out.copy_from_slice(row);

@@ -1,0 +1,115 @@
+//! Which backend a job gets: the one asked for, or the one expected to finish first.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::contract::{Backend, Caps};
+use super::cpu::Cpu;
+use super::opencl::{DeviceInfo, DeviceKind, OpenCl, devices};
+use crate::error::{Error, Result};
+use crate::pass::Pipeline;
+use crate::text;
+
+/// Loading OpenCL, making a context and fetching programs from the driver's cache, in seconds.
+const GPU_START_UP: f64 = 0.5;
+/// Bytes a second through pinned slots, for each thread that copies, and at most.
+const COPY_RATE: f64 = 4e9;
+const BUS_RATE: f64 = 12e9;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Choice {
+    #[default]
+    Auto,
+    Cpu,
+    Gpu,
+    OpenCl,
+    Index(usize),
+}
+
+impl FromStr for Choice {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        let names = [("auto", Self::Auto), ("cpu", Self::Cpu), ("gpu", Self::Gpu), ("opencl", Self::OpenCl)];
+        let named =
+            names.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed)).map(|&(_, choice)| choice);
+        named
+            .or(typed.parse().ok().map(Self::Index))
+            .ok_or_else(|| Error::usage(text::unknown("device", typed, names.map(|(name, _)| name))))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Decision {
+    pub backend: Arc<dyn Backend>,
+    pub reason: String,
+}
+
+/// Hands out backends, and keeps each device's context, programs and pinned slots between jobs.
+#[derive(Default)]
+pub(crate) struct Backends {
+    caps: Caps,
+    opened: Mutex<HashMap<usize, Arc<OpenCl>>>,
+}
+
+impl Backends {
+    pub fn new(caps: Caps) -> Self {
+        Self { caps, opened: Mutex::default() }
+    }
+
+    /// The backend for `choice` when the work is not known, so that `Auto` means the best GPU, or
+    /// the CPU if there is none. It may load OpenCL, but opens no device until a stage is run.
+    pub fn get(&self, choice: Choice) -> Result<Arc<dyn Backend>> {
+        let (device, lacking) = match choice {
+            Choice::Cpu => return Ok(Arc::new(Cpu::new(self.caps))),
+            Choice::Auto => return self.get(best_gpu().map_or(Choice::Cpu, |gpu| Choice::Index(gpu.index))),
+            Choice::Gpu => (best_gpu(), "no OpenCL GPU was found".into()),
+            Choice::OpenCl => (devices().first(), "no OpenCL device was found".into()),
+            Choice::Index(index) => (devices().get(index), format!("there is no OpenCL device {index}")),
+        };
+        let advice = "\"tilewright devices\" lists what there is, and --device cpu needs none";
+        let device = device.ok_or_else(|| Error::failed(format!("{lacking}; {advice}")))?;
+        let mut opened = self.opened.lock();
+        Ok(opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone())
+    }
+
+    /// The backend for `copies` jobs like `pipeline`, on this many threads. `Auto` does not so much
+    /// as load OpenCL unless a GPU could win back its start-up.
+    pub fn decide(
+        &self,
+        choice: Choice,
+        pipeline: &Pipeline,
+        copies: usize,
+        threads: usize,
+    ) -> Result<Decision> {
+        if choice != Choice::Auto {
+            return Ok(Decision { backend: self.get(choice)?, reason: "it was asked for".into() });
+        }
+        let on_cpu = copies as f64 * pipeline.cost() / (Cpu::COST_A_SECOND * threads as f64);
+        let moved: usize =
+            pipeline.stages.iter().map(|stage| stage.input().bytes() + stage.output().bytes()).sum();
+        let start_up = if self.opened.lock().is_empty() { GPU_START_UP } else { 0.0 };
+        let overhead = start_up + (copies * moved) as f64 / BUS_RATE.min(COPY_RATE * threads as f64);
+        let on_gpu = |gpu: &DeviceInfo| overhead + copies as f64 * pipeline.cost() / gpu.cost_a_second();
+        let (choice, against) = match (on_cpu > overhead).then(best_gpu) {
+            None => (
+                Choice::Cpu,
+                format!("and a GPU would need {overhead:.2} s for start-up and transfers alone"),
+            ),
+            Some(None) => (Choice::Cpu, "and there is no OpenCL GPU".into()),
+            Some(Some(gpu)) => (
+                if on_gpu(gpu) < on_cpu { Choice::Index(gpu.index) } else { Choice::Cpu },
+                format!("and {:.2} s on {}", on_gpu(gpu), gpu.name),
+            ),
+        };
+        let reason = format!("the steps should take {on_cpu:.2} s on the CPU, {against}");
+        Ok(Decision { backend: self.get(choice)?, reason })
+    }
+}
+
+fn best_gpu() -> Option<&'static DeviceInfo> {
+    devices().iter().find(|device| device.kind == DeviceKind::Gpu)
+}

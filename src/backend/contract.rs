@@ -1,0 +1,83 @@
+//! What the engine asks of a backend.
+
+use std::collections::VecDeque;
+
+use parking_lot::Mutex;
+
+use crate::control::Control;
+use crate::pass::Stage;
+use crate::plan::{Limits, TilePlan};
+use crate::raster::{Rows, RowsMut};
+use crate::trace::Trace;
+
+pub(crate) trait Backend: Send + Sync {
+    /// The OpenCL device's index in [`super::devices`], or `None` for the CPU.
+    fn device(&self) -> Option<usize>;
+
+    fn name(&self) -> String;
+
+    /// With this many threads feeding it, and this much host memory to pin.
+    fn limits(&self, threads: usize, host_memory: usize) -> Limits;
+
+    /// Builds what a stage needs, once for all its tiles.
+    fn prepare<'a>(&self, stage: &'a Stage, plan: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault>;
+
+    /// The most that has been allocated on the device so far.
+    fn usage(&self) -> Usage {
+        Usage::default()
+    }
+}
+
+pub(crate) trait Runner: Send + Sync {
+    /// Takes tiles from the queue until it is empty or the job is cancelled. Several threads may do
+    /// so at once. After a fault, the tiles that were taken but not finished are back in the queue.
+    fn run(&self, tiles: &TileQueue, control: &Control, trace: Option<&Trace>) -> Result<(), Fault>;
+}
+
+/// `input` is exactly what the stage needs for `output`.
+pub(crate) struct Tile<'a> {
+    pub input: Rows<'a>,
+    pub output: RowsMut<'a>,
+}
+
+pub(crate) struct TileQueue<'a>(Mutex<VecDeque<Tile<'a>>>);
+
+impl<'a> TileQueue<'a> {
+    pub fn new(tiles: impl IntoIterator<Item = Tile<'a>>) -> Self {
+        Self(Mutex::new(tiles.into_iter().collect()))
+    }
+
+    pub fn take(&self, control: &Control) -> Option<Tile<'a>> {
+        control.check().ok().and_then(|()| self.0.lock().pop_front())
+    }
+
+    pub fn put_back(&self, tile: Tile<'a>) {
+        self.0.lock().push_front(tile);
+    }
+
+    pub fn into_remaining(self) -> Vec<Tile<'a>> {
+        self.0.into_inner().into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    /// A smaller plan may work.
+    OutOfMemory,
+    /// The device is of no more use to this job, for this reason.
+    Lost(String),
+}
+
+/// The user's own limits on a device, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Caps {
+    pub max_alloc: Option<usize>,
+    pub device_memory: Option<usize>,
+}
+
+/// Counted where the allocations are made, pinned ones included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Usage {
+    pub largest_buffer: usize,
+    pub peak_total: usize,
+}

@@ -1,0 +1,193 @@
+//! The CPU backend: a twin of each kernel in `shaders`, run on tiles small enough for the cache.
+//!
+//! Each loop is written once, for the compiler to vectorise, and is compiled for several
+//! instruction sets. None uses fused multiply-add, so all processors give the same numbers.
+
+/// Evaluates `$body` with `$constant` as the number of channels, so that loops over them unroll.
+macro_rules! with_channels {
+    ($channels:expr, $constant:ident => $body:expr) => {
+        match $channels {
+            1 => {
+                const $constant: usize = 1;
+                $body
+            }
+            2 => {
+                const $constant: usize = 2;
+                $body
+            }
+            3 => {
+                const $constant: usize = 3;
+                $body
+            }
+            _ => {
+                const $constant: usize = 4;
+                $body
+            }
+        }
+    };
+}
+
+mod bilateral;
+mod median;
+mod mix;
+mod network;
+mod padded;
+mod point;
+mod remap;
+mod rotate;
+mod sum;
+mod taps;
+mod window;
+
+use std::cell::RefCell;
+
+use self::padded::padded;
+use super::contract::{Backend, Caps, Fault, Runner, Tile, TileQueue};
+use crate::control::Control;
+use crate::geometry::Axis;
+use crate::pass::{Operation, Stage, Window};
+use crate::plan::{Limits, TilePlan};
+use crate::raster::{Buffer, Rows, RowsMut};
+use crate::trace::{Phase, Trace};
+
+#[derive(Default)]
+pub(crate) struct Cpu {
+    caps: Caps,
+}
+
+impl Cpu {
+    /// Roughly what one core does, in the units of `Pass::cost`.
+    pub const COST_A_SECOND: f64 = 3e10;
+
+    /// A cap on allocations makes the tiles smaller, where it can; it never stops the CPU.
+    pub fn new(caps: Caps) -> Self {
+        Self { caps }
+    }
+}
+
+impl Backend for Cpu {
+    fn device(&self) -> Option<usize> {
+        None
+    }
+
+    fn name(&self) -> String {
+        "CPU".into()
+    }
+
+    fn limits(&self, threads: usize, _: usize) -> Limits {
+        let capped = |bytes: usize| bytes.min(self.caps.max_alloc.unwrap_or(bytes)).max(64);
+        Limits {
+            max_alloc: usize::MAX,
+            device_memory: usize::MAX,
+            host_memory: usize::MAX,
+            kernel_cost: Self::COST_A_SECOND / 30.0,
+            slots: threads,
+            best_transfer: capped(1 << 20),
+            best_work: capped(256 << 10),
+        }
+    }
+
+    fn prepare<'a>(&self, stage: &'a Stage, _: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+        let point = stage.passes.iter().map(point::Prepared::new).collect();
+        Ok(Box::new(CpuRunner { stage, point, work_buffers: stage.work_buffers() }))
+    }
+}
+
+struct CpuRunner<'a> {
+    stage: &'a Stage,
+    /// For each pass that is a point pass.
+    point: Vec<Option<point::Prepared<'a>>>,
+    work_buffers: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    work: [Buffer; 3],
+    /// For a pass's input, where it must be padded.
+    spare: Buffer,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl Runner for CpuRunner<'_> {
+    fn run(&self, tiles: &TileQueue, control: &Control, trace: Option<&Trace>) -> Result<(), Fault> {
+        while let Some(tile) = control.give_way().ok().and_then(|()| tiles.take(control)) {
+            Trace::time(trace, Phase::Kernel, tile.output.rect, || {
+                SCRATCH.with_borrow_mut(|scratch| self.run_tile(tile, scratch));
+            });
+        }
+        Ok(())
+    }
+}
+
+impl CpuRunner<'_> {
+    fn run_tile(&self, mut tile: Tile, scratch: &mut Scratch) {
+        let passes = &self.stage.passes;
+        let rects = self.stage.rects(tile.output.rect);
+        // A crop at the start has done its work in `rects`: what is left is to rename the rows.
+        let skipped = usize::from(
+            passes.len() > 1 && matches!(passes[0].operation, Operation::Remap(remap) if remap.is_crop()),
+        );
+        tile.input.rect = rects[skipped];
+        let Scratch { work, spare } = scratch;
+        let mut run = |index: usize, work: &[Buffer; 3], output: &mut RowsMut| {
+            let input_of = |pass: usize| match pass == skipped {
+                true => tile.input.clone(),
+                false => Rows::over(&work[self.work_buffers[pass - 1]], rects[pass]),
+            };
+            self.run_pass(index, &input_of, output, spare);
+        };
+        for (index, &buffer) in self.work_buffers.iter().enumerate().skip(skipped) {
+            let (mut target, rect) = (std::mem::take(&mut work[buffer]), rects[index + 1]);
+            run(
+                index,
+                work,
+                &mut RowsMut::over(target.reuse(rect.area() * passes[index].output.layout.bytes()), rect),
+            );
+            work[buffer] = target;
+        }
+        run(passes.len() - 1, work, &mut tile.output);
+    }
+
+    fn run_pass<'r>(
+        &self,
+        index: usize,
+        input_of: &dyn Fn(usize) -> Rows<'r>,
+        output: &mut RowsMut,
+        spare: &mut Buffer,
+    ) {
+        let pass = &self.stage.passes[index];
+        let (input, layout) = (input_of(index), pass.input.layout);
+        let [columns, _] = pass.reach(output.rect);
+        match &pass.operation {
+            Operation::Point(_) => self.point[index].iter().for_each(|point| point.run(&input, output)),
+            Operation::Taps(taps) if taps.axis == Axis::Y => taps::down(taps, &input, output),
+            Operation::Taps(taps) => {
+                taps::across(taps, layout.channels(), &padded(input, columns, spare), output)
+            }
+            Operation::Window(window) => {
+                let input = padded(input, columns, spare);
+                match window {
+                    Window::Median { radius } => median::run(*radius, layout, &input, output),
+                    Window::Bilateral { radius, spatial, range } => {
+                        bilateral::run(*radius, spatial, *range, layout, &input, output);
+                    }
+                    Window::Sobel { gain } => window::sobel(*gain, layout.channels(), &input, output),
+                    Window::Convolve { radius, weights } => {
+                        window::convolve(*radius, weights, layout.channels(), &input, output);
+                    }
+                }
+                window::restore_alpha(window.radius(), layout, &input, output);
+            }
+            Operation::Mix(mix) => {
+                let original = input_of(index - mix.back).cut(output.rect);
+                mix::run(mix, &original, &input, output);
+                window::restore_alpha(0, layout, &original, output);
+            }
+            Operation::Remap(remap) => remap::run(*remap, &input, output),
+            Operation::Rotate(rotation) => rotate::run(*rotation, layout.channels(), &input, output),
+        }
+    }
+}

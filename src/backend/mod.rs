@@ -1,0 +1,11 @@
+//! The two ways to run a stage over tiles: on the CPU, and through OpenCL.
+
+mod choice;
+mod contract;
+mod cpu;
+mod opencl;
+
+pub(crate) use choice::{Backends, Choice, Decision};
+pub(crate) use contract::{Backend, Caps, Fault, Runner, Tile, TileQueue, Usage};
+pub(crate) use cpu::Cpu;
+pub(crate) use opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};

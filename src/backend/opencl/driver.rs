@@ -1,0 +1,298 @@
+//! The calls into the driver that Rust cannot check, and the backend's only `unsafe` code.
+#![allow(unsafe_code, reason = "OpenCL takes raw pointers and works after its calls return")]
+
+use std::ops::{Deref, DerefMut};
+use std::ptr;
+use std::sync::Arc;
+
+use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
+use opencl3::context::Context;
+use opencl3::device::Device;
+use opencl3::error_codes::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, ClError,
+};
+use opencl3::event::Event;
+use opencl3::kernel::Kernel;
+use opencl3::memory::{Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_event};
+
+use crate::backend::contract::Fault;
+use crate::error::contain_panic;
+use crate::trace::Phase;
+
+impl From<ClError> for Fault {
+    fn from(error: ClError) -> Self {
+        match error.0 {
+            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY => {
+                Self::OutOfMemory
+            }
+            _ => Self::Lost(error.to_string()),
+        }
+    }
+}
+
+/// An OpenCL object. opencl3 panics if releasing one fails, which a lost device can make it do.
+pub(super) struct Held<T>(Option<T>);
+
+impl<T> From<T> for Held<T> {
+    fn from(object: T) -> Self {
+        Self(Some(object))
+    }
+}
+
+impl<T> Deref for Held<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("held until dropped")
+    }
+}
+
+impl<T> DerefMut for Held<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().expect("held until dropped")
+    }
+}
+
+impl<T> Drop for Held<T> {
+    fn drop(&mut self) {
+        let _ = contain_panic(|| {
+            self.0 = None;
+            Ok(())
+        });
+    }
+}
+
+pub(super) type DeviceBuffer = Held<Buffer<u8>>;
+pub(super) type Done = Held<Event>;
+
+/// A kernel's argument.
+#[derive(Clone)]
+pub(super) enum Argument<'a> {
+    Buffer(&'a DeviceBuffer),
+    /// A number, or a vector of them.
+    Value(Vec<u8>),
+    /// This many bytes of local memory.
+    Local(usize),
+}
+
+/// A context, and an in-order queue for each of upload, kernels and download.
+pub(super) struct Driver {
+    queues: [Held<CommandQueue>; 3],
+    pub context: Held<Context>,
+    /// How many more calls succeed, and the error code that the next one then gives.
+    #[cfg(test)]
+    pub sabotage: parking_lot::Mutex<Option<(usize, i32)>>,
+}
+
+impl Driver {
+    pub fn open(device: &Device) -> Result<Arc<Self>, Fault> {
+        let context = Context::from_device(device)?;
+        let queue = || CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).map(Held::from);
+        Ok(Arc::new(Self {
+            queues: [queue()?, queue()?, queue()?],
+            context: context.into(),
+            #[cfg(test)]
+            sabotage: parking_lot::Mutex::default(),
+        }))
+    }
+
+    pub fn queue(&self, phase: Phase) -> &CommandQueue {
+        &self.queues[phase as usize - Phase::Upload as usize]
+    }
+
+    pub fn allocate(&self, bytes: usize) -> Result<DeviceBuffer, Fault> {
+        self.buffer(CL_MEM_READ_WRITE, bytes)
+    }
+
+    /// Writes from any memory, and waits.
+    pub fn write(&self, target: &mut DeviceBuffer, bytes: &[u8]) -> Result<(), Fault> {
+        // SAFETY: the call blocks, so `bytes` outlives the transfer.
+        self.enqueue(Phase::Upload, |queue| unsafe {
+            queue.enqueue_write_buffer(target, CL_BLOCKING, 0, bytes, &[])
+        })
+        .map(drop)
+    }
+
+    /// Reads into any memory, and waits.
+    pub fn read(&self, source: &DeviceBuffer, bytes: &mut [u8]) -> Result<(), Fault> {
+        // SAFETY: the call blocks, so `bytes` outlives the transfer.
+        self.enqueue(Phase::Download, |queue| unsafe {
+            queue.enqueue_read_buffer(source, CL_BLOCKING, 0, bytes, &[])
+        })
+        .map(drop)
+    }
+
+    /// Starts a kernel over at least `items`, in whole groups, once `after` is done.
+    pub fn launch(
+        &self,
+        kernel: &mut Kernel,
+        arguments: &[Argument],
+        items: [usize; 2],
+        group: [usize; 2],
+        after: Option<&Done>,
+    ) -> Result<Done, Fault> {
+        self.enqueue(Phase::Kernel, |queue| {
+            for (index, argument) in (0..).zip(arguments) {
+                // SAFETY: each pointer is to a live value of the size given with it, which the driver
+                // checks against the kernel's signature. `&mut` keeps other threads off the kernel.
+                unsafe {
+                    match argument {
+                        Argument::Buffer(buffer) => kernel.set_arg(index, &buffer.get())?,
+                        Argument::Local(bytes) => kernel.set_arg_local_buffer(index, *bytes)?,
+                        Argument::Value(bytes) => {
+                            opencl3::kernel::set_kernel_arg(
+                                kernel.get(),
+                                index,
+                                bytes.len(),
+                                bytes.as_ptr().cast(),
+                            )?;
+                        }
+                    }
+                }
+            }
+            let items = [0, 1].map(|axis| items[axis].next_multiple_of(group[axis]));
+            // SAFETY: both arrays have the two dimensions given. Kernels stay inside the rectangles
+            // passed to them, for which the plan sized the buffers.
+            unsafe {
+                queue.enqueue_nd_range_kernel(
+                    kernel.get(),
+                    2,
+                    ptr::null(),
+                    items.as_ptr(),
+                    group.as_ptr(),
+                    &waits(after),
+                )
+            }
+        })
+    }
+
+    /// Waits for a command. Allocation is lazy, so its failure may only show here.
+    pub fn wait(&self, done: &Done) -> Result<(), Fault> {
+        let waited = done.wait();
+        self.call(|| match done.command_execution_status()?.0 {
+            failure @ ..0 => Err(ClError(failure)),
+            _ => waited,
+        })
+    }
+
+    fn buffer(&self, flags: u64, bytes: usize) -> Result<DeviceBuffer, Fault> {
+        // SAFETY: no host pointer is given, and the flags ask for none.
+        self.call(|| unsafe { Buffer::create(&self.context, flags, bytes, ptr::null_mut()) }).map(Held::from)
+    }
+
+    /// Flushes too: some drivers hang if a queue waits for a command that was never sent.
+    fn enqueue(
+        &self,
+        phase: Phase,
+        command: impl FnOnce(&CommandQueue) -> Result<Event, ClError>,
+    ) -> Result<Done, Fault> {
+        let done = Held::from(self.call(|| command(self.queue(phase)))?);
+        if let Err(error) = self.queue(phase).flush() {
+            // The command may still run, and nobody else knows of it.
+            let _ = done.wait();
+            return Err(error.into());
+        }
+        Ok(done)
+    }
+
+    fn call<T>(&self, call: impl FnOnce() -> Result<T, ClError>) -> Result<T, Fault> {
+        #[cfg(test)]
+        {
+            let mut sabotage = self.sabotage.lock();
+            match sabotage.take() {
+                Some((0, code)) => return Err(ClError(code).into()),
+                later => *sabotage = later.map(|(calls, code)| (calls - 1, code)),
+            }
+        }
+        Ok(call()?)
+    }
+}
+
+fn waits(after: Option<&Done>) -> Vec<cl_event> {
+    after.iter().map(|done| done.get()).collect()
+}
+
+/// Page-locked host memory, which the bus reads and writes at full speed. It is mapped for its
+/// whole life, and so is never given to a kernel. Using or dropping it waits for its last transfer.
+pub(super) struct Pinned {
+    driver: Arc<Driver>,
+    buffer: DeviceBuffer,
+    start: *mut u8,
+    length: usize,
+    transfer: Option<Done>,
+}
+
+// SAFETY: the mapping belongs to this value alone, and is valid on any thread.
+unsafe impl Send for Pinned {}
+
+impl Pinned {
+    pub fn new(driver: &Arc<Driver>, length: usize) -> Result<Self, Fault> {
+        let buffer = driver.buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, length)?;
+        let mut start = ptr::null_mut();
+        // SAFETY: the range is the whole buffer, and the call blocks until `start` is valid.
+        driver.enqueue(Phase::Upload, |queue| unsafe {
+            queue.enqueue_map_buffer(
+                &buffer,
+                CL_BLOCKING,
+                CL_MAP_READ | CL_MAP_WRITE,
+                0,
+                length,
+                &mut start,
+                &[],
+            )
+        })?;
+        Ok(Self { driver: driver.clone(), buffer, start: start.cast(), length, transfer: None })
+    }
+
+    pub fn bytes(&mut self) -> Result<&mut [u8], Fault> {
+        if let Some(transfer) = &self.transfer {
+            self.driver.wait(transfer)?;
+        }
+        // SAFETY: the mapping has this length and lives as long as `self`. No transfer is using it,
+        // and none can start while the slice borrows `self`.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.start, self.length) })
+    }
+
+    /// The latest upload or download.
+    pub fn transfer(&self) -> Option<&Done> {
+        self.transfer.as_ref()
+    }
+
+    /// Starts sending the first `length` bytes.
+    pub fn upload(&mut self, target: &mut DeviceBuffer, length: usize) -> Result<(), Fault> {
+        let driver = self.driver.clone();
+        let bytes = &self.bytes()?[..length];
+        // SAFETY: the memory outlives the transfer, as `bytes` and `drop` wait for it.
+        let started = driver.enqueue(Phase::Upload, |queue| unsafe {
+            queue.enqueue_write_buffer(target, CL_NON_BLOCKING, 0, bytes, &[])
+        });
+        started.map(|done| self.transfer = Some(done))
+    }
+
+    /// Starts fetching `length` bytes once `after` is done.
+    pub fn download(
+        &mut self,
+        source: &DeviceBuffer,
+        length: usize,
+        after: Option<&Done>,
+    ) -> Result<(), Fault> {
+        let driver = self.driver.clone();
+        let bytes = &mut self.bytes()?[..length];
+        // SAFETY: the memory outlives the transfer, as `bytes` and `drop` wait for it.
+        let started = driver.enqueue(Phase::Download, |queue| unsafe {
+            queue.enqueue_read_buffer(source, CL_NON_BLOCKING, 0, bytes, &waits(after))
+        });
+        started.map(|done| self.transfer = Some(done))
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        let _ = self.transfer.as_ref().map(|transfer| transfer.wait());
+        let queue = self.driver.queue(Phase::Upload);
+        // SAFETY: `start` is this buffer's mapping, and nothing uses it any more.
+        let unmapped = unsafe { queue.enqueue_unmap_mem_object(self.buffer.get(), self.start.cast(), &[]) };
+        let _ = unmapped.map(|done| Held::from(done).wait());
+    }
+}

@@ -1,0 +1,101 @@
+//! The OpenCL backend. It keeps to OpenCL 1.2, and loads the library at run time.
+//!
+//! A tile travels in a slot: pinned memory, then the upload, kernel and download queues, chained
+//! by events. The host waits only for a download, so other tiles fill the other queues meanwhile.
+
+mod device;
+mod driver;
+mod kernels;
+mod launch;
+mod point_program;
+mod pool;
+mod runner;
+mod session;
+#[cfg(test)]
+mod tests;
+mod transfers;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use device::{DeviceInfo, DeviceKind, devices};
+use parking_lot::Mutex;
+pub(crate) use transfers::TransferRates;
+
+use self::runner::DeviceRunner;
+use self::session::Session;
+use super::contract::{Backend, Caps, Fault, Runner, Usage};
+use crate::pass::Stage;
+use crate::plan::{Limits, TilePlan};
+
+/// Kernels index their buffers with 32-bit integers.
+const LARGEST_BUFFER: usize = 1 << 30;
+/// Far below the two seconds at which Windows resets a driver.
+const LONGEST_KERNEL_SECONDS: f64 = 0.04;
+/// A device that was lost, as after sleep, is opened afresh once this has passed.
+const RETRY_AFTER: Duration = Duration::from_secs(5);
+
+pub(crate) struct OpenCl {
+    device: &'static DeviceInfo,
+    caps: Caps,
+    session: Mutex<Option<Arc<Session>>>,
+}
+
+impl OpenCl {
+    pub fn new(device: &'static DeviceInfo, caps: Caps) -> Self {
+        Self { device, caps, session: Mutex::default() }
+    }
+
+    /// Times plain transfers of this many bytes.
+    pub fn transfer_rates(&self, bytes: usize) -> Result<TransferRates, Fault> {
+        transfers::measure(&*self.session()?, bytes.min(self.max_alloc()))
+    }
+
+    fn max_alloc(&self) -> usize {
+        self.device.max_alloc.min(LARGEST_BUFFER).min(self.caps.max_alloc.unwrap_or(usize::MAX))
+    }
+
+    /// Half of the device's memory is left to the display and to other programs.
+    fn memory(&self) -> usize {
+        (self.device.global_memory / 2).min(self.caps.device_memory.unwrap_or(usize::MAX))
+    }
+
+    fn session(&self) -> Result<Arc<Session>, Fault> {
+        let mut current = self.session.lock();
+        match current.as_ref().map(|session| (session, session.loss())) {
+            Some((session, None)) => Ok(session.clone()),
+            Some((_, Some((when, fault)))) if when.elapsed() < RETRY_AFTER => Err(fault),
+            _ => Ok(current.insert(Arc::new(Session::open(self.device, self.memory())?)).clone()),
+        }
+    }
+}
+
+impl Backend for OpenCl {
+    fn device(&self) -> Option<usize> {
+        Some(self.device.index)
+    }
+
+    fn name(&self) -> String {
+        self.device.name.clone()
+    }
+
+    fn limits(&self, threads: usize, host_memory: usize) -> Limits {
+        Limits {
+            max_alloc: self.max_alloc(),
+            device_memory: self.memory(),
+            host_memory,
+            kernel_cost: self.device.cost_a_second() * LONGEST_KERNEL_SECONDS,
+            slots: (2 * threads).clamp(3, 32),
+            best_transfer: 2 << 20,
+            best_work: 16 << 20,
+        }
+    }
+
+    fn prepare<'a>(&self, stage: &'a Stage, plan: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+        Ok(Box::new(DeviceRunner::new(self.session()?, stage, plan)?))
+    }
+
+    fn usage(&self) -> Usage {
+        self.session.lock().as_ref().map(|session| session.pool.usage()).unwrap_or_default()
+    }
+}

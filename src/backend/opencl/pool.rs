@@ -1,0 +1,165 @@
+//! The slots and tables on a device, counted against its budget. Slots outlive jobs, because
+//! pinning memory is slow.
+
+use std::sync::Arc;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::driver::{DeviceBuffer, Driver, Pinned};
+use crate::backend::contract::{Fault, Usage};
+use crate::plan::{Buffers, TilePlan};
+
+/// Everything that one tile in flight needs.
+pub(super) struct Slot {
+    pub sizes: Buffers,
+    pub outbound: Pinned,
+    pub inbound: Pinned,
+    pub input: DeviceBuffer,
+    pub output: DeviceBuffer,
+    pub work: Vec<DeviceBuffer>,
+}
+
+impl Slot {
+    fn new(driver: &Arc<Driver>, sizes: Buffers) -> Result<Self, Fault> {
+        let used = sizes.work.into_iter().take_while(|&bytes| bytes > 0);
+        Ok(Self {
+            sizes,
+            outbound: Pinned::new(driver, sizes.input)?,
+            inbound: Pinned::new(driver, sizes.output)?,
+            input: driver.allocate(sizes.input)?,
+            output: driver.allocate(sizes.output)?,
+            work: used.map(|bytes| driver.allocate(bytes)).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+pub(super) struct Pool {
+    driver: Arc<Driver>,
+    budget: usize,
+    ledger: Mutex<Ledger>,
+    returned: Condvar,
+}
+
+#[derive(Default)]
+struct Ledger {
+    idle: Vec<Slot>,
+    lent: usize,
+    allocated: usize,
+    usage: Usage,
+}
+
+impl Ledger {
+    fn count(&mut self, total: usize, largest: usize) {
+        self.allocated += total;
+        self.usage.peak_total = self.usage.peak_total.max(self.allocated);
+        self.usage.largest_buffer = self.usage.largest_buffer.max(largest);
+    }
+
+    fn free_one(&mut self) -> Option<Buffers> {
+        let sizes = self.idle.pop()?.sizes;
+        self.allocated -= sizes.total();
+        Some(sizes)
+    }
+}
+
+/// A slot on loan. Dropping it frees the slot, as is right after a fault; [`Self::give_back`] keeps it.
+pub(super) struct Loan<'a> {
+    pub slot: Slot,
+    receipt: Receipt<'a>,
+}
+
+struct Receipt<'a> {
+    pool: &'a Pool,
+    /// Uncounted when this is dropped.
+    bytes: usize,
+}
+
+impl Loan<'_> {
+    pub fn give_back(mut self) {
+        self.receipt.bytes = 0;
+        self.receipt.pool.ledger.lock().idle.push(self.slot);
+    }
+}
+
+impl Drop for Receipt<'_> {
+    fn drop(&mut self) {
+        let mut ledger = self.pool.ledger.lock();
+        ledger.lent -= 1;
+        ledger.allocated -= self.bytes;
+        self.pool.returned.notify_all();
+    }
+}
+
+impl Pool {
+    pub fn new(driver: Arc<Driver>, budget: usize) -> Self {
+        Self { driver, budget, ledger: Mutex::default(), returned: Condvar::new() }
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.ledger.lock().usage
+    }
+
+    /// A slot for the plan. If all are busy it waits, or if `wait` is false, gives `None`.
+    pub fn borrow(&self, plan: &TilePlan, wait: bool) -> Result<Option<Loan<'_>>, Fault> {
+        let mut ledger = self.ledger.lock();
+        let mut sizes = plan.buffers;
+        loop {
+            if ledger.lent < plan.slots {
+                if let Some(index) =
+                    ledger.idle.iter().rposition(|slot| slot.sizes.covering(sizes) == slot.sizes)
+                {
+                    let slot = ledger.idle.remove(index);
+                    ledger.lent += 1;
+                    return Ok(Some(Loan {
+                        receipt: Receipt { pool: self, bytes: slot.sizes.total() },
+                        slot,
+                    }));
+                }
+                // The new slot also covers the one it replaces, so that two stages stop trading them.
+                let roomy = ledger.free_one().map(|old| old.covering(sizes));
+                sizes = roomy.filter(|roomy| roomy.total() * 2 * plan.slots <= self.budget).unwrap_or(sizes);
+                if self.make_room(&mut ledger, sizes.total())? {
+                    break;
+                }
+            }
+            if !wait {
+                return Ok(None);
+            }
+            self.returned.wait(&mut ledger);
+        }
+        ledger.lent += 1;
+        ledger.count(sizes.total(), sizes.largest());
+        drop(ledger);
+        let receipt = Receipt { pool: self, bytes: sizes.total() };
+        Ok(Some(Loan { slot: Slot::new(&self.driver, sizes)?, receipt }))
+    }
+
+    /// Counts a table, which the caller allocates, until [`Self::release`].
+    pub fn reserve(&self, bytes: usize) -> Result<(), Fault> {
+        let mut ledger = self.ledger.lock();
+        while !self.make_room(&mut ledger, bytes)? {
+            self.returned.wait(&mut ledger);
+        }
+        ledger.count(bytes, bytes);
+        Ok(())
+    }
+
+    pub fn release(&self, bytes: usize) {
+        self.ledger.lock().allocated -= bytes;
+    }
+
+    pub fn free_idle(&self) {
+        let mut ledger = self.ledger.lock();
+        while ledger.free_one().is_some() {}
+    }
+
+    /// False if there is no room until a loan ends, and an error if there never will be.
+    fn make_room(&self, ledger: &mut MutexGuard<Ledger>, bytes: usize) -> Result<bool, Fault> {
+        while ledger.allocated + bytes > self.budget {
+            if ledger.free_one().is_none() {
+                return if ledger.lent > 0 { Ok(false) } else { Err(Fault::OutOfMemory) };
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,84 @@
+//! `tilewright demo`: the main job on a generated picture.
+
+use std::path::{Path, PathBuf};
+
+use super::options::{Machine, parse_count};
+use super::print::{self, Json};
+use super::progress;
+use super::tile_plan::TilePlanSummary;
+use crate::backend::Choice;
+use crate::engine::Engine;
+use crate::error::{Error, InFile, Result};
+use crate::geometry::Size;
+use crate::job::Job;
+use crate::raster::Workspace;
+use crate::recipe::{self, Recipe};
+use crate::{codec, platform, sample};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Where sample.tif and inverted.tif go [default: a folder in the user's cache]
+    dir: Option<PathBuf>,
+    /// The sample's size [default: 8165x4915]
+    #[arg(long, value_name = "WxH", value_parser = parse_dimensions)]
+    size: Option<Size>,
+    #[command(flatten)]
+    json: Json,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { dir, size, json, machine } = arguments;
+    let (backends, workspace) = machine.start()?;
+    progress::cancel_on_interrupt(&workspace.control);
+    let folder = dir.clone().unwrap_or_else(|| platform::cache_folder().join("demo"));
+    std::fs::create_dir_all(&folder).in_file(&folder)?;
+    let (source, output) = (folder.join("sample.tif"), folder.join("inverted.tif"));
+    let mark = folder.join(".tilewright-demo");
+    if let Some(path) = [&source, &output].into_iter().find(|path| path.exists() && !mark.exists()) {
+        return Err(Error::failed(
+            "this file is not from an earlier demo, so it stays; choose another folder",
+        )
+        .in_file(path));
+    }
+    std::fs::write(&mark, "The demo may replace sample.tif and inverted.tif here.\n").in_file(&mark)?;
+
+    let size = size.unwrap_or(sample::DEFAULT_SIZE);
+    let painting = Workspace { control: workspace.control.child(), ..workspace.clone() };
+    progress::with_bar("Painting", size.area(), &painting.control, || {
+        sample::write(&source, size, true, &painting)
+    })?;
+
+    let engine = Engine::new(match machine.device {
+        Some(choice) => backends.get(choice)?,
+        None => backends.get(Choice::OpenCl).or_else(|_| backends.get(Choice::Cpu))?,
+    });
+    let picture = codec::open(&source, None)?;
+    let recipe = Recipe { steps: vec![recipe::parse_step("invert", Path::new(""))?], ..Recipe::default() };
+    let job = Job { picture: &picture, recipe: &recipe, assume_profile: None };
+    let plans = job.plan(&job.outline(picture.format)?.pipeline, &engine, &workspace);
+    let report = progress::with_bar("Inverting", size.area(), &workspace.control, || {
+        job.run(&output, true, &engine, &workspace)
+    })?;
+    print::warnings(&source, &report.warnings);
+    json.print(&report, || {
+        let speed = size.area() as f64 / report.seconds / 1e6;
+        let rows =
+            [("Sample", format!("{}, {size}", print::path(&source))), ("Device", report.device.clone())]
+                .into_iter()
+                .chain(plans.iter().map(|plan| TilePlanSummary::new(plan).row()))
+                .chain([(
+                    "Inverted",
+                    format!("{}, in {:.2} s ({speed:.0} MP/s)", print::path(&output), report.seconds),
+                )]);
+        print::table(rows)
+    })
+}
+
+fn parse_dimensions(typed: &str) -> Result<Size> {
+    let (width, height) =
+        typed.split_once(['x', 'X', '×']).ok_or_else(|| Error::usage("must be like 8165x4915"))?;
+    Size::new(parse_count(width)?, parse_count(height)?).within_limits()
+}

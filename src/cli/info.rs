@@ -1,0 +1,91 @@
+//! `tilewright info`: what a file is, and what a job on it would do.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::options::{Edit, Machine};
+use super::print::{self, Json};
+use super::tile_plan::TilePlanSummary;
+use crate::codec::{self, Picture};
+use crate::colour::Profile;
+use crate::engine::Engine;
+use crate::error::{InFile, Result};
+use crate::job::Job;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Steps after it are not run, only planned for
+    file: PathBuf,
+    #[command(flatten)]
+    json: Json,
+    #[command(flatten)]
+    edit: Edit,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { file, json, edit, machine } = arguments;
+    let recipe = edit.recipe()?;
+    let (backends, workspace) = machine.start()?;
+    let picture = codec::open(file, edit.page)?;
+    let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };
+    // TIFF holds whatever the steps make, so the plan is theirs alone.
+    let pipeline = job.outline(codec::output_format("any.tif".as_ref())?).in_file(file)?.pipeline;
+    let decision =
+        backends.decide(machine.device.unwrap_or_default(), &pipeline, 1, rayon::current_num_threads())?;
+    let engine = Engine::new(decision.backend);
+    let plans: Vec<_> = job.plan(&pipeline, &engine, &workspace).iter().map(TilePlanSummary::new).collect();
+
+    let (size, layout) = (picture.orientation.apply(picture.shape.size), picture.shape.layout);
+    let profile = (picture.metadata.icc.clone()).map(|icc| {
+        Profile::parse(icc).map_or_else(|error| error.to_string(), |profile| profile.description())
+    });
+    let dropped = dropped(&picture);
+    let details: serde_json::Map<_, _> =
+        picture.details.iter().map(|(label, value)| (label.to_lowercase(), json!(value))).collect();
+    let document = json!({
+        "file": file.to_string_lossy(), "format": picture.format.name, "width": size.width, "height": size.height,
+        "depth": layout.depth, "channels": layout.channels(), "alpha": layout.alpha, "pages": picture.pages,
+        "details": details, "profile": profile, "dpi": picture.metadata.dpi, "metadata": picture.metadata.contents(),
+        "streams": picture.streams, "warnings": picture.warnings, "dropped": dropped,
+        "device": engine.backend.name(), "reason": decision.reason, "plan": plans,
+    });
+    json.print(&document, || {
+        let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
+        let resolution = picture
+            .metadata
+            .dpi
+            .map(|[x, y]| if x == y { format!("{x:.0} dpi") } else { format!("{x:.0} × {y:.0} dpi") });
+        let streams =
+            if picture.streams { "yes, within --memory at any size" } else { "no, it is decoded whole" };
+        let mut rows = vec![
+            ("Format", picture.format.name.to_owned()),
+            ("Size", format!("{size} ({:.1} megapixels)", size.area() as f64 / 1e6)),
+            ("Pixels", layout.to_string()),
+        ];
+        rows.extend(picture.details.iter().cloned());
+        rows.extend([
+            ("Pages", picture.pages.to_string()),
+            ("Profile", or_none(profile.unwrap_or_default())),
+            ("Resolution", or_none(resolution.unwrap_or_default())),
+            ("Metadata", or_none(picture.metadata.contents().join(", "))),
+            ("Streams", streams.into()),
+        ]);
+        rows.extend(picture.warnings.iter().map(|warning| ("Note", warning.clone())));
+        rows.extend(dropped.into_iter().map(|dropped| ("On export", dropped)));
+        rows.push(("Device", format!("{}: {}", engine.backend.name(), decision.reason)));
+        rows.extend(plans.iter().map(TilePlanSummary::row));
+        format!("{}\n{}", print::path(file), print::table(rows))
+    })
+}
+
+/// What the formats that carry metadata at all would have to drop.
+fn dropped(picture: &Picture) -> Vec<String> {
+    let formats = ["any.tif", "any.png", "any.jpg"]
+        .into_iter()
+        .filter_map(|name| codec::output_format(name.as_ref()).ok());
+    formats.flat_map(|format| format.would_drop(&picture.metadata)).collect()
+}

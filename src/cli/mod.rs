@@ -1,0 +1,68 @@
+//! The command line: a thin front on jobs, batches and the window.
+
+mod demo;
+mod devices;
+mod filters;
+mod info;
+mod options;
+mod print;
+mod progress;
+mod run;
+mod tile_plan;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Kind, Result, contain_panic};
+
+/// Edits pictures that are too big for other editors. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "tilewright", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Pictures, a folder or a recipe to open in the window
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Process one file
+    Run(run::Arguments),
+    /// Describe a file: size, format, depth, pages, profile, metadata and tile plan
+    Info(info::Arguments),
+    /// List every OpenCL device with its limits
+    Devices(print::Json),
+    /// List every filter with its parameters, ranges and defaults
+    Filters(print::Json),
+    /// Make a large sample, invert it and show it
+    Demo(demo::Arguments),
+}
+
+pub(crate) fn main() -> ExitCode {
+    // A panic is reported as the failure of the file that caused it.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let Err(error) = contain_panic(|| dispatch(Arguments::parse())) else { return ExitCode::SUCCESS };
+    print::error(&error);
+    ExitCode::from(match error.kind {
+        Kind::Failed => 1,
+        Kind::Usage => 2,
+        Kind::Cancelled => 130,
+    })
+}
+
+fn dispatch(arguments: Arguments) -> Result<()> {
+    match arguments.command {
+        None => Err(crate::error::Error::usage(format!("no window for {:?}", arguments.paths))),
+        Some(Command::Run(arguments)) => run::run(&arguments),
+        Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Devices(json)) => devices::run(json),
+        Some(Command::Filters(json)) => filters::run(json),
+        Some(Command::Demo(arguments)) => demo::run(&arguments),
+    }
+}

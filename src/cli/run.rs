@@ -1,0 +1,60 @@
+//! `tilewright run`: one file.
+
+use std::path::PathBuf;
+
+use super::options::{Edit, Machine, Tracing};
+use super::print::{self, Json};
+use super::progress;
+use crate::codec;
+use crate::engine::Engine;
+use crate::error::{InFile, Result};
+use crate::job::Job;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Its format is told from its content
+    input: PathBuf,
+    #[arg(help = output_help())]
+    output: PathBuf,
+    /// Replace an existing output, the input itself included
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    json: Json,
+    #[command(flatten)]
+    edit: Edit,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    tracing: Tracing,
+}
+
+fn output_help() -> String {
+    let written = codec::FORMATS.iter().filter(|format| format.can_write());
+    let extensions: Vec<&str> = written.flat_map(|format| format.extensions).copied().collect();
+    format!("Its extension picks the format: {}", extensions.join(", "))
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { input, output, overwrite, json, edit, machine, tracing } = arguments;
+    let (recipe, format, trace) = (edit.recipe()?, codec::output_format(output)?, tracing.begin()?);
+    let (backends, workspace) = machine.start()?;
+    progress::cancel_on_interrupt(&workspace.control);
+
+    let picture = codec::open(input, edit.page)?;
+    let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };
+    let pipeline = job.outline(format).in_file(output)?.pipeline;
+    let decision =
+        backends.decide(machine.device.unwrap_or_default(), &pipeline, 1, rayon::current_num_threads())?;
+    let mut engine = Engine::new(decision.backend);
+    engine.trace = trace;
+
+    let report =
+        progress::with_bar(&print::path(output), picture.shape.size.area(), &workspace.control, || {
+            job.run(output, *overwrite, &engine, &workspace)
+        })?;
+    print::warnings(input, &report.warnings);
+    tracing.save(engine.trace.as_deref())?;
+    if json.json { json.print(&report, String::new) } else { Ok(()) }
+}

@@ -1,0 +1,118 @@
+//! A profile's tone curves, both ways.
+
+use std::sync::Arc;
+
+use moxcms::ToneReprCurve;
+
+use crate::pass::{Curve, Power, Table};
+
+/// The curves from stored values to linear light, and back.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Transfer {
+    pub decode: Vec<Curve>,
+    pub encode: Vec<Curve>,
+}
+
+impl Transfer {
+    pub(super) fn new(curves: [&ToneReprCurve; 3]) -> Self {
+        if let [Some(red), Some(green), Some(blue)] = curves.map(as_power) {
+            let powers = [red, green, blue];
+            if powers == [Power::gamma(1.0); 3] {
+                return Self::default();
+            }
+            return Self {
+                decode: vec![Curve::Power(powers)],
+                encode: vec![Curve::Power(powers.map(Power::inverse))],
+            };
+        }
+        // Tables hold the square root of light: light itself is too steep to invert near black.
+        let roots = curves.map(root_table);
+        let inverses = roots.each_ref().map(invert);
+        Self {
+            decode: vec![Curve::Table(Arc::new(roots)), Curve::gamma(2.0)],
+            encode: vec![Curve::gamma(0.5), Curve::Table(Arc::new(inverses))],
+        }
+    }
+
+    pub fn light_of(&self, colour: [f64; 3]) -> [f64; 3] {
+        std::array::from_fn(|channel| {
+            let mut value = [colour[channel] as f32];
+            self.decode.iter().for_each(|curve| curve.apply(channel, &mut value));
+            f64::from(value[0])
+        })
+    }
+}
+
+/// The five kinds of ICC's `para` type, and the `curv` types that are plain powers.
+fn as_power(curve: &ToneReprCurve) -> Option<Power> {
+    let gamma = |exponent: f32| Power::gamma(exponent.into());
+    let power = match curve {
+        ToneReprCurve::Lut(samples) => match samples[..] {
+            [] => gamma(1.0),
+            [fixed] => gamma(f32::from(fixed) / 256.0),
+            _ => return None,
+        },
+        ToneReprCurve::Parametric(values) => {
+            let (g, scale, offset, slope, knee, lift, toe) = match values[..] {
+                [g] => (g, 1.0, 0.0, 1.0, gamma(g).knee, 0.0, 0.0),
+                [g, a, b] => (g, a, b, 0.0, -b / a, 0.0, 0.0),
+                [g, a, b, c] => (g, a, b, 0.0, -b / a, c, c),
+                [g, a, b, c, d] => (g, a, b, c, d, 0.0, 0.0),
+                [g, a, b, c, d, e, f] => (g, a, b, c, d, e, f),
+                _ => (1.0, 1.0, 0.0, 1.0, f32::INFINITY, 0.0, 0.0),
+            };
+            Power { knee, slope, toe, scale, offset, exponent: g, gain: 1.0, lift }
+        }
+    };
+    Some(if power.exponent > 0.0 && power.scale > 0.0 { power } else { gamma(1.0) })
+}
+
+fn root_table(curve: &ToneReprCurve) -> Table {
+    let exact = match (as_power(curve), curve) {
+        (None, ToneReprCurve::Lut(samples)) => {
+            let samples = samples.iter().map(|&sample| f32::from(sample) / 65535.0).collect();
+            let table = Table { samples, beyond: [0.0; 2] };
+            Curve::Table(Arc::new([table.clone(), table.clone(), table]))
+        }
+        (power, _) => Curve::Power([power.unwrap_or(Power::gamma(1.0)); 3]),
+    };
+    let root = |stored: f64| {
+        let mut light = [stored as f32];
+        exact.apply(0, &mut light);
+        f64::from(light[0]).max(0.0).sqrt()
+    };
+    Table::of(root, [1.0, 1.0])
+}
+
+fn invert(table: &Table) -> Table {
+    let last = table.samples.len() - 1;
+    let position = |wanted: f64| {
+        let after = table.samples.partition_point(|&sample| f64::from(sample) < wanted).clamp(1, last);
+        let (low, high) = (f64::from(table.samples[after - 1]), f64::from(table.samples[after]));
+        let across = if high > low { ((wanted - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
+        ((after - 1) as f64 + across) / last as f64
+    };
+    Table::of(position, [1.0, 1.0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sampled_and_parametric_srgb_decode_alike_and_come_back() {
+        let srgb = |v: f64| if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4) };
+        let sampled = (0..1024).map(|index| (srgb(f64::from(index) / 1023.0) * 65535.0).round() as u16);
+        let parametric = vec![2.4, 1.0 / 1.055, 0.055 / 1.055, 1.0 / 12.92, 0.04045];
+        for curve in [ToneReprCurve::Lut(sampled.collect()), ToneReprCurve::Parametric(parametric)] {
+            let transfer = Transfer::new([&curve; 3]);
+            for stored in (0..=1000).map(|index| f64::from(index) / 1000.0) {
+                let light = transfer.light_of([stored; 3])[1];
+                assert!((light - srgb(stored)).abs() < 2e-5, "{stored}");
+                let mut back = [light as f32];
+                transfer.encode.iter().for_each(|curve| curve.apply(1, &mut back));
+                assert!((f64::from(back[0]) - stored).abs() < 8.0 / 65535.0, "{stored}");
+            }
+        }
+    }
+}

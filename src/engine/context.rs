@@ -1,0 +1,36 @@
+//! What all the stages of a job share.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::backend::Backend;
+use crate::trace::Trace;
+
+/// Cheap to make: one serves one job, or one preview request.
+pub(crate) struct Engine {
+    pub backend: Arc<dyn Backend>,
+    /// How many threads it may keep busy.
+    pub threads: usize,
+    pub trace: Option<Arc<Trace>>,
+    pub(super) tally: Mutex<Tally>,
+}
+
+/// What has happened so far.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub tiles: usize,
+    /// Why the CPU had to take over from the device, if it did.
+    pub fallback: Option<String>,
+}
+
+impl Engine {
+    /// With as many threads as the rayon pool that it is made in.
+    pub fn new(backend: Arc<dyn Backend>) -> Self {
+        Self { backend, threads: rayon::current_num_threads(), trace: None, tally: Mutex::default() }
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.tally.lock().clone()
+    }
+}

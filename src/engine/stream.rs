@@ -1,0 +1,249 @@
+//! Streams a whole picture. Each stage pulls rows from the one before it through a window, so no
+//! more is held than the bands in flight need. A stage that cannot work that way gets a store.
+
+use super::context::Engine;
+use super::executor::{Executor, Work};
+use super::lanes;
+use super::window::{Slabs, Supply, Window};
+use crate::control::Control;
+use crate::error::Result;
+use crate::geometry::{Rect, Size};
+use crate::pass::{Pipeline, Stage};
+use crate::plan::{Bands, Streaming, TilePlan};
+use crate::raster::{Input, RowsMut, Shape, Sink, Source, Store, Workspace};
+use crate::trace::{Phase, Trace};
+
+/// With fewer bands than this for each lane, the last ones would leave cores idle.
+const BANDS_TO_BALANCE: usize = 6;
+
+/// How one stage is to be run.
+pub(crate) struct StagePlan {
+    /// The part of its output that is needed.
+    pub region: Rect,
+    pub bands: Bands,
+    /// `None` if the device is too small for it.
+    pub tiles: Option<TilePlan>,
+    work: Work,
+}
+
+/// A stage with its input attached. It is the source of the stage after it.
+struct Running<'a> {
+    stage: &'a Stage,
+    executor: Executor<'a>,
+    feed: Feed<'a>,
+    control: &'a Control,
+}
+
+enum Feed<'a> {
+    Window(Box<Window<'a>>),
+    Stored(Stored),
+}
+
+/// A region of a picture, kept in a store of just its size.
+struct Stored {
+    store: Store,
+    region: Rect,
+}
+
+/// One call of [`Engine::stream`].
+struct Run<'a> {
+    engine: &'a Engine,
+    stages: &'a [&'a Stage],
+    plans: Vec<StagePlan>,
+    /// The memory of each store.
+    stores: Workspace,
+    /// Also cancelled when a lane fails.
+    control: &'a Control,
+    /// The share of the job's progress for each sweep over the picture.
+    share: f64,
+}
+
+impl Engine {
+    /// Runs `pipeline` over all of `input`, and advances the progress by `share` as it goes.
+    /// It waits for other threads, so call it from a thread that is not rayon's.
+    pub fn stream(
+        &self,
+        pipeline: &Pipeline,
+        input: Input,
+        sink: &dyn Sink,
+        workspace: &Workspace,
+        share: f64,
+    ) -> Result<()> {
+        let copy = Stage::copy(pipeline.stages[0].input());
+        let (stages, plans) =
+            self.arrange(pipeline, &copy, Some(&input), sink.row_multiple(), workspace.memory);
+        let stores = plans.iter().filter(|plan| plan.bands.slab_rows.is_none()).count();
+        let control = workspace.control.branch();
+        let share = share / (stores + 1) as f64;
+        let run = Run {
+            engine: self,
+            stages: &stages,
+            plans,
+            stores: workspace.share(2 * stores.max(1)),
+            control: &control,
+            share,
+        };
+        run.sweep(stages.len() - 1, input, |band, bytes| {
+            Trace::time(self.trace.as_deref(), Phase::Encode, band, || sink.write(band.y, bytes))
+        })
+    }
+
+    /// What [`Self::stream`] would do, stage by stage.
+    pub fn plan(&self, pipeline: &Pipeline, input: Option<&Input>, memory: usize) -> Vec<StagePlan> {
+        self.arrange(pipeline, &Stage::copy(pipeline.stages[0].input()), input, 1, memory).1
+    }
+
+    /// A store is filled by the stage before it, so `copy` goes first if the first stage needs one.
+    fn arrange<'s>(
+        &self,
+        pipeline: &'s Pipeline,
+        copy: &'s Stage,
+        input: Option<&Input>,
+        row_multiple: usize,
+        memory: usize,
+    ) -> (Vec<&'s Stage>, Vec<StagePlan>) {
+        let mut stages: Vec<&Stage> = pipeline.stages.iter().collect();
+        let mut regions = pipeline.regions(pipeline.output().size.rect());
+        let plans = self.plan_stages(&stages, &regions, input, row_multiple, memory);
+        if plans[0].bands.slab_rows.is_some() {
+            return (stages, plans);
+        }
+        stages.insert(0, copy);
+        regions.insert(0, regions[0]);
+        let plans = self.plan_stages(&stages, &regions, input, row_multiple, memory);
+        (stages, plans)
+    }
+
+    fn plan_stages(
+        &self,
+        stages: &[&Stage],
+        regions: &[Rect],
+        input: Option<&Input>,
+        row_multiple: usize,
+        memory: usize,
+    ) -> Vec<StagePlan> {
+        let on_device = self.backend.device().is_some();
+        // A device's pinned slots take a quarter of the budget.
+        let host_memory = if on_device { memory / 4 } else { 0 };
+        let limits = self.backend.limits(self.threads, host_memory);
+        let mut around = Streaming {
+            memory: (memory - host_memory) / stages.len(),
+            // One more lane decodes or encodes while the others wait for the device.
+            lanes: self.threads + usize::from(on_device),
+            best_band: limits.best_transfer.max(256 << 10),
+            input_block: match input {
+                Some(Input::Random(source)) => Size::new(regions[0].width, source.grain().height),
+                _ => Size::new(stages[0].input().size.width, 1),
+            },
+            row_multiple: 1,
+        };
+        let mut all_bands = Vec::new();
+        for (index, (stage, region)) in stages.iter().zip(&regions[1..]).enumerate() {
+            around.row_multiple = if index + 1 == stages.len() { row_multiple } else { 1 };
+            let mut bands = Bands::new(stage, region.size(), &around);
+            if index > 0 {
+                // A slab of this stage is a band of the one before.
+                bands.slab_rows = bands.slab_rows.and(Some(around.input_block.height));
+            }
+            around.input_block = Size::new(region.width, bands.rows);
+            all_bands.push(bands);
+        }
+        let lanes = all_bands.iter().map(|bands| bands.lanes).min().unwrap_or(1);
+        let plan = |((stage, &region), bands): ((&&Stage, &Rect), Bands)| {
+            let balanced = stages.len() == 1
+                && lanes >= self.threads
+                && region.height >= BANDS_TO_BALANCE * lanes * bands.rows;
+            let area = Size::new(region.width, bands.rows.min(region.height));
+            let work = Work { area, workers: if balanced { 1 } else { self.threads }, host_memory };
+            StagePlan { region, bands: Bands { lanes, ..bands }, tiles: work.plan(stage, &limits), work }
+        };
+        stages.iter().zip(&regions[1..]).zip(all_bands).map(plan).collect()
+    }
+}
+
+impl<'a> Run<'a> {
+    /// Runs the stages up to `last`, and hands each band of its output to `deliver`.
+    fn sweep(
+        &self,
+        last: usize,
+        input: Input,
+        deliver: impl Fn(Rect, &mut [u8]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let StagePlan { region, bands, .. } = self.plans[last];
+        let requests = bands.cover(region);
+        let running = self.attach(last, input, &requests)?;
+        lanes::run(bands.lanes, requests.len(), self.control, |index, buffer| {
+            let band = requests[index];
+            let bytes = buffer.reuse(band.area() * running.stage.output().layout.bytes());
+            running.read(band, bytes)?;
+            deliver(band, bytes)?;
+            self.control.advance(self.share * band.height as f64 / region.height as f64);
+            Ok(())
+        })
+    }
+
+    /// Readies a stage, and those before it, to be asked for each of `requests` once.
+    fn attach(&self, index: usize, input: Input, requests: &[Rect]) -> Result<Running<'a>> {
+        let (stage, plan) = (self.stages[index], &self.plans[index]);
+        let (needed, layout) = (stage.needs(plan.region), stage.input().layout);
+        let feed = if let Some(rows) = plan.bands.slab_rows {
+            let slabs =
+                |region| Slabs::new(region, rows, requests.iter().map(|&request| stage.needs(request)));
+            let (supply, slabs) = match (index, input) {
+                (0, Input::Random(source)) => (Supply::File(source), slabs(needed)),
+                (0, Input::Sequential(reader)) => (
+                    Supply::sequential(reader),
+                    slabs(Rect::new(0, 0, stage.input().size.width, needed.bottom())),
+                ),
+                (_, input) => {
+                    let slabs = slabs(needed);
+                    (Supply::Stage(Box::new(self.attach(index - 1, input, &slabs.wanted())?)), slabs)
+                }
+            };
+            Feed::Window(Box::new(Window::new(
+                supply,
+                slabs,
+                layout.bytes(),
+                plan.bands.lanes,
+                self.engine.trace.as_deref(),
+            )))
+        } else {
+            let store = Store::new(Shape { size: needed.size(), layout }, &self.stores)?;
+            let stored = Stored { store, region: needed };
+            let keep: &(dyn Fn(Rect, &mut [u8]) -> Result<()> + Sync) =
+                &|band, bytes| stored.store.write_rect(stored.local(band), bytes);
+            self.sweep(index - 1, input, keep)?;
+            Feed::Stored(stored)
+        };
+        Ok(Running {
+            stage,
+            executor: Executor::new(self.engine, stage, plan.work),
+            feed,
+            control: self.control,
+        })
+    }
+}
+
+impl Source for Running<'_> {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        let output = RowsMut::over(out, rect);
+        match &self.feed {
+            Feed::Window(window) => window.with_rows(self.stage.needs(rect), self.control, |input| {
+                self.executor.run(input, output, self.control)
+            }),
+            Feed::Stored(stored) => self.executor.run_from(stored, output, self.control),
+        }
+    }
+}
+
+impl Stored {
+    fn local(&self, rect: Rect) -> Rect {
+        Rect { x: rect.x - self.region.x, y: rect.y - self.region.y, ..rect }
+    }
+}
+
+impl Source for Stored {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        self.store.read(self.local(rect), out)
+    }
+}

@@ -1,0 +1,31 @@
+//! Steps and output settings, from TOML and from the command line.
+//!
+//! A recipe that exists has been checked whole, its table files read, before any pixel is.
+
+mod file;
+mod output;
+mod typed;
+
+pub(crate) use output::{OutputSettings, parse_dpi, parse_quality, parse_word};
+pub(crate) use typed::parse_step;
+
+use crate::error::{Error, Result};
+use crate::filter::Step;
+
+pub(crate) const MAX_STEPS: usize = 256;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Recipe {
+    pub steps: Vec<Step>,
+    pub output: OutputSettings,
+}
+
+impl Recipe {
+    pub fn push(&mut self, step: Step) -> Result<()> {
+        if self.steps.len() >= MAX_STEPS {
+            return Err(Error::usage(format!("past the limit of {MAX_STEPS} steps")));
+        }
+        self.steps.push(step);
+        Ok(())
+    }
+}
