@@ -139,6 +139,14 @@ impl Rect {
         )
     }
 
+    /// The smallest rectangle of whole cells of a grid that covers this one.
+    pub fn aligned_to(self, cell: Size) -> Self {
+        Self::spanning(
+            self.x - self.x % cell.width..self.right().next_multiple_of(cell.width),
+            self.y - self.y % cell.height..self.bottom().next_multiple_of(cell.height),
+        )
+    }
+
     /// Tiles of at most `tile` that cover this rectangle once, in reading order.
     pub fn tiles(self, tile: Size) -> impl Iterator<Item = Rect> {
         self.rows().step_by(tile.height).flat_map(move |y| {

@@ -27,6 +27,7 @@ mod engine;
 mod recipe;
 
 mod job;
+mod preview;
 mod sample;
 
 mod cli;

@@ -18,6 +18,8 @@ pub(crate) struct Chain {
     builder: Builder,
     size: Size,
     level: u32,
+    /// Whether a resize may change the level.
+    approximate: bool,
     to_source: Affine,
     profile: Option<Profile>,
     /// Without a profile, floats are linear light already.
@@ -33,6 +35,7 @@ impl Chain {
             builder: Builder::new(Shape { size: source.size.at_level(level), ..source }),
             size: source.size,
             level,
+            approximate: level > 0,
             to_source: Affine::IDENTITY,
             profile: profile.map(|profile| profile.for_colours(source.layout.colours)),
             float_source: source.layout.depth == Depth::F32,
@@ -45,7 +48,8 @@ impl Chain {
         self.size
     }
 
-    /// How many times the picture so far is halved. Only a resize changes it, and never from 0.
+    /// How many times the picture so far is halved. Only a resize changes it, and from 0 only
+    /// after [`Self::approximate`].
     pub fn level(&self) -> u32 {
         self.level
     }
@@ -62,6 +66,11 @@ impl Chain {
     /// From full-size positions in the picture so far to positions in the source as stored.
     pub fn to_source(&self) -> Affine {
         self.to_source
+    }
+
+    /// Makes it a preview even at level 0, so that an enlargement adds no pixels.
+    pub fn approximate(&mut self) {
+        self.approximate = true;
     }
 
     pub fn orient(&mut self, orientation: Orientation) {
@@ -165,7 +174,7 @@ impl Chain {
         let factor = |old: usize, new: usize| old as f64 / new as f64;
         let shrink = [factor(self.size.width, size.width), factor(self.size.height, size.height)];
         // A shrunk preview stays about as large as it was, so it gains no more pixels than it shows.
-        if self.level > 0 {
+        if self.approximate {
             self.level = (f64::from(self.level) - shrink[0].log2()).floor().clamp(0.0, 30.0) as u32;
         }
         let working = size.at_level(self.level);

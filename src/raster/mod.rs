@@ -6,6 +6,7 @@
 mod buffer;
 mod in_order;
 mod pixels;
+pub(crate) mod pyramid;
 mod rows;
 mod store;
 

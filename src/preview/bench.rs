@@ -1,0 +1,157 @@
+//! Measures how soon the preview answers, in a view of 1920 × 1080.
+//!
+//! Each time runs from a request to the frame that has its pixels ready to be made textures. What
+//! the display's driver then takes to upload them is not in it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use tempfile::TempDir;
+
+use super::document::Document;
+use super::frame::{Frame, Request, TilePixels};
+use super::scene::{Look, Show};
+use super::viewport::Viewport;
+use super::worker::Preview;
+use crate::backend::Backend;
+use crate::error::{Error, InFile, Result};
+use crate::geometry::Size;
+use crate::raster::Workspace;
+use crate::recipe::parse_step;
+use crate::sample;
+
+const SCREEN: [f64; 2] = [1920.0, 1080.0];
+const MOVES: usize = 15;
+/// Each step as it is typed, short of the number, with the first number and the change at each move.
+const SLIDERS: [(&str, f64, f64); 4] = [
+    ("exposure:", 0.1, 0.05),
+    ("saturation:", 1.1, 0.03),
+    ("sharpen:sigma=1.2,amount=", 0.5, 0.1),
+    ("blur:", 3.0, 0.25),
+];
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Report {
+    pub device: String,
+    pub width: usize,
+    pub height: usize,
+    /// From opening the file.
+    pub first_pixels_ms: f64,
+    pub loaded_ms: f64,
+    pub sliders: Vec<SliderReport>,
+}
+
+/// Medians over the moves.
+#[derive(Debug, Serialize)]
+pub(crate) struct SliderReport {
+    pub step: &'static str,
+    /// `fit` or `100%`.
+    pub view: &'static str,
+    /// Until the whole view shows the change, perhaps as a draft.
+    pub shown_ms: f64,
+    /// Until it is at full detail.
+    pub sharp_ms: f64,
+}
+
+/// A preview whose frames are waited for, as a window never does.
+pub(super) struct Watched {
+    preview: Preview<TilePixels>,
+    woken: mpsc::Receiver<()>,
+}
+
+impl Watched {
+    pub fn start() -> Result<Self> {
+        let (wake, woken) = mpsc::channel();
+        Ok(Self { preview: Preview::start(|tile| tile, move || wake.send(()).unwrap_or_default())?, woken })
+    }
+
+    /// Asks for a view. Returns when its first pixels came, and its final frame.
+    pub fn show(&self, request: &Request) -> Result<(Instant, Arc<Frame<TilePixels>>)> {
+        self.preview.show(Some(request.clone()));
+        let mut first = None;
+        loop {
+            let silence = |_| Error::failed("the preview did not answer");
+            self.woken.recv_timeout(Duration::from_secs(600)).map_err(silence)?;
+            let failed_load = request.document.outcome().cloned().and_then(Result::err);
+            if let Some(error) = self.preview.take_failure().or(failed_load) {
+                return Err(error);
+            }
+            let Some(frame) = self.preview.take_frame().filter(|frame| *frame.request == *request) else {
+                continue;
+            };
+            if !frame.after.detail.is_empty() {
+                let first = *first.get_or_insert_with(Instant::now);
+                if frame.is_final() {
+                    return Ok((first, frame));
+                }
+            }
+        }
+    }
+}
+
+/// Paints the sample into a folder under `scratch`, which goes when it is dropped.
+pub(crate) fn temporary_sample(size: Size, scratch: &Path) -> Result<(TempDir, PathBuf)> {
+    let folder =
+        std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempdir_in(scratch)).in_file(scratch)?;
+    let path = folder.path().join("sample.tif");
+    sample::write(&path, size, false, &Workspace { scratch: scratch.into(), ..Workspace::default() })?;
+    Ok((folder, path))
+}
+
+/// Opens a sample of this size, and moves sliders on it.
+pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Result<Report> {
+    let (_folder, picture) = temporary_sample(size, scratch)?;
+    measure(&picture, backend, scratch)
+}
+
+fn measure(picture: &Path, backend: Arc<dyn Backend>, scratch: &Path) -> Result<Report> {
+    let milliseconds = |time: Duration| (time.as_secs_f64() * 1e4).round() / 10.0;
+    let watched = Watched::start()?;
+    let mut request = Request {
+        document: Document::open(picture, scratch)?,
+        look: Look { steps: Vec::new(), show: Show::Result },
+        viewport: Viewport::fitted(SCREEN),
+        compare: false,
+        backend,
+    };
+    // A window has its device ready long before a drop, so that is left out of the time.
+    watched.show(&request)?;
+    let opened = Instant::now();
+    request.document = Document::open(picture, scratch)?;
+    let (first, frame) = watched.show(&request)?;
+    let size = frame.scene.shape.size;
+    let mut report = Report {
+        device: request.backend.name(),
+        width: size.width,
+        height: size.height,
+        first_pixels_ms: milliseconds(first - opened),
+        loaded_ms: milliseconds(opened.elapsed()),
+        sliders: Vec::new(),
+    };
+    for view in ["fit", "100%"] {
+        if view == "100%" {
+            request.viewport.set_zoom(size, 1.0);
+        }
+        for (typed, start, change) in SLIDERS {
+            let (mut shown, mut sharp) = (Vec::new(), Vec::new());
+            for count in 0..MOVES {
+                request.look.steps =
+                    vec![parse_step(&format!("{typed}{}", start + change * count as f64), Path::new(""))?];
+                let moved = Instant::now();
+                shown.push(watched.show(&request)?.0 - moved);
+                sharp.push(moved.elapsed());
+            }
+            let [shown_ms, sharp_ms] =
+                [shown, sharp].map(|mut times| milliseconds(*times.select_nth_unstable(MOVES / 2).1));
+            report.sliders.push(SliderReport {
+                step: request.look.steps[0].filter.name,
+                view,
+                shown_ms,
+                sharp_ms,
+            });
+        }
+    }
+    Ok(report)
+}

@@ -1,0 +1,205 @@
+//! An opened picture: its facts at once, and its pyramid as fast as the file can be read.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::sources::{BlockCache, Cached, Halved, Padded};
+use crate::backend::Cpu;
+use crate::codec::{self, Picture};
+use crate::colour::Profile;
+use crate::control::Control;
+use crate::engine::Engine;
+use crate::error::{Error, InFile, Result, contain_panic};
+use crate::filter::{Chain, Group, Step};
+use crate::geometry::Size;
+use crate::raster::pyramid::{Pyramid, top_level};
+use crate::raster::{Input, Shape, Source, Workspace};
+
+/// What a picture of any size may hold in memory: in its pyramid, as decoded blocks of its file,
+/// and on its way through the engine.
+const PYRAMID_MEMORY: usize = 256 << 20;
+const BLOCK_MEMORY: usize = 128 << 20;
+const STREAM_MEMORY: usize = 128 << 20;
+/// A file whose blocks are no larger than this is quick to read a screenful from.
+const LARGEST_GRAIN: Size = Size::new(2048, 2048);
+/// A file's own pyramid must have a level of at most this many pixels.
+const LARGEST_SMALLEST_LEVEL: usize = 16 << 20;
+
+/// Dropping it stops the loading.
+pub(crate) struct Document {
+    pub picture: Arc<Picture>,
+    pub profile: Option<Profile>,
+    pub warnings: Vec<String>,
+    pub(super) workspace: Workspace,
+    loading: Arc<Loading>,
+}
+
+#[derive(Default)]
+struct Loading {
+    levels: OnceLock<Levels>,
+    outcome: OnceLock<Result<()>>,
+}
+
+struct Levels {
+    sources: Vec<Arc<dyn Source>>,
+    /// Level 0 without a cache, for reading all of it once.
+    whole: Arc<dyn Source>,
+    /// Holds the levels that the file cannot serve itself.
+    pyramid: Option<Arc<Pyramid>>,
+}
+
+impl Document {
+    /// Reads the headers, and leaves the pixels to a thread of its own.
+    pub fn open(path: &Path, scratch: &Path) -> Result<Arc<Self>> {
+        let picture = Arc::new(codec::open(path, None)?);
+        let mut warnings = picture.warnings.clone();
+        let profile = picture.metadata.icc.clone().and_then(|icc| {
+            let unusable = |error: Error| warnings.push(format!("{}; it is shown as sRGB", error.cause));
+            Profile::parse(icc).map_err(unusable).ok()
+        });
+        let workspace = Workspace { memory: STREAM_MEMORY, scratch: scratch.into(), control: Control::new() };
+        let loading = Arc::<Loading>::default();
+        std::thread::spawn({
+            let (picture, workspace, loading) = (picture.clone(), workspace.clone(), loading.clone());
+            move || {
+                let outcome = contain_panic(|| load(&picture, &workspace, &loading));
+                loading.outcome.get_or_init(|| outcome.in_file(&picture.path));
+            }
+        });
+        Ok(Arc::new(Self { picture, profile, warnings, workspace, loading }))
+    }
+
+    /// How the loading ended, once it has.
+    pub fn outcome(&self) -> Option<&Result<()>> {
+        self.loading.outcome.get()
+    }
+
+    /// The share of the picture that has been read.
+    pub fn progress(&self) -> f64 {
+        self.rows_ready(self.top_level()) as f64 / self.picture.shape.size.height as f64
+    }
+
+    /// Whether the file's own reduced copies are shown, so that it never had to be read whole.
+    pub fn has_own_pyramid(&self) -> bool {
+        self.loading.levels.get().is_some_and(|levels| levels.pyramid.is_none())
+    }
+
+    pub fn pause_loading(&self, paused: bool) {
+        self.workspace.control.set_paused(paused);
+    }
+
+    /// The size of the picture after these steps. It is quick enough for the interface thread.
+    pub fn size_after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Size {
+        let mut chain = self.chain(self.top_level().max(1));
+        for step in steps.into_iter().filter(|step| step.filter.group == Group::Geometry) {
+            // A step that fails is left out of the preview too.
+            step.lower(&mut chain, None).ok();
+        }
+        chain.size()
+    }
+
+    /// The start of every chain: a level of the pyramid, set upright.
+    pub(super) fn chain(&self, level: u32) -> Chain {
+        let mut chain = Chain::new(self.picture.shape, self.profile.clone(), level);
+        chain.orient(self.picture.orientation);
+        chain
+    }
+
+    pub(super) fn top_level(&self) -> u32 {
+        top_level(self.picture.shape.size)
+    }
+
+    pub(super) fn source(&self, level: u32) -> Option<&dyn Source> {
+        Some(&*self.loading.levels.get()?.sources[level as usize])
+    }
+
+    /// The whole picture at full size, once it has loaded.
+    pub(super) fn whole(&self) -> Option<Arc<dyn Source>> {
+        self.outcome()?.as_ref().ok()?;
+        Some(self.loading.levels.get()?.whole.clone())
+    }
+
+    /// How many full-size rows, from the top of the picture as stored, a level can show so far.
+    pub(super) fn rows_ready(&self, level: u32) -> usize {
+        let height = self.picture.shape.size.height;
+        let Some(levels) = self.loading.levels.get() else { return 0 };
+        match levels.pyramid.as_ref().filter(|pyramid| pyramid.level(level).is_some()) {
+            Some(pyramid) if pyramid.rows_filled() < height => pyramid.rows_filled() >> level << level,
+            _ => height,
+        }
+    }
+}
+
+impl Drop for Document {
+    fn drop(&mut self) {
+        self.workspace.control.cancel();
+        // Closing a scratch file of many gigabytes waits for the disk.
+        let loading = std::mem::take(&mut self.loading);
+        std::thread::spawn(move || drop(loading));
+    }
+}
+
+fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<()> {
+    let shape = picture.shape;
+    let input = picture.decode(workspace)?;
+    let cache = BlockCache::new(BLOCK_MEMORY);
+    let direct = match &input {
+        Input::Random(source) if is_quick(&**source) => Some(source.clone()),
+        _ => None,
+    };
+    if let Some(whole) = direct.clone()
+        && let Some(sources) = own_levels(shape, whole.clone(), &picture.reduced_levels(), &cache)
+    {
+        loading.levels.get_or_init(|| Levels { sources, whole, pyramid: None });
+        return Ok(());
+    }
+
+    // A small picture is quickest when it is all in memory.
+    let direct = direct.filter(|_| shape.bytes() > BLOCK_MEMORY);
+    let room = Workspace { memory: PYRAMID_MEMORY, ..workspace.clone() };
+    let pyramid = Arc::new(Pyramid::new(shape, u32::from(direct.is_some()), &room)?);
+    let cached = direct.clone().map(|source| Arc::new(Cached { source, shape, level: 0, cache }) as _);
+    let stored = (0..=top_level(shape.size)).filter_map(|level| pyramid.level(level));
+    let sources: Vec<Arc<dyn Source>> = cached.into_iter().chain(stored).collect();
+    let whole = direct.unwrap_or_else(|| sources[0].clone());
+    loading.levels.get_or_init(|| Levels { sources, whole, pyramid: Some(pyramid.clone()) });
+    let copy = Chain::new(shape, None, 0).finish(shape.layout.depth);
+    Engine::new(Arc::new(Cpu::default())).stream(&copy, input, &*pyramid, workspace, 1.0)?;
+    picture.check_unchanged()
+}
+
+fn is_quick(source: &dyn Source) -> bool {
+    let grain = source.grain();
+    grain.width <= LARGEST_GRAIN.width && grain.height <= LARGEST_GRAIN.height
+}
+
+/// Every level, from the file's own reduced copies, if they leave only small gaps to fill.
+fn own_levels(
+    shape: Shape,
+    whole: Arc<dyn Source>,
+    reduced: &[(Size, Arc<dyn Source>)],
+    cache: &Arc<BlockCache>,
+) -> Option<Vec<Arc<dyn Source>>> {
+    let at = |level| Shape { size: shape.size.at_level(level), ..shape };
+    let cached = |source, level| Arc::new(Cached { source, shape: at(level), level, cache: cache.clone() });
+    let mut sources: Vec<Arc<dyn Source>> = vec![cached(whole, 0)];
+    let mut last_own = 0;
+    for level in 1..=top_level(shape.size) {
+        let wanted = at(level).size;
+        let fits =
+            |size: Size| size.width.abs_diff(wanted.width).max(size.height.abs_diff(wanted.height)) <= 1;
+        let source: Arc<dyn Source> = match reduced
+            .iter()
+            .find(|(size, copy)| fits(*size) && is_quick(&**copy))
+        {
+            Some((size, copy)) => {
+                last_own = level;
+                Arc::new(Padded { source: copy.clone(), shape: Shape { size: *size, ..shape } })
+            }
+            None if level - last_own > 1 && at(last_own).size.area() > LARGEST_SMALLEST_LEVEL => return None,
+            None => Arc::new(Halved { finer: sources.last()?.clone(), finer_shape: at(level - 1) }),
+        };
+        sources.push(cached(source, level));
+    }
+    (last_own > 0).then_some(sources)
+}

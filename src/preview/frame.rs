@@ -1,0 +1,71 @@
+//! What the window asks of the preview, and what it gets back.
+
+use std::sync::Arc;
+
+use super::document::Document;
+use super::scene::{Look, Scene};
+use super::tones::Tones;
+use super::viewport::Viewport;
+use crate::backend::Backend;
+use crate::geometry::{Rect, Size};
+
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub document: Arc<Document>,
+    pub look: Look,
+    pub viewport: Viewport,
+    /// Whether the original is wanted as well.
+    pub compare: bool,
+    pub backend: Arc<dyn Backend>,
+}
+
+impl PartialEq for Request {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.document, &other.document)
+            && Arc::ptr_eq(&self.backend, &other.backend)
+            && (&self.look, self.viewport, self.compare) == (&other.look, other.viewport, other.compare)
+    }
+}
+
+/// A tile on its way to becoming a texture.
+pub(crate) struct TilePixels {
+    pub size: Size,
+    /// The bytes of each are sRGB red, green, blue and alpha, premultiplied.
+    pub pixels: Vec<u32>,
+    /// Whether it is to be enlarged without smoothing.
+    pub sharp: bool,
+}
+
+pub(crate) struct Tile<T> {
+    /// In full-size pixels. It may pass the picture's edge by less than one of its own pixels.
+    pub place: Rect,
+    pub texture: T,
+}
+
+/// Later tiles are painted over earlier ones.
+pub(crate) struct Layer<T> {
+    /// The whole picture, small.
+    pub overview: Vec<Arc<Tile<T>>>,
+    pub detail: Vec<Arc<Tile<T>>>,
+    /// Inside this, `detail` leaves no gaps.
+    pub covered: Rect,
+}
+
+pub(crate) struct Frame<T> {
+    pub request: Arc<Request>,
+    pub scene: Arc<Scene>,
+    pub after: Layer<T>,
+    pub before: Option<Layer<T>>,
+    pub tones: Arc<Tones>,
+    /// No draft is left in it.
+    pub is_sharp: bool,
+    /// Parts of the picture may be missing from it.
+    pub is_loading: bool,
+}
+
+impl<T> Frame<T> {
+    /// Whether it is the last word on its request: sharp, loaded and exactly measured.
+    pub fn is_final(&self) -> bool {
+        self.is_sharp && !self.is_loading && !self.scene.facts.iter().any(|facts| facts.is_estimate)
+    }
+}

@@ -1,0 +1,167 @@
+//! Adapters that make a file's own tiles and reduced copies serve as pyramid levels.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use crate::error::Result;
+use crate::geometry::{Rect, Size};
+use crate::raster::pyramid::halve;
+use crate::raster::{Pixels, Shape, Source};
+
+/// Blocks are whole grains, and at least this long a side.
+const BLOCK_SIDE: usize = 256;
+
+type Block = Arc<OnceLock<Result<Pixels>>>;
+
+/// Decoded blocks of all the levels of one picture. The longest unused go first.
+pub(super) struct BlockCache {
+    budget: usize,
+    state: Mutex<Blocks>,
+}
+
+#[derive(Default)]
+struct Blocks {
+    /// By level and place, with the time of last use and the size in bytes.
+    kept: HashMap<(u32, Rect), (Block, u64, usize)>,
+    clock: u64,
+    bytes: usize,
+}
+
+impl BlockCache {
+    pub fn new(budget: usize) -> Arc<Self> {
+        Arc::new(Self { budget, state: Mutex::default() })
+    }
+
+    fn block(&self, key: (u32, Rect), bytes: usize) -> Block {
+        let state = &mut *self.state.lock();
+        state.clock += 1;
+        if let Some((block, used, _)) = state.kept.get_mut(&key) {
+            *used = state.clock;
+            return block.clone();
+        }
+        state.bytes += bytes;
+        while state.bytes > self.budget {
+            let Some((&oldest, _)) = state.kept.iter().min_by_key(|(_, (_, used, _))| *used) else { break };
+            state.bytes -= state.kept.remove(&oldest).map_or(0, |(_, _, bytes)| bytes);
+        }
+        state.kept.entry(key).or_insert((Block::default(), state.clock, bytes)).0.clone()
+    }
+}
+
+/// Reads each block of a slow source once, however many tiles and slider moves need it.
+pub(super) struct Cached {
+    pub source: Arc<dyn Source>,
+    pub shape: Shape,
+    pub level: u32,
+    pub cache: Arc<BlockCache>,
+}
+
+impl Source for Cached {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        let grain = self.source.grain();
+        let side = |grain: usize| BLOCK_SIDE.next_multiple_of(grain);
+        let size = Size::new(side(grain.width), side(grain.height));
+        let pixel = self.shape.layout.bytes();
+        for place in rect.aligned_to(size).intersection(self.shape.size.rect()).tiles(size) {
+            let block = self.cache.block((self.level, place), place.area() * pixel);
+            if block.get().is_none() {
+                // Not `get_or_init`: a decoder that waits for rayon may be handed a tile that
+                // needs this very block.
+                let decoded = read(&*self.source, self.shape, place);
+                block.get_or_init(|| decoded);
+            }
+            let pixels = block.wait().as_ref().map_err(Clone::clone)?;
+            let part = place.intersection(rect);
+            let rows = pixels.rows(Rect { x: part.x - place.x, y: part.y - place.y, ..part });
+            for (row, y) in rows.zip(part.y - rect.y..) {
+                out[(y * rect.width + part.x - rect.x) * pixel..][..row.len()].copy_from_slice(row);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A level that the file lacks, made on demand from the one before it.
+pub(super) struct Halved {
+    pub finer: Arc<dyn Source>,
+    pub finer_shape: Shape,
+}
+
+impl Source for Halved {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        let doubled = Rect::new(rect.x * 2, rect.y * 2, rect.width * 2, rect.height * 2);
+        let finer = read(&*self.finer, self.finer_shape, doubled.intersection(self.finer_shape.size.rect()))?;
+        out.copy_from_slice(&halve(finer.shape, &finer.bytes).bytes);
+        Ok(())
+    }
+}
+
+/// A reduced copy whose writer rounded its size down, where we round up: its edge is repeated.
+pub(super) struct Padded {
+    pub source: Arc<dyn Source>,
+    /// As the file has it.
+    pub shape: Shape,
+}
+
+impl Source for Padded {
+    fn grain(&self) -> Size {
+        self.source.grain()
+    }
+
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        let Size { width, height } = self.shape.size;
+        let columns = rect.x.min(width - 1)..rect.right().min(width);
+        let inside = Rect::spanning(columns, rect.y.min(height - 1)..rect.bottom().min(height));
+        if inside == rect {
+            return self.source.read(rect, out);
+        }
+        let pixels = read(&*self.source, self.shape, inside)?;
+        let (pixel, stride) = (self.shape.layout.bytes(), pixels.shape.row_bytes());
+        for (y, out) in out.chunks_exact_mut(rect.width * pixel).enumerate() {
+            let row = &pixels.bytes[y.min(inside.height - 1) * stride..][..stride];
+            out[..stride].copy_from_slice(row);
+            for beyond in out[stride..].chunks_exact_mut(pixel) {
+                beyond.copy_from_slice(&row[stride - pixel..]);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read(source: &dyn Source, shape: Shape, rect: Rect) -> Result<Pixels> {
+    let mut pixels = Pixels::zeroed(Shape { size: rect.size(), ..shape });
+    source.read(rect, &mut pixels.bytes).map(|()| pixels)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pixel::{Depth, Layout};
+
+    #[test]
+    fn a_level_made_on_demand_equals_the_halved_picture_within_the_budget() {
+        let finer_shape = Shape { size: Size::new(1301, 1107), layout: Layout::RGB8 };
+        let mut picture = Pixels::zeroed(finer_shape);
+        fastrand::Rng::with_seed(5).fill(&mut picture.bytes);
+        let half = halve(finer_shape, &picture.bytes);
+        let source = Arc::new(Halved { finer: Arc::new(picture), finer_shape });
+        let level = Cached { source, shape: half.shape, level: 1, cache: BlockCache::new(500_000) };
+        for rect in half.shape.size.rect().tiles(Size::new(300, 211)) {
+            let [got, expected] = [&level as &dyn Source, &half].map(|source| read(source, half.shape, rect));
+            assert!(*got.unwrap().bytes == *expected.unwrap().bytes, "{rect:?}");
+            assert!(level.cache.state.lock().bytes <= 500_000);
+        }
+    }
+
+    #[test]
+    fn a_short_level_repeats_its_edge() {
+        let shape = Shape { size: Size::new(2, 2), layout: Layout::new(Depth::U8, 1) };
+        let mut picture = Pixels::zeroed(shape);
+        picture.bytes.copy_from_slice(&[1, 2, 3, 4]);
+        let padded = Padded { source: Arc::new(picture), shape };
+        assert_eq!(*read(&padded, shape, Rect::new(0, 0, 3, 3)).unwrap().bytes, [1, 2, 2, 3, 4, 4, 3, 4, 4]);
+        assert_eq!(*read(&padded, shape, Rect::new(2, 2, 1, 1)).unwrap().bytes, [4]);
+    }
+}

@@ -1,0 +1,184 @@
+//! The preview's promises, checked against real exports.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::bench::Watched;
+use super::fixtures::{grainy, painted, read, write};
+use super::*;
+use crate::backend::Cpu;
+use crate::codec::{Metadata, WriteOptions};
+use crate::colour::Profile;
+use crate::engine::Engine;
+use crate::geometry::{Rect, Size};
+use crate::job::Job;
+use crate::raster::pyramid::halve;
+use crate::raster::{Pixels, Workspace};
+use crate::recipe::{Recipe, parse_step};
+
+struct Rig {
+    folder: tempfile::TempDir,
+    watched: Watched,
+    request: Request,
+}
+
+impl Rig {
+    fn new(name: &str, pixels: Pixels, metadata: &Metadata, options: &WriteOptions) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        write(&folder.path().join(name), pixels, metadata, options);
+        let request = Request {
+            document: Document::open(&folder.path().join(name), folder.path()).unwrap(),
+            look: Look { steps: Vec::new(), show: Show::Result },
+            viewport: Viewport::fitted([400.0, 300.0]),
+            compare: false,
+            backend: Arc::new(Cpu::default()),
+        };
+        Self { folder, watched: Watched::start().unwrap(), request }
+    }
+
+    fn grainy(size: Size) -> Self {
+        Self::new("in.png", grainy(size), &Metadata::default(), &WriteOptions::default())
+    }
+
+    fn set_steps(&mut self, typed: &[&str]) -> Size {
+        self.request.look.steps = typed.iter().map(|step| parse_step(step, Path::new("")).unwrap()).collect();
+        self.request.document.size_after(&self.request.look.steps)
+    }
+
+    fn frame(&self) -> Arc<Frame<TilePixels>> {
+        self.watched.show(&self.request).unwrap().1
+    }
+
+    fn export(&self) -> Pixels {
+        let path: PathBuf = self.folder.path().join("out.tif");
+        let recipe = Recipe { steps: self.request.look.steps.clone(), ..Recipe::default() };
+        let job = Job { picture: &self.request.document.picture, recipe: &recipe, assume_profile: None };
+        job.run(&path, true, &Engine::new(Arc::new(Cpu::default())), &Workspace::default()).unwrap();
+        read(&path)
+    }
+}
+
+/// The difference of each sample of the layer's detail from `expected`, which is at its level.
+fn differences(layer: &Layer<TilePixels>, expected: &Pixels, level: u32) -> Vec<u8> {
+    let mut all = Vec::new();
+    for tile in &layer.detail {
+        let place = Rect { x: tile.place.x >> level, y: tile.place.y >> level, ..tile.texture.size.rect() };
+        assert_eq!(tile.place.width, place.width << level);
+        let expected = expected.rows(place).flat_map(|row| row.chunks(expected.shape.layout.channels()));
+        for (shown, expected) in tile.texture.pixels.iter().zip(expected) {
+            all.extend(shown.to_ne_bytes().iter().zip(expected).map(|(a, b)| a.abs_diff(*b)));
+        }
+    }
+    assert!(!all.is_empty());
+    all
+}
+
+#[test]
+fn at_100_percent_every_filter_equals_its_export() {
+    let mut rig = Rig::grainy(Size::new(900, 700));
+    // A conversion of the profile is undone for the screen, and a table needs a file.
+    let examples = crate::filter::FILTERS.iter().filter(|filter| !["profile", "lut"].contains(&filter.name));
+    let stacks = examples.map(|filter| vec![filter.example]).chain([
+        vec!["rotate:3", "crop:margin=5", "negative", "auto-levels", "sharpen"],
+        vec!["resize:scale=2.5", "blur:40"],
+    ]);
+    for stack in stacks {
+        let size = rig.set_steps(&stack);
+        rig.request.viewport.set_zoom(size, 1.0);
+        let worst = differences(&rig.frame().after, &rig.export(), 0).into_iter().max();
+        assert_eq!(worst, Some(0), "{stack:?}");
+    }
+}
+
+#[test]
+fn zoomed_out_it_looks_like_the_export_shrunk() {
+    let mut rig = Rig::grainy(Size::new(1600, 1200));
+    for stack in [&["blur:12", "exposure:0.5"][..], &["sharpen:8", "flip"], &["auto-levels"], &["denoise"]] {
+        rig.set_steps(stack);
+        let shrunk = (0..2).fold(rig.export(), |pixels, _| halve(pixels.shape, &pixels.bytes));
+        let all = differences(&rig.frame().after, &shrunk, 2);
+        let mean = all.iter().map(|&difference| f64::from(difference)).sum::<f64>() / all.len() as f64;
+        assert!(mean < 1.5, "{stack:?} differs by {mean}");
+    }
+}
+
+#[test]
+fn only_visible_tiles_are_made_and_each_only_once() {
+    let mut rig = Rig::grainy(Size::new(2000, 1500));
+    let size = rig.set_steps(&["invert"]);
+    rig.request.viewport.set_zoom(size, 1.0);
+    let first = rig.frame();
+    assert_eq!(first.after.detail.len(), 4);
+    rig.set_steps(&["blur:2"]);
+    rig.frame();
+    rig.set_steps(&["invert"]);
+    rig.request.viewport.pan(size, [-200.0, 0.0]);
+    let panned = rig.frame();
+    assert_eq!(panned.after.detail.len(), 6);
+    assert!(first.after.detail.iter().all(|old| panned.after.detail.iter().any(|new| Arc::ptr_eq(old, new))));
+}
+
+#[test]
+fn before_is_the_original_in_the_same_frame() {
+    let mut rig = Rig::grainy(Size::new(300, 200));
+    rig.set_steps(&["crop:x=20,y=10", "flip"]);
+    let framed = rig.export();
+    rig.set_steps(&["invert", "crop:x=20,y=10", "blur:3", "flip"]);
+    rig.request.compare = true;
+    assert!(differences(rig.frame().before.as_ref().unwrap(), &framed, 0).iter().all(|&by| by == 0));
+}
+
+#[test]
+fn the_screen_gets_srgb_and_the_read_out_the_stored_values() {
+    let mut metadata = Metadata::default();
+    metadata.icc = Some(Profile::built_in("linear").unwrap().icc().to_vec());
+    let rig =
+        Rig::new("in.tif", painted(Size::new(8, 8), |_, _| [55; 3]), &metadata, &WriteOptions::default());
+    let frame = rig.frame();
+    assert_eq!(frame.after.detail[0].texture.pixels[0].to_ne_bytes(), [128, 128, 128, 255]);
+    assert_eq!(frame.scene.pixel_at([7, 7]).unwrap().unwrap()[0].round(), 55.0);
+    assert_eq!(frame.tones.channels[0][55], 64);
+}
+
+#[test]
+fn the_eyedropper_sees_through_geometry_and_later_steps() {
+    let halves = painted(Size::new(200, 100), |x, _| if x < 100 { [255, 0, 51] } else { [0; 3] });
+    let mut rig = Rig::new("in.png", halves, &Metadata::default(), &WriteOptions::default());
+    rig.set_steps(&["invert", "rotate:90", "white-balance", "grayscale"]);
+    assert_eq!(rig.frame().scene.colour_reaching(2, [50.0, 20.0], 1.0).unwrap(), [0.0, 1.0, 0.8]);
+}
+
+#[test]
+fn a_step_that_cannot_apply_is_named_and_the_rest_are_shown() {
+    let mut rig = Rig::grainy(Size::new(100, 100));
+    rig.set_steps(&["invert"]);
+    let inverted = rig.export();
+    rig.set_steps(&["crop:x=500", "invert"]);
+    let frame = rig.frame();
+    assert!(frame.scene.facts[0].problem.as_ref().unwrap().cause.contains("nothing is left"));
+    assert!(differences(&frame.after, &inverted, 0).iter().all(|&by| by == 0));
+}
+
+#[test]
+fn a_file_with_a_pyramid_is_shown_from_it() {
+    let options = WriteOptions { tiled: true, pyramid: true, ..WriteOptions::default() };
+    let size = Size::new(1601, 1203);
+    let mut rig = Rig::new("in.tif", grainy(size), &Metadata::default(), &options);
+    rig.request.viewport.screen = [401.0, 301.0];
+    let shrunk = (0..2).fold(grainy(size), |pixels, _| halve(pixels.shape, &pixels.bytes));
+    assert!(differences(&rig.frame().after, &shrunk, 2).iter().all(|&by| by <= 2));
+    assert!(rig.request.document.has_own_pyramid());
+}
+
+#[test]
+fn a_cut_file_fails_with_its_name() {
+    let mut rig = Rig::grainy(Size::new(600, 600));
+    let (whole, cut) = (rig.folder.path().join("in.png"), rig.folder.path().join("cut.png"));
+    let bytes = std::fs::read(whole).unwrap();
+    std::fs::write(&cut, &bytes[..bytes.len() / 2]).unwrap();
+    let shown = Document::open(&cut, rig.folder.path()).and_then(|document| {
+        rig.request.document = document;
+        rig.watched.show(&rig.request)
+    });
+    assert_eq!(shown.err().unwrap().file, Some(cut));
+}
