@@ -30,6 +30,8 @@ mod job;
 mod preview;
 mod sample;
 
+mod ui;
+
 mod cli;
 
 /// Runs the program with this process's arguments, and returns its exit status.

@@ -53,6 +53,32 @@ pub(crate) fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tilewright")
 }
 
+/// winit has no file drop on Wayland, so X11 (XWayland) is asked for wherever it is running.
+pub(crate) fn choose_window_system<T>(builder: &mut winit::event_loop::EventLoopBuilder<T>) {
+    #[cfg(all(unix, not(target_os = "macos")))]
+    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(builder);
+    }
+    #[cfg(not(all(unix, not(target_os = "macos"))))]
+    let _ = builder;
+}
+
+/// Opens a folder in the desktop's file manager. It may wait for that program to end.
+pub(crate) fn show_folder(folder: &std::path::Path) -> io::Result<()> {
+    let program = match std::env::consts::OS {
+        "windows" => "explorer",
+        "macos" => "open",
+        _ => "xdg-open",
+    };
+    // An absolute path cannot be taken for an option.
+    let status = std::process::Command::new(program).arg(std::path::absolute(folder)?).status();
+    // Explorer reports failure even when it has worked.
+    match status.is_ok_and(|status| status.success() || cfg!(windows)) {
+        true => Ok(()),
+        false => Err(io::Error::other(format!("{program} could not start a file manager"))),
+    }
+}
+
 /// A file in `folder` that has no name until [`name_file`] gives it one, where the system has such.
 pub(crate) fn unnamed_file(folder: &std::path::Path) -> Option<File> {
     #[cfg(target_os = "linux")]

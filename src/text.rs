@@ -79,6 +79,22 @@ pub(crate) fn unknown<'a>(what: &str, typed: &str, valid: impl IntoIterator<Item
     }
 }
 
+/// Orders names as people do: `frame2` before `Frame10`.
+pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
+    /// A run of digits sorts as a zero, then by its length and digits without leading zeros.
+    fn parts(mut name: &str) -> impl Iterator<Item = (char, usize, &str)> {
+        std::iter::from_fn(move || {
+            let first = name.chars().next()?;
+            let rest = name.trim_start_matches(|character: char| character.is_ascii_digit());
+            let number = name[..name.len() - rest.len()].trim_start_matches('0');
+            name = if first.is_ascii_digit() { rest } else { &name[first.len_utf8()..] };
+            let letter = if first.is_ascii_digit() { '0' } else { first.to_lowercase().next()? };
+            Some((letter, number.len(), number))
+        })
+    }
+    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -88,6 +104,13 @@ mod tests {
         assert_eq!([0, 999, 1000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
         assert_eq!([12, 1536, 64 << 20].map(bytes), ["12 bytes", "1.5 KiB", "64 MiB"]);
         assert_eq!([2.2, 125.0, 4800.0].map(duration), ["3 s", "2 min", "1 h 20 min"]);
+    }
+
+    #[test]
+    fn numbers_in_names_sort_by_value() {
+        let mut names = ["Frame10", "frame2", "é", "frame02", "frame", "frame2b", "a100"];
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, ["a100", "frame", "frame02", "frame2", "frame2b", "Frame10", "é"]);
     }
 
     #[test]

@@ -58,7 +58,7 @@ pub(crate) fn main() -> ExitCode {
 
 fn dispatch(arguments: Arguments) -> Result<()> {
     match arguments.command {
-        None => Err(crate::error::Error::usage(format!("no window for {:?}", arguments.paths))),
+        None => crate::ui::open(arguments.paths),
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Devices(json)) => devices::run(json),

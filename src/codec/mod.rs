@@ -46,5 +46,6 @@ pub(crate) use format::Format;
 pub(crate) use metadata::Metadata;
 pub(crate) use options::{Chroma, Compression, WriteOptions};
 pub(crate) use output::{Finished, Output, create};
+pub(crate) use pending::Pending;
 pub(crate) use picture::{Picture, open};
 pub(crate) use table::{FORMATS, output_format};

@@ -22,7 +22,7 @@ const LOCK: &str = "lock";
 const NEW: &str = "new";
 const OLD: &str = "old";
 
-pub(super) struct Pending {
+pub(crate) struct Pending {
     file: Arc<File>,
     hidden_name: Option<TempPath>,
     staging: Option<Staging>,

@@ -1,0 +1,89 @@
+//! Measures the interface thread's own work for a frame while an export runs.
+//!
+//! The real window is run without a display, at 1920 × 1080 and 60 frames a second, with the
+//! pointer moving over the picture. A frame's time covers polling, layout and tessellation.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use egui::{Context, Event, RawInput, Rect, pos2};
+use serde::Serialize;
+
+use super::app::App;
+use super::state::{Command, Folders, IfTaken, Session, Tone};
+use crate::error::{Error, Result};
+use crate::geometry::Size;
+use crate::preview::temporary_sample;
+use crate::recipe::parse_step;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+const STEPS: [&str; 4] =
+    ["white-balance:temperature=12", "curves:points=0/0 0.3/0.25 1/1", "saturation:1.1", "sharpen:1.2"];
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Report {
+    pub frames: usize,
+    pub median_ms: f64,
+    /// All but one frame in twenty were quicker. The clock runs on while the export has the core.
+    pub p95_ms: f64,
+}
+
+struct Headless {
+    ctx: Context,
+    app: App,
+    started: Instant,
+}
+
+impl Headless {
+    /// Runs frames until `is_done`, and returns how long each took.
+    fn run_until(&mut self, is_done: impl Fn(&Session) -> bool) -> Result<Vec<Duration>> {
+        let mut times = Vec::new();
+        while !is_done(&self.app.session) {
+            if let Some(notice) = self.app.session.notices.0.iter().find(|notice| notice.tone == Tone::Error)
+            {
+                return Err(Error::failed(&notice.detail).at(&notice.title));
+            }
+            let input = RawInput {
+                screen_rect: Some(Rect::from_min_max(pos2(0.0, 0.0), pos2(1920.0, 1080.0))),
+                time: Some(self.started.elapsed().as_secs_f64()),
+                events: vec![Event::PointerMoved(pos2(400.0 + (times.len() % 800) as f32, 500.0))],
+                ..RawInput::default()
+            };
+            let began = Instant::now();
+            let mut output = self.ctx.run_ui(input, |ui| {
+                self.app.think(ui);
+                self.app.draw(ui);
+            });
+            std::hint::black_box(
+                self.ctx.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point),
+            );
+            times.push(began.elapsed());
+            output.drop_without_applying_deltas();
+            std::thread::sleep(FRAME.saturating_sub(began.elapsed()));
+        }
+        Ok(times)
+    }
+}
+
+/// Exports a sample of this size with four steps, in a temporary folder under `scratch`.
+pub(crate) fn bench(size: Size, scratch: &Path) -> Result<Report> {
+    let (temporary, picture) = temporary_sample(size, scratch)?;
+    let folder = temporary.path();
+    let ctx = Context::default();
+    let folders = Folders { config: folder.into(), data: folder.into(), cache: folder.into() };
+    let app = App::new(&ctx, folders, None, vec![picture])?;
+    let mut window = Headless { ctx, app, started: Instant::now() };
+    window.run_until(|session| {
+        session.editor.as_ref().is_some_and(|editor| editor.document.outcome().is_some())
+    })?;
+
+    let session = &mut window.app.session;
+
+    session.edit("add", |editor| STEPS.iter().try_for_each(|typed| editor.add(parse_step(typed, folder)?)));
+    session.run(Command::Export);
+    session.export(IfTaken::Ask);
+    let mut times = window.run_until(|session| session.exports.last.is_some())?;
+    times.sort();
+    let at = |percent: usize| (times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e5).round() / 100.0;
+    Ok(Report { frames: times.len(), median_ms: at(50), p95_ms: at(95) })
+}

@@ -1,0 +1,239 @@
+//! A small file browser, for desktops that have no file dialog.
+
+use std::path::{Path, PathBuf};
+use std::task::Poll;
+
+use egui::{Context, Frame, ScrollArea, Ui, vec2};
+
+use super::button::{Button, icon_button};
+use super::dialog::{self, Dialog};
+use super::field::{select_all, text_field};
+use super::label::{file_name, note, row};
+use super::task::Task;
+use super::theme::{CARD_RADIUS, CONTROL_HEIGHT, palette, space};
+use super::{icons, menu};
+use crate::error::{Error, InFile, Result};
+use crate::text::{self, printable};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Open,
+    /// Our own browser takes one file only.
+    OpenSeveral,
+    Folder,
+    /// With the name to suggest. The user has agreed to replace the file, if it exists.
+    Save(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Wanted {
+    pub title: &'static str,
+    pub purpose: Purpose,
+    /// Where to start.
+    pub folder: Option<PathBuf>,
+    /// Of the files to list, in lower case. None lists all.
+    pub extensions: Vec<&'static str>,
+}
+
+struct Entry {
+    path: PathBuf,
+    name: String,
+    /// A folder has none.
+    bytes: Option<u64>,
+}
+
+/// What a path turned out to be.
+enum Found {
+    Folder(PathBuf, Vec<Entry>),
+    Choice(PathBuf),
+    Taken(PathBuf),
+}
+
+pub(super) struct Browser {
+    wanted: Wanted,
+    folder: PathBuf,
+    entries: Vec<Entry>,
+    /// A name in the folder, or a whole path.
+    typed: String,
+    wants_keyboard: bool,
+    visit: Option<Task<Found>>,
+    problem: Option<String>,
+    /// The existing file that the user has been warned about.
+    replacing: Option<PathBuf>,
+}
+
+impl Browser {
+    pub fn new(ctx: &Context, wanted: Wanted) -> Self {
+        let asked = wanted.clone();
+        let start = move || {
+            let places = [asked.folder.clone(), std::env::current_dir().ok(), dirs::home_dir()];
+            let listed = places.iter().flatten().find_map(|folder| list(folder, &asked).ok());
+            listed.ok_or_else(|| Error::failed("no folder could be listed; type a whole path"))
+        };
+        Self {
+            typed: if let Purpose::Save(name) = &wanted.purpose { name.clone() } else { String::new() },
+            wanted,
+            folder: PathBuf::new(),
+            entries: Vec::new(),
+            wants_keyboard: true,
+            visit: Some(Task::spawn(ctx, start)),
+            problem: None,
+            replacing: None,
+        }
+    }
+
+    pub fn show(&mut self, ctx: &Context) -> Poll<Vec<PathBuf>> {
+        match Task::finished(&mut self.visit) {
+            Some(Ok(Found::Choice(path))) => return Poll::Ready(vec![path]),
+            Some(Ok(Found::Taken(path))) if self.replacing.as_ref() == Some(&path) => {
+                return Poll::Ready(vec![path]);
+            }
+            Some(Ok(Found::Taken(path))) => {
+                self.problem = Some(format!("{} exists. Replace it?", file_name(&path)));
+                self.replacing = Some(path);
+            }
+            Some(Ok(Found::Folder(folder, entries))) => self.enter(folder, entries),
+            Some(Err(error)) => (self.problem, self.wants_keyboard) = (Some(error.to_string()), true),
+            None => {}
+        }
+        let (mut accepted, mut cancelled) = (false, false);
+        let answer = Dialog::new(self.wanted.title, 640.0).show(ctx, |ui| {
+            dialog::body(ui, |ui| {
+                self.location(ui);
+                self.listing(ui);
+                self.name_field(ui);
+            });
+            dialog::foot(ui, |ui| {
+                accepted = ui.add(Button::new(self.verb()).primary().large()).clicked();
+                cancelled = ui.add(Button::new("Cancel").large()).clicked();
+                if let Some(problem) = &self.problem {
+                    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                        note(ui, problem, palette(ui).bad)
+                    });
+                }
+            });
+        });
+        if accepted || answer.entered {
+            if self.typed.is_empty() && self.wanted.purpose == Purpose::Folder {
+                return Poll::Ready(vec![self.folder.clone()]);
+            }
+            self.go_to(ctx, self.folder.join(self.typed.trim()));
+        }
+        if cancelled || answer.dismissed { Poll::Ready(Vec::new()) } else { Poll::Pending }
+    }
+
+    fn verb(&self) -> &'static str {
+        match self.wanted.purpose {
+            Purpose::Open | Purpose::OpenSeveral => "Open",
+            Purpose::Folder if self.typed.is_empty() => "Use this folder",
+            Purpose::Folder => "Go",
+            Purpose::Save(_) if self.replacing.is_some() => "Replace",
+            Purpose::Save(_) => "Save",
+        }
+    }
+
+    fn enter(&mut self, folder: PathBuf, entries: Vec<Entry>) {
+        match &self.wanted.purpose {
+            Purpose::Save(name) if self.folder.join(self.typed.trim()) == folder => self.typed = name.clone(),
+            Purpose::Save(_) => {}
+            _ if self.folder.as_os_str().is_empty() => {}
+            _ => self.typed.clear(),
+        }
+        self.wants_keyboard |= !self.folder.as_os_str().is_empty();
+        (self.folder, self.entries, self.problem, self.replacing) = (folder, entries, None, None);
+    }
+
+    fn go_to(&mut self, ctx: &Context, path: PathBuf) {
+        let wanted = self.wanted.clone();
+        self.visit = Some(Task::spawn(ctx, move || examine(path, &wanted)));
+    }
+
+    fn location(&mut self, ui: &mut Ui) {
+        row(ui, CONTROL_HEIGHT, |ui| {
+            let parent = self.folder.parent().map(Path::to_owned);
+            for (icon, name, place) in [(icons::UP, "Up", parent), (icons::HOME, "Home", dirs::home_dir())] {
+                if ui.add_enabled(place.is_some(), icon_button(icon, name)).clicked() {
+                    self.go_to(ui, place.unwrap_or_default());
+                }
+            }
+            ui.add(egui::Label::new(printable(&self.folder.to_string_lossy())).truncate());
+        });
+    }
+
+    fn listing(&mut self, ui: &mut Ui) {
+        let height = (dialog::max_body_height(ui) - 130.0).min(320.0);
+        let mut opened = None;
+        let well = Frame::new().fill(palette(ui).sunken).corner_radius(CARD_RADIUS).inner_margin(space::XS);
+        well.show(ui, |ui| {
+            ui.set_min_size(vec2(ui.available_width(), height));
+            ui.spacing_mut().item_spacing.y = 0.0;
+            if self.entries.is_empty() && self.visit.is_none() {
+                menu::heading(ui, "Nothing to choose in this folder");
+                return;
+            }
+            let area = ScrollArea::vertical().id_salt(&self.folder).max_height(height).auto_shrink(false);
+            area.show_rows(ui, CONTROL_HEIGHT, self.entries.len(), |ui, rows| {
+                for entry in &self.entries[rows] {
+                    let size = entry.bytes.map_or_else(String::new, |bytes| text::bytes(bytes as usize));
+                    let icon = if entry.bytes.is_some() { icons::FILE } else { icons::FOLDER };
+                    let is_picked = entry.name == self.typed;
+                    let item = menu::Item::new(&entry.name).icon(icon).detail(&size).highlighted(is_picked);
+                    if !ui.add(item).clicked() {
+                        continue;
+                    }
+                    if entry.bytes.is_none() || is_picked {
+                        opened = Some(entry.path.clone());
+                    } else {
+                        (self.typed, self.problem, self.replacing) = (entry.name.clone(), None, None);
+                    }
+                }
+            });
+        });
+        if let Some(path) = opened {
+            self.go_to(ui, path);
+        }
+    }
+
+    fn name_field(&mut self, ui: &mut Ui) {
+        let field = text_field(ui, "Name or path", &mut self.typed, "Type a name or a whole path");
+        if field.changed() {
+            (self.problem, self.replacing) = (None, None);
+        }
+        if self.wants_keyboard && !ui.is_sizing_pass() {
+            self.wants_keyboard = false;
+            field.request_focus();
+            select_all(ui, field.id, &self.typed);
+        }
+    }
+}
+
+fn examine(path: PathBuf, wanted: &Wanted) -> Result<Found> {
+    match (std::fs::metadata(&path), &wanted.purpose) {
+        (Ok(found), _) if found.is_dir() => list(&path, wanted),
+        (Ok(_), Purpose::Folder) => Err(Error::failed("this is a file, not a folder").in_file(&path)),
+        (Ok(_), Purpose::Save(_)) => Ok(Found::Taken(path)),
+        (Ok(_), _) | (Err(_), Purpose::Save(_) | Purpose::Folder) => Ok(Found::Choice(path)),
+        (Err(error), _) => Err(error).in_file(&path),
+    }
+}
+
+fn list(folder: &Path, wanted: &Wanted) -> Result<Found> {
+    let folder = std::path::absolute(folder).in_file(folder)?;
+    let is_wanted = |path: &Path| {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        wanted.purpose != Purpose::Folder
+            && (wanted.extensions.is_empty() || wanted.extensions.iter().any(|known| extension == *known))
+    };
+    let mut entries = Vec::new();
+    for path in folder.read_dir().in_file(&folder)?.flatten().map(|entry| entry.path()) {
+        let name = file_name(&path);
+        let Ok(found) = path.metadata() else { continue };
+        if !name.starts_with('.') && (found.is_dir() || is_wanted(&path)) {
+            entries.push(Entry { path, name, bytes: (!found.is_dir()).then_some(found.len()) });
+        }
+    }
+    entries.sort_by(|a, b| {
+        a.bytes.is_some().cmp(&b.bytes.is_some()).then_with(|| text::natural_order(&a.name, &b.name))
+    });
+    Ok(Found::Folder(folder, entries))
+}

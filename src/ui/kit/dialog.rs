@@ -1,0 +1,93 @@
+//! The frame of a dialog inside the window: title, body and foot, with Enter and Esc.
+
+use egui::{Context, Frame, Id, Key, Margin, Modal, Modifiers, Popup, RichText, ScrollArea, Ui, vec2};
+
+use super::button::icon_button;
+use super::icons;
+use super::label::{right_aligned, row};
+use super::theme::{font, palette, space};
+
+pub(crate) const HEAD_HEIGHT: f32 = 56.0;
+pub(crate) const FOOT_HEIGHT: f32 = 64.0;
+const SIDE_MARGIN: Margin = Margin::symmetric(space::XL as i8, 0);
+
+#[must_use]
+pub(crate) struct Dialog<'a> {
+    title: &'a str,
+    width: f32,
+}
+
+/// What the user asked of the dialog as a whole.
+pub(crate) struct Answer {
+    /// Esc, or the close button.
+    pub dismissed: bool,
+    /// Enter, where no control took it.
+    pub entered: bool,
+}
+
+impl<'a> Dialog<'a> {
+    /// `width` shrinks to fit the window.
+    pub fn new(title: &'a str, width: f32) -> Self {
+        Self { title, width }
+    }
+
+    /// `contents` fills all below the title, edge to edge: usually [`body`], then [`foot`].
+    pub fn show(self, ctx: &Context, contents: impl FnOnce(&mut Ui)) -> Answer {
+        let id = Id::unique(("dialog", self.title));
+        // The frame in which a dialog appears may still hold the key that opened it.
+        let was_on_top = ctx.memory(|memory| memory.top_modal_layer().is_some_and(|layer| layer.id == id));
+        let has_keys = was_on_top && !Popup::is_any_open(ctx);
+        let frame = Frame::window(&ctx.global_style()).inner_margin(0);
+        let modal = Modal::new(id).area(Modal::default_area(id).accessible_name(self.title));
+        let closed = modal.frame(frame).backdrop_color(palette(ctx).veil).show(ctx, |ui| {
+            ui.set_width(self.width.min(ctx.content_rect().width() - 2.0 * space::L));
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let closed = strip(ui, HEAD_HEIGHT, |ui| {
+                ui.label(RichText::new(self.title).font(font::heading()));
+                right_aligned(ui, |ui| ui.add(icon_button(icons::CLOSE, "Close")).clicked())
+            });
+            rule(ui);
+            contents(ui);
+            closed
+        });
+        let pressed = |key| has_keys && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let focused = ctx.memory(|memory| memory.focused()).and_then(|id| ctx.read_response(id));
+        Answer {
+            dismissed: closed.inner || pressed(Key::Escape),
+            entered: !focused.is_some_and(|control| control.clicked()) && pressed(Key::Enter),
+        }
+    }
+}
+
+/// The most that fits between a dialog's head and its foot.
+pub(crate) fn max_body_height(ctx: &Context) -> f32 {
+    ctx.content_rect().height() - HEAD_HEIGHT - FOOT_HEIGHT - 2.0 * space::L
+}
+
+/// The padded middle of a dialog, which scrolls if the window is too low for it.
+pub(crate) fn body<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let height = max_body_height(ui);
+    let margin = Margin::symmetric(space::XL as i8, space::L as i8);
+    let padded = |ui: &mut Ui| {
+        ui.take_available_width();
+        ui.spacing_mut().item_spacing.y = space::S;
+        contents(ui)
+    };
+    let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+    area.show(ui, |ui| Frame::new().inner_margin(margin).show(ui, padded).inner).inner
+}
+
+/// The foot of a dialog, filled from its right end: the primary button comes first.
+pub(crate) fn foot<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    rule(ui);
+    strip(ui, FOOT_HEIGHT, |ui| right_aligned(ui, contents))
+}
+
+fn strip<R>(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    Frame::new().inner_margin(SIDE_MARGIN).show(ui, |ui| row(ui, height - 1.0, contents)).inner
+}
+
+fn rule(ui: &mut Ui) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 1.0));
+    ui.painter().rect_filled(rect, 0.0, palette(ui).line);
+}

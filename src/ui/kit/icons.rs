@@ -1,0 +1,32 @@
+//! The icons in use, as code points of the Phosphor font. Draw them in `theme::font::icon`.
+
+pub(crate) const ADD: &str = "\u{e3d4}";
+pub(crate) const CARET_DOWN: &str = "\u{e136}";
+pub(crate) const CARET_LEFT: &str = "\u{e138}";
+pub(crate) const CARET_RIGHT: &str = "\u{e13a}";
+pub(crate) const CHECK: &str = "\u{e182}";
+pub(crate) const CLOSE: &str = "\u{e4f6}";
+pub(crate) const COMPARE: &str = "\u{e870}";
+pub(crate) const CROP: &str = "\u{e1d4}";
+pub(crate) const DONE: &str = "\u{e184}";
+pub(crate) const ERROR: &str = "\u{e4e2}";
+pub(crate) const EYEDROPPER: &str = "\u{e568}";
+pub(crate) const FILE: &str = "\u{e230}";
+pub(crate) const FILM: &str = "\u{e792}";
+pub(crate) const FOLDER: &str = "\u{e24a}";
+pub(crate) const GRIP: &str = "\u{eae2}";
+pub(crate) const HOME: &str = "\u{e2c2}";
+pub(crate) const INFO: &str = "\u{e2ce}";
+pub(crate) const MINUS: &str = "\u{e32a}";
+pub(crate) const PICTURE: &str = "\u{e2ca}";
+pub(crate) const PICTURES: &str = "\u{e836}";
+pub(crate) const REDO: &str = "\u{e08c}";
+pub(crate) const REFUSED: &str = "\u{e3de}";
+pub(crate) const RULER: &str = "\u{e6b8}";
+pub(crate) const STEPS: &str = "\u{e434}";
+pub(crate) const SWAP: &str = "\u{e83c}";
+pub(crate) const TURN_LEFT: &str = "\u{e038}";
+pub(crate) const TURN_RIGHT: &str = "\u{e036}";
+pub(crate) const UNDO: &str = "\u{e08a}";
+pub(crate) const UP: &str = "\u{e08e}";
+pub(crate) const WARNING: &str = "\u{e4e0}";

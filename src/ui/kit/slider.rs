@@ -1,0 +1,239 @@
+//! A labelled slider whose number can be typed, and which a double-click resets.
+
+use std::ops::RangeInclusive;
+
+use egui::accesskit::Action;
+use egui::{
+    Align2, EventFilter, Id, Key, Margin, Modifiers, Rangef, Rect, Response, Role, Sense, TextEdit, Ui,
+    Widget, WidgetInfo, lerp, pos2, vec2,
+};
+
+use super::button::focus_ring;
+use super::field::select_all;
+use super::theme::{font, palette, space};
+
+const TEXT_HEIGHT: f32 = 20.0;
+const TRACK_HEIGHT: f32 = 16.0;
+const KNOB_RADIUS: f32 = 6.5;
+
+/// How a number is bounded and shown.
+#[derive(Clone, Debug)]
+pub(crate) struct Number<'a> {
+    /// What the track spans.
+    pub span: RangeInclusive<f64>,
+    /// What may be typed.
+    pub limits: RangeInclusive<f64>,
+    pub default: f64,
+    /// Whether equal ratios get equal lengths of the track.
+    pub logarithmic: bool,
+    /// Of the number as it is shown.
+    pub decimals: usize,
+    /// The value is shown multiplied by this: 100 for a percentage.
+    pub factor: f64,
+    /// Follows the number directly, so it starts with a space if it needs one.
+    pub unit: &'a str,
+}
+
+impl Number<'_> {
+    pub fn whole(span: RangeInclusive<f64>, default: f64) -> Self {
+        Self { limits: span.clone(), span, default, logarithmic: false, decimals: 0, factor: 1.0, unit: "" }
+    }
+
+    pub fn text(&self, value: f64) -> String {
+        let digits = format!("{:.*}", self.decimals, (value * self.factor).abs());
+        let sign = match self.rounded(value) {
+            value if value < 0.0 => "−",
+            value if value > 0.0 && *self.span.start() < 0.0 => "+",
+            _ => "",
+        };
+        format!("{sign}{digits}{}", self.unit)
+    }
+
+    /// Reads a number with or without its unit, and with a decimal point or comma.
+    fn parse(&self, text: &str) -> Option<f64> {
+        let text = text.trim().trim_end_matches(self.unit.trim()).trim().replace('−', "-");
+        let text = text.replace(',', if self.decimals == 0 { "" } else { "." });
+        let value = text.parse::<f64>().ok().filter(|value| value.is_finite())?;
+        Some((value / self.factor).clamp(*self.limits.start(), *self.limits.end()))
+    }
+
+    /// How many steps of the last shown digit make 1.
+    fn precision(&self) -> f64 {
+        self.factor * 10f64.powi(self.decimals as i32)
+    }
+
+    fn rounded(&self, value: f64) -> f64 {
+        (value * self.precision()).round() / self.precision()
+    }
+
+    fn position_of(&self, value: f64) -> f32 {
+        let (low, high) = (*self.span.start(), *self.span.end());
+        let value = value.clamp(low, high);
+        let warp = |value: f64| if self.logarithmic { value.ln() } else { value };
+        ((warp(value) - warp(low)) / (warp(high) - warp(low))) as f32
+    }
+
+    fn value_at(&self, position: f32) -> f64 {
+        let (low, high, position) = (*self.span.start(), *self.span.end(), f64::from(position));
+        let value =
+            if self.logarithmic { low * (high / low).powf(position) } else { lerp(low..=high, position) };
+        self.rounded(value).clamp(low, high)
+    }
+
+    /// `value` after some presses of an arrow key.
+    fn nudged(&self, value: f64, presses: f32) -> f64 {
+        let moved = self.value_at(self.position_of(value) + presses / 200.0);
+        let least = self.rounded(value + f64::from(presses) / self.precision());
+        let further = if presses > 0.0 { moved.max(least) } else { moved.min(least) };
+        further.clamp(*self.limits.start(), *self.limits.end())
+    }
+}
+
+#[must_use]
+pub(crate) struct Slider<'a> {
+    label: &'a str,
+    value: &'a mut f64,
+    number: Number<'a>,
+    placeholder: Option<&'a str>,
+}
+
+impl<'a> Slider<'a> {
+    pub fn new(label: &'a str, value: &'a mut f64, number: Number<'a>) -> Self {
+        Self { label, value, number, placeholder: None }
+    }
+
+    /// Shows this in place of the number, for a value that is not set. A caller that has such
+    /// values learns of a reset from the response's `double_clicked`.
+    pub fn placeholder(self, placeholder: Option<&'a str>) -> Self {
+        Self { placeholder, ..self }
+    }
+
+    /// The value that the pointer, the keys or a screen reader ask for.
+    fn asked_of_track(&self, ui: &Ui, track: &Response, travel: Rangef) -> Option<f64> {
+        if track.double_clicked() || track.triple_clicked() {
+            return Some(self.number.default);
+        }
+        if let Some(pointer) = track.interact_pointer_pos() {
+            let position = (pointer.x - travel.min) / travel.span();
+            let knob = self.number.position_of(*self.value);
+            // A click on the knob must not move it.
+            let is_on_knob = (position - knob).abs() * travel.span() <= KNOB_RADIUS;
+            return (track.dragged() || !is_on_knob).then(|| self.number.value_at(position));
+        }
+        if track.has_focus() {
+            let filter = EventFilter { horizontal_arrows: true, ..EventFilter::default() };
+            ui.memory_mut(|memory| memory.set_focus_lock_filter(track.id, filter));
+        }
+        let focused = track.has_focus();
+        let presses = ui.input(|input| {
+            let count = |key, action| {
+                let keys = if focused { input.num_presses(key) } else { 0 };
+                (keys + input.num_accesskit_action_requests(track.id, action)) as f32
+            };
+            let stride = if input.modifiers.shift { 10.0 } else { 1.0 };
+            stride * (count(Key::ArrowRight, Action::Increment) - count(Key::ArrowLeft, Action::Decrement))
+        });
+        (presses != 0.0).then(|| self.number.nudged(*self.value, presses))
+    }
+
+    /// The number, which turns into a field while it has the keyboard. Returns what was typed.
+    fn readout(&self, ui: &mut Ui, id: Id, rect: Rect) -> Option<f64> {
+        let name = format!("{} value", self.label);
+        let shown = self.placeholder.map_or_else(|| self.number.text(*self.value), str::to_owned);
+        let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
+        if draft.is_none() && !ui.memory(|memory| memory.has_focus(id)) {
+            let response = ui.interact(rect, id, Sense::click()).on_hover_cursor(egui::CursorIcon::Text);
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), &name));
+            if response.clicked() {
+                response.request_focus();
+            }
+            let ink = if self.placeholder.is_some() { palette(ui).weak } else { palette(ui).text };
+            ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, shown, font::small(), ink);
+            return None;
+        }
+        let mut text = draft.unwrap_or_else(|| {
+            select_all(ui, id, &shown);
+            shown.clone()
+        });
+        let edit = TextEdit::singleline(&mut text).id(id).font(font::small()).align(Align2::RIGHT_CENTER);
+        let edit = edit.margin(Margin::symmetric(space::XS as i8, 0));
+        if ui.place(rect.translate(vec2(space::XS, 0.0)), edit).accessible_name(name).has_focus() {
+            ui.data_mut(|data| data.insert_temp(id, text));
+            return None;
+        }
+        ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+        let abandoned = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+        self.number.parse(&text).filter(|_| !abandoned && text != shown)
+    }
+
+    fn paint_track(&self, ui: &Ui, track: &Response, travel: Rangef) {
+        let palette = palette(ui);
+        let rail = Rect::from_center_size(track.rect.center(), vec2(track.rect.width(), 4.0));
+        let x_of = |value| lerp(travel, self.number.position_of(value));
+        let knob = pos2(x_of(*self.value), rail.center().y);
+        let origin = if *self.number.span.start() < 0.0 { x_of(0.0) } else { rail.left() };
+        let filled = Rect::from_x_y_ranges(origin.min(knob.x)..=origin.max(knob.x), rail.y_range());
+        let radius = if track.hovered() || track.dragged() { KNOB_RADIUS + 0.75 } else { KNOB_RADIUS };
+        let painter = ui.painter();
+        painter.rect_filled(rail, 2.0, palette.track);
+        if self.placeholder.is_none() {
+            painter.rect_filled(filled, 2.0, palette.accent);
+        }
+        painter.circle_filled(knob + vec2(0.0, 0.5), radius + 1.0, palette.shadow);
+        painter.circle_filled(knob, radius, palette.knob);
+        focus_ring(ui, track, Rect::from_center_size(knob, vec2(radius, radius) * 2.0), 8);
+    }
+}
+
+impl Widget for Slider<'_> {
+    fn ui(self, ui: &mut Ui) -> Response {
+        let (id, rect) = ui.allocate_space(vec2(ui.available_width(), TEXT_HEIGHT + TRACK_HEIGHT));
+        let (text, below) = rect.split_top_bottom_at_y(rect.top() + TEXT_HEIGHT);
+        let travel = below.x_range().shrink(KNOB_RADIUS);
+        let mut track = ui.interact(below, id.with("track"), Sense::click_and_drag());
+        let asked = self.asked_of_track(ui, &track, travel);
+        let typed = self.readout(ui, id.with("number"), text.with_min_x(text.right() - 76.0));
+        if let Some(value) = asked.or(typed).filter(|value| value != self.value || self.placeholder.is_some())
+        {
+            *self.value = value;
+            track.mark_changed();
+            ui.request_repaint();
+        }
+        track.widget_info(|| WidgetInfo::slider(ui.is_enabled(), *self.value, self.label));
+        ui.accesskit_node_builder(track.id, |node| {
+            node.set_min_numeric_value(*self.number.limits.start());
+            node.set_max_numeric_value(*self.number.limits.end());
+            node.add_action(Action::Increment);
+            node.add_action(Action::Decrement);
+        });
+        ui.painter().text(
+            text.left_center(),
+            Align2::LEFT_CENTER,
+            self.label,
+            font::small(),
+            palette(ui).weak,
+        );
+        self.paint_track(ui, &track, travel);
+        track
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_shown_can_be_typed_back() {
+        let percent = Number { factor: 100.0, unit: "%", ..Number::whole(-1.0..=1.0, 0.0) };
+        assert_eq!([-0.04, 0.001, 0.8].map(|value| percent.text(value)), ["−4%", "0%", "+80%"]);
+        assert_eq!(["−4%", " +80 ", "900"].map(|text| percent.parse(text)), [-0.04, 0.8, 1.0].map(Some));
+        assert_eq!(["", "much", "NaN"].map(|text| percent.parse(text)), [None; 3]);
+    }
+
+    #[test]
+    fn keys_always_move_a_logarithmic_slider() {
+        let radius = Number { decimals: 1, logarithmic: true, ..Number::whole(0.1..=1000.0, 1.0) };
+        assert_eq!([0.0, 0.25, 1.0].map(|position| radius.value_at(position)), [0.1, 1.0, 1000.0]);
+        assert_eq!([radius.nudged(0.1, 1.0), radius.nudged(0.1, -1.0)], [0.2, 0.1]);
+    }
+}

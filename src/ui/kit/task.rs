@@ -1,0 +1,46 @@
+//! Work that the interface thread must not wait for.
+
+use std::sync::mpsc::{self, Receiver};
+
+use egui::Context;
+
+use crate::error::{Result, contain_panic};
+
+/// A result on its way from another thread. Dropping it abandons the result, not the work.
+pub(crate) struct Task<T>(Receiver<Result<T>>);
+
+impl<T: Send + 'static> Task<T> {
+    /// Runs `work` on a thread of its own, and wakes the window when it ends.
+    pub fn spawn(ctx: &Context, work: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
+        let (task, run) = Self::prepare(ctx, work);
+        std::thread::spawn(run);
+        task
+    }
+
+    /// Like [`Self::spawn`], but leaves it to the caller where the work runs.
+    pub fn prepare(
+        ctx: &Context,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> (Self, impl FnOnce() + Send + 'static) {
+        let (sender, receiver) = mpsc::channel();
+        let ctx = ctx.clone();
+        let run = move || {
+            if sender.send(contain_panic(work)).is_ok() {
+                ctx.request_repaint();
+            }
+        };
+        (Self(receiver), run)
+    }
+
+    /// The result, once.
+    pub fn poll(&self) -> Option<Result<T>> {
+        self.0.try_recv().ok()
+    }
+
+    /// The result of the task in `slot`, which is emptied when there is one.
+    pub fn finished(slot: &mut Option<Self>) -> Option<Result<T>> {
+        let result = slot.as_ref()?.poll()?;
+        *slot = None;
+        Some(result)
+    }
+}

@@ -1,0 +1,220 @@
+//! What background work brings back, and how pictures come and go because of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::editor::Editor;
+use super::exports::Order;
+use super::intake::{Dropped, Look, neighbour};
+use super::notices::Tone;
+use super::session::{BatchRequest, Modal, Pending, Session};
+use super::storage::Recovered;
+use crate::error::{Error, Result};
+use crate::filter::Value;
+use crate::preview::{Document, Viewport};
+use crate::recipe::Recipe;
+use crate::ui::kit::{Task, file_name};
+
+pub(super) enum Arrival {
+    Nothing,
+    Dropped(Dropped),
+    Hovered(Vec<PathBuf>, Dropped),
+    Neighbour(Option<PathBuf>),
+    Sample(Result<PathBuf>),
+    /// With the looks to apply once it is open.
+    Picture(Arc<Document>, Vec<PathBuf>),
+    Edits(Arc<Document>, Recovered<Recipe>),
+    /// With its name.
+    Look(String, Look),
+    Value {
+        picture: PathBuf,
+        card: u64,
+        param: &'static str,
+        value: Value,
+    },
+    Presets(Vec<PathBuf>),
+    Saved(PathBuf),
+    Export(Order),
+    NameTaken,
+}
+
+impl Session {
+    /// Starts work whose result takes effect after all that was asked for before.
+    pub(super) fn queue(
+        &mut self,
+        action: &'static str,
+        work: impl FnOnce() -> Result<Arrival> + Send + 'static,
+    ) {
+        self.in_order.push_back(Pending { action, task: Task::spawn(&self.ctx, work) });
+    }
+
+    /// Starts the next part of the work that has just arrived, ahead of whatever was asked for since.
+    fn follow_up(&mut self, action: &'static str, work: impl FnOnce() -> Result<Arrival> + Send + 'static) {
+        self.in_order.push_front(Pending { action, task: Task::spawn(&self.ctx, work) });
+    }
+
+    pub fn apply_file(&mut self, path: PathBuf) {
+        self.queue("apply", move || load_look(path));
+    }
+
+    pub(super) fn receive(&mut self, action: &str, result: Result<Arrival>) {
+        match result {
+            Err(error) => self.notices.failed(action, &error),
+            Ok(Arrival::Nothing | Arrival::Neighbour(None)) => {}
+            Ok(Arrival::Dropped(dropped)) => self.receive_drop(dropped),
+            Ok(Arrival::Hovered(paths, dropped)) => {
+                if paths == self.hovering.0 {
+                    self.hovering.1 = Some(dropped);
+                }
+            }
+            Ok(Arrival::Neighbour(Some(path))) => self.open(path, Vec::new()),
+            Ok(Arrival::Sample(made)) => {
+                self.sample = None;
+                self.receive(
+                    action,
+                    made.map(|path| Arrival::Dropped(Dropped { sources: vec![path], ..Dropped::default() })),
+                );
+            }
+            Ok(Arrival::Picture(document, looks)) => {
+                self.apply_next(looks);
+                // If this is the picture that is open, its last edit must be read back too.
+                self.save_edits();
+                let task = self.storage.run(&self.ctx, move |folders| {
+                    let edits = folders.load_edits(&document.picture.path);
+                    Ok(Arrival::Edits(document, edits))
+                });
+                self.in_order.push_front(Pending { action: "open", task });
+            }
+            Ok(Arrival::Edits(document, edits)) => self.show_picture(document, edits),
+            Ok(Arrival::Look(name, look)) => self.apply(&name, look),
+            Ok(Arrival::Value { picture, card, param, value }) => self.edit("set the value", |editor| {
+                if editor.path() == picture {
+                    editor.update(card, |step| step.set(param, value))
+                } else {
+                    Ok(())
+                }
+            }),
+            Ok(Arrival::Presets(presets)) => self.presets = presets,
+            Ok(Arrival::Saved(path)) => {
+                let notice = self.notices.tell(Tone::Done, format!("Saved {}", file_name(&path)), "");
+                notice.folder = path.parent().map(Into::into);
+            }
+            Ok(Arrival::Export(order)) => self.exports.waiting.push_back(order),
+            Ok(Arrival::NameTaken) => self.modal = Some(Modal::Replace),
+        }
+    }
+
+    fn receive_drop(&mut self, dropped: Dropped) {
+        let is_batch = dropped.is_batch();
+        let Dropped { mut sources, looks, refused, .. } = dropped;
+        if !is_batch {
+            refused.iter().take(3).for_each(|error| self.notices.failed("open", error));
+        }
+        if is_batch {
+            self.batch_request = Some(BatchRequest { sources, recipe: looks.into_iter().next() });
+        } else if let Some(picture) = sources.pop() {
+            self.open(picture, looks);
+        } else if refused.is_empty() {
+            self.apply_next(looks);
+        }
+    }
+
+    fn open(&mut self, path: PathBuf, looks: Vec<PathBuf>) {
+        self.walk.0.clone_from(&path);
+        let scratch = self.storage.folders.cache.clone();
+        self.follow_up("open", move || Ok(Arrival::Picture(Document::open(&path, &scratch)?, looks)));
+    }
+
+    fn apply_next(&mut self, looks: Vec<PathBuf>) {
+        for path in looks.into_iter().rev() {
+            self.follow_up("apply", move || load_look(path));
+        }
+    }
+
+    fn apply(&mut self, name: &str, look: Look) {
+        let Some(editor) = &mut self.editor else {
+            let error = Error::failed("there is no picture to apply it to; open one first");
+            return self.notices.failed(&format!("apply {name}"), &error);
+        };
+        match look {
+            Look::Table(step) => self.edit("add the look", |editor| editor.add(step)),
+            Look::Recipe(recipe) => {
+                let detail =
+                    if editor.cards().is_empty() { "" } else { "undo brings back the earlier steps" };
+                editor.apply(recipe);
+                self.notices.tell(Tone::Info, format!("Applied {name}"), detail);
+            }
+        }
+    }
+
+    fn show_picture(&mut self, document: Arc<Document>, edits: Recovered<Recipe>) {
+        let name = file_name(&document.picture.path);
+        if let Some(trouble) = &edits.trouble {
+            self.notices.tell(
+                Tone::Warning,
+                format!("Some saved steps of {name} could not be read"),
+                trouble,
+            );
+        }
+        if !document.warnings.is_empty() {
+            self.notices.tell(Tone::Info, format!("About {name}"), &document.warnings.join("; "));
+        }
+        self.save_edits();
+        // Salvaged steps are in no file yet.
+        self.saved_recipe = if edits.trouble.is_some() { Recipe::default() } else { edits.value.clone() };
+        let mut viewport =
+            self.editor.as_ref().map_or(Viewport::fitted([1024.0; 2]), |editor| editor.viewport);
+        viewport.fit();
+        if let Some(mut earlier) = self.editor.replace(Editor::new(document, edits.value, viewport)) {
+            earlier.put_tool_away();
+            earlier.frame = None;
+            earlier.document.pause_loading(true);
+            self.fallback = Some(earlier);
+        }
+        self.modal
+            .take_if(|modal| matches!(modal, Modal::Export | Modal::Replace | Modal::SavePreset { .. }));
+    }
+
+    pub(super) fn close_picture(&mut self) {
+        self.save_edits();
+        (self.editor, self.fallback) = (None, None);
+    }
+
+    /// Lets go of the picture before once this one has loaded, or goes back to it if this one fails.
+    pub(super) fn check_loading(&mut self) {
+        let Some(editor) = &self.editor else { return };
+        match editor.document.outcome().cloned() {
+            None => {}
+            Some(Ok(())) => {
+                self.settings.note_opened(editor.path());
+                self.fallback = None;
+            }
+            Some(Err(error)) => {
+                self.notices.failed("open", &error);
+                self.save_edits();
+                self.modal.take_if(|modal| matches!(modal, Modal::Export | Modal::Replace));
+                self.editor = self.fallback.take();
+                if let Some(editor) = &self.editor {
+                    editor.document.pause_loading(false);
+                    self.saved_recipe = editor.recipe();
+                }
+            }
+        }
+    }
+
+    /// Follows the arrow keys, one opening at a time, so that a held key skips ahead.
+    pub(super) fn walk_on(&mut self) {
+        if self.walk.1 != 0 && self.in_order.is_empty() {
+            let Some(editor) = &self.editor else { return self.walk.1 = 0 };
+            // Going on from the last picture that was tried gets past a damaged one.
+            let is_nearby = self.walk.0.parent() == editor.path().parent();
+            let from = if is_nearby { self.walk.0.clone() } else { editor.path().to_owned() };
+            let places = std::mem::take(&mut self.walk.1);
+            self.queue("list", move || neighbour(&from, places).map(Arrival::Neighbour));
+        }
+    }
+}
+
+fn load_look(path: PathBuf) -> Result<Arrival> {
+    Look::load(&path).map(|look| Arrival::Look(format!("“{}”", file_name(&path.with_extension(""))), look))
+}

@@ -1,0 +1,149 @@
+//! Everything that a menu, a button or a key can ask for, with its name and its keys.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Command {
+    Open,
+    OpenSample,
+    Previous,
+    Next,
+    Export,
+    Batch,
+    LoadRecipe,
+    SaveRecipe,
+    SavePreset,
+    ClosePicture,
+    Quit,
+    Undo,
+    Redo,
+    AddStep,
+    Invert,
+    Crop,
+    CopySteps,
+    PasteSteps,
+    RemoveSteps,
+    Fit,
+    ActualSize,
+    ZoomIn,
+    ZoomOut,
+    Compare,
+    ShowEngine,
+    ShowShortcuts,
+    ShowAbout,
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+const fn ctrl(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+const fn ctrl_shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
+}
+
+/// Menus show a command's first entry.
+pub(crate) const KEYS: &[(Command, KeyboardShortcut)] = &[
+    (Command::Open, ctrl(Key::O)),
+    (Command::Previous, plain(Key::ArrowLeft)),
+    (Command::Next, plain(Key::ArrowRight)),
+    (Command::Export, ctrl(Key::E)),
+    (Command::Batch, ctrl(Key::B)),
+    (Command::SaveRecipe, ctrl(Key::S)),
+    (Command::ClosePicture, ctrl(Key::W)),
+    (Command::Quit, ctrl(Key::Q)),
+    (Command::Undo, ctrl(Key::Z)),
+    (Command::Redo, ctrl_shift(Key::Z)),
+    (Command::Redo, ctrl(Key::Y)),
+    (Command::AddStep, ctrl(Key::K)),
+    (Command::Invert, ctrl(Key::I)),
+    (Command::Crop, plain(Key::C)),
+    (Command::CopySteps, ctrl(Key::C)),
+    (Command::PasteSteps, ctrl(Key::V)),
+    (Command::Fit, ctrl(Key::Num0)),
+    (Command::ActualSize, ctrl(Key::Num1)),
+    (Command::ZoomIn, plain(Key::Plus)),
+    (Command::ZoomIn, plain(Key::Equals)),
+    (Command::ZoomIn, ctrl(Key::Plus)),
+    (Command::ZoomIn, ctrl(Key::Equals)),
+    (Command::ZoomOut, plain(Key::Minus)),
+    (Command::ZoomOut, ctrl(Key::Minus)),
+    (Command::Compare, plain(Key::Backslash)),
+    (Command::ShowShortcuts, plain(Key::F1)),
+];
+
+impl Command {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Open => "Open…",
+            Self::OpenSample => "Try a sample",
+            Self::Previous => "Previous picture",
+            Self::Next => "Next picture",
+            Self::Export => "Export…",
+            Self::Batch => "Batch…",
+            Self::LoadRecipe => "Load recipe…",
+            Self::SaveRecipe => "Save recipe…",
+            Self::SavePreset => "Save as preset…",
+            Self::ClosePicture => "Close picture",
+            Self::Quit => "Quit",
+            Self::Undo => "Undo",
+            Self::Redo => "Redo",
+            Self::AddStep => "Add step…",
+            Self::Invert => "Invert",
+            Self::Crop => "Crop and straighten",
+            Self::CopySteps => "Copy steps",
+            Self::PasteSteps => "Paste steps",
+            Self::RemoveSteps => "Remove all steps",
+            Self::Fit => "Fit",
+            Self::ActualSize => "100%",
+            Self::ZoomIn => "Zoom in",
+            Self::ZoomOut => "Zoom out",
+            Self::Compare => "Before and after",
+            Self::ShowEngine => "Engine",
+            Self::ShowShortcuts => "Keyboard shortcuts",
+            Self::ShowAbout => "About Tilewright",
+        }
+    }
+
+    /// The command of a key press. Shift counts only where it makes a difference, as some
+    /// keyboards need it for `+` and the digits.
+    pub fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
+        let matching = KEYS.iter().filter(|(_, shortcut)| {
+            shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
+        });
+        matching.max_by_key(|(_, shortcut)| shortcut.modifiers.shift).map(|(command, _)| *command)
+    }
+
+    /// Its keys as this system writes them, or nothing.
+    pub fn keys(self, ctx: &egui::Context) -> String {
+        let Some((_, shortcut)) = KEYS.iter().find(|(command, _)| *command == self) else {
+            return String::new();
+        };
+        let key = match shortcut.logical_key {
+            Key::ArrowLeft => "←",
+            Key::ArrowRight => "→",
+            key => key.symbol_or_name(),
+        };
+        match ctx.format_modifiers(shortcut.modifiers) {
+            held if held.ends_with(|last: char| last.is_ascii_alphabetic()) => format!("{held}+{key}"),
+            held => format!("{held}{key}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shortcut_reaches_its_own_command() {
+        for (command, shortcut) in KEYS {
+            assert_eq!(Command::of_key(shortcut.logical_key, shortcut.modifiers), Some(*command));
+        }
+        assert_eq!(Command::of_key(Key::Plus, Modifiers::SHIFT), Some(Command::ZoomIn));
+        assert_eq!(Command::of_key(Key::Z, Modifiers::NONE), None);
+    }
+}

@@ -1,0 +1,93 @@
+//! What the export dialog asks, and the recipe and path that its answers make.
+
+use std::path::{Path, PathBuf};
+
+use crate::codec::{self, FORMATS, Format, Picture};
+use crate::error::{Error, Result};
+use crate::filter::{self, Step, Value};
+use crate::recipe::{OutputSettings, Recipe};
+
+#[derive(Clone)]
+pub(crate) struct ExportForm {
+    /// As it is typed. A bare name goes beside the source.
+    pub typed_path: String,
+    /// What `typed_path` was made from, which may not be Unicode.
+    exact_path: PathBuf,
+    source: PathBuf,
+    pub output: OutputSettings,
+    /// Shrinks the picture to this many pixels on its longer side.
+    pub long_side: Option<f64>,
+    pub to_srgb: bool,
+}
+
+impl ExportForm {
+    /// `STEM-edited.EXT` beside the source, or a TIFF if the source's format is only read.
+    pub fn new(picture: &Picture, output: OutputSettings) -> Self {
+        let source = picture.path.clone();
+        let format = if picture.format.can_write() { picture.format } else { FORMATS[0] };
+        let is_true = codec::output_format(&source).is_ok_and(|named| named == format);
+        let mut name = source.file_stem().unwrap_or_default().to_owned();
+        name.push("-edited.");
+        name.push(source.extension().filter(|_| is_true).unwrap_or(format.extensions[0].as_ref()));
+        let path = source.with_file_name(name);
+        let mut form = Self {
+            typed_path: String::new(),
+            exact_path: PathBuf::new(),
+            source,
+            output,
+            long_side: None,
+            to_srgb: false,
+        };
+        form.set_path(path);
+        form
+    }
+
+    pub fn set_path(&mut self, path: PathBuf) {
+        let beside = path.file_name().filter(|_| path.parent() == self.source.parent());
+        self.typed_path = beside.unwrap_or(path.as_os_str()).to_string_lossy().into();
+        self.exact_path = path;
+    }
+
+    pub fn path(&self) -> PathBuf {
+        let typed = self.typed_path.trim();
+        let path = match typed.strip_prefix("~/").zip(dirs::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => self.source.parent().unwrap_or(Path::new("")).join(typed),
+        };
+        if path.to_string_lossy() == self.exact_path.to_string_lossy() {
+            self.exact_path.clone()
+        } else {
+            path
+        }
+    }
+
+    pub fn format(&self) -> Result<&'static Format> {
+        if self.typed_path.trim().is_empty() {
+            return Err(Error::usage("type a name for the file"));
+        }
+        codec::output_format(&self.path())
+    }
+
+    pub fn set_format(&mut self, format: &Format) {
+        let path = if self.typed_path.trim().is_empty() { self.exact_path.clone() } else { self.path() };
+        self.set_path(path.with_extension(format.extensions[0]));
+    }
+
+    /// The picture's steps, then those that the form adds.
+    pub fn recipe(&self, steps: impl IntoIterator<Item = Step>) -> Result<Recipe> {
+        let mut recipe = Recipe { steps: steps.into_iter().collect(), output: self.output.clone() };
+        let depths = self.format()?.depths(&self.output.write);
+        recipe.output.depth.take_if(|depth| !depths.contains(depth));
+        if let Some(side) = self.long_side {
+            let mut resize = Step::new(filter::find("resize")?);
+            resize.set("width", Value::Number(side.round()))?;
+            resize.set("height", Value::Number(side.round()))?;
+            resize.set("enlarge", Value::Switch(false))?;
+            recipe.push(resize)?;
+        }
+        if self.to_srgb {
+            recipe.push(Step::new(filter::find("profile")?))?;
+        }
+        Ok(recipe)
+    }
+}

@@ -1,0 +1,154 @@
+//! The queue of exports. One runs at a time, on a worker, while the editing goes on.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use egui::Context;
+
+use super::devices::Devices;
+use super::notices::{Notices, Tone};
+use super::timeline::Timeline;
+use crate::backend::{Backends, Choice};
+use crate::codec;
+use crate::control::Control;
+use crate::engine::Engine;
+use crate::error::{Error, InFile, Kind, Result};
+use crate::job::{Job, Report};
+use crate::raster::Workspace;
+use crate::recipe::Recipe;
+use crate::trace::Trace;
+use crate::ui::kit::{Task, file_name};
+
+/// With the preview's own share, this keeps the window under a gibibyte.
+pub(super) const EXPORT_MEMORY: usize = 256 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IfTaken {
+    Ask,
+    KeepBoth,
+    Replace,
+}
+
+pub(crate) struct Order {
+    pub input: PathBuf,
+    pub output: PathBuf,
+    pub recipe: Recipe,
+    pub overwrite: bool,
+    /// Of the source, to tell the speed by.
+    pub pixels: usize,
+    pub scratch: PathBuf,
+}
+
+impl Order {
+    /// Settles the output's name, or gives none if the user must be asked. It reads the disk.
+    pub(super) fn with_free_name(mut self, if_taken: IfTaken, queued: &[PathBuf]) -> Result<Option<Self>> {
+        if self.output.canonicalize().is_ok_and(|real| self.input.canonicalize().ok() == Some(real)) {
+            let refusal = "this is the original, which the window never changes; choose another name";
+            return Err(Error::failed(refusal).in_file(&self.output));
+        }
+        let wanted = self.output.clone();
+        for number in 2.. {
+            match if_taken {
+                _ if !self.output.exists() && !queued.contains(&self.output) => break,
+                IfTaken::Replace => break,
+                IfTaken::Ask => return Ok(None),
+                IfTaken::KeepBoth => {
+                    let mut name = wanted.file_stem().unwrap_or_default().to_owned();
+                    name.push(format!("-{number}."));
+                    name.push(wanted.extension().unwrap_or_default());
+                    self.output.set_file_name(name);
+                }
+            }
+        }
+        Ok(Some(self))
+    }
+
+    fn run(self, backends: &Backends, choice: Choice, control: Arc<Control>) -> Result<(Report, Timeline)> {
+        let picture = codec::open(&self.input, None)?;
+        let job = Job { picture: &picture, recipe: &self.recipe, assume_profile: None };
+        let outline = job.outline(codec::output_format(&self.output)?).in_file(&self.output)?;
+        let decision = backends.decide(choice, &outline.pipeline, 1, rayon::current_num_threads())?;
+        let mut engine = Engine::new(decision.backend);
+        let trace = engine.trace.insert(Arc::new(Trace::default())).clone();
+        let workspace = Workspace { memory: EXPORT_MEMORY, scratch: self.scratch, control };
+        let mut report = job.run(&self.output, self.overwrite, &engine, &workspace)?;
+        // These were shown when the picture was opened.
+        report.warnings.retain(|warning| !picture.warnings.contains(warning));
+        Ok((report, Timeline::new(&trace.spans())))
+    }
+}
+
+pub(crate) struct Running {
+    pub output: PathBuf,
+    pub control: Arc<Control>,
+    pixels: usize,
+    started: Instant,
+    task: Task<(Report, Timeline)>,
+}
+
+impl Running {
+    /// Megapixels a second and seconds left, once there is enough to go by.
+    pub fn pace(&self) -> Option<(f64, f64)> {
+        let (done, seconds) = (self.control.progress(), self.started.elapsed().as_secs_f64());
+        (done > 0.0 && seconds > 0.5)
+            .then(|| (done * self.pixels as f64 / 1e6 / seconds, seconds * (1.0 - done) / done))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Exports {
+    pub running: Option<Running>,
+    pub waiting: VecDeque<Order>,
+    pub last: Option<(Report, Timeline)>,
+}
+
+impl Exports {
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some() || !self.waiting.is_empty()
+    }
+
+    pub fn outputs(&self) -> Vec<PathBuf> {
+        let running = self.running.iter().map(|running| &running.output);
+        running.chain(self.waiting.iter().map(|order| &order.output)).cloned().collect()
+    }
+
+    pub fn cancel_all(&mut self) {
+        self.waiting.clear();
+        self.running.iter().for_each(|running| running.control.cancel());
+    }
+
+    /// Returns whether an export has just failed.
+    pub(super) fn poll(&mut self, ctx: &Context, devices: &Devices, notices: &mut Notices) -> bool {
+        let outcome = self.running.as_ref().and_then(|running| running.task.poll());
+        let has_failed = matches!(&outcome, Some(Err(error)) if error.kind != Kind::Cancelled);
+        if let Some(outcome) = outcome {
+            self.running = None;
+            match outcome {
+                Ok(last) => announce(&self.last.insert(last).0, notices),
+                Err(error) if has_failed => notices.failed("export", &error),
+                Err(_) => drop(notices.tell(Tone::Info, "Export cancelled", "no file was written")),
+            }
+        }
+        if self.running.is_none()
+            && let Some(order) = self.waiting.pop_front()
+        {
+            let (output, pixels, control) = (order.output.clone(), order.pixels, Control::new());
+            let (backends, choice, theirs) = (devices.backends.clone(), devices.choice, control.clone());
+            let task = Task::spawn(ctx, move || order.run(&backends, choice, theirs));
+            self.running = Some(Running { output, control, pixels, started: Instant::now(), task });
+        }
+        has_failed
+    }
+}
+
+fn announce(report: &Report, notices: &mut Notices) {
+    let size = crate::geometry::Size::new(report.width, report.height);
+    let (tone, detail) = match &report.warnings[..] {
+        [] => (Tone::Done, format!("{size} pixels in {:.1} s", report.seconds)),
+        warnings => (Tone::Warning, warnings.join("; ")),
+    };
+    let notice = notices.tell(tone, format!("Exported {}", file_name(&report.output)), &detail);
+    notice.folder = report.output.parent().map(Into::into);
+}

@@ -1,0 +1,227 @@
+//! Everything that the window holds, and the once-a-frame upkeep of it.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
+
+use super::arrivals::Arrival;
+use super::devices::Devices;
+use super::editor::Editor;
+use super::exports::Exports;
+use super::intake::Dropped;
+use super::notices::{Notices, Tone};
+use super::orders::Errand;
+use super::planner::Planner;
+use super::settings::Settings;
+use super::storage::{Folders, Storage};
+use crate::control::Control;
+use crate::error::Result;
+use crate::preview::{Preview, Request, TilePixels};
+use crate::recipe::Recipe;
+use crate::ui::kit::{Chooser, Task};
+
+/// What has the keyboard, in front of everything else.
+pub(crate) enum Modal {
+    AddStep {
+        typed: String,
+        selected: usize,
+    },
+    Export,
+    /// The export's path is taken.
+    Replace,
+    SavePreset {
+        name: String,
+    },
+    Quit,
+    Shortcuts,
+    About,
+}
+
+/// What the batch dialog is to open with.
+pub(crate) struct BatchRequest {
+    pub sources: Vec<PathBuf>,
+    /// A recipe that was dropped along with them.
+    pub recipe: Option<PathBuf>,
+}
+
+/// Work in the background, with what the user asked for: "open", "save".
+pub(super) struct Pending {
+    pub action: &'static str,
+    pub task: Task<Arrival>,
+}
+
+pub(crate) struct Session {
+    pub ctx: Context,
+    pub editor: Option<Editor>,
+    pub settings: Settings,
+    pub presets: Vec<PathBuf>,
+    pub notices: Notices,
+    pub devices: Devices,
+    pub planner: Planner,
+    pub exports: Exports,
+    pub modal: Option<Modal>,
+    pub chooser: Option<(Chooser, Errand)>,
+    pub batch_request: Option<BatchRequest>,
+    pub shows_engine: bool,
+    pub shows_tiles: bool,
+    /// The progress of painting the sample.
+    pub sample: Option<Arc<Control>>,
+    /// The files that are held over the window, and what a drop would make of them.
+    pub hovering: (Vec<PathBuf>, Option<Dropped>),
+    /// The window closes as soon as no export is left.
+    pub is_quitting: bool,
+    /// The picture before, to go back to if this one turns out to be damaged.
+    pub(super) fallback: Option<Editor>,
+    /// These change what is open, so they take effect in the order in which they were asked for.
+    pub(super) in_order: VecDeque<Pending>,
+    pub(super) unordered: Vec<Pending>,
+    /// The last picture that was tried, and how many places from it the arrow keys have asked to go.
+    pub(super) walk: (PathBuf, isize),
+    pub(super) storage: Storage,
+    /// What the disk has, or soon will.
+    pub(super) saved_recipe: Recipe,
+    saved_settings: Settings,
+    preview: Preview<TextureHandle>,
+}
+
+impl Session {
+    /// `display` is the name of the OpenGL renderer.
+    pub fn new(ctx: &Context, folders: Folders, display: Option<String>) -> Result<Self> {
+        let (uploader, waker) = (ctx.clone(), ctx.clone());
+        // The first frame needs the theme, so this one small file is read before there is a window.
+        let settings = folders.load_settings();
+        let mut session = Self {
+            ctx: ctx.clone(),
+            editor: None,
+            presets: Vec::new(),
+            notices: Notices::default(),
+            devices: Devices::discover(ctx, display),
+            planner: Planner::default(),
+            exports: Exports::default(),
+            modal: None,
+            chooser: None,
+            batch_request: None,
+            shows_engine: false,
+            shows_tiles: false,
+            sample: None,
+            hovering: Default::default(),
+            is_quitting: false,
+            fallback: None,
+            in_order: VecDeque::new(),
+            unordered: Vec::new(),
+            walk: Default::default(),
+            storage: Storage::start(folders),
+            saved_recipe: Recipe::default(),
+            saved_settings: settings.value.clone(),
+            settings: settings.value,
+            preview: Preview::start(move |tile| upload(&uploader, tile), move || waker.request_repaint())?,
+        };
+        if let Some(trouble) = settings.trouble {
+            session.notices.tell(Tone::Warning, "The settings could not be read", &trouble);
+        }
+        session.store("read", |folders| Ok(Arrival::Presets(folders.presets())));
+        Ok(session)
+    }
+
+    /// Whether a picture or a look is on its way in.
+    pub fn is_opening(&self) -> bool {
+        !self.in_order.is_empty()
+    }
+
+    pub(super) fn spawn(
+        &mut self,
+        action: &'static str,
+        work: impl FnOnce() -> Result<Arrival> + Send + 'static,
+    ) {
+        self.unordered.push(Pending { action, task: Task::spawn(&self.ctx, work) });
+    }
+
+    pub(super) fn store(
+        &mut self,
+        action: &'static str,
+        work: impl FnOnce(&Folders) -> Result<Arrival> + Send + 'static,
+    ) {
+        self.unordered.push(Pending { action, task: self.storage.run(&self.ctx, work) });
+    }
+
+    /// Before a frame: takes in what the other threads have finished.
+    pub fn poll(&mut self) {
+        while let Some(result) = self.in_order.front().and_then(|pending| pending.task.poll()) {
+            let action = self.in_order.pop_front().map_or("", |pending| pending.action);
+            self.receive(action, result);
+        }
+        for pending in std::mem::take(&mut self.unordered) {
+            match pending.task.poll() {
+                Some(result) => self.receive(pending.action, result),
+                None => self.unordered.push(pending),
+            }
+        }
+        self.walk_on();
+        self.check_loading();
+        self.devices.poll(self.settings.device.as_deref());
+        if let Some(editor) = self.editor.as_ref().filter(|_| self.shows_engine || self.shows_tiles) {
+            self.planner.poll(&self.ctx, editor, &self.devices);
+        }
+        // A failure must not go unseen because the window was to close.
+        self.is_quitting &= !self.exports.poll(&self.ctx, &self.devices, &mut self.notices);
+        if let Some((editor, frame)) = self.editor.as_mut().zip(self.preview.take_frame())
+            && Arc::ptr_eq(&frame.scene.document, &editor.document)
+        {
+            editor.frame = Some(frame);
+        }
+        if let Some(error) = self.preview.take_failure() {
+            self.notices.failed("show", &error);
+        }
+        if let Some(left) = self.notices.expire(Instant::now()) {
+            self.ctx.request_repaint_after(left);
+        }
+    }
+
+    /// After a frame: saves what has changed, and asks for what is now in view.
+    pub fn settle(&mut self, is_dragging: bool) {
+        if !is_dragging {
+            if let Some(editor) = self.editor.as_mut().filter(|editor| editor.crop_tool().is_none()) {
+                editor.history.end_gesture();
+            }
+            self.save_edits();
+        }
+        if self.settings != self.saved_settings {
+            self.saved_settings = self.settings.clone();
+            let settings = self.settings.clone();
+            self.store("save", move |folders| folders.save_settings(&settings).map(|()| Arrival::Nothing));
+        }
+        self.preview.show(self.request());
+    }
+
+    pub fn request(&self) -> Option<Request> {
+        self.editor.as_ref().map(|editor| Request {
+            document: editor.document.clone(),
+            look: editor.look(),
+            viewport: editor.viewport,
+            compare: editor.split.is_some() && editor.tool.is_none(),
+            backend: self.devices.preview.clone(),
+        })
+    }
+
+    pub(super) fn save_edits(&mut self) {
+        let Some(editor) = &self.editor else { return };
+        let (recipe, picture) = (editor.recipe(), editor.path().to_owned());
+        if recipe != self.saved_recipe {
+            self.saved_recipe = recipe.clone();
+            self.store("save the steps in", move |folders| {
+                folders.save_edits(&picture, &recipe).map(|()| Arrival::Nothing)
+            });
+        }
+    }
+}
+
+fn upload(ctx: &Context, tile: TilePixels) -> TextureHandle {
+    // This reuses the allocation, and compiles to nothing.
+    let pixels = tile.pixels.into_iter().map(bytemuck::cast::<u32, Color32>).collect();
+    let magnification = if tile.sharp { TextureFilter::Nearest } else { TextureFilter::Linear };
+    let image = ColorImage::new([tile.size.width, tile.size.height], pixels);
+    ctx.load_texture("tile", image, TextureOptions { magnification, ..TextureOptions::LINEAR })
+}

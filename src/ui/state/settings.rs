@@ -1,0 +1,70 @@
+//! What the window remembers from one run to the next.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+const VERSION: i64 = 1;
+const MOST_RECENT: usize = 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ThemeChoice {
+    #[default]
+    Dark,
+    Light,
+    System,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    pub theme: ThemeChoice,
+    /// `cpu`, or an OpenCL device's name. None chooses by itself.
+    pub device: Option<String>,
+    /// The newest first.
+    pub recent: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Self> {
+        let damaged = |error: toml::de::Error| Error::failed(error.message().replace('\n', "; "));
+        let table: toml::Table = text.parse().map_err(damaged)?;
+        match table.get("version").and_then(toml::Value::as_integer) {
+            Some(VERSION) => table.try_into().map_err(damaged),
+            Some(other) => {
+                Err(Error::failed(format!("version {other} is not one that this Tilewright reads")))
+            }
+            None => Err(Error::failed("the file has no version")),
+        }
+    }
+
+    pub fn to_toml(&self) -> String {
+        format!("version = {VERSION}\n{}", toml::to_string(self).expect("every setting has a TOML form"))
+    }
+
+    /// TOML cannot hold a name that is not Unicode, so such a one is not remembered.
+    pub fn note_opened(&mut self, path: &Path) {
+        if path.to_str().is_some() {
+            self.recent.retain(|earlier| earlier != path);
+            self.recent.insert(0, path.to_owned());
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_settings_open_and_are_written_back_whole() {
+        let mut settings = Settings::parse(include_str!("../../../tests/fixtures/settings-v1.toml")).unwrap();
+        assert_eq!((settings.theme, settings.device.as_deref()), (ThemeChoice::Light, Some("cpu")));
+        settings.note_opened("/scans/b.tif".as_ref());
+        assert_eq!(settings.recent, ["/scans/b.tif", "/scans/a.tif"].map(PathBuf::from));
+        assert_eq!(Settings::parse(&settings.to_toml()).unwrap(), settings);
+    }
+}

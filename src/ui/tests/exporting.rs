@@ -1,0 +1,147 @@
+//! The export dialog, its queue, and closing while it runs.
+
+use egui::{Key, ViewportCommand, ViewportEvent, ViewportId};
+
+use super::window::{CYAN, RED, Window};
+use crate::geometry::Size;
+use crate::preview::fixtures::{grainy, read};
+
+fn export(window: &mut Window) {
+    window.ctrl(Key::E);
+    window.key(Key::Enter);
+}
+
+/// With an export under way that would take minutes.
+fn exporting() -> Window {
+    let mut window = Window::with_picture();
+    let slow = "version = 1\nstep = [{filter = 'resize', scale = 60}, {filter = 'denoise', sigma = 10}]";
+    std::fs::write(window.path("slow.toml"), slow).unwrap();
+    window.drop(&["slow.toml"]);
+    export(&mut window);
+    window.says("Exporting a-edited.png");
+    window
+}
+
+#[test]
+fn at_100_percent_the_canvas_is_the_export() {
+    let mut window = Window::empty();
+    window.write("a.png", grainy(Size::new(1500, 1100)));
+    window.drop(&["a.png"]);
+    ["auto levels", "sharpen", "blur"].iter().for_each(|name| window.add_step(name));
+    window.ctrl(Key::Num1);
+    export(&mut window);
+    window.says("Exported a-edited.png");
+    window.until("the preview", Window::is_drawn);
+
+    let exported = read(&window.path("a-edited.png"));
+    // The navigator covers a corner.
+    let mut visible = window.editor().viewport.visible(exported.shape.size);
+    visible.height -= 160;
+    let origin = window.on_screen([0.5, 0.5]);
+    for (y, row) in visible.rows().zip(exported.rows(visible)).step_by(3) {
+        for (x, pixel) in visible.columns().zip(row.as_chunks().0).step_by(3) {
+            assert_eq!(
+                window.colour_at(origin + egui::vec2(x as f32, y as f32)),
+                Some(*pixel),
+                "at {x}, {y}"
+            );
+        }
+    }
+    window.click("Engine");
+    assert!(window.has("Timeline"));
+}
+
+#[test]
+fn a_file_is_replaced_only_when_asked_and_the_original_never() {
+    let mut window = Window::with_picture();
+    window.write_plain("a-edited.png", RED);
+    window.ctrl(Key::I);
+    export(&mut window);
+    window.says("already exists");
+    window.key(Key::Enter);
+    window.says("Exported a-edited-2.png");
+    assert_eq!(
+        ["a-edited.png", "a-edited-2.png"].map(|name| read(&window.path(name)).bytes[0]),
+        [RED[0], CYAN[0]]
+    );
+
+    export(&mut window);
+    window.says("already exists");
+    window.click("Replace");
+    window.says("Exported a-edited.png");
+    assert_eq!(read(&window.path("a-edited.png")).bytes[..3], CYAN);
+
+    window.ctrl(Key::E);
+    window.fill("Save as", "./a.png");
+    window.key(Key::Enter);
+    window.says("This is the original");
+    assert_eq!(read(&window.path("a.png")).bytes[..3], RED);
+}
+
+#[test]
+fn the_dialog_makes_a_web_jpeg() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::E);
+    window.click("Format");
+    window.click("JPEG");
+    window.click("Make it smaller");
+    window.click("Long side value");
+    window.type_text("300");
+    window.key(Key::Enter);
+    assert!(window.has("300 × 200") && !window.session().exports.is_busy());
+    window.key(Key::Enter);
+    window.says("Exported a-edited.jpg");
+    assert_eq!(read(&window.path("a-edited.jpg")).shape.size, Size::new(300, 200));
+}
+
+#[test]
+fn a_failed_export_names_file_and_cause_and_leaves_the_work() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::I);
+    window.ctrl(Key::E);
+    window.fill("Save as", "b.xyz");
+    window.key(Key::Enter);
+    assert!(window.has("No format has the extension") && !window.session().exports.is_busy());
+    window.fill("Save as", "nowhere/b.png");
+    window.key(Key::Enter);
+    window.says("Could not export b.png");
+    assert!(window.has("does not exist"));
+    window.shows(CYAN);
+}
+
+#[test]
+fn exports_queue_while_editing_goes_on_and_cancel_leaves_nothing() {
+    let mut window = exporting();
+    window.ctrl(Key::Z);
+    window.ctrl(Key::I);
+    window.shows(CYAN);
+    window.ctrl(Key::E);
+    window.fill("Save as", "second.png");
+    window.click("Add to queue");
+    window.says("Waiting exports");
+    window.click("Cancel the export");
+    window.says("Exported second.png");
+    assert!(!window.path("a-edited.png").exists());
+}
+
+#[test]
+fn closing_during_an_export_asks_first() {
+    let mut window = exporting();
+    let sent = |window: &Window, command| {
+        window.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(&command)
+    };
+    window
+        .harness
+        .input_mut()
+        .viewports
+        .entry(ViewportId::ROOT)
+        .or_default()
+        .events
+        .push(ViewportEvent::Close);
+    window.harness.step();
+    assert!(sent(&window, ViewportCommand::CancelClose));
+    window.says("Stop and quit");
+    window.click("Stop and quit");
+    window.until("the export to stop", |window| !window.session().exports.is_busy());
+    assert!(!window.session().is_quitting && !window.path("a-edited.png").exists());
+}

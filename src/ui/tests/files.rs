@@ -1,0 +1,163 @@
+//! Opening, dropping, and what is kept from one run to the next.
+
+use egui::{Event, Key};
+
+use super::window::{BLUE, CYAN, RED, Window};
+use crate::geometry::Size;
+use crate::preview::fixtures::grainy;
+use crate::ui::state::ThemeChoice;
+
+const INVERT: &str = "version = 1\n[[step]]\nfilter = \"invert\"\n";
+
+#[test]
+fn hovering_says_what_a_drop_will_do() {
+    let mut window = Window::empty();
+    window.write_plain("a.png", RED);
+    window.write_plain("b.png", RED);
+    std::fs::write(window.path("notes.txt"), "text").unwrap();
+    std::fs::create_dir(window.path("roll")).unwrap();
+    for (names, expected) in [
+        (&["a.png"][..], "Open a.png"),
+        (&["a.png", "b.png"], "Batch 2 pictures"),
+        (&["roll"], "Batch the folder roll"),
+        (&["look.toml"], "Open a picture first"),
+        (&["notes.txt"], "not a picture"),
+    ] {
+        window.hover(names);
+        window.says(expected);
+    }
+    window.hover(&[]);
+    window.until("the hint to go", |window| !window.has("not a picture"));
+}
+
+#[test]
+fn bad_files_give_a_message_and_leave_the_work_as_it_was() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::I);
+    window.write("whole.png", grainy(Size::new(500, 500)));
+    let whole = std::fs::read(window.path("whole.png")).unwrap();
+    for (name, bytes) in
+        [("text.jpg", &b"text"[..]), ("cut.png", &whole[..whole.len() / 2]), ("bad.toml", b"= =")]
+    {
+        std::fs::write(window.path(name), bytes).unwrap();
+        window.drop(&[name]);
+        window.says(name);
+        window.until("the message", |window| window.has("Could not"));
+        window.shows(CYAN);
+        assert_eq!(window.editor().path(), window.path("a.png"));
+        window.key(Key::Escape);
+        assert!(!window.has("Could not"));
+    }
+    window.ctrl(Key::Z);
+    window.shows(RED);
+}
+
+#[test]
+fn a_recipe_or_a_table_is_applied_and_keeps_the_framing() {
+    let mut window = Window::with_picture();
+    window.add_step("flip");
+    window.add_step("blur");
+    std::fs::write(window.path("look.toml"), INVERT).unwrap();
+    std::fs::write(window.path("invert.cube"), "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n").unwrap();
+    window.drop(&["look.toml"]);
+    window.shows(CYAN);
+    assert_eq!(window.steps(), "flip invert");
+    window.drop(&["invert.cube"]);
+    window.shows(RED);
+
+    window.write_plain("b.png", CYAN);
+    window.drop(&["look.toml", "b.png"]);
+    assert_eq!((window.editor().path(), &*window.steps()), (&*window.path("b.png"), "invert"));
+}
+
+#[test]
+fn arrows_walk_the_folder_past_a_bad_file_and_each_picture_keeps_its_steps() {
+    let mut window = Window::with_picture();
+    std::fs::write(window.path("b.png"), "text").unwrap();
+    window.write_plain("c.png", BLUE);
+    window.ctrl(Key::I);
+    window.key(Key::ArrowRight);
+    window.says("Could not open b.png");
+    window.key(Key::ArrowRight);
+    window.shows(BLUE);
+    window.key(Key::ArrowLeft);
+    window.key(Key::ArrowLeft);
+    window.shows(CYAN);
+}
+
+#[test]
+fn steps_recent_files_and_the_theme_come_back() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::I);
+    window.click("View");
+    window.click("Light");
+    let mut window = window.restart();
+    assert_eq!(window.harness.ctx.theme(), egui::Theme::Light);
+    window.click("a.png");
+    window.shows(CYAN);
+}
+
+#[test]
+fn damaged_settings_and_edits_are_set_aside() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::I);
+    let window = window.restart();
+    let edits = window.path(".user/data/edits").read_dir().unwrap().next().unwrap().unwrap().path();
+    let damaged = [window.path(".user/config/settings.toml"), edits];
+    damaged.iter().for_each(|file| std::fs::write(file, "\0\0\0").unwrap());
+    let mut window = window.restart();
+    window.says("The settings could not be read");
+    assert_eq!(window.session().settings.theme, ThemeChoice::Dark);
+    window.drop(&["a.png"]);
+    window.says("saved steps of a.png could not be read");
+    window.shows(RED);
+    for file in damaged {
+        assert_eq!(std::fs::read(file.with_extension("damaged-1")).unwrap(), b"\0\0\0");
+    }
+}
+
+#[test]
+fn our_own_browser_opens_a_picture_and_saves_a_recipe() {
+    let mut window = Window::with_picture();
+    std::fs::create_dir(window.path("roll")).unwrap();
+    window.write_plain("roll/b.png", BLUE);
+    window.ctrl(Key::O);
+    window.says("roll");
+    window.click("roll");
+    window.says("b.png");
+    window.click("b.png");
+    window.key(Key::Enter);
+    window.shows(BLUE);
+
+    window.ctrl(Key::I);
+    window.ctrl(Key::S);
+    window.says("Nothing to choose");
+    window.type_text("mine");
+    window.key(Key::Enter);
+    window.says("Saved mine.toml");
+    assert_eq!(
+        crate::recipe::Recipe::load(&window.path("roll/mine.toml")).unwrap(),
+        window.editor().recipe()
+    );
+}
+
+#[test]
+fn presets_and_pasting_carry_steps_to_another_picture() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::I);
+    window.click("Presets");
+    window.click("Save as preset…");
+    window.type_text("Night");
+    window.key(Key::Enter);
+    window.write_plain("b.png", CYAN);
+    window.drop(&["b.png"]);
+    window.click("Presets");
+    window.says("Night");
+    window.click("Night");
+    window.shows(RED);
+
+    window.ctrl(Key::Z);
+    window.shows(CYAN);
+    window.harness.event(Event::Paste(INVERT.into()));
+    window.shows(RED);
+}
