@@ -5,6 +5,7 @@
 
 // Shared by the formats.
 mod append;
+mod deflate;
 mod file;
 mod format;
 mod ifd;

@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use super::pool::{Pool, each_piece};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
-use crate::pixel::{Layout, Sample, with_sample};
-use crate::raster::{Buffer, Shape, Source, Store, Workspace};
+use crate::pixel::Layout;
+use crate::raster::{Buffer, Shape, Source, Store, Workspace, halve_into};
 
 pub(super) struct Tile<'a> {
     /// 0 is the full size.
@@ -161,7 +161,7 @@ impl Tiler {
             let half = (level + 1 < self.levels.len()).then(|| {
                 let half = half.reuse(below.area() * layout.bytes());
                 let first = (own.y - rect.y) * shape.row_bytes() + (own.x - rect.x) * layout.bytes();
-                halve(Shape { size: own.size(), layout }, &pixels[first..], shape.row_bytes(), half);
+                halve_into(Shape { size: own.size(), layout }, &pixels[first..], shape.row_bytes(), half);
                 half
             });
             take(Tile { level, column, row, number: self.numbers[level][row] + column, shape, pixels })?;
@@ -172,39 +172,5 @@ impl Tiler {
             let bytes = group.len() * self.side * self.side * layout.bytes();
             each_piece(group, bytes, |column| self.buffers.with(|buffers| cut_one(column, buffers)))
         })
-    }
-}
-
-/// Averages each square of four pixels, weighting colour by alpha. An odd edge counts twice.
-fn halve(shape: Shape, pixels: &[u8], stride: usize, out: &mut [u8]) {
-    let row = |y: usize| &pixels[y.min(shape.size.height - 1) * stride..][..shape.row_bytes()];
-    for (y, out) in out.chunks_exact_mut(shape.size.width.div_ceil(2) * shape.layout.bytes()).enumerate() {
-        with_sample!(shape.layout.depth, S => {
-            let rows = [row(2 * y), row(2 * y + 1)].map(bytemuck::cast_slice::<u8, S>);
-            let out = bytemuck::cast_slice_mut(out);
-            match shape.layout.channels() {
-                1 => halve_row::<S, 1>(rows, out),
-                2 => halve_row::<S, 2>(rows, out),
-                3 => halve_row::<S, 3>(rows, out),
-                _ => halve_row::<S, 4>(rows, out),
-            }
-        });
-    }
-}
-
-fn halve_row<S: Sample, const N: usize>(rows: [&[S]; 2], out: &mut [S]) {
-    let [upper, lower] = rows.map(|row| row.as_chunks::<N>().0);
-    for (x, out) in out.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-        let right = (2 * x + 1).min(upper.len() - 1);
-        let square =
-            [upper[2 * x], upper[right], lower[2 * x], lower[right]].map(|pixel| pixel.map(S::to_unit));
-        let cover: f32 = square.iter().map(|pixel| pixel[N - 1]).sum();
-        for (channel, out) in out.iter_mut().enumerate() {
-            *out = S::from_unit(if N.is_multiple_of(2) && channel < N - 1 && cover > 0.0 {
-                square.iter().map(|pixel| pixel[channel] * pixel[N - 1]).sum::<f32>() / cover
-            } else {
-                square.iter().map(|pixel| pixel[channel]).sum::<f32>() / 4.0
-            });
-        }
     }
 }

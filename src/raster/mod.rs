@@ -4,6 +4,7 @@
 //! [`crate::pixel`], and is aligned for its sample type.
 
 mod buffer;
+mod halve;
 mod in_order;
 mod pixels;
 pub(crate) mod pyramid;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use halve::halve_into;
 pub(crate) use in_order::InOrder;
 pub(crate) use pixels::Pixels;
 pub(crate) use rows::{Rows, RowsMut};

@@ -1,5 +1,7 @@
 //! The chunks that a PNG file is made of.
 
+use std::ops::Range;
+
 use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged};
 use crate::error::Result;
 
@@ -13,15 +15,15 @@ const KNOWN: &[&[u8; 4]] = &[
 
 pub struct Chunks {
     pub known: Vec<([u8; 4], Vec<u8>)>,
-    /// Where the first chunk of pixels starts.
-    pub pixels: usize,
+    /// Where the chunks of pixels are.
+    pub pixels: Range<usize>,
     /// Whether a chunk that is not essential was damaged.
     pub skipped: bool,
 }
 
 impl Chunks {
     pub fn read(file: &InputFile) -> Result<Self> {
-        let mut chunks = Self { known: Vec::new(), pixels: 0, skipped: false };
+        let mut chunks = Self { known: Vec::new(), pixels: 0..0, skipped: false };
         let (mut offset, mut room) = (SIGNATURE.len(), 64 << 20);
         loop {
             let head: [u8; 8] = file.array_at(offset)?;
@@ -31,14 +33,15 @@ impl Chunks {
             } else if !file.holds(offset, length + 12) {
                 return Err(cut_short());
             } else if &name == b"IEND" {
-                return if chunks.pixels == 0 { Err(damaged("it has no pixels")) } else { Ok(chunks) };
+                return if chunks.pixels.is_empty() { Err(damaged("it has no pixels")) } else { Ok(chunks) };
             } else if &name == b"IDAT" {
-                chunks.pixels = if chunks.pixels == 0 { offset } else { chunks.pixels };
+                let start = if chunks.pixels.is_empty() { offset } else { chunks.pixels.start };
                 // Metadata may follow the pixels, which are usually thousands of equal chunks.
                 let mut leap = length + 12;
                 while file.array_at(offset + leap) == Ok(head) {
                     (offset, leap) = (offset + leap, leap * 2);
                 }
+                chunks.pixels = start..offset + length + 12;
             } else if KNOWN.contains(&&name) && length + 64 <= room {
                 room -= length + 64;
                 let bytes = file.bytes_at(offset + 4, length + 8)?;

@@ -76,10 +76,10 @@ fn inflate(packed: &[u8], room: &mut usize) -> Option<Vec<u8>> {
     (outcome.is_ok() && *room > 0).then_some(bytes)
 }
 
-/// The text is a name, a length and then the digits.
+/// The text is a line with a name, one with a length, and then the digits.
 fn from_hex(text: &[u8]) -> Vec<u8> {
-    let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).skip(2);
-    let digits: Vec<u32> = words.flatten().filter_map(|&digit| char::from(digit).to_digit(16)).collect();
+    let lines = text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).skip(2);
+    let digits: Vec<u32> = lines.flatten().filter_map(|&digit| char::from(digit).to_digit(16)).collect();
     digits.as_chunks().0.iter().map(|[high, low]| (high << 4 | low) as u8).collect()
 }
 

@@ -48,11 +48,12 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let mut head = SIGNATURE.to_vec();
     chunk::write(b"IHDR", &[fields], &mut head);
     chunks.get(b"PLTE").filter(|_| kind == 3).inspect(|palette| chunk::write(b"PLTE", &[palette], &mut head));
-    let (file, start) = (file.clone(), chunks.pixels);
+    // It also needs the start of the next chunk, to see that the pixels have ended.
+    let (file, pixels) = (file.clone(), chunks.pixels.start..chunks.pixels.end + 8);
     let shape = Shape { size, layout: model.layout() };
     let stored = Shape { size, layout: Layout::new(model.depth, model.channels()) };
     let decode = move |workspace: &Workspace| {
-        let rows = Box::new(Rows::new(file.cursor_from(start).after(head.clone()), stored, encoding)?);
+        let rows = Box::new(Rows::new(file.cursor(pixels.clone()).after(head.clone()), stored, encoding)?);
         Ok(model.apply(Input::Sequential(match interlace {
             0 => rows,
             _ => Box::new(Deinterlaced::new(stored, rows, workspace)?),
@@ -120,7 +121,11 @@ impl RowReader for Rows {
             }
         }
         self.bytes_left -= out.len();
-        if self.bytes_left == 0 { self.reader.finish().map_err(failure) } else { Ok(()) }
+        // Reading on checks the last chunk's sum, and then meets the end of what the decoder was shown.
+        match (self.bytes_left == 0).then(|| self.reader.finish().map_err(failure)) {
+            Some(Err(error)) if error != cut_short() => Err(error),
+            _ => Ok(()),
+        }
     }
 }
 

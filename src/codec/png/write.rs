@@ -1,29 +1,22 @@
 //! Writes a PNG whose pieces are deflated apart and joined into one zlib stream.
 
-use zlib_rs::adler32::{adler32, adler32_combine};
-use zlib_rs::{Deflate, DeflateFlush};
+use zlib_rs::adler32::adler32_combine;
 
 use super::{chunk, metadata};
 use crate::codec::append::Appender;
-use crate::codec::file::{Order, grown};
+use crate::codec::deflate::{Deflater, ZLIB_HEADER};
+use crate::codec::file::Order;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::pool::{Pool, each_piece, piece_rows};
 use crate::codec::samples::reorder;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::raster::{Shape, Sink};
 
 struct PngEncoder {
     /// Each piece notes the checksum and length of what was deflated.
     pieces: Appender<(u32, usize)>,
     shape: Shape,
-    scratch: Pool<Scratch>,
-}
-
-#[derive(Default)]
-struct Scratch {
-    filtered: Vec<u8>,
-    packed: Vec<u8>,
-    deflate: Option<Deflate>,
+    deflaters: Pool<Deflater>,
 }
 
 pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
@@ -39,15 +32,15 @@ pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
     metadata::write(&request.metadata, &mut head);
     request.file.write(0, &head)?;
     let pieces = Appender::new(request.file, head.len());
-    Ok(Box::new(PngEncoder { pieces, shape: request.shape, scratch: Pool::default() }))
+    Ok(Box::new(PngEncoder { pieces, shape: request.shape, deflaters: Pool::default() }))
 }
 
 impl PngEncoder {
-    fn write_piece(&self, number: usize, pixels: &mut [u8], scratch: &mut Scratch) -> Result<()> {
+    fn write_piece(&self, number: usize, pixels: &mut [u8], deflater: &mut Deflater) -> Result<()> {
         let (pixel, stride) = (self.shape.layout.bytes(), self.shape.row_bytes());
         reorder(pixels, self.shape.layout.depth.bytes(), Order::Big);
-        let filtered = grown(&mut scratch.filtered, pixels.len() + pixels.len() / stride);
-        for (y, out) in filtered.chunks_exact_mut(stride + 1).enumerate() {
+        let length = pixels.len() + pixels.len() / stride;
+        for (y, out) in deflater.input(length).chunks_exact_mut(stride + 1).enumerate() {
             let row = &pixels[y * stride..][..stride];
             // A piece's first row is predicted from the left, so that it needs no other piece.
             let (skip, before) = if y == 0 { (pixel, row) } else { (0, &pixels[(y - 1) * stride..]) };
@@ -57,22 +50,21 @@ impl PngEncoder {
                 *out = value.wrapping_sub(*before);
             }
         }
-        let deflate = scratch.deflate.get_or_insert_with(|| Deflate::new(2, false, 15));
-        deflate.reset();
-        let packed = grown(&mut scratch.packed, zlib_rs::compress_bound(filtered.len()) + 64);
-        deflate
-            .compress(filtered, packed, DeflateFlush::SyncFlush)
-            .map_err(|error| Error::failed(error.as_str()))?;
-        let zlib_header: &[u8] = if number == 0 { &[0x78, 0x01] } else { &[] };
+        let header: &[u8] = if number == 0 { &ZLIB_HEADER } else { &[] };
         let mut bytes = Vec::new();
-        chunk::write(b"IDAT", &[zlib_header, &packed[..deflate.total_out() as usize]], &mut bytes);
-        self.pieces.push(number, bytes, (adler32(1, filtered), filtered.len()))
+        chunk::write(
+            b"IDAT",
+            &[header, deflater.compress(self.shape.layout, (stride + 1, 1), false)],
+            &mut bytes,
+        );
+        self.pieces.push(number, bytes, (deflater.checksum(), length))
     }
 }
 
 impl Sink for PngEncoder {
     fn row_multiple(&self) -> usize {
-        piece_rows(self.shape.row_bytes()).max(4)
+        // Longer pieces have fewer first rows, which compress worse.
+        (2 * piece_rows(self.shape.row_bytes())).max(4)
     }
 
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
@@ -80,7 +72,7 @@ impl Sink for PngEncoder {
         each_piece(
             band.chunks_mut(rows * self.shape.row_bytes()).zip(top / rows..),
             bytes,
-            |(pixels, number)| self.scratch.with(|scratch| self.write_piece(number, pixels, scratch)),
+            |(pixels, number)| self.deflaters.with(|deflater| self.write_piece(number, pixels, deflater)),
         )
     }
 }

@@ -160,7 +160,8 @@ fn jpeg_rows(page: &Page, index: usize, size: Size, workspace: &Workspace) -> Re
         data.start += cursor.position();
     }
     let mut stream = jpeg::Stream::new(&page.file, &segments, data)?;
-    stream.ycbcr = page.ycbcr;
+    // Old-style files may have ranges of their own, so the model converts their colours.
+    stream.ycbcr = page.ycbcr && page.scheme == Scheme::Jpeg;
     let sample_bytes = stream.precision.div_ceil(8);
     if stream.channels() != page.chunk_samples() || 8 * sample_bytes != page.encoding.bits {
         return Err(damaged("a JPEG chunk has the wrong channels or depth"));

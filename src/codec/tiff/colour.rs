@@ -46,7 +46,7 @@ pub fn model(
             Colour::Cmyk(Inks::new(InkCoding::Plain, icc))
         }
         5 => return Err(unsupported("a TIFF with inks other than CMYK")),
-        YCBCR if scheme.is_jpeg() && samples == 3 && !planar => Colour::Rgb,
+        YCBCR if scheme == Scheme::Jpeg && samples == 3 && !planar => Colour::Rgb,
         YCBCR => Colour::YCbCr(ycbcr(ifd, encoding)?),
         kind @ (8 | 9) => {
             *icc = None;

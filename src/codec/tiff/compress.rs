@@ -1,10 +1,10 @@
 //! Compresses one chunk, and says in tags how it did.
 
-use libdeflater::{CompressionLvl, Compressor as Deflate};
 use weezl::BitOrder;
 
 use super::colour::{GREY, RGB, STRAIGHT_ALPHA, YCBCR};
 use super::predictor::Predictor;
+use crate::codec::deflate::{Deflater, ZLIB_HEADER};
 use crate::codec::file::grown;
 use crate::codec::ifd::{Directory, Value, tag};
 use crate::codec::jpeg::{self, marker};
@@ -16,9 +16,8 @@ use crate::raster::Shape;
 #[derive(Default)]
 pub struct Compressor {
     predicted: Vec<u8>,
-    packed: Vec<u8>,
     spare: Vec<u8>,
-    deflate: Option<Deflate>,
+    deflate: Option<Deflater>,
     jpeg: Option<jpeg::Compressor>,
     zstd: Option<zstd::bulk::Compressor<'static>>,
 }
@@ -43,7 +42,7 @@ impl Compressor {
             Compression::Lzw => {
                 let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
                 encoder
-                    .encode(predict(shape, pixels, &mut self.predicted, &mut self.spare))
+                    .encode(predict(shape, pixels, grown(&mut self.predicted, pixels.len()), &mut self.spare))
                     .map_err(|error| failure(&error))
             }
             Compression::Zstd => {
@@ -51,23 +50,26 @@ impl Compressor {
                     Some(zstd) => zstd,
                     none => none.insert(zstd::bulk::Compressor::new(3)?),
                 };
-                Ok(zstd.compress(predict(shape, pixels, &mut self.predicted, &mut self.spare))?)
+                Ok(zstd.compress(predict(
+                    shape,
+                    pixels,
+                    grown(&mut self.predicted, pixels.len()),
+                    &mut self.spare,
+                ))?)
             }
             Compression::Deflate => {
-                let deflate = self
-                    .deflate
-                    .get_or_insert_with(|| Deflate::new(CompressionLvl::new(1).unwrap_or_default()));
-                let packed = grown(&mut self.packed, deflate.zlib_compress_bound(pixels.len()));
-                let length = deflate
-                    .zlib_compress(predict(shape, pixels, &mut self.predicted, &mut self.spare), packed);
-                Ok(packed[..length.map_err(|error| failure(&error))?].to_vec())
+                let deflater = self.deflate.get_or_insert_default();
+                predict(shape, pixels, deflater.input(pixels.len()), &mut self.spare);
+                let checksum = deflater.checksum().to_be_bytes();
+                Ok([&ZLIB_HEADER, deflater.compress(shape.layout, (pixels.len(), 0), true), &checksum]
+                    .concat())
             }
         }
     }
 }
 
-fn predict<'a>(shape: Shape, pixels: &[u8], buffer: &'a mut Vec<u8>, spare: &mut Vec<u8>) -> &'a [u8] {
-    let (layout, predicted) = (shape.layout, grown(buffer, pixels.len()));
+fn predict<'a>(shape: Shape, pixels: &[u8], predicted: &'a mut [u8], spare: &mut Vec<u8>) -> &'a [u8] {
+    let layout = shape.layout;
     for (row, out) in
         pixels.chunks_exact(shape.row_bytes()).zip(predicted.chunks_exact_mut(shape.row_bytes()))
     {

@@ -2,6 +2,7 @@
 
 use crate::codec::file::{Order, grown};
 use crate::codec::samples::reorder;
+use crate::platform::vectorised;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Predictor {
@@ -42,13 +43,13 @@ impl Predictor {
             Self::None => {}
             Self::Horizontal => {
                 reorder(row, width, order);
-                accumulate(row, channels, width);
+                accumulate(row, channels, width, grown(spare, row.len()));
                 reorder(row, width, order);
             }
             Self::Float => {
                 let grouped = grown(spare, row.len());
+                accumulate(row, channels, 1, grouped);
                 grouped.copy_from_slice(row);
-                accumulate(grouped, channels, 1);
                 for (rank, group) in grouped.chunks_exact(row.len() / width).enumerate() {
                     let place = if order == Order::Big { rank } else { width - 1 - rank };
                     row.chunks_exact_mut(width).zip(group).for_each(|(sample, byte)| sample[place] = *byte);
@@ -61,49 +62,51 @@ impl Predictor {
     pub fn apply(self, row: &[u8], channels: usize, width: usize, out: &mut [u8], spare: &mut Vec<u8>) {
         match self {
             Self::None => out.copy_from_slice(row),
-            Self::Horizontal => difference(row, channels, width, out),
+            Self::Horizontal => combine::<false>(row, channels * width, width, out),
             Self::Float => {
                 let grouped = grown(spare, row.len());
                 for (rank, group) in grouped.chunks_exact_mut(row.len() / width).enumerate() {
                     let place = if Order::NATIVE == Order::Big { rank } else { width - 1 - rank };
                     row.chunks_exact(width).zip(group).for_each(|(sample, byte)| *byte = sample[place]);
                 }
-                difference(grouped, channels, 1, out);
+                combine::<false>(grouped, channels, 1, out);
             }
         }
     }
 }
 
-fn difference(row: &[u8], channels: usize, width: usize, out: &mut [u8]) {
-    out[..channels * width].copy_from_slice(&row[..channels * width]);
-    with_word!(width, Word => {
-        let row = row.as_chunks().0;
-        for ((out, this), left) in out.as_chunks_mut().0[channels..].iter_mut().zip(&row[channels..]).zip(row) {
-            *out = Word::from_ne_bytes(*this).wrapping_sub(Word::from_ne_bytes(*left)).to_ne_bytes();
-        }
-    });
+vectorised! {
+    /// Adds to each sample of `width` bytes the one that is `reach` bytes before it, or subtracts it.
+    fn combine<const ADD: bool>(row: &[u8], reach: usize, width: usize, out: &mut [u8]) {
+        let reach = reach.min(row.len());
+        out[..reach].copy_from_slice(&row[..reach]);
+        with_word!(width, Word => {
+            let these = row[reach..].as_chunks().0;
+            let (before, out) = (&row.as_chunks().0[..these.len()], &mut out[reach..].as_chunks_mut().0[..these.len()]);
+            for index in 0..these.len() {
+                let (this, before) = (Word::from_ne_bytes(these[index]), Word::from_ne_bytes(before[index]));
+                out[index] = if ADD { this.wrapping_add(before) } else { this.wrapping_sub(before) }.to_ne_bytes();
+            }
+        });
+    }
 }
 
-fn accumulate(row: &mut [u8], channels: usize, width: usize) {
-    with_word!(width, Word => {
-        let row = row.as_chunks_mut().0;
-        let add = |a, b| Word::from_ne_bytes(a).wrapping_add(Word::from_ne_bytes(b)).to_ne_bytes();
-        match channels {
-            1 => running_sums::<_, 1>(row, add),
-            3 => running_sums::<_, 3>(row, add),
-            4 => running_sums::<_, 4>(row, add),
-            _ => (channels..row.len()).for_each(|at| row[at] = add(row[at], row[at - channels])),
-        }
-    });
-}
-
-/// With the channel count known, the sums stay in registers.
-fn running_sums<T: Copy, const N: usize>(row: &mut [T], add: impl Fn(T, T) -> T) {
-    let Some((&mut mut sums, rest)) = row.as_chunks_mut::<N>().0.split_first_mut() else { return };
-    for pixel in rest {
-        for (sum, sample) in sums.iter_mut().zip(pixel) {
-            *sum = add(*sum, *sample);
-            *sample = *sum;
-        }
+/// Running sums, as passes that vectorise: each doubles how far back the sums reach.
+fn accumulate(row: &mut [u8], channels: usize, width: usize, spare: &mut [u8]) {
+    let mut reach = channels * width;
+    while reach < 128 {
+        combine::<true>(row, reach, width, spare);
+        combine::<true>(spare, 2 * reach, width, row);
+        reach *= 4;
+    }
+    let mut runs = row.chunks_mut(reach);
+    let Some(mut before) = runs.next() else { return };
+    for run in runs {
+        with_word!(width, Word => {
+            for (this, before) in run.as_chunks_mut().0.iter_mut().zip(before.as_chunks().0) {
+                *this = Word::from_ne_bytes(*this).wrapping_add(Word::from_ne_bytes(*before)).to_ne_bytes();
+            }
+        });
+        before = run;
     }
 }

@@ -5,9 +5,8 @@ use std::sync::OnceLock;
 use super::coded::Bits;
 use crate::codec::jpeg::tables::{Huffman, LANES};
 
-/// The coefficients of blocks side by side, in the order of coding. The extra row takes what is
-/// written at the end of a block.
-pub type Batch = [[i16; LANES]; 65];
+/// The coefficients of blocks side by side, in the order of coding.
+pub type Batch = [[i16; LANES]; 64];
 
 const LOOKUP_BITS: u32 = 11;
 const LEAP_BITS: u32 = 12;
@@ -28,6 +27,28 @@ struct Code {
     step: u8,
 }
 
+impl Code {
+    /// Reads its value from bits that start with it.
+    #[inline(always)]
+    fn with_value(self, held: u64) -> Coefficient {
+        let after = held << self.length;
+        // A value that starts with a zero bit is negative, and is stored inverted.
+        let negative = !(after as i64 >> 63);
+        let size = ((after ^ negative as u64) >> 1 >> (63 - self.size)) as i64;
+        Coefficient { bits: self.bits, step: self.step, value: ((size ^ negative) - negative) as i16 }
+    }
+}
+
+/// A code and its value, where one look-up covers both.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(4))]
+struct Coefficient {
+    /// 0 where it does not.
+    bits: u8,
+    step: u8,
+    value: i16,
+}
+
 /// As many codes of a block as one look-up covers.
 #[derive(Clone, Copy)]
 #[repr(align(4))]
@@ -39,6 +60,7 @@ struct Leap {
 }
 
 pub struct Table {
+    coefficients: [Coefficient; 1 << LOOKUP_BITS],
     short: [Code; 1 << LOOKUP_BITS],
     /// Each long code, after the first 16-bit pattern that is beyond it.
     long: Vec<(u32, Code)>,
@@ -48,8 +70,12 @@ pub struct Table {
 impl Table {
     /// `None` if there are more codes than their lengths allow.
     pub fn new(huffman: Huffman, is_dc: bool) -> Option<Box<Self>> {
-        let mut table =
-            Box::new(Self { short: [Code::default(); _], long: Vec::new(), leaps: OnceLock::new() });
+        let mut table = Box::new(Self {
+            coefficients: [Coefficient::default(); _],
+            short: [Code::default(); _],
+            long: Vec::new(),
+            leaps: OnceLock::new(),
+        });
         for (symbol, pattern, length) in huffman.codes() {
             let (run, size) = (symbol >> 4, symbol & 15);
             let step = if !is_dc && size == 0 && run < 15 { END_OF_BLOCK } else { run + 1 };
@@ -60,6 +86,11 @@ impl Table {
                 table.short[(pattern << spare) as usize..][..1 << spare].fill(code);
             } else {
                 table.long.push(((pattern + 1) << (16 - length), code));
+            }
+        }
+        for (pattern, (out, code)) in (0..).zip(table.coefficients.iter_mut().zip(table.short)) {
+            if u32::from(code.bits) <= LOOKUP_BITS {
+                *out = code.with_value(pattern << (64 - LOOKUP_BITS));
             }
         }
         Some(table)
@@ -97,18 +128,20 @@ impl Table {
     }
 }
 
-/// Takes the next code, and returns its value and its step.
+/// Takes the next code, and returns its value and its step. Four may be taken for each refill.
 #[inline(always)]
 fn take(bits: &mut Bits, table: &Table) -> (i16, usize) {
-    let code = table.code(bits.held);
-    let after = bits.held << code.length;
-    bits.consume(code.bits);
-    // Refilling last keeps it off the path from one look-up to the next.
+    let found = &table.coefficients[(bits.held >> (64 - LOOKUP_BITS)) as usize];
+    if found.bits != 0 {
+        bits.consume(found.bits);
+        return (found.value, found.step.into());
+    }
+    std::hint::cold_path();
     bits.refill();
-    // A value that starts with a zero bit is negative, and is stored inverted.
-    let negative = !(after as i64 >> 63);
-    let size = ((after ^ negative as u64) >> 1 >> (63 - code.size)) as i64;
-    (((size ^ negative) - negative) as i16, code.step.into())
+    let found = table.code(bits.held).with_value(bits.held);
+    bits.consume(found.bits);
+    bits.refill();
+    (found.value, found.step.into())
 }
 
 #[inline(always)]
@@ -125,21 +158,30 @@ pub fn decode_block(
     batch: &mut Batch,
     lane: usize,
 ) -> bool {
+    bits.refill();
     let (change, first) = take(bits, dc);
     *level = level.wrapping_add(change);
     batch[0][lane % LANES] = *level;
-    let mut position = 1;
-    while position < 64 {
-        let (value, step) = take(bits, ac);
-        position += step;
-        batch[(position - 1).min(64)][lane % LANES] = value;
+    let mut last = 0;
+    'block: loop {
+        for _ in 0..3 {
+            let (value, step) = take(bits, ac);
+            last += step;
+            if last >= 63 {
+                batch[63][lane % LANES] = value;
+                break 'block;
+            }
+            batch[last][lane % LANES] = value;
+        }
+        bits.refill();
     }
-    (first == 1) & ended_well(position)
+    (first == 1) & ended_well(last + 1)
 }
 
 /// Like [`decode_block`], but keeps only the level, and is several times faster.
 #[inline(always)]
 pub fn skip_block(bits: &mut Bits, [dc, ac]: [&Table; 2], level: &mut i16) -> bool {
+    bits.refill();
     let (change, first) = take(bits, dc);
     *level = level.wrapping_add(change);
     let (leaps, mut position) = (ac.leaps(), 1);
@@ -147,11 +189,11 @@ pub fn skip_block(bits: &mut Bits, [dc, ac]: [&Table; 2], level: &mut i16) -> bo
         let leap = leaps[(bits.held >> (64 - LEAP_BITS)) as usize];
         if position + usize::from(leap.lead) < 64 {
             bits.consume(leap.bits);
-            bits.refill();
             position += usize::from(leap.step);
         } else {
             position += take(bits, ac).1;
         }
+        bits.refill();
     }
     (first == 1) & ended_well(position)
 }

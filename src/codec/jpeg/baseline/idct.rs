@@ -14,31 +14,41 @@ const FRACTION: usize = 13;
 /// The extra bits that are kept between the two passes.
 const GUARD: usize = 2;
 
+/// Room for a batch between the passes.
+#[derive(Default)]
+#[repr(align(64))]
+pub struct Between([[[Number; LANES]; 8]; 8]);
+
 vectorised! {
-    /// Turns a batch into 8 rows of samples that lie `stride` apart. `quantiser` is in the order of coding.
-    pub fn inverse(batch: &Batch, quantiser: &[i32; 64], out: &mut [u8], stride: usize) {
-        let mut between = [[[Wrapping(0); LANES]; 8]; 8];
+    /// Turns a batch into 8 rows of samples that lie `stride` apart, and leaves it all zero.
+    /// `quantiser` is in the order of coding.
+    pub fn inverse(batch: &mut Batch, quantiser: &[i32; 64], between: &mut Between, out: &mut [u8], stride: usize) {
         for x in 0..8 {
-            let places: [usize; 8] = std::array::from_fn(|y| ZIGZAG[8 * y + x] % 64);
             let mut column = [[Wrapping(0); LANES]; 8];
-            for (row, place) in column.iter_mut().zip(places) {
-                for (value, &coded) in row.iter_mut().zip(&batch[place]) {
-                    *value = Wrapping(i32::from(coded)) * Wrapping(quantiser[place]);
+            for y in 0..8 {
+                let place = ZIGZAG[8 * y + x] % 64;
+                let coded = std::mem::take(&mut batch[place]);
+                for lane in 0..LANES {
+                    column[y][lane] = Wrapping(i32::from(coded[lane])) * Wrapping(quantiser[place]);
                 }
             }
             for lane in 0..LANES {
                 let values = transform(&column, lane, 0, FRACTION - GUARD);
-                for (row, value) in between.iter_mut().zip(values) {
-                    row[x][lane] = value;
+                for (y, value) in values.iter().enumerate() {
+                    between.0[y][x][lane] = *value;
                 }
             }
         }
-        for (y, row) in between.iter().enumerate() {
-            let mut words = [[0u32; 2]; LANES];
-            for (lane, words) in words.iter_mut().enumerate() {
-                let values = transform(row, lane, 128, FRACTION + GUARD + 3);
+        for y in 0..8 {
+            let (mut left, mut right, mut words) = ([0; LANES], [0; LANES], [0; LANES]);
+            for lane in 0..LANES {
+                let values = transform(&between.0[y], lane, 128, FRACTION + GUARD + 3);
                 let byte = |x: usize| (values[x].0.clamp(0, 255) as u32) << (x % 4 * 8);
-                *words = [(byte(0) | byte(1) | byte(2) | byte(3)).to_le(), (byte(4) | byte(5) | byte(6) | byte(7)).to_le()];
+                left[lane] = byte(0) | byte(1) | byte(2) | byte(3);
+                right[lane] = byte(4) | byte(5) | byte(6) | byte(7);
+            }
+            for lane in 0..LANES {
+                words[lane] = (u64::from(left[lane]) | u64::from(right[lane]) << 32).to_le();
             }
             out[y * stride..][..8 * LANES].copy_from_slice(bytemuck::bytes_of(&words));
         }

@@ -20,6 +20,7 @@ pub struct Rows {
     next_row: usize,
     next_mcu_row: usize,
     batches: Vec<Batch>,
+    between: Box<idct::Between>,
     rings: Vec<Ring>,
     sums: Vec<u16>,
 }
@@ -69,8 +70,18 @@ impl Rows {
             Ring { samples: vec![0; stride * rows], stride, rows, enlarged }
         };
         let (rings, next_mcu_row) = (scan.planes.iter().map(ring).collect(), scan.first_mcu_row(top));
-        let (walk, batches) = (Walk::new(&scan, next_mcu_row, from), vec![[[0; LANES]; 65]; scan.batches()]);
-        Self { scan, walk, columns, next_row: top, next_mcu_row, batches, rings, sums: Vec::new() }
+        let (walk, batches) = (Walk::new(&scan, next_mcu_row, from), vec![[[0; LANES]; 64]; scan.batches()]);
+        Self {
+            scan,
+            walk,
+            columns,
+            next_row: top,
+            next_mcu_row,
+            batches,
+            between: Box::default(),
+            rings,
+            sums: Vec::new(),
+        }
     }
 
     /// Fills `out` with the next rows, and tells `reached` the checkpoint of each row of MCUs on the way.
@@ -97,15 +108,20 @@ impl Rows {
                 scan::skip(&mut self.walk, scan, count)?;
                 continue;
             }
-            self.batches.as_flattened_mut().as_flattened_mut().fill(0);
             scan::decode(&mut self.walk, scan, count, &mut self.batches)?;
-            let mut batches = self.batches.iter();
+            let mut batches = self.batches.iter_mut();
             for (plane, ring) in scan.planes.iter().zip(&mut self.rings) {
                 let (across, down) = (plane.sampling.width, plane.sampling.height);
                 for (index, batch) in batches.by_ref().take(across * down).enumerate() {
                     let y = 8 * (self.next_mcu_row * down + index / across);
                     let start = ring.start(y) + 8 * (first * across + index % across * LANES);
-                    idct::inverse(batch, &plane.quantiser, &mut ring.samples[start..], ring.stride);
+                    idct::inverse(
+                        batch,
+                        &plane.quantiser,
+                        &mut self.between,
+                        &mut ring.samples[start..],
+                        ring.stride,
+                    );
                 }
             }
         }

@@ -47,10 +47,11 @@ vectorised! {
         for (((&[r, g, b], luma), blue), red) in pixels.as_chunks().0.iter().zip(luma).zip(blue).zip(red) {
             // Each row of weights sums to 1 or 0, so two differences do the work of three channels.
             let (r, g, b) = (i16::from(r) - i16::from(g), i16::from(g), i16::from(b) - i16::from(g));
-            let weigh = |of_red: i32, of_blue: i32| ((of_red * i32::from(r) + of_blue * i32::from(b) + 16383) >> 15) as i16;
-            *luma = (g + weigh(9798, 3736)) as u8;
-            *blue = (128 + weigh(-5529, 16384)) as u8;
-            *red = (128 + weigh(16384, -2664)) as u8;
+            // The weights have 15 bits of fraction and the products 6, so all stays within 16 bits.
+            let times = |value: i16, weight: i16| ((i32::from(value << 7) * i32::from(weight)) >> 16) as i16;
+            *luma = (g + ((times(r, 9798) + times(b, 3736) + 33) >> 6)) as u8;
+            *blue = (128 + ((times(r, -5529) + (b << 5) + 32) >> 6)).min(255) as u8;
+            *red = (128 + ((times(b, -2664) + (r << 5) + 32) >> 6)).min(255) as u8;
         }
     }
 }

@@ -1,11 +1,8 @@
 //! Huffman coding of quantised blocks.
 
-use super::fdct::{Batch, split};
+use super::fdct::Batch;
 use crate::codec::jpeg::tables::{Huffman, LANES};
 use crate::platform::vectorised;
-
-const END_OF_BLOCK: u32 = 0x00;
-const SIXTEEN_ZEROS: u32 = 0xf0;
 
 /// For each symbol: its code, shifted to leave room for the value's bits, and the length of both.
 pub struct Codes([(u32, u32); 256]);
@@ -40,10 +37,13 @@ struct Pending {
 }
 
 impl Pending {
-    /// Adds a symbol's code and the bits of its value, without a branch.
+    /// Adds the code for a run of zeros and a value, without a branch.
     #[inline(always)]
-    fn put(&mut self, codes: &Codes, symbol: u32, value: u32, staging: &mut Staging) {
-        let (code, length) = codes.0[usize::from(symbol as u8)];
+    fn put(&mut self, codes: &Codes, zeros: u32, value: i32, staging: &mut Staging) {
+        let size = 32 - value.unsigned_abs().leading_zeros();
+        let (code, length) = codes.0[usize::from((zeros << 4 | size) as u8)];
+        // A negative value is stored inverted.
+        let value = (value + (value >> 31)) as u32 & !(u32::MAX << (size % 32));
         self.bits = self.bits.wrapping_shl(length) | u64::from(code | value);
         self.count += length;
         staging[usize::from(self.length as u16)..][..8]
@@ -111,23 +111,23 @@ fn encode_block(
     level: &mut i32,
 ) {
     let lane = lane % LANES;
-    let change = split(batch.values[0][lane] as i32 - *level);
-    *level = batch.values[0][lane] as i32;
-    pending.put(dc, change, change >> 8, staging);
+    let own = batch.values[0][lane];
+    pending.put(dc, 0, own - std::mem::replace(level, own), staging);
 
-    let mut present = u64::from(batch.present[0][lane]) | u64::from(batch.present[1][lane]) << 32;
+    let mut present = u64::from(batch.present[0][lane] & !1) | u64::from(batch.present[1][lane]) << 32;
     let mut next = 1;
     while present != 0 {
         let place = present.trailing_zeros();
         let (value, mut zeros) = (batch.values[place as usize % 64][lane], place - next);
         while zeros >= 16 {
-            pending.put(ac, SIXTEEN_ZEROS, 0, staging);
+            pending.put(ac, 15, 0, staging);
             zeros -= 16;
         }
-        pending.put(ac, zeros << 4 | value, value >> 8, staging);
+        pending.put(ac, zeros, value, staging);
         (present, next) = (present & (present - 1), place + 1);
     }
     if next < 64 {
-        pending.put(ac, END_OF_BLOCK, 0, staging);
+        // The end of the block.
+        pending.put(ac, 0, 0, staging);
     }
 }

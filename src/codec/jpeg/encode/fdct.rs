@@ -10,8 +10,7 @@ use crate::platform::vectorised;
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Batch {
-    /// The first row is the plain DC values. The rest are as [`split`] gives them.
-    pub values: [[u32; LANES]; 64],
+    pub values: [[i32; LANES]; 64],
     /// For each block, a bit for each coefficient that is not zero, in two halves.
     pub present: [[u32; LANES]; 2],
 }
@@ -26,55 +25,45 @@ pub fn factors(quantiser: &[u16; 64]) -> [f32; 64] {
     std::array::from_fn(|index| 1.0 / (8.0 * gain(index / 8) * gain(index % 8) * f32::from(quantiser[index])))
 }
 
-/// A value as JPEG codes it: in the low byte how many bits it takes, and above that the bits.
-#[inline(always)]
-pub fn split(value: i32) -> u32 {
-    // A float's exponent counts the bits, and unlike a count of zeros it vectorises everywhere.
-    let size = ((value as f32).to_bits() >> 23 & 255).saturating_sub(126);
-    ((value + (value >> 31)) as u32 & ((1 << (size & 15)) - 1)) << 8 | size
-}
+/// Room for a batch between the passes.
+#[derive(Default)]
+#[repr(align(64))]
+pub struct Between([[[f32; LANES]; 8]; 8]);
 
 vectorised! {
-    pub fn forward(rows: [&[u8; SPAN]; 8], factors: &[f32; 64], batch: &mut Batch) {
-        let mut between = [[[0.0; LANES]; 8]; 8];
-        for (y, row) in rows.into_iter().enumerate() {
-            let words: [[u32; 2]; LANES] = bytemuck::cast(*row);
+    pub fn forward(rows: [&[u8; SPAN]; 8], factors: &[f32; 64], between: &mut Between, batch: &mut Batch) {
+        /// Adding this rounds into the low bits; unlike `as`, it vectorises.
+        const ROUNDER: f32 = 12_582_912.0;
+        for (y, row) in rows.iter().enumerate() {
+            let words: [[u32; 2]; LANES] = bytemuck::cast(**row);
             for (lane, words) in words.iter().enumerate() {
                 let at = |x: usize| (u32::from_le(words[x / 4]) >> (x % 4 * 8) & 255) as i32 as f32;
                 let mut values = transform([at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]);
                 values[0] -= 8.0 * 128.0;
-                for x in 0..8 {
-                    between[x][y][lane] = values[x];
+                for (x, value) in values.iter().enumerate() {
+                    between.0[x][y][lane] = *value;
                 }
             }
         }
-        for (x, column) in between.iter().enumerate() {
-            let mut done = [[0.0; LANES]; 8];
+        let (mut early, mut late) = ([0; LANES], [0; LANES]);
+        for x in 0..8 {
+            let mut done = [[0; LANES]; 8];
             for lane in 0..LANES {
-                let at = |y: usize| column[y][lane];
+                let at = |y: usize| between.0[x][y][lane];
                 let values = transform([at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]);
                 for y in 0..8 {
-                    done[y][lane] = values[y];
+                    let value = (values[y] * factors[8 * y + x] + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+                    let (bit, present) = (1u64 << ZIGZAG[8 * y + x], if value == 0 { 0 } else { u32::MAX });
+                    done[y][lane] = value as i32;
+                    early[lane] |= present & bit as u32;
+                    late[lane] |= present & (bit >> 32) as u32;
                 }
             }
-            for (y, done) in done.iter().enumerate() {
-                // Adding this rounds into the low bits; unlike `as`, it vectorises.
-                const ROUNDER: f32 = 12_582_912.0;
-                for (out, value) in batch.values[ZIGZAG[8 * y + x] % 64].iter_mut().zip(done) {
-                    *out = (value * factors[8 * y + x] + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
-                }
+            for y in 0..8 {
+                batch.values[ZIGZAG[8 * y + x] % 64] = done[y];
             }
         }
-        for (half, first) in [(0, 1), (1, 32)] {
-            let mut present = [0; LANES];
-            for place in first..32 * (half + 1) {
-                for (value, present) in batch.values[place].iter_mut().zip(&mut present) {
-                    *present |= u32::from(*value != 0) << (place % 32);
-                    *value = split(*value as i32);
-                }
-            }
-            batch.present[half] = present;
-        }
+        batch.present = [early, late];
     }
 }
 

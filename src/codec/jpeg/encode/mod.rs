@@ -90,6 +90,7 @@ impl Compressor {
         let luma_batches = sampling * sampling;
         let mut batches = vec![fdct::Batch::EMPTY; luma_batches + colours - 1];
         let (mut planes, mut output, mut levels) = (colour::Planes::new(), Output::new(out), [0; 3]);
+        let mut between = fdct::Between::default();
         for top in (0..size.height).step_by(side) {
             for left in (0..size.width).step_by(side * LANES) {
                 let width = (size.width - left).min(side * LANES);
@@ -103,7 +104,12 @@ impl Compressor {
                 for (index, batch) in batches.iter_mut().enumerate() {
                     let plane = (index + 1).saturating_sub(luma_batches);
                     let (x, y) = if plane == 0 { (index % sampling, index / sampling) } else { (0, 0) };
-                    fdct::forward(planes.blocks(plane, x, y), &self.slots[plane.min(1)].factors, batch);
+                    fdct::forward(
+                        planes.blocks(plane, x, y),
+                        &self.slots[plane.min(1)].factors,
+                        &mut between,
+                        batch,
+                    );
                 }
                 let codes = [0, self.slots.len() - 1].map(|slot| &self.slots[slot].codes);
                 entropy::encode(&mut output, &batches, sampling, width.div_ceil(side), codes, &mut levels);

@@ -1,0 +1,63 @@
+//! One step down a pyramid: each square of four pixels becomes their mean.
+
+use super::Shape;
+use crate::pixel::{Depth, Sample, with_sample};
+use crate::platform::vectorised;
+
+/// Halves a picture whose rows lie `stride` bytes apart. Colour is weighted by alpha, an odd edge
+/// counts twice, and ties round to even, so that a dozen halvings do not brighten the picture.
+pub(crate) fn halve_into(shape: Shape, pixels: &[u8], stride: usize, out: &mut [u8]) {
+    let row = |y: usize| &pixels[y.min(shape.size.height - 1) * stride..][..shape.row_bytes()];
+    let mut means = Vec::new();
+    for (y, out) in out.chunks_exact_mut(shape.size.width.div_ceil(2) * shape.layout.bytes()).enumerate() {
+        let rows = [row(2 * y), row(2 * y + 1)];
+        match (shape.layout.depth, shape.layout.channels()) {
+            (Depth::U8, 1) => halve_bytes::<1>(rows, &mut means, out),
+            (Depth::U8, 3) => halve_bytes::<3>(rows, &mut means, out),
+            (depth, channels) => with_sample!(depth, S => match channels {
+                1 => halve_row::<S, 1>(rows, out),
+                2 => halve_row::<S, 2>(rows, out),
+                3 => halve_row::<S, 3>(rows, out),
+                _ => halve_row::<S, 4>(rows, out),
+            }),
+        }
+    }
+}
+
+vectorised! {
+    /// The common case. Taking the mean at every pixel vectorises, and half are then thrown away.
+    fn halve_bytes<const N: usize>([upper, lower]: [&[u8]; 2], means: &mut Vec<u8>, out: &mut [u8]) {
+        let mean = |sum: u16| ((sum + 1 + (sum >> 2 & 1)) >> 2) as u8;
+        let inner = upper.len() - N;
+        means.resize(upper.len(), 0);
+        let (most, last) = means.split_at_mut(inner);
+        let [a, b, c, d] = [&upper[..inner], &upper[N..][..inner], &lower[..inner], &lower[N..][..inner]];
+        for at in 0..inner {
+            most[at] = mean(u16::from(a[at]) + u16::from(b[at]) + u16::from(c[at]) + u16::from(d[at]));
+        }
+        for (at, last) in last.iter_mut().enumerate() {
+            *last = mean(2 * (u16::from(upper[inner + at]) + u16::from(lower[inner + at])));
+        }
+        let means = means.as_chunks::<N>().0;
+        for (x, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
+            *out = means[2 * x];
+        }
+    }
+}
+
+fn halve_row<S: Sample, const N: usize>(rows: [&[u8]; 2], out: &mut [u8]) {
+    let [upper, lower] = rows.map(|row| bytemuck::cast_slice::<u8, S>(row).as_chunks::<N>().0);
+    for (x, out) in bytemuck::cast_slice_mut::<u8, S>(out).as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        let right = (2 * x + 1).min(upper.len() - 1);
+        let square =
+            [upper[2 * x], upper[right], lower[2 * x], lower[right]].map(|pixel| pixel.map(S::to_unit));
+        let cover: f32 = square.iter().map(|pixel| pixel[N - 1]).sum();
+        for (channel, out) in out.iter_mut().enumerate() {
+            *out = S::from_unit(if N.is_multiple_of(2) && channel < N - 1 && cover > 0.0 {
+                square.iter().map(|pixel| pixel[channel] * pixel[N - 1]).sum::<f32>() / cover
+            } else {
+                square.iter().map(|pixel| pixel[channel]).sum::<f32>() / 4.0
+            });
+        }
+    }
+}
