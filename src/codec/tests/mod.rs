@@ -3,6 +3,7 @@
 mod built;
 mod faults;
 mod foreign;
+mod manual;
 mod metadata;
 mod outputs;
 mod support;

@@ -1,0 +1,45 @@
+//! The manual's table of formats follows from the code.
+
+use std::path::Path;
+
+use crate::codec::metadata::Part;
+use crate::codec::{FORMATS, Format, WriteOptions};
+use crate::geometry::MAX_SIDE;
+use crate::text::{bytes, grouped};
+
+fn row(format: &Format) -> String {
+    let list = |items: Vec<String>| items.join(", ");
+    let writes = format.limits(&WriteOptions::default()).map(|limits| {
+        let mut facts: Vec<_> = limits.depths.iter().map(ToString::to_string).collect();
+        facts.extend(limits.alpha.then(|| "alpha".into()));
+        facts.extend(
+            (limits.max_side < MAX_SIDE).then(|| format!("up to {} a side", grouped(limits.max_side))),
+        );
+        facts.extend((limits.max_bytes < usize::MAX).then(|| format!("up to {}", bytes(limits.max_bytes))));
+        list(facts)
+    });
+    let keeps = format.writer().map_or(&[][..], |writer| writer.keeps);
+    let cells = [
+        format.name.into(),
+        list(format.extensions.iter().map(|extension| format!("`.{extension}`")).collect()),
+        format.reads.into(),
+        writes.unwrap_or_default(),
+        list(keeps.iter().copied().map(Part::name).map(String::from).collect()),
+        if format.streams { "yes" } else { "no" }.into(),
+    ];
+    format!("| {} |\n", cells.join(" | "))
+}
+
+#[test]
+fn the_table_of_formats_is_current() {
+    let head =
+        "| Format | Extensions | Reads | Writes | Metadata written | Streams |\n|---|---|---|---|---|---|\n";
+    let table: String =
+        [head.to_owned()].into_iter().chain(FORMATS.iter().map(|format| row(format))).collect();
+    let page =
+        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/formats.md")).unwrap();
+    assert!(
+        page.replace('\r', "").contains(&format!("\n\n{table}\n")),
+        "docs/formats.md should have:\n\n{table}"
+    );
+}
