@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use tempfile::TempDir;
 
+use super::device::Device;
 use super::document::Document;
 use super::frame::{Frame, Request, TilePixels};
 use super::scene::{Look, Show};
@@ -114,7 +115,7 @@ fn measure(picture: &Path, backend: Arc<dyn Backend>, scratch: &Path) -> Result<
         look: Look { steps: Vec::new(), show: Show::Result },
         viewport: Viewport::fitted(SCREEN),
         compare: false,
-        backend,
+        device: Device::new(backend),
     };
     // A window has its device ready long before a drop, so that is left out of the time.
     watched.show(&request)?;
@@ -123,7 +124,7 @@ fn measure(picture: &Path, backend: Arc<dyn Backend>, scratch: &Path) -> Result<
     let (first, frame) = watched.show(&request)?;
     let size = frame.scene.shape.size;
     let mut report = Report {
-        device: request.backend.name(),
+        device: request.device.backend.name(),
         width: size.width,
         height: size.height,
         first_pixels_ms: milliseconds(first - opened),
@@ -153,5 +154,5 @@ fn measure(picture: &Path, backend: Arc<dyn Backend>, scratch: &Path) -> Result<
             });
         }
     }
-    Ok(report)
+    request.device.trouble().map_or(Ok(report), |trouble| Err(Error::failed(trouble)))
 }

@@ -76,7 +76,7 @@ impl Document {
 
     /// The share of the picture that has been read.
     pub fn progress(&self) -> f64 {
-        self.rows_ready(self.top_level()) as f64 / self.picture.shape.size.height as f64
+        self.rows_ready(1.min(self.top_level())) as f64 / self.picture.shape.size.height as f64
     }
 
     /// Whether the file's own reduced copies are shown, so that it never had to be read whole.

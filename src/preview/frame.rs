@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::device::Device;
 use super::document::Document;
 use super::scene::{Look, Scene};
 use super::tones::Tones;
 use super::viewport::Viewport;
-use crate::backend::Backend;
 use crate::geometry::{Rect, Size};
 
 #[derive(Clone)]
@@ -16,13 +16,13 @@ pub(crate) struct Request {
     pub viewport: Viewport,
     /// Whether the original is wanted as well.
     pub compare: bool,
-    pub backend: Arc<dyn Backend>,
+    pub device: Arc<Device>,
 }
 
 impl PartialEq for Request {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.document, &other.document)
-            && Arc::ptr_eq(&self.backend, &other.backend)
+            && Arc::ptr_eq(&self.device, &other.device)
             && (&self.look, self.viewport, self.compare) == (&other.look, other.viewport, other.compare)
     }
 }

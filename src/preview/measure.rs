@@ -6,11 +6,11 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::device::Device;
 use super::document::Document;
 use super::sheet::{Sheet, source_level};
-use crate::backend::Backend;
 use crate::control::Control;
-use crate::engine::Engine;
+
 use crate::error::{Result, contain_panic};
 use crate::filter::{Chain, Step};
 use crate::histogram::Histogram;
@@ -69,7 +69,7 @@ impl Measurements {
         document: &Document,
         before: &[Step],
         chain: impl Fn(u32) -> Result<Chain>,
-        backend: &Arc<dyn Backend>,
+        device: &Arc<Device>,
         control: &Arc<Control>,
     ) -> Result<(Arc<Histogram>, bool)> {
         let loaded = if document.whole().is_some() { u32::MAX } else { (document.rows_ready(1) + 1).ilog2() };
@@ -78,7 +78,7 @@ impl Measurements {
         let entry = match found.map(|index| self.entries.remove(index)) {
             Some(entry) if entry.estimated_from.is_none_or(|earlier| earlier == basis) => entry,
             _ => {
-                let histogram = Arc::new(estimate(document, before, chain, backend, control)?);
+                let histogram = Arc::new(estimate(document, before, chain, device, control)?);
                 Entry { before: before.to_vec(), histogram, estimated_from: Some(basis) }
             }
         };
@@ -93,7 +93,7 @@ impl Measurements {
         document: &Document,
         before: Vec<Step>,
         chain: Chain,
-        backend: &Arc<dyn Backend>,
+        device: &Arc<Device>,
     ) {
         let Some(source) = document.whole() else { return };
         if self.count.as_ref().is_some_and(|count| count.before == before) {
@@ -101,12 +101,14 @@ impl Measurements {
         }
         let count = Count { before, control: Control::new(), result: Arc::default() };
         let workspace = Workspace { control: count.control.clone(), ..document.workspace.clone() };
-        let (engine, result) = (Engine::new(backend.clone()), count.result.clone());
+        let (device, result) = (device.clone(), count.result.clone());
         std::thread::spawn(move || {
             std::thread::sleep(EXACT_DELAY);
             let measure = || {
                 workspace.control.check()?;
-                engine.measure(&chain.finish(Depth::F32), Input::Random(source), &workspace, 1.0)
+                device.run(|engine| {
+                    engine.measure(&chain.finish(Depth::F32), Input::Random(source), &workspace, 1.0)
+                })
             };
             result.get_or_init(|| contain_panic(measure));
         });
@@ -153,7 +155,7 @@ fn estimate(
     document: &Document,
     before: &[Step],
     chain: impl Fn(u32) -> Result<Chain>,
-    backend: &Arc<dyn Backend>,
+    device: &Arc<Device>,
     control: &Arc<Control>,
 ) -> Result<Histogram> {
     let size = document.size_after(before);
@@ -161,6 +163,6 @@ fn estimate(
     let level = source_level(document, chain(document.top_level())?.to_source(), zoom);
     let sheet = Sheet::new(chain(level)?, level, Depth::F32);
     let mut histogram = Histogram::new(sheet.shape().layout.colours);
-    sheet.for_each_loaded_run(document, backend, control, |run| histogram.add(sheet.shape().layout, run))?;
+    sheet.for_each_loaded_run(document, device, control, |run| histogram.add(sheet.shape().layout, run))?;
     Ok(histogram)
 }

@@ -6,6 +6,7 @@
 //! pixels become a texture.
 
 mod bench;
+mod device;
 mod document;
 #[cfg(test)]
 pub(crate) mod fixtures;
@@ -23,6 +24,7 @@ mod viewport;
 mod worker;
 
 pub(crate) use bench::{bench, temporary_sample};
+pub(crate) use device::Device;
 pub(crate) use document::Document;
 pub(crate) use frame::{Frame, Layer, Request, Tile, TilePixels};
 pub(crate) use scene::{Look, Scene, Show, StepFacts};

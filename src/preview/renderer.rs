@@ -76,15 +76,15 @@ impl<T: Send + Sync> Renderer<T> {
         let _urgency = Urgency::begin();
         match self.last.take() {
             Some(last) if !Arc::ptr_eq(&last.document, &request.document) => self.forget(),
-            Some(last) if !Arc::ptr_eq(&last.backend, &request.backend) => self.cache.clear(),
+            Some(last) if !Arc::ptr_eq(&last.device, &request.device) => self.cache.clear(),
             _ => self.cache.trim(),
         }
         self.last = Some(request.clone());
         self.measurements.collect()?;
         let is_loading = request.document.outcome().is_none();
-        let (document, backend) = (request.document.clone(), request.backend.clone());
+        let (document, device) = (request.document.clone(), request.device.clone());
         let scene =
-            Scene::resolve(document, request.look.clone(), backend, &mut self.measurements, &controls.draft)?;
+            Scene::resolve(document, request.look.clone(), device, &mut self.measurements, &controls.draft)?;
         let scene = Arc::new(scene);
         let size = scene.shape.size;
         let (visible, zoom) = (request.viewport.visible(size), request.viewport.place(size).zoom);
@@ -172,7 +172,7 @@ impl<T: Send + Sync> Renderer<T> {
                 before_band(&self.cache);
                 control.check()?;
                 let (started, loaded) = (Instant::now(), sheet.loaded(&scene.document));
-                let pixels = sheet.render(band, &scene.document, &scene.backend, control)?;
+                let pixels = sheet.render(band, &scene.document, &scene.device, control)?;
                 self.cache.insert(key, band, &pixels, loaded);
                 // Small jobs are mostly overhead, and say little about large ones.
                 let weight = (band.area() as f64 / 2e6).min(0.5);
@@ -192,7 +192,7 @@ impl<T: Send + Sync> Renderer<T> {
         let is_whole = sheet.loaded(&scene.document).rows.is_none();
         let layout = sheet.shape().layout;
         let mut tones = Tones::new(layout.colours);
-        sheet.for_each_loaded_run(&scene.document, &scene.backend, control, |run| tones.add(layout, run))?;
+        sheet.for_each_loaded_run(&scene.document, &scene.device, control, |run| tones.add(layout, run))?;
         let tones = Arc::new(tones);
         self.tones = is_whole.then(|| (sheet, tones.clone()));
         Ok(tones)

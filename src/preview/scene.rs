@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::device::Device;
 use super::document::Document;
 use super::measure::Measurements;
 use super::sheet::{Sheet, source_level};
-use crate::backend::Backend;
 use crate::colour::Profile;
 use crate::control::Control;
 use crate::error::{Error, Result};
@@ -68,20 +68,20 @@ pub(crate) struct Scene {
     /// Of the picture as it is shown, at full size and in the source's depth.
     pub shape: Shape,
     pub(super) to_source: Affine,
-    pub(super) backend: Arc<dyn Backend>,
+    pub(super) device: Arc<Device>,
 }
 
 impl Scene {
     pub(super) fn resolve(
         document: Arc<Document>,
         look: Look,
-        backend: Arc<dyn Backend>,
+        device: Arc<Device>,
         measurements: &mut Measurements,
         control: &Arc<Control>,
     ) -> Result<Self> {
         let shape = document.picture.shape;
         let mut scene =
-            Self { document, look, facts: Vec::new(), shape, to_source: Affine::IDENTITY, backend };
+            Self { document, look, facts: Vec::new(), shape, to_source: Affine::IDENTITY, device };
         let coarsest = scene.document.top_level();
         let mut chain = scene.document.chain(coarsest);
         for step in &scene.look.steps {
@@ -90,7 +90,7 @@ impl Scene {
                 let before = scene.working_steps(scene.facts.len());
                 let lower = |level| scene.chain(Show::Result, level, false);
                 let (histogram, is_exact) =
-                    measurements.get(&scene.document, &before, lower, &scene.backend, control)?;
+                    measurements.get(&scene.document, &before, lower, &scene.device, control)?;
                 facts.measured = step.measured(&histogram, &chain).ok();
                 (facts.histogram, facts.is_estimate) = (Some(histogram), !is_exact);
             }
@@ -116,7 +116,7 @@ impl Scene {
             return Ok(());
         };
         let chain = self.lower(self.document.chain(0), |at, _| at < index)?;
-        measurements.count_exactly(&self.document, self.working_steps(index), chain, &self.backend);
+        measurements.count_exactly(&self.document, self.working_steps(index), chain, &self.device);
         Ok(())
     }
 
@@ -188,7 +188,7 @@ impl Scene {
         if rect.area() == 0 || !sheet.loaded(&self.document).has_all(rect) {
             return Ok(None);
         }
-        sheet.render(rect, &self.document, &self.backend, &Control::urgent()).map(Some)
+        sheet.render(rect, &self.document, &self.device, &Control::urgent()).map(Some)
     }
 }
 

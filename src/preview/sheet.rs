@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::device::Device;
 use super::document::Document;
-use crate::backend::Backend;
 use crate::control::Control;
-use crate::engine::Engine;
+
 use crate::error::Result;
 use crate::filter::Chain;
 use crate::geometry::{Affine, Rect};
@@ -74,11 +74,11 @@ impl Sheet {
         &self,
         rect: Rect,
         document: &Document,
-        backend: &Arc<dyn Backend>,
+        device: &Arc<Device>,
         control: &Arc<Control>,
     ) -> Result<Pixels> {
         match document.source(self.source_level) {
-            Some(source) => Engine::new(backend.clone()).render(&self.pipeline, source, rect, control),
+            Some(source) => device.run(|engine| engine.render(&self.pipeline, source, rect, control)),
             None => Ok(Pixels::zeroed(Shape { size: rect.size(), ..self.shape() })),
         }
     }
@@ -87,13 +87,13 @@ impl Sheet {
     pub fn for_each_loaded_run(
         &self,
         document: &Document,
-        backend: &Arc<dyn Backend>,
+        device: &Arc<Device>,
         control: &Arc<Control>,
         mut take: impl FnMut(&[u8]),
     ) -> Result<()> {
         let (loaded, rect, pixel) =
             (self.loaded(document), self.shape().size.rect(), self.shape().layout.bytes());
-        let pixels = self.render(rect, document, backend, control)?;
+        let pixels = self.render(rect, document, device, control)?;
         for (y, row) in pixels.rows(rect).enumerate() {
             let run = loaded.run(rect.columns(), y);
             take(&row[run.start * pixel..run.end * pixel]);

@@ -31,7 +31,7 @@ impl Rig {
             look: Look { steps: Vec::new(), show: Show::Result },
             viewport: Viewport::fitted([400.0, 300.0]),
             compare: false,
-            backend: Arc::new(Cpu::default()),
+            device: Device::cpu(),
         };
         Self { folder, watched: Watched::start().unwrap(), request }
     }

@@ -130,7 +130,9 @@ impl<T: Send + Sync> Shared<T> {
             let has_loaded_more =
                 loading.zip(mailbox.request.as_ref()).is_some_and(|((rows, due), request)| {
                     let document = &request.document;
-                    document.outcome().is_some() || (document.rows_ready(1) > rows && Instant::now() >= due)
+                    // A hidden window takes no frames, and textures for it would only pile up.
+                    let is_due = mailbox.frame.is_none() && Instant::now() >= due;
+                    document.outcome().is_some() || (is_due && document.rows_ready(1) > rows)
                 });
             if mailbox.closed {
                 return None;

@@ -135,6 +135,7 @@ impl App {
     }
 
     pub fn draw(&mut self, ui: &mut Ui) {
+        self.session.refresh_picture();
         self.read_files(ui);
         self.read_keys(ui, ui.memory(|memory| memory.focused().is_some()));
 

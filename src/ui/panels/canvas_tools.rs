@@ -109,14 +109,14 @@ pub(super) fn eyedropper(ui: &Ui, response: &Response, session: &mut Session, st
 
 /// The bands and tiles that an export would use, where they are far enough apart to be told apart.
 pub(super) fn tile_plan(ui: &Ui, plan: &Plan, stage: &Stage) {
-    const LEAST_GAP: f64 = 4.0;
+    const LEAST_GAP: f64 = 6.0;
     let (picture, painter) = (stage.picture(), ui.painter_at(stage.picture()));
     let visible = [picture.min, picture.max].map(|corner| stage.to_picture(corner).map(|at| at as usize));
     let is_legible = |pitch: usize| pitch as f64 * stage.placement.zoom >= LEAST_GAP;
     let starts =
         |axis: usize, pitch: usize| (visible[0][axis] / pitch * pitch..=visible[1][axis]).step_by(pitch);
     let at = |position: usize| stage.to_screen([position as f64; 2]);
-    let [strong, faint] = [0.9, 0.45].map(|opacity| Stroke::new(1.0, DARK.accent.gamma_multiply(opacity)));
+    let [strong, faint] = [0.7, 0.3].map(|opacity| Stroke::new(1.0, DARK.accent.gamma_multiply(opacity)));
     if is_legible(plan.tile.width) {
         for x in starts(0, plan.tile.width) {
             painter.vline(at(x).x, picture.y_range(), faint);

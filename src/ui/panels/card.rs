@@ -123,6 +123,10 @@ fn body(ui: &mut Ui, session: &mut Session, card: &Card, index: usize) {
     let is_centred = step.given().any(|(param, _)| !param.excludes.is_empty());
     let params =
         step.filter.params.iter().filter(|param| !is_crop || param.excludes.is_empty() != is_centred);
+    let is_cropped = editor.steps().take(index).any(|step| step.filter.name == "crop");
+    if step.filter.name == "negative" && step.needs_histogram() && !is_cropped {
+        note(ui, "Crop the film holder away, so that only the film is measured.", palette(ui).weak);
+    }
     let mut changed = None;
     for param in params {
         let field = Field {

@@ -68,6 +68,10 @@ fn limits(ui: &mut Ui, devices: &Devices) {
         );
         return;
     };
+    if let Some(trouble) = devices.preview.trouble() {
+        note(ui, sentence(&format!("{trouble}, so the CPU stands in until it works again")), palette(ui).bad);
+        return;
+    }
     fact(ui, "Preview on", &device.name);
     fact(ui, "Memory", &bytes(device.global_memory));
     fact(ui, "Largest allocation", &bytes(device.max_alloc));

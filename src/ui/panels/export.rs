@@ -107,6 +107,8 @@ fn encoding(ui: &mut Ui, form: &mut ExportForm, source_depth: Depth) {
         }
     }
     if is_tiff {
+        ui.add_space(space::XS);
+        ui.spacing_mut().item_spacing.y = 2.0;
         let pyramid = labelled_switch(ui, "Tiles and a pyramid, to open at once", &mut options.pyramid);
         if pyramid.changed() {
             options.tiled = options.pyramid;

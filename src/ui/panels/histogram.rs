@@ -12,7 +12,7 @@ pub(super) fn show(ui: &mut Ui, tones: Option<&Tones>, height: f32) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, "Histogram"));
     ui.painter().rect_filled(rect, CARD_RADIUS, palette(ui).sunken);
-    let Some(tones) = tones else { return };
+    let Some(tones) = tones.filter(|tones| tones.channels[0] != [0; 256]) else { return };
     let colours = if tones.channels.len() == 1 { &[palette(ui).weak][..] } else { &CHANNELS };
     let plot = rect.shrink(space::XS).with_min_y(rect.top() + space::M);
     for (heights, &colour) in heights(tones).iter().zip(colours) {

@@ -199,7 +199,8 @@ pub(super) fn shown_as(declared: &filter::Number, default: f64) -> Number<'stati
     let finest = if declared.logarithmic { start } else { (end - start) / 100.0 };
     let decimals = match declared.unit {
         _ if declared.whole => 0,
-        Unit::Pixels | Unit::Degrees => 1,
+        Unit::Pixels => 1,
+        Unit::Degrees => 2,
         Unit::Fraction => 0,
         _ => (-finest.log10() - 1e-9).ceil().max(0.0) as usize + usize::from(declared.logarithmic),
     };

@@ -12,7 +12,7 @@ use crate::ui::kit::{Button, dot, elided, file_name, menu, progress_bar, weak};
 use crate::ui::state::{Command, Session};
 
 /// How often progress is redrawn.
-pub(super) const TICK: Duration = Duration::from_millis(125);
+pub(super) const TICK: Duration = Duration::from_millis(200);
 const READOUT_WIDTH: f32 = 330.0;
 /// Progress takes the read-out's place if it would have less than this.
 const PROGRESS_WIDTH: f32 = 620.0;
@@ -113,14 +113,20 @@ fn queue(ui: &mut Ui, session: &mut Session) {
 
 /// Returns its left edge.
 fn device(ui: &mut Ui, session: &mut Session) -> f32 {
+    let trouble = session.devices.preview.trouble();
     let name = session.devices.preview_device().map_or("CPU", |device| &device.name);
-    ui.spacing_mut().item_spacing.x = 2.0;
+    let (name, light) = match trouble {
+        Some(_) => ("CPU, as the device failed", palette(ui).bad),
+        None if session.devices.is_discovering() => (name, palette(ui).weak),
+        None => (name, palette(ui).good),
+    };
+    ui.spacing_mut().item_spacing.x = space::XS;
     ui.add_space(-6.0);
     if ui.add(Button::new("Engine").link().selected(session.shows_engine)).clicked() {
         session.run(Command::ShowEngine);
     }
     ui.add(Label::new(elided(ui, name, font::small(), palette(ui).weak, 150.0)));
-    ui.add_space(space::XS);
-    dot(ui, if session.devices.is_discovering() { palette(ui).weak } else { palette(ui).good });
+    ui.add_space(2.0);
+    dot(ui, light);
     ui.min_rect().left()
 }

@@ -171,8 +171,6 @@ impl Session {
             earlier.document.pause_loading(true);
             self.fallback = Some(earlier);
         }
-        self.modal
-            .take_if(|modal| matches!(modal, Modal::Export | Modal::Replace | Modal::SavePreset { .. }));
     }
 
     pub(super) fn close_picture(&mut self) {

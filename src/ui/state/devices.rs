@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use egui::Context;
 
-use crate::backend::{self, Backend, Backends, Choice, Cpu, DeviceInfo, DeviceKind};
+use crate::backend::{self, Backends, Choice, DeviceInfo, DeviceKind};
+use crate::preview::Device;
 use crate::ui::kit::Task;
 
 /// How the settings name the built-in path.
@@ -19,7 +20,7 @@ pub(crate) struct Devices {
     pub backends: Arc<Backends>,
     /// For exports and batches.
     pub choice: Choice,
-    pub preview: Arc<dyn Backend>,
+    pub preview: Arc<Device>,
     discovery: Option<Task<&'static [DeviceInfo]>>,
 }
 
@@ -31,7 +32,7 @@ impl Devices {
             display,
             backends: Arc::default(),
             choice: Choice::Auto,
-            preview: Arc::new(Cpu::default()),
+            preview: Device::cpu(),
             discovery: Some(Task::spawn(ctx, || Ok(backend::devices()))),
         }
     }
@@ -57,10 +58,10 @@ impl Devices {
             Choice::Auto => self.display_gpu().or(gpus.first().map(|(index, _)| *index)),
             _ => None,
         };
-        if index != self.preview.device()
+        if index != self.preview.backend.device()
             && let Ok(backend) = self.backends.get(index.map_or(Choice::Cpu, Choice::Index))
         {
-            self.preview = backend;
+            self.preview = Device::new(backend);
         }
     }
 
@@ -73,7 +74,7 @@ impl Devices {
     }
 
     pub fn preview_device(&self) -> Option<&'static DeviceInfo> {
-        self.all.get(self.preview.device()?)
+        self.all.get(self.preview.backend.device()?)
     }
 
     /// The display's name, if the preview runs on some other GPU.

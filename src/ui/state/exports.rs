@@ -11,10 +11,11 @@ use super::devices::Devices;
 use super::notices::{Notices, Tone};
 use super::timeline::Timeline;
 use crate::backend::{Backends, Choice};
-use crate::codec;
+use crate::codec::{self, Picture};
 use crate::control::Control;
 use crate::engine::Engine;
 use crate::error::{Error, InFile, Kind, Result};
+use crate::geometry::Size;
 use crate::job::{Job, Report};
 use crate::raster::Workspace;
 use crate::recipe::Recipe;
@@ -32,19 +33,19 @@ pub(crate) enum IfTaken {
 }
 
 pub(crate) struct Order {
-    pub input: PathBuf,
+    /// As it was opened, so that what is exported is what was seen.
+    pub picture: Arc<Picture>,
     pub output: PathBuf,
     pub recipe: Recipe,
     pub overwrite: bool,
-    /// Of the source, to tell the speed by.
-    pub pixels: usize,
+
     pub scratch: PathBuf,
 }
 
 impl Order {
     /// Settles the output's name, or gives none if the user must be asked. It reads the disk.
     pub(super) fn with_free_name(mut self, if_taken: IfTaken, queued: &[PathBuf]) -> Result<Option<Self>> {
-        if self.output.canonicalize().is_ok_and(|real| self.input.canonicalize().ok() == Some(real)) {
+        if self.output.canonicalize().is_ok_and(|real| self.picture.path.canonicalize().ok() == Some(real)) {
             let refusal = "this is the original, which the window never changes; choose another name";
             return Err(Error::failed(refusal).in_file(&self.output));
         }
@@ -66,8 +67,9 @@ impl Order {
     }
 
     fn run(self, backends: &Backends, choice: Choice, control: Arc<Control>) -> Result<(Report, Timeline)> {
-        let picture = codec::open(&self.input, None)?;
-        let job = Job { picture: &picture, recipe: &self.recipe, assume_profile: None };
+        let picture = &*self.picture;
+        picture.check_unchanged()?;
+        let job = Job { picture, recipe: &self.recipe, assume_profile: None };
         let outline = job.outline(codec::output_format(&self.output)?).in_file(&self.output)?;
         let decision = backends.decide(choice, &outline.pipeline, 1, rayon::current_num_threads())?;
         let mut engine = Engine::new(decision.backend);
@@ -134,7 +136,8 @@ impl Exports {
         if self.running.is_none()
             && let Some(order) = self.waiting.pop_front()
         {
-            let (output, pixels, control) = (order.output.clone(), order.pixels, Control::new());
+            let (output, pixels, control) =
+                (order.output.clone(), order.picture.shape.size.area(), Control::new());
             let (backends, choice, theirs) = (devices.backends.clone(), devices.choice, control.clone());
             let task = Task::spawn(ctx, move || order.run(&backends, choice, theirs));
             self.running = Some(Running { output, control, pixels, started: Instant::now(), task });
@@ -144,7 +147,7 @@ impl Exports {
 }
 
 fn announce(report: &Report, notices: &mut Notices) {
-    let size = crate::geometry::Size::new(report.width, report.height);
+    let size = Size::new(report.width, report.height);
     let (tone, detail) = match &report.warnings[..] {
         [] => (Tone::Done, format!("{size} pixels in {:.1} s", report.seconds)),
         warnings => (Tone::Warning, warnings.join("; ")),

@@ -272,11 +272,11 @@ impl Session {
         let Some(editor) = &self.editor else { return };
         let Some(form) = &editor.export_form else { return };
         let order = form.recipe(editor.steps().cloned()).map(|recipe| Order {
-            input: editor.path().to_owned(),
+            picture: editor.document.picture.clone(),
             output: form.path(),
             recipe,
             overwrite: if_taken == IfTaken::Replace,
-            pixels: editor.document.picture.shape.size.area(),
+
             scratch: self.storage.folders.cache.clone(),
         });
         let queued = self.exports.outputs();

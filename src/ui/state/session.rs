@@ -167,11 +167,6 @@ impl Session {
         }
         // A failure must not go unseen because the window was to close.
         self.is_quitting &= !self.exports.poll(&self.ctx, &self.devices, &mut self.notices);
-        if let Some((editor, frame)) = self.editor.as_mut().zip(self.preview.take_frame())
-            && Arc::ptr_eq(&frame.scene.document, &editor.document)
-        {
-            editor.frame = Some(frame);
-        }
         if let Some(error) = self.preview.take_failure() {
             self.notices.failed("show", &error);
         }
@@ -180,8 +175,27 @@ impl Session {
         }
     }
 
+    /// At the start of a frame that will be drawn.
+    pub fn refresh_picture(&mut self) {
+        if let Some((editor, frame)) = self.editor.as_mut().zip(self.preview.take_frame())
+            && Arc::ptr_eq(&frame.scene.document, &editor.document)
+        {
+            editor.frame = Some(frame);
+        }
+    }
+
     /// After a frame: saves what has changed, and asks for what is now in view.
     pub fn settle(&mut self, is_dragging: bool) {
+        // A dialog that is no longer drawn must not keep the keyboard.
+        self.modal.take_if(|modal| match modal {
+            Modal::AddStep { .. } => self.editor.as_ref().is_none_or(|editor| editor.crop_tool().is_some()),
+            Modal::Export | Modal::Replace => {
+                self.editor.as_ref().is_none_or(|editor| editor.export_form.is_none())
+            }
+            Modal::SavePreset { .. } => self.editor.is_none(),
+            Modal::Quit => !self.exports.is_busy(),
+            Modal::Shortcuts | Modal::About => false,
+        });
         if !is_dragging {
             if let Some(editor) = self.editor.as_mut().filter(|editor| editor.crop_tool().is_none()) {
                 editor.history.end_gesture();
@@ -202,7 +216,7 @@ impl Session {
             look: editor.look(),
             viewport: editor.viewport,
             compare: editor.split.is_some() && editor.tool.is_none(),
-            backend: self.devices.preview.clone(),
+            device: self.devices.preview.clone(),
         })
     }
 

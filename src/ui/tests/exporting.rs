@@ -145,3 +145,13 @@ fn closing_during_an_export_asks_first() {
     window.until("the export to stop", |window| !window.session().exports.is_busy());
     assert!(!window.session().is_quitting && !window.path("a-edited.png").exists());
 }
+
+#[test]
+fn an_original_that_has_changed_since_it_was_opened_is_not_exported() {
+    let mut window = Window::with_picture();
+    std::fs::write(window.path("a.png"), "overwritten in place").unwrap();
+    export(&mut window);
+    window.says("Could not export a.png");
+    assert!(window.has("changed") && !window.path("a-edited.png").exists());
+    window.shows(RED);
+}

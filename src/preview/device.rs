@@ -1,0 +1,94 @@
+//! The backend that the preview runs on, and the CPU in its place for a while after it fails.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::backend::{Backend, Cpu};
+use crate::engine::Engine;
+
+/// Trying a lost device at every slider move would make each one slow.
+const RETRY_AFTER: Duration = Duration::from_secs(30);
+
+pub(crate) struct Device {
+    pub backend: Arc<dyn Backend>,
+    failure: Mutex<Option<(String, Instant)>>,
+}
+
+impl Device {
+    pub fn new(backend: Arc<dyn Backend>) -> Arc<Self> {
+        Arc::new(Self { backend, failure: Mutex::default() })
+    }
+
+    pub fn cpu() -> Arc<Self> {
+        Self::new(Arc::new(Cpu::default()))
+    }
+
+    /// Why the CPU is standing in, if it is.
+    pub fn trouble(&self) -> Option<String> {
+        self.failure.lock().as_ref().map(|(reason, _)| reason.clone())
+    }
+
+    pub(super) fn run<T>(&self, work: impl FnOnce(&Engine) -> T) -> T {
+        if self.failure.lock().as_ref().is_some_and(|(_, when)| when.elapsed() < RETRY_AFTER) {
+            return work(&Engine::new(Arc::new(Cpu::default())));
+        }
+        let engine = Engine::new(self.backend.clone());
+        let result = work(&engine);
+        *self.failure.lock() = engine.tally().fallback.map(|reason| (reason, Instant::now()));
+        result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    use super::*;
+    use crate::backend::{Fault, Runner};
+    use crate::control::Control;
+    use crate::filter::Chain;
+    use crate::geometry::Size;
+    use crate::pass::Stage;
+    use crate::plan::{Limits, TilePlan};
+    use crate::preview::fixtures::grainy;
+
+    #[derive(Default)]
+    struct Lost(AtomicUsize);
+
+    impl Backend for Lost {
+        fn device(&self) -> Option<usize> {
+            Some(0)
+        }
+
+        fn name(&self) -> String {
+            "The card".into()
+        }
+
+        fn limits(&self, threads: usize, host_memory: usize) -> Limits {
+            Cpu::default().limits(threads, host_memory)
+        }
+
+        fn prepare<'a>(&self, _: &'a Stage, _: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+            self.0.fetch_add(1, Relaxed);
+            Err(Fault::Lost("asleep".into()))
+        }
+    }
+
+    #[test]
+    fn a_lost_device_is_reported_and_left_alone_while_the_cpu_carries_on() {
+        let (lost, picture) = (Arc::new(Lost::default()), grainy(Size::new(30, 20)));
+        let device = Device::new(lost.clone());
+        let copy = Chain::new(picture.shape, None, 0).finish(picture.shape.layout.depth);
+        for _ in 0..3 {
+            let made = device
+                .run(|engine| engine.render(&copy, &picture, picture.shape.size.rect(), &Control::new()));
+            assert!(*made.unwrap().bytes == *picture.bytes);
+        }
+        assert_eq!(
+            (device.trouble().unwrap().as_str(), lost.0.load(Relaxed)),
+            ("The card failed (asleep)", 1)
+        );
+    }
+}
