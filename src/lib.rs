@@ -30,6 +30,8 @@ mod job;
 mod preview;
 mod sample;
 
+mod bench;
+
 mod ui;
 
 mod cli;

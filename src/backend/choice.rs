@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::contract::{Backend, Caps};
 use super::cpu::Cpu;
-use super::opencl::{DeviceInfo, DeviceKind, OpenCl, devices};
+use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
 use crate::error::{Error, Result};
 use crate::pass::Pipeline;
 use crate::text;
@@ -74,6 +74,12 @@ impl Backends {
         let device = device.ok_or_else(|| Error::failed(format!("{lacking}; {advice}")))?;
         let mut opened = self.opened.lock();
         Ok(opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone())
+    }
+
+    /// Times plain transfers of this many bytes, if `backend` is one of the devices handed out.
+    pub fn transfer_rates(&self, backend: &dyn Backend, bytes: usize) -> Option<Result<TransferRates>> {
+        let device = self.opened.lock().get(&backend.device()?)?.clone();
+        Some(device.transfer_rates(bytes).map_err(|fault| Error::failed(fault.describe(&device.name()))))
     }
 
     /// The backend for `copies` jobs like `pipeline`, on this many threads. `Auto` does not so much

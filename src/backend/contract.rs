@@ -68,6 +68,15 @@ pub(crate) enum Fault {
     Lost(String),
 }
 
+impl Fault {
+    pub fn describe(&self, device: &str) -> String {
+        match self {
+            Self::OutOfMemory => format!("{device} ran out of memory"),
+            Self::Lost(cause) => format!("{device} failed ({cause})"),
+        }
+    }
+}
+
 /// The user's own limits on a device, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Caps {

@@ -8,4 +8,6 @@ mod opencl;
 pub(crate) use choice::{Backends, Choice, Decision};
 pub(crate) use contract::{Backend, Caps, Fault, Runner, Tile, TileQueue, Usage};
 pub(crate) use cpu::Cpu;
-pub(crate) use opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
+#[cfg(test)]
+pub(crate) use opencl::OpenCl;
+pub(crate) use opencl::{DeviceInfo, DeviceKind, TransferRates, devices};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::options::{Machine, parse_count};
+use super::options::{Machine, parse_dimensions};
 use super::print::{self, Json};
 use super::progress;
 use super::tile_plan::TilePlanSummary;
@@ -75,10 +75,4 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
                 )]);
         print::table(rows)
     })
-}
-
-fn parse_dimensions(typed: &str) -> Result<Size> {
-    let (width, height) =
-        typed.split_once(['x', 'X', '×']).ok_or_else(|| Error::usage("must be like 8165x4915"))?;
-    Size::new(parse_count(width)?, parse_count(height)?).within_limits()
 }

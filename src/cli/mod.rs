@@ -1,5 +1,6 @@
 //! The command line: a thin front on jobs, batches and the window.
 
+mod bench;
 mod demo;
 mod devices;
 mod filters;
@@ -38,6 +39,8 @@ enum Command {
     Devices(print::Json),
     /// List every filter with its parameters, ranges and defaults
     Filters(print::Json),
+    /// Measure this machine's devices
+    Bench(bench::Arguments),
     /// Make a large sample, invert it and show it
     Demo(demo::Arguments),
 }
@@ -63,6 +66,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Devices(json)) => devices::run(json),
         Some(Command::Filters(json)) => filters::run(json),
+        Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Demo(arguments)) => demo::run(&arguments),
     }
 }

@@ -9,6 +9,7 @@ use crate::backend::{Backends, Caps, Choice};
 use crate::codec::{Chroma, Compression};
 use crate::colour::Profile;
 use crate::error::{Error, InFile, Result};
+use crate::geometry::Size;
 use crate::pixel::Depth;
 use crate::raster::Workspace;
 use crate::recipe::{self, Recipe, parse_word};
@@ -158,6 +159,12 @@ pub(super) fn parse_count(typed: &str) -> Result<usize> {
         .ok()
         .filter(|&count| count > 0)
         .ok_or_else(|| Error::usage("must be a whole number from 1 up"))
+}
+
+pub(super) fn parse_dimensions(typed: &str) -> Result<Size> {
+    let (width, height) =
+        typed.split_once(['x', 'X', '×']).ok_or_else(|| Error::usage("must be like 8165x4915"))?;
+    Size::new(parse_count(width)?, parse_count(height)?).within_limits()
 }
 
 /// `K`, `KiB` and `KB` all mean 1024, as they do for memory.

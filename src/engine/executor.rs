@@ -134,13 +134,11 @@ impl<'a> Executor<'a> {
         limits: Limits,
         halvings: usize,
     ) -> Result<(Limits, usize), String> {
-        let name = self.engine.backend.name();
         match fault {
             Fault::OutOfMemory if halvings < MOST_HALVINGS => {
                 Ok((plan.halved(self.stage, limits), halvings + 1))
             }
-            Fault::OutOfMemory => Err(format!("{name} ran out of memory")),
-            Fault::Lost(cause) => Err(format!("{name} failed ({cause})")),
+            _ => Err(fault.describe(&self.engine.backend.name())),
         }
     }
 

@@ -176,6 +176,13 @@ impl Driver {
         })
     }
 
+    /// Stalls a queue until `gate` is complete.
+    #[cfg(test)]
+    pub fn hold_back(&self, phase: Phase, gate: &Event) {
+        // SAFETY: the wait list holds one live event.
+        self.enqueue(phase, |queue| unsafe { queue.enqueue_barrier_with_wait_list(&[gate.get()]) }).unwrap();
+    }
+
     fn buffer(&self, flags: u64, bytes: usize) -> Result<DeviceBuffer, Fault> {
         // SAFETY: no host pointer is given, and the flags ask for none.
         self.call(|| unsafe { Buffer::create(&self.context, flags, bytes, ptr::null_mut()) }).map(Held::from)

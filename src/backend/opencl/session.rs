@@ -18,7 +18,7 @@ pub(super) struct Session {
     pub pool: Pool,
     /// Held while a tile is enqueued, so that all three queues have the tiles in the same order.
     pub turn: Mutex<()>,
-    loss: OnceLock<(Instant, Fault)>,
+    pub loss: OnceLock<(Instant, Fault)>,
 }
 
 impl Session {

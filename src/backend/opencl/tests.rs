@@ -1,1 +1,86 @@
+//! The order of the three queues, and hooks with which tests make a device fail.
 
+use std::time::Duration;
+
+use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
+
+use super::*;
+use crate::backend::{Tile, TileQueue};
+use crate::control::Control;
+use crate::geometry::Size;
+use crate::pass::{Builder, Curve, PointOp};
+use crate::pixel::Layout;
+use crate::raster::{Rows, RowsMut, Shape};
+use crate::trace::{Phase, Trace};
+
+impl OpenCl {
+    /// Makes the driver give `code` once, after this many more calls. A lost device is revived.
+    pub fn fail_after(&self, calls: usize, code: i32) {
+        let mut current = self.session.lock();
+        if let Some(session) = current.as_mut().and_then(Arc::get_mut) {
+            session.loss.take();
+            session.pool.free_idle();
+        }
+        drop(current);
+        *self.session().unwrap().driver.sabotage.lock() = Some((calls, code));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.session.lock().as_ref().is_some_and(|session| session.driver.sabotage.lock().take().is_none())
+    }
+}
+
+/// A driver that runs commands at once hides a missing wait, so each queue is stalled in turn.
+#[test]
+fn later_queues_wait_for_one_that_is_held_back() {
+    let shape = Shape { size: Size::new(64, 2), layout: Layout::RGB8 };
+    let mut builder = Builder::new(shape);
+    builder.point(PointOp::Curve(Curve::line(-1.0, 1.0)));
+    let stage = &builder.finish(shape.layout.depth).stages[0];
+    let backend = OpenCl::new(&devices()[0], Caps::default());
+    let plan = TilePlan::new(stage, Size::new(64, 1), 1, &backend.limits(1, 1 << 20)).unwrap();
+    let (runner, session) = (backend.prepare(stage, plan).unwrap(), backend.session().unwrap());
+    let invert_two_tiles = |value: u8, trace: &Trace| {
+        let (input, mut output) = (vec![value; shape.bytes()], vec![0; shape.bytes()]);
+        let rows = Rows::over(&input, shape.size.rect());
+        let tiles = RowsMut::over(&mut output, rows.rect).into_tiles(plan.tile).into_iter();
+        let queue = TileQueue::new(tiles.map(|output| Tile { input: rows.cut(output.rect), output }));
+        runner.run(&queue, &Control::new(), Some(trace)).unwrap();
+        assert_eq!(output, vec![255 - value; shape.bytes()]);
+    };
+    invert_two_tiles(1, &Trace::default());
+
+    for (held, value) in [(Phase::Upload, 2), (Phase::Kernel, 3), (Phase::Download, 4)] {
+        let gate = Event::new(create_user_event(session.driver.context.get()).unwrap());
+        session.driver.hold_back(held, &gate);
+        let trace = Trace::default();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                std::thread::sleep(Duration::from_millis(300));
+                set_user_event_status(gate.get(), CL_COMPLETE).unwrap();
+            });
+            invert_two_tiles(value, &trace);
+        });
+        let spans = trace.spans();
+        assert_eq!(spans.len(), 6);
+        if held == Phase::Download {
+            assert!(
+                spans[3].time.start < spans[2].time.start,
+                "the second upload waited for the first download"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_lost_device_is_opened_afresh_later() {
+    let backend = OpenCl::new(&devices()[0], Caps::default());
+    let lose = |ago: Duration| {
+        let session = backend.session().unwrap();
+        session.loss.set((std::time::Instant::now() - ago, Fault::Lost("asleep".into()))).unwrap();
+    };
+    lose(RETRY_AFTER);
+    assert!(backend.session().unwrap().loss().is_none());
+    lose(Duration::ZERO);
+    assert_eq!(backend.session().err(), Some(Fault::Lost("asleep".into())));
+}

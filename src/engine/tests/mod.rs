@@ -1,0 +1,6 @@
+mod definitions;
+mod manual;
+mod parity;
+mod planning;
+mod recovery;
+mod streaming;

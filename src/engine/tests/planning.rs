@@ -1,0 +1,98 @@
+//! Properties of the planner, over made-up devices and recipes.
+
+use crate::engine::testing::{lower, noise};
+use crate::filter::Chain;
+use crate::geometry::{Rect, Size};
+use crate::pass::Pass;
+use crate::pixel::{Depth, Layout};
+use crate::plan::{Bands, Limits, Streaming, TilePlan};
+use crate::raster::Shape;
+
+const STEPS: [&str; 10] = [
+    "invert",
+    "blur:2",
+    "blur:40",
+    "sharpen:3",
+    "median:3",
+    "resize:scale=0.37",
+    "resize:scale=1.3",
+    "rotate:90",
+    "rotate:11",
+    "crop:margin=10",
+];
+
+#[test]
+fn every_pixel_is_covered_once_and_no_limit_is_passed() {
+    let (mut random, mut planned) = (fastrand::Rng::with_seed(11), 0);
+    for _ in 0..300 {
+        let layout = Layout::new([Depth::U8, Depth::U16, Depth::F32][random.usize(..3)], random.usize(1..=4));
+        let mut chain = Chain::new(
+            Shape { size: Size::new(random.usize(1..500), random.usize(1..500)), layout },
+            None,
+            0,
+        );
+        for _ in 0..random.usize(1..4) {
+            let step = crate::recipe::parse_step(STEPS[random.usize(..STEPS.len())], "".as_ref()).unwrap();
+            step.lower(&mut chain, None).unwrap();
+        }
+        let mut bytes = |least: u32| random.usize(1 << least..2 << least) << random.u32(..10);
+        let limits = Limits {
+            max_alloc: bytes(13),
+            device_memory: bytes(16),
+            host_memory: bytes(15),
+            kernel_cost: bytes(17) as f64,
+            slots: 4,
+            best_transfer: bytes(12),
+            best_work: bytes(12),
+        };
+        for stage in &chain.finish(layout.depth).stages {
+            let output = stage.output().size;
+            let around = Streaming {
+                memory: bytes(16),
+                lanes: 3,
+                best_band: limits.best_transfer,
+                input_block: Size::new(stage.input().size.width, 16),
+                row_multiple: 8,
+            };
+            let bands = Bands::new(stage, output, &around);
+            assert!(bands.rows.is_multiple_of(8) && (1..=3).contains(&bands.lanes));
+            let area = Size::new(output.width, bands.rows.min(output.height));
+            let Some(plan) = TilePlan::new(stage, area, 2, &limits) else { continue };
+            planned += 1;
+
+            let tables: usize = stage.passes.iter().map(Pass::table_bytes).sum();
+            assert!(plan.buffers.largest() <= limits.max_alloc && plan.slots >= 2);
+            assert!(plan.slots * plan.buffers.total() + tables <= limits.device_memory);
+            assert!(plan.slots * plan.buffers.pinned() <= limits.host_memory);
+            let work = stage.work_buffers().into_iter().map(|buffer| plan.buffers.work[buffer]);
+            let room: Vec<usize> = work.chain([plan.buffers.output]).collect();
+            let mut covered = vec![0u8; output.area()];
+            for tile in bands.cover(output.rect()).into_iter().flat_map(|band| band.tiles(plan.tile)) {
+                tile.rows().for_each(|y| {
+                    covered[y * output.width..][tile.columns()].iter_mut().for_each(|count| *count += 1)
+                });
+                let rects = stage.rects(tile);
+                assert!(rects[0].area() * stage.input().layout.bytes() <= plan.buffers.input);
+                for ((pass, rect), room) in stage.passes.iter().zip(&rects[1..]).zip(&room) {
+                    assert!(rect.area() * pass.output.layout.bytes() <= *room);
+                    assert!(rect.area() as f64 * pass.cost() <= limits.kernel_cost);
+                }
+            }
+            assert!(covered.iter().all(|&count| count == 1));
+        }
+    }
+    assert!(planned > 300, "only {planned} of the made-up devices could be planned for");
+}
+
+#[test]
+fn neighbouring_point_steps_are_one_pass_and_a_recipe_is_one_stage() {
+    let source = noise(40, 30, Depth::U8, 3);
+    assert_eq!(lower("exposure:1|levels:0.1|saturation:2|curves|invert", &source).stages[0].passes.len(), 1);
+    assert_eq!(lower("crop:x=3|denoise|curves|resize:scale=0.5|sharpen", &source).stages.len(), 1);
+}
+
+#[test]
+fn a_crop_spares_the_pixels_outside_it_wherever_it_stands() {
+    let pipeline = lower("blur:1|crop:x=20,y=10,width=5,height=5", &noise(40, 30, Depth::U8, 3));
+    assert_eq!(pipeline.regions(pipeline.output().size.rect())[0], Rect::new(17, 7, 11, 11));
+}
