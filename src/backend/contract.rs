@@ -16,7 +16,7 @@ pub(crate) trait Backend: Send + Sync {
 
     fn name(&self) -> String;
 
-    /// With this many threads feeding it, and this much host memory to pin.
+    /// With this many threads feeding it, and this much host memory for its own buffers.
     fn limits(&self, threads: usize, host_memory: usize) -> Limits;
 
     /// Builds what a stage needs, once for all its tiles.

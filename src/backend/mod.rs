@@ -5,8 +5,8 @@ mod contract;
 mod cpu;
 mod opencl;
 
-pub(crate) use choice::{Backends, Choice, Decision};
-pub(crate) use contract::{Backend, Caps, Fault, Runner, Tile, TileQueue, Usage};
+pub(crate) use choice::{Backends, Choice};
+pub(crate) use contract::{Backend, Caps, Fault, Runner, Tile, TileQueue};
 pub(crate) use cpu::Cpu;
 #[cfg(test)]
 pub(crate) use opencl::OpenCl;

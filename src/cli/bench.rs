@@ -9,7 +9,7 @@ use crate::backend::{Choice, DeviceKind, TransferRates, devices};
 use crate::bench::{Bench, Timing};
 use crate::error::Result;
 use crate::geometry::Size;
-use crate::sample;
+use crate::{preview, sample, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -17,6 +17,9 @@ pub(super) struct Arguments {
     /// Time each of these steps, instead of every filter
     #[arg(value_name = "STEP")]
     steps: Vec<String>,
+    /// Time the window instead: its preview, and its frames during an export
+    #[arg(long, conflicts_with = "steps")]
+    window: bool,
     /// The size of the 8-bit RGB picture [default: 8165x4915]
     #[arg(long, value_name = "WxH", value_parser = parse_dimensions)]
     size: Option<Size>,
@@ -27,11 +30,18 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { steps, size, json, machine } = arguments;
+    let Arguments { steps, window, size, json, machine } = arguments;
     let (backends, workspace) = machine.start()?;
     progress::cancel_on_interrupt(&workspace.control);
     let say = |text: String| if json.json { Ok(()) } else { print::line(&text) };
     let size = size.unwrap_or(sample::DEFAULT_SIZE);
+    if *window {
+        let backend = backends.get(machine.device.unwrap_or_default())?;
+        let (device, preview) = (backend.name(), preview::bench(size, backend, &workspace.scratch)?);
+        let document =
+            json!({"device": device, "preview": preview, "frames": ui::bench(size, &workspace.scratch)?});
+        return json.print(&document, || toml::to_string(&document).unwrap_or_default());
+    }
     let cases = if steps.is_empty() {
         Bench::standard_cases()
     } else {

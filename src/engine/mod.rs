@@ -15,5 +15,5 @@ pub(crate) mod testing;
 mod tests;
 mod window;
 
-pub(crate) use context::{Engine, Tally};
+pub(crate) use context::Engine;
 pub(crate) use stream::StagePlan;

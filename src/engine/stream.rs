@@ -123,8 +123,8 @@ impl Engine {
         memory: usize,
     ) -> Vec<StagePlan> {
         let on_device = self.backend.device().is_some();
-        // A device's pinned slots take a quarter of the budget.
-        let host_memory = if on_device { memory / 4 } else { 0 };
+        // The backend's pinned slots or work buffers take a quarter of the budget.
+        let host_memory = memory / 4;
         let limits = self.backend.limits(self.threads, host_memory);
         let mut around = Streaming {
             memory: (memory - host_memory) / stages.len(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::{Engine, Tally};
+use super::context::{Engine, Tally};
 use crate::backend::{Backend, Backends, Caps, Choice};
 use crate::error::Result;
 use crate::filter::Chain;

@@ -5,6 +5,8 @@ use crate::pass::{Pass, Stage};
 
 /// Preferred sizes give way once halos add more than this much work.
 const TOLERATED_OVERHEAD: f64 = 1.3;
+/// The same, when memory is short.
+const ENDURED_OVERHEAD: f64 = 4.0;
 
 /// What a backend can take, and what suits it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +25,8 @@ pub(crate) struct Limits {
     pub best_transfer: usize,
     /// The size at which the buffers between passes work fastest.
     pub best_work: usize,
+    /// The size past which they grow only to avoid doing the work several times over.
+    pub most_work: usize,
 }
 
 /// The buffers of one slot, in bytes. `input` and `output` each exist twice: on the device, and
@@ -109,7 +113,10 @@ impl TilePlan {
                     && tile.area() >> doublings <= area.area().div_ceil(pieces)
             };
             best = cheapest(area, |tile| allowed(tile) && preferred(tile), overhead).or(best);
-            if best.is_some_and(|tile| overhead(tile) <= TOLERATED_OVERHEAD) {
+            let short = limits.best_work << (doublings + 1) > limits.most_work;
+            if best.is_some_and(|tile| {
+                overhead(tile) <= if short { ENDURED_OVERHEAD } else { TOLERATED_OVERHEAD }
+            }) {
                 break;
             }
         }

@@ -74,7 +74,7 @@ impl Backend for Cpu {
         "CPU".into()
     }
 
-    fn limits(&self, threads: usize, _: usize) -> Limits {
+    fn limits(&self, threads: usize, host_memory: usize) -> Limits {
         let capped = |bytes: usize| bytes.min(self.caps.max_alloc.unwrap_or(bytes)).max(64);
         Limits {
             max_alloc: usize::MAX,
@@ -84,6 +84,7 @@ impl Backend for Cpu {
             slots: threads,
             best_transfer: capped(1 << 20),
             best_work: capped(256 << 10),
+            most_work: (host_memory / threads / 4).max(1 << 20),
         }
     }
 

@@ -88,6 +88,7 @@ impl Backend for OpenCl {
             slots: (2 * threads).clamp(3, 32),
             best_transfer: 2 << 20,
             best_work: 16 << 20,
+            most_work: usize::MAX,
         }
     }
 

@@ -44,7 +44,11 @@ fn tiled_equals_untiled(roomy: Arc<dyn Backend>, cramped: Arc<dyn Backend>) {
             let engine = Engine { threads, ..Engine::new(cramped.clone()) };
             let (tiled, tally) = stream(&engine, &pipeline, &source, memory);
             assert!(*tiled.bytes == *whole.bytes, "{steps} on {threads} threads");
-            assert!(tally.tiles > 1 && tally.fallback.is_none(), "{steps}: {tally:?}");
+            // A halo as wide as the picture makes one tile the best plan.
+            assert!(
+                (tally.tiles > 1 || MORE.contains(&steps)) && tally.fallback.is_none(),
+                "{steps}: {tally:?}"
+            );
         }
     }
 }

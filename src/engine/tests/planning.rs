@@ -44,6 +44,7 @@ fn every_pixel_is_covered_once_and_no_limit_is_passed() {
             slots: 4,
             best_transfer: bytes(12),
             best_work: bytes(12),
+            most_work: bytes(14),
         };
         for stage in &chain.finish(layout.depth).stages {
             let output = stage.output().size;
