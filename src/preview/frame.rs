@@ -59,6 +59,8 @@ pub(crate) struct Frame<T> {
     pub tones: Arc<Tones>,
     /// No draft is left in it.
     pub is_sharp: bool,
+    /// It is a draft that will be on screen for seconds.
+    pub is_slow: bool,
     /// Parts of the picture may be missing from it.
     pub is_loading: bool,
 }

@@ -21,6 +21,10 @@ const OVERVIEW_SIDE: f64 = 224.0;
 const SHARP_ZOOM: f64 = 2.0;
 /// What should take longer than this, in seconds, gets a draft first.
 const PATIENCE: f64 = 0.035;
+/// From 100% on it is longer, as a draft cannot show the fine detail that is being judged.
+const CLOSE_PATIENCE: f64 = 0.1;
+/// What should take longer than this no longer holds up an export.
+const SLOW: f64 = 2.0;
 /// A draft is at most this many levels coarser than the zoom calls for.
 const COARSEST_DRAFT: u32 = 2;
 /// Slow work is shown in bands of about this many seconds.
@@ -31,6 +35,8 @@ struct Pane {
     overview: Key,
     draft: Option<Key>,
     sharp: Key,
+    /// What the sharp tiles should take.
+    seconds: f64,
 }
 
 /// A draft may not be cancelled by a newer request: while a slider moves there always is one.
@@ -73,7 +79,7 @@ impl<T: Send + Sync> Renderer<T> {
         controls: &Controls,
         publish: &dyn Fn(Frame<T>),
     ) -> Result<()> {
-        let _urgency = Urgency::begin();
+        let mut urgency = Some(Urgency::begin());
         match self.last.take() {
             Some(last) if !Arc::ptr_eq(&last.document, &request.document) => self.forget(),
             Some(last) if !Arc::ptr_eq(&last.device, &request.device) => self.cache.clear(),
@@ -91,6 +97,7 @@ impl<T: Send + Sync> Renderer<T> {
 
         let shows = std::iter::once(request.look.show).chain(request.compare.then_some(Show::Before));
         let panes = shows.map(|show| self.plan(&scene, show, visible, zoom)).collect::<Result<Vec<_>>>()?;
+        let is_slow = panes.iter().any(|pane| pane.seconds > SLOW);
         let tones = self.tones(&scene, &controls.draft)?;
         let show = |cache: &TileCache<T>, is_sharp: bool| {
             let mut layers = panes.iter().map(|pane| {
@@ -103,13 +110,23 @@ impl<T: Send + Sync> Renderer<T> {
             });
             let (after, before) = (layers.next().expect("the result has a pane"), layers.next());
             let (request, scene, tones) = (request.clone(), scene.clone(), tones.clone());
-            publish(Frame { request, scene, after, before, tones, is_sharp, is_loading });
+            publish(Frame {
+                request,
+                scene,
+                after,
+                before,
+                tones,
+                is_sharp,
+                is_slow: is_slow && !is_sharp,
+                is_loading,
+            });
         };
 
         for pane in &panes {
             self.fill(&scene, pane.overview, size.rect(), &controls.draft, &|_| {})?;
             self.fill(&scene, pane.draft.unwrap_or(pane.sharp), visible, &controls.draft, &|_| {})?;
         }
+        urgency.take_if(|_| is_slow);
         for pane in panes.iter().filter(|pane| pane.draft.is_some()) {
             self.fill(&scene, pane.sharp, visible, &controls.sharp, &|cache| show(cache, false))?;
         }
@@ -131,18 +148,20 @@ impl<T: Send + Sync> Renderer<T> {
         let level = if exact { 0 } else { level_for(zoom) };
         let sharp = key(level, exact, zoom >= SHARP_ZOOM)?;
 
-        let (mut draft, mut seconds) = (None, self.seconds_for(scene, sharp, visible));
-        let coarsest = (level_for(zoom.min(1.0)) + COARSEST_DRAFT).min(scene.document.top_level());
-        for level in level + 1..=coarsest {
-            // Each level has a quarter of the pixels, which spares lowering those that are too slow.
-            if seconds > PATIENCE && (seconds / 4.0 <= PATIENCE || level == coarsest) {
-                draft = Some(self.cache.key(scene.display_sheet(show, level, false)?, false));
-            }
-            seconds /= 4.0;
+        let seconds = self.seconds_for(scene, sharp, visible);
+        let patience = if exact { CLOSE_PATIENCE } else { PATIENCE };
+        if seconds <= patience {
+            return Ok(Pane { overview, draft: None, sharp, seconds });
         }
-        // Nothing coarser exists, but slow work must still be open to cancelling.
-        let is_slow = draft.is_none() && seconds > PATIENCE;
-        Ok(Pane { overview, draft: draft.or(is_slow.then_some(overview)), sharp })
+        // Each level has a quarter of the pixels of the one before.
+        let quick_enough = level + (seconds / PATIENCE).log(4.0).ceil() as u32;
+        let coarsest = (level_for(zoom.min(1.0)) + COARSEST_DRAFT).min(scene.document.top_level());
+        let draft = match quick_enough.min(coarsest) {
+            // Nothing coarser exists, but slow work must still be open to cancelling.
+            coarser if coarser <= level => overview,
+            coarser => self.cache.key(scene.display_sheet(show, coarser, false)?, false),
+        };
+        Ok(Pane { overview, draft: Some(draft), sharp, seconds })
     }
 
     fn missing(&mut self, scene: &Scene, key: Key, full: Rect) -> Vec<Rect> {

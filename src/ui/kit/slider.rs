@@ -95,11 +95,17 @@ pub(crate) struct Slider<'a> {
     value: &'a mut f64,
     number: Number<'a>,
     placeholder: Option<&'a str>,
+    help: Option<&'a str>,
 }
 
 impl<'a> Slider<'a> {
     pub fn new(label: &'a str, value: &'a mut f64, number: Number<'a>) -> Self {
-        Self { label, value, number, placeholder: None }
+        Self { label, value, number, placeholder: None, help: None }
+    }
+
+    /// A tooltip for the label.
+    pub fn help(self, help: &'a str) -> Self {
+        Self { help: Some(help), ..self }
     }
 
     /// Shows this in place of the number, for a value that is not set. A caller that has such
@@ -206,13 +212,16 @@ impl Widget for Slider<'_> {
             node.add_action(Action::Increment);
             node.add_action(Action::Decrement);
         });
-        ui.painter().text(
+        let label = ui.painter().text(
             text.left_center(),
             Align2::LEFT_CENTER,
             self.label,
             font::small(),
             palette(ui).weak,
         );
+        if let Some(help) = self.help {
+            ui.interact(label, id.with("label"), Sense::hover()).on_hover_text(help);
+        }
         self.paint_track(ui, &track, travel);
         track
     }

@@ -60,6 +60,7 @@ impl Canvas {
         {
             canvas_tools::tile_plan(ui, plan, &stage);
         }
+        canvas_tools::draft_mark(ui, editor, &stage);
         self.read_pixel(ui, &response, editor, &stage);
 
         match editor.tool {

@@ -50,6 +50,18 @@ pub(super) fn hint(ui: &Ui, stage: &Stage, text: &str) {
     tag(ui.painter(), stage.canvas.center_top() + vec2(0.0, space::L), Align2::CENTER_TOP, text);
 }
 
+/// Warns that what is on screen is not yet the real thing.
+pub(super) fn draft_mark(ui: &Ui, editor: &Editor, stage: &Stage) {
+    if editor.frame.as_ref().is_some_and(|frame| frame.is_slow) {
+        tag(
+            ui.painter(),
+            stage.canvas.right_top() + vec2(-space::M, space::M),
+            Align2::RIGHT_TOP,
+            "Refining…",
+        );
+    }
+}
+
 pub(super) fn split(ui: &Ui, editor: &mut Editor, stage: &Stage) {
     let Some(split) = &mut editor.split else { return };
     let picture = stage.picture();

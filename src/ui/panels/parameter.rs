@@ -89,9 +89,8 @@ impl Field<'_> {
         }
         let given = if let Some(Value::Number(given)) = value { Some(given) } else { None };
         let mut value = given.unwrap_or(number.default);
-        let slider = Slider::new(self.param.label, &mut value, number);
-        let response = ui.add(slider.placeholder(given.is_none().then_some("Auto")));
-        match response.on_hover_text(self.param.help) {
+        let slider = Slider::new(self.param.label, &mut value, number).help(self.param.help);
+        match ui.add(slider.placeholder(given.is_none().then_some("Auto"))) {
             response if response.double_clicked() && resting.is_none() => Some(Change::Clear),
             response => response.changed().then_some(Change::Set(Value::Number(value))),
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui::Context;
 
@@ -24,6 +24,8 @@ use crate::ui::kit::{Task, file_name};
 
 /// With the preview's own share, this keeps the window under a gibibyte.
 pub(super) const EXPORT_MEMORY: usize = 256 << 20;
+const MARK_INTERVAL: Duration = Duration::from_millis(750);
+const MOST_MARKS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum IfTaken {
@@ -86,16 +88,24 @@ pub(crate) struct Running {
     pub output: PathBuf,
     pub control: Arc<Control>,
     pixels: usize,
-    started: Instant,
+    /// The progress at about each of the last few seconds.
+    marks: VecDeque<(Instant, f64)>,
     task: Task<(Report, Timeline)>,
 }
 
 impl Running {
-    /// Megapixels a second and seconds left, once there is enough to go by.
+    /// Megapixels a second and seconds left, going by the last few seconds, once there is enough.
     pub fn pace(&self) -> Option<(f64, f64)> {
-        let (done, seconds) = (self.control.progress(), self.started.elapsed().as_secs_f64());
-        (done > 0.0 && seconds > 0.5)
-            .then(|| (done * self.pixels as f64 / 1e6 / seconds, seconds * (1.0 - done) / done))
+        let ((then, before), (now, done)) = (self.marks.front()?, self.marks.back()?);
+        let rate = (done - before) / (*now - *then).as_secs_f64();
+        (rate > 0.0).then(|| (rate * self.pixels as f64 / 1e6, (1.0 - done) / rate))
+    }
+
+    fn mark_progress(&mut self) {
+        if self.marks.back().is_none_or(|(when, _)| when.elapsed() >= MARK_INTERVAL) {
+            self.marks.push_back((Instant::now(), self.control.progress()));
+            self.marks.drain(..self.marks.len().saturating_sub(MOST_MARKS));
+        }
     }
 }
 
@@ -123,6 +133,7 @@ impl Exports {
 
     /// Returns whether an export has just failed.
     pub(super) fn poll(&mut self, ctx: &Context, devices: &Devices, notices: &mut Notices) -> bool {
+        self.running.iter_mut().for_each(Running::mark_progress);
         let outcome = self.running.as_ref().and_then(|running| running.task.poll());
         let has_failed = matches!(&outcome, Some(Err(error)) if error.kind != Kind::Cancelled);
         if let Some(outcome) = outcome {
@@ -140,7 +151,8 @@ impl Exports {
                 (order.output.clone(), order.picture.shape.size.area(), Control::new());
             let (backends, choice, theirs) = (devices.backends.clone(), devices.choice, control.clone());
             let task = Task::spawn(ctx, move || order.run(&backends, choice, theirs));
-            self.running = Some(Running { output, control, pixels, started: Instant::now(), task });
+            self.running =
+                Some(Running { output, control, pixels, marks: [(Instant::now(), 0.0)].into(), task });
         }
         has_failed
     }

@@ -3,11 +3,11 @@
 //! [`Session`] is the whole of it. Whatever touches a disk or a device runs as a task, whose result
 //! [`Session::poll`] takes in.
 
-mod arrivals;
 mod command;
 mod crop;
 mod devices;
 mod editor;
+mod errand;
 mod export_form;
 mod exports;
 mod history;
@@ -15,6 +15,7 @@ mod intake;
 mod notices;
 mod orders;
 mod planner;
+mod receiving;
 mod search;
 mod session;
 mod settings;
@@ -25,11 +26,11 @@ pub(crate) use command::{Command, KEYS};
 pub(crate) use crop::{CropTool, Edges, Grip};
 pub(crate) use devices::{CPU, Devices};
 pub(crate) use editor::{Card, Editor, Tool};
+pub(crate) use errand::Errand;
 pub(crate) use export_form::ExportForm;
 pub(crate) use exports::IfTaken;
 pub(crate) use intake::Dropped;
 pub(crate) use notices::{Notice, Tone, sentence};
-pub(crate) use orders::Errand;
 pub(crate) use planner::Plan;
 pub(crate) use search::search;
 pub(crate) use session::{BatchRequest, Modal, Session};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use egui::ViewportCommand;
 
-use super::arrivals::Arrival;
 use super::command::Command;
 use super::editor::{Editor, Tool};
+use super::errand::{Arrival, Errand};
 use super::export_form::ExportForm;
 use super::exports::{IfTaken, Order};
 use super::intake::{Dropped, Look, picture_extensions};
@@ -21,17 +21,6 @@ use crate::raster::Workspace;
 use crate::recipe::Recipe;
 use crate::ui::kit::{Chooser, Purpose, Wanted};
 use crate::{codec, platform, sample};
-
-/// What a path is being asked for.
-#[derive(Clone, Copy)]
-pub(crate) enum Errand {
-    Open,
-    LoadRecipe,
-    SaveRecipe,
-    AddTable,
-    ExportPath,
-    Parameter { card: u64, param: &'static Param },
-}
 
 impl Session {
     pub fn can(&self, command: Command) -> bool {

@@ -1,19 +1,17 @@
-//! Everything that the window holds, and the once-a-frame upkeep of it.
+//! Everything that the window holds, and the saving of it.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
 use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
 
-use super::arrivals::Arrival;
 use super::devices::Devices;
 use super::editor::Editor;
+use super::errand::{Arrival, Errand, Pending};
 use super::exports::Exports;
 use super::intake::Dropped;
 use super::notices::{Notices, Tone};
-use super::orders::Errand;
 use super::planner::Planner;
 use super::settings::Settings;
 use super::storage::{Folders, Storage};
@@ -47,12 +45,6 @@ pub(crate) struct BatchRequest {
     pub recipe: Option<PathBuf>,
 }
 
-/// Work in the background, with what the user asked for: "open", "save".
-pub(super) struct Pending {
-    pub action: &'static str,
-    pub task: Task<Arrival>,
-}
-
 pub(crate) struct Session {
     pub ctx: Context,
     pub editor: Option<Editor>,
@@ -84,7 +76,7 @@ pub(crate) struct Session {
     /// What the disk has, or soon will.
     pub(super) saved_recipe: Recipe,
     saved_settings: Settings,
-    preview: Preview<TextureHandle>,
+    pub(super) preview: Preview<TextureHandle>,
 }
 
 impl Session {
@@ -145,34 +137,6 @@ impl Session {
         work: impl FnOnce(&Folders) -> Result<Arrival> + Send + 'static,
     ) {
         self.unordered.push(Pending { action, task: self.storage.run(&self.ctx, work) });
-    }
-
-    /// Before a frame: takes in what the other threads have finished.
-    pub fn poll(&mut self) {
-        while let Some(result) = self.in_order.front().and_then(|pending| pending.task.poll()) {
-            let action = self.in_order.pop_front().map_or("", |pending| pending.action);
-            self.receive(action, result);
-        }
-        for pending in std::mem::take(&mut self.unordered) {
-            match pending.task.poll() {
-                Some(result) => self.receive(pending.action, result),
-                None => self.unordered.push(pending),
-            }
-        }
-        self.walk_on();
-        self.check_loading();
-        self.devices.poll(self.settings.device.as_deref());
-        if let Some(editor) = self.editor.as_ref().filter(|_| self.shows_engine || self.shows_tiles) {
-            self.planner.poll(&self.ctx, editor, &self.devices);
-        }
-        // A failure must not go unseen because the window was to close.
-        self.is_quitting &= !self.exports.poll(&self.ctx, &self.devices, &mut self.notices);
-        if let Some(error) = self.preview.take_failure() {
-            self.notices.failed("show", &error);
-        }
-        if let Some(left) = self.notices.expire(Instant::now()) {
-            self.ctx.request_repaint_after(left);
-        }
     }
 
     /// At the start of a frame that will be drawn.

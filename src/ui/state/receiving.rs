@@ -1,44 +1,50 @@
-//! What background work brings back, and how pictures come and go because of it.
+//! Takes in the results of background work. Pictures come and go here.
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::editor::Editor;
-use super::exports::Order;
+use super::errand::{Arrival, Pending};
 use super::intake::{Dropped, Look, neighbour};
 use super::notices::Tone;
-use super::session::{BatchRequest, Modal, Pending, Session};
+use super::session::{BatchRequest, Modal, Session};
 use super::storage::Recovered;
 use crate::error::{Error, Result};
-use crate::filter::Value;
+
 use crate::preview::{Document, Viewport};
 use crate::recipe::Recipe;
 use crate::ui::kit::{Task, file_name};
 
-pub(super) enum Arrival {
-    Nothing,
-    Dropped(Dropped),
-    Hovered(Vec<PathBuf>, Dropped),
-    Neighbour(Option<PathBuf>),
-    Sample(Result<PathBuf>),
-    /// With the looks to apply once it is open.
-    Picture(Arc<Document>, Vec<PathBuf>),
-    Edits(Arc<Document>, Recovered<Recipe>),
-    /// With its name.
-    Look(String, Look),
-    Value {
-        picture: PathBuf,
-        card: u64,
-        param: &'static str,
-        value: Value,
-    },
-    Presets(Vec<PathBuf>),
-    Saved(PathBuf),
-    Export(Order),
-    NameTaken,
-}
-
 impl Session {
+    /// Before a frame: takes in what the other threads have finished.
+    pub fn poll(&mut self) {
+        while let Some(result) = self.in_order.front().and_then(|pending| pending.task.poll()) {
+            let action = self.in_order.pop_front().map_or("", |pending| pending.action);
+            self.receive(action, result);
+        }
+        for pending in std::mem::take(&mut self.unordered) {
+            match pending.task.poll() {
+                Some(result) => self.receive(pending.action, result),
+                None => self.unordered.push(pending),
+            }
+        }
+        self.walk_on();
+        self.check_loading();
+        self.devices.poll(self.settings.device.as_deref());
+        if let Some(editor) = self.editor.as_ref().filter(|_| self.shows_engine || self.shows_tiles) {
+            self.planner.poll(&self.ctx, editor, &self.devices);
+        }
+        // A failure must not go unseen because the window was to close.
+        self.is_quitting &= !self.exports.poll(&self.ctx, &self.devices, &mut self.notices);
+        if let Some(error) = self.preview.take_failure() {
+            self.notices.failed("show", &error);
+        }
+        if let Some(left) = self.notices.expire(Instant::now()) {
+            self.ctx.request_repaint_after(left);
+        }
+    }
+
     /// Starts work whose result takes effect after all that was asked for before.
     pub(super) fn queue(
         &mut self,
@@ -57,7 +63,7 @@ impl Session {
         self.queue("apply", move || load_look(path));
     }
 
-    pub(super) fn receive(&mut self, action: &str, result: Result<Arrival>) {
+    fn receive(&mut self, action: &str, result: Result<Arrival>) {
         match result {
             Err(error) => self.notices.failed(action, &error),
             Ok(Arrival::Nothing | Arrival::Neighbour(None)) => {}
@@ -179,7 +185,7 @@ impl Session {
     }
 
     /// Lets go of the picture before once this one has loaded, or goes back to it if this one fails.
-    pub(super) fn check_loading(&mut self) {
+    fn check_loading(&mut self) {
         let Some(editor) = &self.editor else { return };
         match editor.document.outcome().cloned() {
             None => {}
@@ -201,7 +207,7 @@ impl Session {
     }
 
     /// Follows the arrow keys, one opening at a time, so that a held key skips ahead.
-    pub(super) fn walk_on(&mut self) {
+    fn walk_on(&mut self) {
         if self.walk.1 != 0 && self.in_order.is_empty() {
             let Some(editor) = &self.editor else { return self.walk.1 = 0 };
             // Going on from the last picture that was tried gets past a damaged one.

@@ -1,0 +1,53 @@
+//! What the session sends others off to do, and what they bring back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::exports::Order;
+use super::intake::{Dropped, Look};
+use super::storage::Recovered;
+use crate::error::Result;
+use crate::filter::{Param, Value};
+use crate::preview::Document;
+use crate::recipe::Recipe;
+use crate::ui::kit::Task;
+
+/// What a path is being asked for.
+#[derive(Clone, Copy)]
+pub(crate) enum Errand {
+    Open,
+    LoadRecipe,
+    SaveRecipe,
+    AddTable,
+    ExportPath,
+    Parameter { card: u64, param: &'static Param },
+}
+
+/// Work in the background, with what the user asked for: "open", "save".
+pub(super) struct Pending {
+    pub action: &'static str,
+    pub task: Task<Arrival>,
+}
+
+pub(super) enum Arrival {
+    Nothing,
+    Dropped(Dropped),
+    Hovered(Vec<PathBuf>, Dropped),
+    Neighbour(Option<PathBuf>),
+    Sample(Result<PathBuf>),
+    /// With the looks to apply once it is open.
+    Picture(Arc<Document>, Vec<PathBuf>),
+    Edits(Arc<Document>, Recovered<Recipe>),
+    /// With its name.
+    Look(String, Look),
+    Value {
+        picture: PathBuf,
+        card: u64,
+        param: &'static str,
+        value: Value,
+    },
+    Presets(Vec<PathBuf>),
+    Saved(PathBuf),
+    Export(Order),
+    NameTaken,
+}
