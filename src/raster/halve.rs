@@ -1,6 +1,6 @@
 //! One step down a pyramid: each square of four pixels becomes their mean.
 
-use super::Shape;
+use super::{Buffer, Shape};
 use crate::pixel::{Depth, Sample, with_sample};
 use crate::platform::vectorised;
 
@@ -8,12 +8,14 @@ use crate::platform::vectorised;
 /// counts twice, and ties round to even, so that a dozen halvings do not brighten the picture.
 pub(crate) fn halve_into(shape: Shape, pixels: &[u8], stride: usize, out: &mut [u8]) {
     let row = |y: usize| &pixels[y.min(shape.size.height - 1) * stride..][..shape.row_bytes()];
-    let mut means = Vec::new();
+    let mut means = Buffer::zeroed(shape.row_bytes());
     for (y, out) in out.chunks_exact_mut(shape.size.width.div_ceil(2) * shape.layout.bytes()).enumerate() {
         let rows = [row(2 * y), row(2 * y + 1)];
         match (shape.layout.depth, shape.layout.channels()) {
-            (Depth::U8, 1) => halve_bytes::<1>(rows, &mut means, out),
-            (Depth::U8, 3) => halve_bytes::<3>(rows, &mut means, out),
+            (Depth::U8, 1) => halve_integers::<u8, 1>(rows, &mut means, out),
+            (Depth::U8, 3) => halve_integers::<u8, 3>(rows, &mut means, out),
+            (Depth::U16, 1) => halve_integers::<u16, 1>(rows, &mut means, out),
+            (Depth::U16, 3) => halve_integers::<u16, 3>(rows, &mut means, out),
             (depth, channels) => with_sample!(depth, S => match channels {
                 1 => halve_row::<S, 1>(rows, out),
                 2 => halve_row::<S, 2>(rows, out),
@@ -26,20 +28,23 @@ pub(crate) fn halve_into(shape: Shape, pixels: &[u8], stride: usize, out: &mut [
 
 vectorised! {
     /// The common case. Taking the mean at every pixel vectorises, and half are then thrown away.
-    fn halve_bytes<const N: usize>([upper, lower]: [&[u8]; 2], means: &mut Vec<u8>, out: &mut [u8]) {
-        let mean = |sum: u16| ((sum + 1 + (sum >> 2 & 1)) >> 2) as u8;
-        let inner = upper.len() - N;
-        means.resize(upper.len(), 0);
+    fn halve_integers<S, const N: usize>(rows: [&[u8]; 2], means: &mut [u8], out: &mut [u8])
+    where
+        S: Sample + Default + Into<u32> + TryFrom<u32>,
+    {
+        let mean = |sum: u32| S::try_from((sum + 1 + (sum >> 2 & 1)) >> 2).unwrap_or_default();
+        let [upper, lower] = rows.map(bytemuck::cast_slice::<u8, S>);
+        let (means, inner) = (bytemuck::cast_slice_mut::<u8, S>(means), upper.len() - N);
         let (most, last) = means.split_at_mut(inner);
         let [a, b, c, d] = [&upper[..inner], &upper[N..][..inner], &lower[..inner], &lower[N..][..inner]];
         for at in 0..inner {
-            most[at] = mean(u16::from(a[at]) + u16::from(b[at]) + u16::from(c[at]) + u16::from(d[at]));
+            most[at] = mean(a[at].into() + b[at].into() + c[at].into() + d[at].into());
         }
         for (at, last) in last.iter_mut().enumerate() {
-            *last = mean(2 * (u16::from(upper[inner + at]) + u16::from(lower[inner + at])));
+            *last = mean(2 * (upper[inner + at].into() + lower[inner + at].into()));
         }
         let means = means.as_chunks::<N>().0;
-        for (x, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
+        for (x, out) in bytemuck::cast_slice_mut::<u8, S>(out).as_chunks_mut().0.iter_mut().enumerate() {
             *out = means[2 * x];
         }
     }

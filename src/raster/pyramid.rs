@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use super::halve::halve_into;
 use super::{InOrder, Pixels, Shape, Sink, Source, Store, Workspace};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
-use crate::pixel::{Depth, Sample, with_sample};
 
 /// The last level is the first whose sides are no longer than this.
 const SMALLEST_SIDE: usize = 64;
@@ -109,73 +109,17 @@ impl Sink for Pyramid {
     }
 }
 
-/// Averages each square of four pixels, weighting colour by alpha. An odd last row or column is
-/// paired with itself.
+/// The next level of a picture that is held whole.
 pub(crate) fn halve(shape: Shape, bytes: &[u8]) -> Pixels {
     let mut half = Pixels::zeroed(Shape { size: shape.size.at_level(1), ..shape });
-    let (stride, half_stride) = (shape.row_bytes(), half.shape.row_bytes());
-    for (pair, out) in bytes.chunks(2 * stride).zip(half.bytes.chunks_exact_mut(half_stride)) {
-        let rows = [&pair[..stride], &pair[pair.len() - stride..]];
-        match (shape.layout.depth, shape.layout.channels()) {
-            (Depth::U8, 1) => halve_row(rows, out, mean_of_integers::<u8, 1>),
-            (Depth::U8, 3) => halve_row(rows, out, mean_of_integers::<u8, 3>),
-            (Depth::U16, 1) => halve_row(rows, out, mean_of_integers::<u16, 1>),
-            (Depth::U16, 3) => halve_row(rows, out, mean_of_integers::<u16, 3>),
-            (depth, channels) => with_sample!(depth, S => match channels {
-                1 => halve_row(rows, out, weighted_mean::<S, 1>),
-                2 => halve_row(rows, out, weighted_mean::<S, 2>),
-                3 => halve_row(rows, out, weighted_mean::<S, 3>),
-                _ => halve_row(rows, out, weighted_mean::<S, 4>),
-            }),
-        }
-    }
+    halve_into(shape, bytes, shape.row_bytes(), &mut half.bytes);
     half
-}
-
-fn halve_row<S: Sample, const N: usize>(
-    rows: [&[u8]; 2],
-    out: &mut [u8],
-    mean: impl Fn([[S; N]; 4], usize) -> [S; N],
-) {
-    let [upper, lower] = rows.map(|row| bytemuck::cast_slice::<u8, S>(row).as_chunks::<N>().0);
-    let out = bytemuck::cast_slice_mut::<u8, S>(out).as_chunks_mut::<N>().0;
-    let ((upper, upper_odd), (lower, lower_odd)) = (upper.as_chunks::<2>(), lower.as_chunks::<2>());
-    for (x, ((above, below), out)) in upper.iter().zip(lower).zip(&mut *out).enumerate() {
-        *out = mean([above[0], above[1], below[0], below[1]], x);
-    }
-    if let (&[above], &[below], Some(last)) = (upper_odd, lower_odd, out.last_mut()) {
-        *last = mean([above, above, below, below], 0);
-    }
-}
-
-/// Ties round up and down in turn, so that a dozen halvings do not brighten the picture.
-#[inline(always)]
-fn mean_of_integers<S, const N: usize>(square: [[S; N]; 4], x: usize) -> [S; N]
-where
-    S: Sample + Into<u32> + TryFrom<u32>,
-{
-    std::array::from_fn(|channel| {
-        let sum: u32 = square.iter().map(|pixel| pixel[channel].into()).sum();
-        S::try_from((sum + 1 + (x & 1) as u32) / 4).unwrap_or(square[0][channel])
-    })
-}
-
-#[inline(always)]
-fn weighted_mean<S: Sample, const N: usize>(square: [[S; N]; 4], _: usize) -> [S; N] {
-    let has_alpha = N.is_multiple_of(2);
-    let alphas = square.map(|pixel| if has_alpha { pixel[N - 1].to_unit() } else { 1.0 });
-    let total: f32 = alphas.iter().sum();
-    let weights = alphas.map(|alpha| if total > 0.0 { alpha / total } else { 0.25 });
-    std::array::from_fn(|channel| {
-        let colour = || square.iter().zip(weights).map(|(pixel, weight)| pixel[channel].to_unit() * weight);
-        S::from_unit(if has_alpha && channel == N - 1 { total / 4.0 } else { colour().sum() })
-    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pixel::Layout;
+    use crate::pixel::{Depth, Layout};
 
     fn halved(width: usize, channels: usize, bytes: &[u8]) -> Vec<u8> {
         let size = Size::new(width, bytes.len() / width / channels);
