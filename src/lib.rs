@@ -41,3 +41,9 @@ mod cli;
 pub fn main() -> std::process::ExitCode {
     cli::main()
 }
+
+/// The fuzzer's way into the readers of pictures and their metadata.
+#[cfg(fuzzing)]
+pub fn fuzz_picture(bytes: &[u8]) {
+    codec::exercise::picture(bytes).ok();
+}

@@ -13,7 +13,7 @@ use crate::job::Job;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Arguments {
-    /// Its format is told from its content
+    #[arg(help = INPUT_HELP, long_help = input_help())]
     input: PathBuf,
     #[arg(help = output_help())]
     output: PathBuf,
@@ -28,6 +28,13 @@ pub(super) struct Arguments {
     machine: Machine,
     #[command(flatten)]
     tracing: Tracing,
+}
+
+const INPUT_HELP: &str = "Its format is told from its content";
+
+fn input_help() -> String {
+    let read = codec::FORMATS.iter().filter(|format| format.can_read());
+    read.fold(format!("{INPUT_HELP}:"), |text, format| format!("{text}\n{}: {}", format.name, format.reads))
 }
 
 fn output_help() -> String {

@@ -182,7 +182,13 @@ impl Format {
     /// A warning for the parts of the metadata that it has no room for.
     pub fn would_drop(&self, metadata: &Metadata) -> Vec<String> {
         let Some(writer) = &self.writer else { return Vec::new() };
-        metadata.clone().keep_only(writer.keeps, writer.metadata_room, self.name)
+        let mut kept = metadata.clone();
+        let mut warnings = kept.keep_only(writer.keeps, writer.metadata_room, self.name);
+        if !(writer.limits)(&WriteOptions::default()).grey && kept.drop_unfit_profile(Layout::RGB8).is_some()
+        {
+            warnings.push(format!("{} is always RGB, so the grey profile is dropped", self.name));
+        }
+        warnings
     }
 
     /// Roughly the size of the file, if the picture is a photograph.

@@ -19,8 +19,6 @@ pub(super) static FORMAT: Format = Format {
 
 #[cfg(feature = "jxl")]
 mod read {
-    use std::sync::Arc;
-
     use jxl_oxide::image::BitDepth;
     use jxl_oxide::{AllocTracker, AuxBoxData, JxlImage, JxlThreadPool};
 
@@ -33,7 +31,6 @@ mod read {
     use crate::geometry::{Orientation, Size};
     use crate::pixel::{Depth, with_sample};
     use crate::platform;
-    use crate::raster::Shape;
 
     /// The code points of sRGB's primaries and curve.
     const SRGB: [u8; 2] = [1, 13];
@@ -75,19 +72,14 @@ mod read {
         metadata.icc.take_if(|_| is_srgb && depth != Depth::F32);
         let mut warnings = Vec::from_iter(colour.warning());
         warnings.extend((image.num_loaded_keyframes() > 1).then(|| FIRST_FRAME_ONLY.into()));
-        let (model, file) = (Arc::new(Model { colour, alpha, depth }), file.clone());
-        let header = Header::new(Shape { size, layout: model.layout() }, move |_| {
-            // The decoder holds several planes of floats for each channel.
-            whole::converted(&model, size, 16 / depth.bytes(), |out| {
-                let image = load(&file, JxlThreadPool::rayon_global(), platform::total_memory() / 4 * 3)?;
-                let frame = image.render_frame(0).map_err(failure)?;
-                let written = with_sample!(depth, S => frame.stream().write_to_buffer::<S>(bytemuck::cast_slice_mut(out)));
-                if written * depth.bytes() == out.len() {
-                    Ok(())
-                } else {
-                    Err(damaged("a channel is missing"))
-                }
-            })
+        let (model, file) = (Model { colour, alpha, depth }, file.clone());
+        // The decoder holds several planes of floats for each channel.
+        let header = whole::converting_header(model, size, 16 / depth.bytes(), move |out, _| {
+            let image = load(&file, JxlThreadPool::rayon_global(), platform::total_memory() / 4 * 3)?;
+            let frame = image.render_frame(0).map_err(failure)?;
+            let written =
+                with_sample!(depth, S => frame.stream().write_to_buffer::<S>(bytemuck::cast_slice_mut(out)));
+            if written * depth.bytes() == out.len() { Ok(()) } else { Err(damaged("a channel is missing")) }
         });
         // The decoder sets the picture upright itself.
         Ok(Header { orientation: Some(Orientation::default()), metadata, warnings, ..header })

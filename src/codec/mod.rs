@@ -40,13 +40,15 @@ mod output;
 mod picture;
 mod table;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod exercise;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use format::Format;
 pub(crate) use metadata::Metadata;
 pub(crate) use options::{Chroma, Compression, WriteOptions};
-pub(crate) use output::{Finished, Output, create};
+pub(crate) use output::{Finished, create};
 pub(crate) use pending::Pending;
 pub(crate) use picture::{Picture, open};
 pub(crate) use table::{FORMATS, output_format};

@@ -143,10 +143,11 @@ fn survey_gif(file: &InputFile, size: Size) -> Result<(bool, bool)> {
 
 type Encode = fn(&mut Vec<u8>, &[u8], u32, u32, ExtendedColorType) -> ImageResult<()>;
 
-fn start(Request { file, shape, .. }: Request, encode: Encode) -> Result<Box<dyn Encoder>> {
+fn start(request: Request, encode: Encode) -> Result<Box<dyn Encoder>> {
     use ExtendedColorType::{L8, La8, Rgb8, Rgba8};
+    let shape = request.shape;
     let colour = [L8, La8, Rgb8, Rgba8][shape.layout.channels() - 1];
-    whole::encoder(file, shape, move |pixels| {
+    whole::encoder(&request, move |pixels| {
         let mut bytes = Vec::new();
         let outcome = encode(&mut bytes, pixels, shape.size.width as u32, shape.size.height as u32, colour);
         outcome.map(|()| bytes).map_err(|error| Error::failed(error.to_string()))

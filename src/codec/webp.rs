@@ -58,9 +58,10 @@ fn open(file: &InputFile, _page: usize) -> Result<Header> {
     Ok(Header { metadata, details, warnings, ..whole::header(shape, fill) })
 }
 
-fn start(Request { file, shape, metadata, options, .. }: Request) -> Result<Box<dyn Encoder>> {
-    let quality = options.quality_or_default();
-    whole::encoder(file, shape, move |pixels| {
+fn start(request: Request) -> Result<Box<dyn Encoder>> {
+    let (shape, metadata) = (request.shape, request.metadata.clone());
+    let quality = request.options.quality_or_default();
+    whole::encoder(&request, move |pixels| {
         let layout = if shape.layout.alpha { webp::PixelLayout::Rgba } else { webp::PixelLayout::Rgb };
         let encoder = webp::Encoder::new(pixels, layout, shape.size.width as u32, shape.size.height as u32);
         // When lossless, the number is the effort to spend.

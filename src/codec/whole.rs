@@ -1,13 +1,15 @@
 //! For formats whose libraries take or give only a whole picture.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use super::append::OutputFile;
-use super::format::{Encoder, Header, check_room};
+use super::format::{Encoder, Header, Request, check_room};
 use super::model::{Alpha, Colour, Model};
-use crate::error::Result;
+use crate::control::Control;
+use crate::error::{Result, contain_panic};
 use crate::geometry::{Rect, Size};
 use crate::raster::{Buffer, Input, Pixels, Shape, Sink, Source};
 
@@ -15,22 +17,45 @@ use crate::raster::{Buffer, Input, Pixels, Shape, Sink, Source};
 pub(super) fn header(shape: Shape, fill: impl Fn(&mut [u8]) -> Result<()> + Send + Sync + 'static) -> Header {
     let colour = if shape.layout.colours == 3 { Colour::Rgb } else { Colour::Grey };
     let alpha = if shape.layout.alpha { Alpha::Straight } else { Alpha::None };
-    let model = Arc::new(Model { colour, alpha, depth: shape.layout.depth });
-    Header::new(shape, move |_| converted(&model, shape.size, 3, &fill))
+    converting_header(Model { colour, alpha, depth: shape.layout.depth }, shape.size, 3, move |out, _| {
+        fill(out)
+    })
 }
 
-/// Has `fill` decode the channels that a model takes, if the machine has room for `copies` of them.
-pub(super) fn converted(
-    model: &Arc<Model>,
+/// For a decoder that fills a buffer with the channels that a model takes, and needs room for
+/// `copies` of them meanwhile.
+pub(super) fn converting_header(
+    model: Model,
     size: Size,
     copies: usize,
-    fill: impl FnOnce(&mut [u8]) -> Result<()>,
-) -> Result<Input> {
-    let pixel = model.channels() * model.depth.bytes();
-    check_room((size.area() * pixel).saturating_mul(copies))?;
-    let mut bytes = Buffer::zeroed(size.area() * pixel);
-    fill(&mut bytes)?;
-    Ok(model.apply(Input::Random(Arc::new(Held { bytes, width: size.width, pixel }))))
+    fill: impl Fn(&mut [u8], &Control) -> Result<()> + Send + Sync + 'static,
+) -> Header {
+    let (shape, pixel) = (Shape { size, layout: model.layout() }, model.channels() * model.depth.bytes());
+    let (model, fill) = (Arc::new(model), Arc::new(fill));
+    Header::new(shape, move |workspace| {
+        check_room((size.area() * pixel).saturating_mul(copies))?;
+        let (fill, control) = (fill.clone(), workspace.control.clone());
+        let bytes = abandonable(&workspace.control, move || {
+            let mut bytes = Buffer::zeroed(size.area() * pixel);
+            fill(&mut bytes, &control).map(|()| bytes)
+        })?;
+        Ok(model.apply(Input::Random(Arc::new(Held { bytes, width: size.width, pixel }))))
+    })
+}
+
+/// A library cannot be stopped halfway, so it runs on a thread that a cancel leaves behind.
+fn abandonable<T: Send + 'static>(
+    control: &Control,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new().stack_size(8 << 20).spawn(move || drop(sender.send(contain_panic(work))))?;
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(50)) {
+            Ok(outcome) => return outcome,
+            Err(_) => control.check()?,
+        }
+    }
 }
 
 /// Unlike [`Pixels`], it may have any number of channels.
@@ -51,16 +76,17 @@ impl Source for Held {
 
 /// Gathers the bands, and calls `encode` with them all at the end.
 pub(super) fn encoder(
-    file: OutputFile,
-    shape: Shape,
+    request: &Request,
     encode: impl FnOnce(&[u8]) -> Result<Vec<u8>> + Send + Sync + 'static,
 ) -> Result<Box<dyn Encoder>> {
-    check_room(shape.bytes() * 3)?;
-    Ok(Box::new(Gathering { file, pixels: Mutex::new(Pixels::zeroed(shape)), encode }))
+    check_room(request.shape.bytes() * 3)?;
+    let (file, control) = (request.file.clone(), request.workspace.control.clone());
+    Ok(Box::new(Gathering { file, control, pixels: Mutex::new(Pixels::zeroed(request.shape)), encode }))
 }
 
 struct Gathering<F> {
     file: OutputFile,
+    control: Arc<Control>,
     pixels: Mutex<Pixels>,
     encode: F,
 }
@@ -74,8 +100,9 @@ impl<F: Sync> Sink for Gathering<F> {
     }
 }
 
-impl<F: FnOnce(&[u8]) -> Result<Vec<u8>> + Send + Sync> Encoder for Gathering<F> {
+impl<F: FnOnce(&[u8]) -> Result<Vec<u8>> + Send + Sync + 'static> Encoder for Gathering<F> {
     fn finish(self: Box<Self>) -> Result<()> {
-        self.file.write(0, &(self.encode)(&self.pixels.into_inner().bytes)?)
+        let Self { file, control, pixels, encode } = *self;
+        file.write(0, &abandonable(&control, move || encode(&pixels.into_inner().bytes))?)
     }
 }

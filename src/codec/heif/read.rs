@@ -1,7 +1,5 @@
 //! Opens a HEIF file's primary picture, and puts it together from its tiles and its alpha.
 
-use std::sync::Arc;
-
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -17,11 +15,13 @@ use crate::codec::whole;
 use crate::control::Control;
 use crate::error::Result;
 use crate::geometry::{Orientation, Rect, Size};
-use crate::pixel::{Depth, Sample, with_sample};
-use crate::raster::Shape;
+use crate::pixel::{Depth, Layout, Sample, with_sample};
 
 const ALPHA_NAMES: [&[u8]; 2] =
     [b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0", b"urn:mpeg:hevc:2015:auxid:1\0"];
+
+/// The code points of PQ and HLG.
+const HDR_TRANSFERS: [u8; 2] = [16, 18];
 
 /// The colour or the alpha of a picture: one coded item, or a grid of them.
 struct Layer {
@@ -53,7 +53,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     } else if alpha.is_none() && items.pointing_to(colour.tiles[0], b"auxl").any(|(_, item)| is_alpha(item)) {
         return Err(unsupported("a grid with separate alpha for each tile"));
     }
-    let model = Arc::new(Model {
+    let model = Model {
         colour: if has_colour { Colour::Rgb } else { Colour::Grey },
         alpha: match (&alpha, primary.targets(b"prem").next()) {
             (None, _) => Alpha::None,
@@ -61,40 +61,53 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
             _ => Alpha::Associated,
         },
         depth: if bits > 8 { Depth::U16 } else { Depth::U8 },
-    });
+    };
 
-    let (mut metadata, mut warnings) = (metadata(&items), Vec::new());
-    let colours = model.colour.channels();
-    // The primary item has the last word, and a profile overrules code points.
-    let mut implied = None;
-    for (_, body) in
-        first_tile.properties.iter().chain(&primary.properties).filter(|(name, _)| name == b"colr")
-    {
-        match body.split_first_chunk() {
-            Some((b"prof" | b"rICC", icc)) => metadata.icc = Some(icc.to_vec()),
-            Some((b"nclx", &[_, primaries, _, transfer, _, matrix, range, ..])) => {
-                colour.coding = Some(Coding { matrix: matrix.into(), full_range: range & 0x80 != 0 });
-                implied = Some((primaries, transfer));
-            }
-            _ => {}
-        }
-    }
-    metadata.icc = metadata.icc.or_else(|| {
-        implied.and_then(|(primaries, transfer)| profile::from_code_points(primaries, transfer, colours))
-    });
-    if matches!(implied, Some((_, 16 | 18))) {
+    let (mut metadata, colours) = (metadata(&items), model.colour.channels());
+    let (icc, code_points) = colour_description(first_tile, primary);
+    colour.coding = code_points.map(|points| points.coding);
+    let implied = || {
+        code_points.and_then(|points| profile::from_code_points(points.primaries, points.transfer, colours))
+    };
+    metadata.icc = icc.or_else(implied);
+    let mut warnings = Vec::new();
+    if code_points.is_some_and(|points| HDR_TRANSFERS.contains(&points.transfer)) {
         warnings
             .push("its HDR values are kept as they are, so it looks flat where profiles are ignored".into());
     }
     let details = vec![("stored as", format!("{bits}-bit {}", if has_colour { "YCbCr" } else { "grey" }))];
-    let header = Header::new(Shape { size: crop.size(), layout: model.layout() }, move |workspace| {
-        whole::converted(&model, crop.size(), 4 * colour.size.area().div_ceil(crop.area()), |out| {
-            let canvas = Canvas { pixels: Mutex::new(out), crop, model: &model, control: &workspace.control };
-            colour.paint(&items, &canvas, 0..colours)?;
-            alpha.iter().try_for_each(|alpha| alpha.paint(&items, &canvas, colours..colours + 1))
-        })
+    let (layout, copies) =
+        (model.layout(), 4 * colour.size.area().div_ceil(crop.size().within_limits()?.area()));
+    let header = whole::converting_header(model, crop.size(), copies, move |out, control| {
+        let canvas = Canvas { pixels: Mutex::new(out), crop, layout, control };
+        colour.paint(&items, &canvas, 0..colours)?;
+        alpha.iter().try_for_each(|alpha| alpha.paint(&items, &canvas, colours..colours + 1))
     });
     Ok(Header { orientation: Some(orientation), metadata, details, warnings, ..header })
+}
+
+/// Colours as ITU-T H.273 numbers them.
+#[derive(Clone, Copy)]
+struct CodePoints {
+    primaries: u8,
+    transfer: u8,
+    coding: Coding,
+}
+
+/// The profile and the code points. What the primary item says overrules its tiles.
+fn colour_description(tile: &Item, primary: &Item) -> (Option<Vec<u8>>, Option<CodePoints>) {
+    let (mut icc, mut code_points) = (None, None);
+    for (_, body) in tile.properties.iter().chain(&primary.properties).filter(|(name, _)| name == b"colr") {
+        match body.split_first_chunk() {
+            Some((b"prof" | b"rICC", profile)) => icc = Some(profile),
+            Some((b"nclx", &[_, primaries, _, transfer, _, matrix, range, ..])) => {
+                let coding = Coding { matrix: matrix.into(), full_range: range & 0x80 != 0 };
+                code_points = Some(CodePoints { primaries, transfer, coding });
+            }
+            _ => {}
+        }
+    }
+    (icc.map(<[u8]>::to_vec), code_points)
 }
 
 /// The part to keep and the way to set it upright.
@@ -158,7 +171,7 @@ fn metadata(items: &Items) -> Metadata {
 struct Canvas<'a> {
     pixels: Mutex<&'a mut [u8]>,
     crop: Rect,
-    model: &'a Model,
+    layout: Layout,
     control: &'a Control,
 }
 
@@ -194,7 +207,7 @@ impl Layer {
     /// Decodes the tiles into some channels of the canvas.
     fn paint(&self, items: &Items, canvas: &Canvas, channels: std::ops::Range<usize>) -> Result<()> {
         let threads = (rayon::current_num_threads() / self.tiles.len()).max(1);
-        let (crop, step) = (canvas.crop, canvas.model.channels());
+        let (crop, step) = (canvas.crop, canvas.layout.channels());
         self.tiles.par_iter().enumerate().try_for_each(|(index, &id)| {
             canvas.control.check()?;
             let (left, top) = (index % self.columns * self.tile.width, index / self.columns * self.tile.height);
@@ -217,7 +230,7 @@ impl Layer {
             for y in part.rows() {
                 let row: Vec<_> = part.columns().map(|x| pixel_at(x - left, y - top)).collect();
                 let start = ((y - crop.y) * crop.width + part.x - crop.x) * step;
-                with_sample!(canvas.model.depth, S => {
+                with_sample!(canvas.layout.depth, S => {
                     let mut pixels = canvas.pixels.lock();
                     for (out, pixel) in bytemuck::cast_slice_mut::<u8, S>(&mut pixels)[start..].chunks_exact_mut(step).zip(row) {
                         out[channels.clone()].iter_mut().zip(pixel).for_each(|(out, value)| *out = S::from_unit(value));

@@ -21,6 +21,8 @@ pub fn describe(item: &Item) -> Result<(usize, bool)> {
 
 /// `area` is the size that the container gives, and `threads` how many the decoder may start.
 pub fn decode(item: &Item, data: Vec<u8>, area: usize, threads: usize) -> Result<Frame> {
+    #[cfg(not(all(feature = "avif", feature = "heic")))]
+    let _ = (&data, area, threads);
     match item.property(b"hvcC") {
         #[cfg(feature = "heic")]
         Some(config) => hevc::decode(config, &data, threads),

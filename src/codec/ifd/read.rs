@@ -81,6 +81,11 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
         self.entries.contains_key(&tag)
     }
 
+    /// Whether every value lies inside the file.
+    pub fn is_whole(&self) -> bool {
+        self.entries.values().all(|entry| self.structure.source.holds(entry.offset, entry.length))
+    }
+
     pub fn offset(&self, tag: u16) -> Option<usize> {
         self.entries.get(&tag).map(|entry| entry.offset)
     }

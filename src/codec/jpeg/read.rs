@@ -32,6 +32,9 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     if bodies(&segments, marker::APP1, b"http://ns.adobe.com/xmp/extension/").next().is_some() {
         warnings.push("its extended XMP, such as a depth map or a history of edits, is dropped".into());
     }
+    if has_gain_map(&segments) {
+        warnings.push("its HDR gain map is dropped".into());
+    }
     let details = details(&stream, &colour);
     let depth = Encoding::unsigned(stream.precision, Order::NATIVE).depth();
     let model = Arc::new(Model { colour, alpha: Alpha::None, depth });
@@ -51,6 +54,16 @@ pub(in crate::codec) fn rows(stream: &Stream, workspace: &Workspace) -> Result<B
         Some(scan) => Ok(Box::new(Rows::from_top(scan))),
         None => general::rows(stream, workspace),
     }
+}
+
+/// The signs of Apple's, Adobe's and ISO's gain maps.
+fn has_gain_map(segments: &[Segment]) -> bool {
+    let is_sign = |Segment { marker, body }: &Segment| match *marker {
+        marker::APP0 => body.ends_with(b"AMPF"),
+        marker::APP1 => body.starts_with(XMP) && memchr::memmem::find(body, b"/hdr-gain-map/").is_some(),
+        _ => body.starts_with(b"urn:iso:std:iso:ts:21496:-1"),
+    };
+    segments.iter().any(is_sign)
 }
 
 fn details(stream: &Stream, colour: &Colour) -> Vec<(&'static str, String)> {

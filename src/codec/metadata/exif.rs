@@ -57,7 +57,9 @@ impl Exif {
     /// A block for JPEG, PNG or WebP, without a prefix.
     pub fn to_block(&self, dpi: Option<[f64; 2]>) -> Vec<u8> {
         let mut main = self.main.clone();
-        set_resolution(&mut main, dpi);
+        if dpi.is_some() {
+            set_resolution(&mut main, dpi);
+        }
         main.set_short(tag::YCBCR_POSITIONING, 1);
         let (at, note) = self.pinned().unwrap_or((0, &[]));
         let mut packer = Packer::new(self.order, false, 8).around(at..at + note.len());
@@ -154,7 +156,7 @@ pub(in crate::codec) fn resolution<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<[f
     plausible([across, read(tag::Y_RESOLUTION).unwrap_or(across)])
 }
 
-/// The tags are required, so an unknown resolution is written as square pixels without a unit.
+/// TIFF requires the tags, so an unknown resolution is written as square pixels without a unit.
 pub(in crate::codec) fn set_resolution(directory: &mut Directory, dpi: Option<[f64; 2]>) {
     let [across, down] = dpi.unwrap_or([1.0; 2]);
     directory.set(tag::X_RESOLUTION, Value::rationals(&[across]));

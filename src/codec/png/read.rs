@@ -25,14 +25,13 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let size =
         Size::new(Order::Big.number(&fields[..4]), Order::Big.number(&fields[4..8])).within_limits()?;
     let encoding = Encoding::unsigned(bits.into(), Order::Big);
-    let mut metadata = metadata::read(&chunks, if kind & 2 == 0 { 1 } else { 3 });
+    let metadata = metadata::read(&chunks, if kind & 2 == 0 { 1 } else { 3 });
     let rgb_profile = metadata.icc.as_deref().and_then(profile::colours) == Some(3);
     let model = Arc::new(model(&chunks, kind, encoding, rgb_profile)?);
     // Deflate shrinks by 1,032 times at most.
     if size.area() * model.channels() * encoding.bits / 8 / 1032 > file.length() {
         return Err(overstated());
     }
-    metadata.drop_unfit_profile(model.layout());
 
     let mut warnings = Vec::new();
     if chunks.skipped {

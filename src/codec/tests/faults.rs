@@ -4,7 +4,7 @@ use std::fs;
 
 use super::support::*;
 use super::{built, foreign, metadata};
-use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, open};
+use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, exercise, open};
 use crate::error::Result;
 use crate::pixel::{Depth, Layout};
 use crate::raster::{Pixels, Sink, Workspace};
@@ -37,10 +37,8 @@ fn samples() -> Vec<(String, Vec<u8>)> {
     samples
 }
 
-/// Decodes a file, unless its header now claims a picture too large for a quick test.
-fn attempt(folder: &Folder, bytes: &[u8]) -> Result<Option<Pixels>> {
-    let picture = open(&folder.put("damaged", bytes), None)?;
-    (picture.shape.size.area() < 1 << 18).then(|| decode(&picture, &Workspace::default())).transpose()
+fn attempt(folder: &Folder, bytes: &[u8]) -> Result<Pixels> {
+    read(&folder.put("damaged", bytes))
 }
 
 #[test]
@@ -48,11 +46,11 @@ fn a_cut_file_is_an_error_unless_every_pixel_is_still_there() {
     let folder = Folder::new();
     // Where the last sample is a decimal number, nothing shows that digits are missing.
     for (name, bytes) in samples().into_iter().filter(|(name, _)| name != "plain PGM") {
-        let whole = attempt(&folder, &bytes).ok().flatten();
+        let whole = attempt(&folder, &bytes).ok();
         for length in (0..bytes.len()).step_by(bytes.len() / 24 + 1).chain(bytes.len() - 6..bytes.len()) {
             match attempt(&folder, &bytes[..length]) {
                 Ok(cut) => assert!(
-                    *cut.unwrap().bytes == *whole.as_ref().unwrap().bytes,
+                    *cut.bytes == *whole.as_ref().unwrap().bytes,
                     "{name} cut to {length} of {}",
                     bytes.len()
                 ),
@@ -74,7 +72,7 @@ fn a_jpeg_that_ends_properly_but_early_is_an_error() {
 
 #[test]
 fn mutated_files_never_cause_a_panic() {
-    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(3));
+    let mut random = fastrand::Rng::with_seed(3);
     for (name, bytes) in samples() {
         for round in 0..150 {
             let mut mutated = bytes.clone();
@@ -85,7 +83,7 @@ fn mutated_files_never_cause_a_panic() {
                 mutated[at] =
                     [0, 1, 255, mutated[at] ^ 1 << random.u8(..8), random.u8(..)][random.usize(..5)];
             }
-            if let Err(error) = attempt(&folder, &mutated) {
+            if let Err(error) = exercise::picture(&mutated) {
                 assert!(!error.cause.contains("internal"), "{name}, round {round}: {error}");
             }
         }

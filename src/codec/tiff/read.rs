@@ -43,6 +43,7 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<Header> {
             page.encoding.number == Number::Signed,
             "its signed samples are shifted, so that the lowest is black",
         ),
+        (!main.is_whole(), "some of its metadata lies past the end of the file, and is dropped"),
         (page.sparse, "some of its strips or tiles are not stored, and are read as zero"),
         (others.iter().any(|ifd| kind(ifd) & MASK != 0), "its separate transparency mask is dropped"),
         (main.has(tag::PHOTOSHOP_LAYERS), "its Photoshop layers are dropped; the flattened picture is used"),
