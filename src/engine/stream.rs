@@ -15,6 +15,8 @@ use crate::trace::{Phase, Trace};
 
 /// With fewer bands than this for each lane, the last ones would leave cores idle.
 const BANDS_TO_BALANCE: usize = 6;
+/// For decoding a byte, in the units of a pass's cost. Encoding one takes about twice that.
+const CODEC_COST: f64 = 60.0;
 
 /// How one stage is to be run.
 pub(crate) struct StagePlan {
@@ -54,7 +56,7 @@ struct Run<'a> {
     stores: Workspace,
     /// Also cancelled when a lane fails.
     control: &'a Control,
-    /// The share of the job's progress for each sweep over the picture.
+    /// The share of the job's progress for each unit of [`Run::work`].
     share: f64,
 }
 
@@ -74,8 +76,7 @@ impl Engine {
             self.arrange(pipeline, &copy, Some(&input), sink.row_multiple(), workspace.memory);
         let stores = plans.iter().filter(|plan| plan.bands.slab_rows.is_none()).count();
         let control = workspace.control.branch();
-        let share = share / (stores + 1) as f64;
-        let run = Run {
+        let mut run = Run {
             engine: self,
             stages: &stages,
             plans,
@@ -83,6 +84,7 @@ impl Engine {
             control: &control,
             share,
         };
+        run.share /= (0..stages.len()).map(|index| run.work(index)).sum::<f64>();
         run.sweep(stages.len() - 1, input, |band, bytes| {
             Trace::time(self.trace.as_deref(), Phase::Encode, band, || sink.write(band.y, bytes))
         })
@@ -162,6 +164,15 @@ impl Engine {
 }
 
 impl<'a> Run<'a> {
+    /// Roughly the cost of a stage, with the reading and writing that it waits for.
+    fn work(&self, index: usize) -> f64 {
+        let (stage, region) = (self.stages[index], self.plans[index].region);
+        let read = if index == 0 { stage.needs(region).area() * stage.input().layout.bytes() } else { 0 };
+        let written =
+            if index + 1 == self.stages.len() { region.area() * stage.output().layout.bytes() } else { 0 };
+        stage.cost(region.size()) + CODEC_COST * (read + 2 * written) as f64
+    }
+
     /// Runs the stages up to `last`, and hands each band of its output to `deliver`.
     fn sweep(
         &self,
@@ -170,6 +181,8 @@ impl<'a> Run<'a> {
         deliver: impl Fn(Rect, &mut [u8]) -> Result<()> + Sync,
     ) -> Result<()> {
         let StagePlan { region, bands, .. } = self.plans[last];
+        let first = (0..=last).rfind(|&index| self.plans[index].bands.slab_rows.is_none()).unwrap_or(0);
+        let share = self.share * (first..=last).map(|index| self.work(index)).sum::<f64>();
         let requests = bands.cover(region);
         let running = self.attach(last, input, &requests)?;
         lanes::run(bands.lanes, requests.len(), self.control, |index, buffer| {
@@ -177,7 +190,7 @@ impl<'a> Run<'a> {
             let bytes = buffer.reuse(band.area() * running.stage.output().layout.bytes());
             running.read(band, bytes)?;
             deliver(band, bytes)?;
-            self.control.advance(self.share * band.height as f64 / region.height as f64);
+            self.control.advance(share * band.height as f64 / region.height as f64);
             Ok(())
         })
     }
