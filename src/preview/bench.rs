@@ -104,23 +104,19 @@ pub(crate) fn temporary_sample(size: Size, scratch: &Path) -> Result<(TempDir, P
 /// Opens a sample of this size, and moves sliders on it.
 pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Result<Report> {
     let (_folder, picture) = temporary_sample(size, scratch)?;
-    measure(&picture, backend, scratch)
-}
 
-fn measure(picture: &Path, backend: Arc<dyn Backend>, scratch: &Path) -> Result<Report> {
     let milliseconds = |time: Duration| (time.as_secs_f64() * 1e4).round() / 10.0;
     let watched = Watched::start()?;
+    // A window opens its device as it starts, and previews on the CPU until that is done.
+    let device = Device::open(backend)?;
+    let opened = Instant::now();
     let mut request = Request {
-        document: Document::open(picture, scratch)?,
+        document: Document::open(&picture, scratch)?,
         look: Look { steps: Vec::new(), show: Show::Result },
         viewport: Viewport::fitted(SCREEN),
         compare: false,
-        device: Device::new(backend),
+        device,
     };
-    // A window has its device ready long before a drop, so that is left out of the time.
-    watched.show(&request)?;
-    let opened = Instant::now();
-    request.document = Document::open(picture, scratch)?;
     let (first, frame) = watched.show(&request)?;
     let size = frame.scene.shape.size;
     let mut report = Report {

@@ -1,12 +1,20 @@
 //! The backend that the preview runs on, and the CPU in its place for a while after it fails.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use crate::backend::{Backend, Cpu};
+use crate::control::Control;
 use crate::engine::Engine;
+use crate::error::Result;
+use crate::filter::Chain;
+use crate::geometry::Size;
+use crate::pixel::{Depth, Layout};
+use crate::raster::{Pixels, Shape};
+use crate::recipe::parse_step;
 
 /// Trying a lost device at every slider move would make each one slow.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
@@ -17,12 +25,22 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub fn new(backend: Arc<dyn Backend>) -> Arc<Self> {
+    fn new(backend: Arc<dyn Backend>) -> Arc<Self> {
         Arc::new(Self { backend, failure: Mutex::default() })
     }
 
     pub fn cpu() -> Arc<Self> {
         Self::new(Arc::new(Cpu::default()))
+    }
+
+    /// Waits while the driver starts and builds the commonest kernels, so that no slider has to.
+    pub fn open(backend: Arc<dyn Backend>) -> Result<Arc<Self>> {
+        let blank = Pixels::zeroed(Shape { size: Size::new(64, 64), layout: Layout::RGB8 });
+        let mut chain = Chain::new(blank.shape, None, 0);
+        parse_step("sharpen", Path::new(""))?.lower(&mut chain, None)?;
+        let (device, pipeline) = (Self::new(backend), chain.finish(Depth::U8));
+        device.run(|engine| engine.render(&pipeline, &blank, blank.shape.size.rect(), &Control::urgent()))?;
+        Ok(device)
     }
 
     /// Why the CPU is standing in, if it is.
@@ -47,9 +65,6 @@ mod tests {
 
     use super::*;
     use crate::backend::{Fault, Runner};
-    use crate::control::Control;
-    use crate::filter::Chain;
-    use crate::geometry::Size;
     use crate::pass::Stage;
     use crate::plan::{Limits, TilePlan};
     use crate::preview::fixtures::grainy;
@@ -79,7 +94,7 @@ mod tests {
     #[test]
     fn a_lost_device_is_reported_and_left_alone_while_the_cpu_carries_on() {
         let (lost, picture) = (Arc::new(Lost::default()), grainy(Size::new(30, 20)));
-        let device = Device::new(lost.clone());
+        let device = Device::open(lost.clone()).unwrap();
         let copy = Chain::new(picture.shape, None, 0).finish(picture.shape.layout.depth);
         for _ in 0..3 {
             let made = device

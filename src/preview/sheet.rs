@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::device::Device;
 use super::document::Document;
+use crate::backend::Cpu;
 use crate::control::Control;
 
 use crate::error::Result;
@@ -18,6 +19,8 @@ use crate::raster::{Pixels, Shape};
 const STRETCH: f64 = 0.15;
 /// The work of reading a pixel and of making one a texture, in the units of a pass's cost.
 const HANDLING_COST: f64 = 10.0;
+/// The CPU is through with less than this before a device could have answered.
+const LEAST_DEVICE_COST: f64 = Cpu::COST_A_SECOND / 2000.0;
 
 /// The coarsest level of the source that is sharp at this zoom of the output.
 pub(super) fn source_level(document: &Document, to_source: Affine, zoom: f64) -> u32 {
@@ -78,7 +81,10 @@ impl Sheet {
         control: &Arc<Control>,
     ) -> Result<Pixels> {
         match document.source(self.source_level) {
-            Some(source) => device.run(|engine| engine.render(&self.pipeline, source, rect, control)),
+            Some(source) => {
+                let device = if self.cost(rect) < LEAST_DEVICE_COST { &Device::cpu() } else { device };
+                device.run(|engine| engine.render(&self.pipeline, source, rect, control))
+            }
             None => Ok(Pixels::zeroed(Shape { size: rect.size(), ..self.shape() })),
         }
     }

@@ -64,7 +64,7 @@ fn limits(ui: &mut Ui, devices: &Devices) {
         fact(
             ui,
             "OpenCL devices",
-            &if devices.is_discovering() { "Looking…".into() } else { devices.all.len().to_string() },
+            &if devices.is_starting() { "Starting…".into() } else { devices.all.len().to_string() },
         );
         return;
     };

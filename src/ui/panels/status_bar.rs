@@ -117,7 +117,7 @@ fn device(ui: &mut Ui, session: &mut Session) -> f32 {
     let name = session.devices.preview_device().map_or("CPU", |device| &device.name);
     let (name, light) = match trouble {
         Some(_) => ("CPU, as the device failed", palette(ui).bad),
-        None if session.devices.is_discovering() => (name, palette(ui).weak),
+        None if session.devices.is_starting() => (name, palette(ui).weak),
         None => (name, palette(ui).good),
     };
     ui.spacing_mut().item_spacing.x = space::XS;

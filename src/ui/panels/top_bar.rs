@@ -82,7 +82,7 @@ fn file(ui: &mut Ui, session: &mut Session) {
         }
         menu::separator(ui);
     }
-    commands(ui, session, &[&[ClosePicture, Quit]]);
+    commands(ui, session, &[&[ChooseScratch], &[ClosePicture, Quit]]);
 }
 
 fn edit(ui: &mut Ui, session: &mut Session) {

@@ -22,6 +22,9 @@ pub(crate) struct Devices {
     pub choice: Choice,
     pub preview: Arc<Device>,
     discovery: Option<Task<&'static [DeviceInfo]>>,
+    /// The OpenCL device that the preview is on or is waiting for.
+    wanted: Option<usize>,
+    opening: Option<Task<Arc<Device>>>,
 }
 
 impl Devices {
@@ -33,16 +36,18 @@ impl Devices {
             backends: Arc::default(),
             choice: Choice::Auto,
             preview: Device::cpu(),
+            wanted: None,
+            opening: None,
             discovery: Some(Task::spawn(ctx, || Ok(backend::devices()))),
         }
     }
 
-    pub fn is_discovering(&self) -> bool {
-        self.discovery.is_some()
+    pub fn is_starting(&self) -> bool {
+        self.discovery.is_some() || self.opening.is_some()
     }
 
     /// Follows the setting. One that names a device that has gone counts as automatic.
-    pub fn poll(&mut self, setting: Option<&str>) {
+    pub fn poll(&mut self, ctx: &Context, setting: Option<&str>) {
         if let Some(found) = Task::finished(&mut self.discovery) {
             self.all = found.unwrap_or_default();
         }
@@ -58,10 +63,12 @@ impl Devices {
             Choice::Auto => self.display_gpu().or(gpus.first().map(|(index, _)| *index)),
             _ => None,
         };
-        if index != self.preview.backend.device()
-            && let Ok(backend) = self.backends.get(index.map_or(Choice::Cpu, Choice::Index))
-        {
-            self.preview = Device::new(backend);
+        if std::mem::replace(&mut self.wanted, index) != index {
+            let (backends, choice) = (self.backends.clone(), index.map_or(Choice::Cpu, Choice::Index));
+            self.opening = Some(Task::spawn(ctx, move || Device::open(backends.get(choice)?)));
+        }
+        if let Some(opened) = Task::finished(&mut self.opening) {
+            self.preview = opened.unwrap_or_else(|_| Device::cpu());
         }
     }
 

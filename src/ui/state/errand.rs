@@ -20,6 +20,7 @@ pub(crate) enum Errand {
     SaveRecipe,
     AddTable,
     ExportPath,
+    ScratchFolder,
     Parameter { card: u64, param: &'static Param },
 }
 

@@ -58,9 +58,11 @@ impl Notices {
     }
 }
 
-/// A cause as the other modules word it, with a capital and a full stop.
+/// A cause as the other modules word it, with a capital and a full stop, and without their advice
+/// on options of the command line.
 pub(crate) fn sentence(cause: &str) -> String {
-    let cause = printable(cause);
+    let cause = printable(cause).replace("--scratch names", "the File menu chooses");
+    let cause = cause.split("; ").filter(|clause| !clause.starts_with("--")).collect::<Vec<_>>().join("; ");
     let mut letters = cause.trim_end_matches('.').chars();
     let stop = if cause.ends_with('?') { "" } else { "." };
     letters
@@ -71,6 +73,11 @@ pub(crate) fn sentence(cause: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_window_does_not_advise_options() {
+        assert_eq!(sentence("only one page is used; --page chooses another"), "Only one page is used.");
+    }
 
     #[test]
     fn errors_name_file_and_cause_once_and_outlast_good_news() {

@@ -27,7 +27,7 @@ impl Session {
         use Command::*;
         let editor = self.editor.as_ref();
         match command {
-            Open | Batch | Quit | ShowEngine | ShowShortcuts | ShowAbout => true,
+            Open | Batch | ChooseScratch | Quit | ShowEngine | ShowShortcuts | ShowAbout => true,
             OpenSample => self.sample.is_none(),
             Undo => editor.is_some_and(|editor| editor.history.can_undo()),
             Redo => editor.is_some_and(|editor| editor.history.can_redo()),
@@ -53,6 +53,7 @@ impl Session {
             Open => self.ask(Errand::Open),
             LoadRecipe => self.ask(Errand::LoadRecipe),
             SaveRecipe => self.ask(Errand::SaveRecipe),
+            ChooseScratch => self.ask(Errand::ScratchFolder),
             OpenSample => self.open_sample(),
             Previous => self.walk.1 -= 1,
             Next => self.walk.1 += 1,
@@ -202,13 +203,17 @@ impl Session {
                 named(&near.unwrap_or(Path::new("")).with_extension("toml")),
                 vec!["toml"],
             ),
+            Errand::ScratchFolder => ("Choose a scratch folder", Purpose::Folder, Vec::new()),
             Errand::ExportPath => ("Export to", named(near.unwrap_or(Path::new(""))), Vec::new()),
             Errand::Parameter { param: Param { kind: Kind::Profile, .. }, .. } => {
                 ("Choose a profile", Purpose::Open, vec!["icc", "icm"])
             }
             Errand::AddTable | Errand::Parameter { .. } => ("Choose a look", Purpose::Open, vec!["cube"]),
         };
-        let folder = near.and_then(Path::parent).map(Path::to_owned);
+        let folder = match errand {
+            Errand::ScratchFolder => Some(self.scratch()),
+            _ => near.and_then(Path::parent).map(Path::to_owned),
+        };
         self.chooser = Some((Chooser::new(&self.ctx, Wanted { title, purpose, folder, extensions }), errand));
     }
 
@@ -216,6 +221,15 @@ impl Session {
         let Some(path) = paths.first().cloned() else { return };
         match errand {
             Errand::Open => self.take_in(paths),
+            // The settings can hold only Unicode names.
+            Errand::ScratchFolder if path.to_str().is_none() => {
+                self.notices.failed("use", &Error::failed("its name is not valid Unicode").in_file(&path));
+            }
+            Errand::ScratchFolder => {
+                let detail = format!("what does not fit in memory now goes to {}", path.display());
+                self.notices.tell(Tone::Done, "Scratch folder changed", &detail);
+                self.settings.scratch = Some(path);
+            }
             Errand::LoadRecipe | Errand::AddTable => self.apply_file(path),
             Errand::Parameter { card, param } => self.set_typed(card, param, path.to_string_lossy().into()),
             Errand::ExportPath => {
@@ -266,7 +280,7 @@ impl Session {
             recipe,
             overwrite: if_taken == IfTaken::Replace,
 
-            scratch: self.storage.folders.cache.clone(),
+            scratch: self.scratch(),
         });
         let queued = self.exports.outputs();
         self.modal = None;

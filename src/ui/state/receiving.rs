@@ -31,7 +31,7 @@ impl Session {
         }
         self.walk_on();
         self.check_loading();
-        self.devices.poll(self.settings.device.as_deref());
+        self.devices.poll(&self.ctx, self.settings.device.as_deref());
         if let Some(editor) = self.editor.as_ref().filter(|_| self.shows_engine || self.shows_tiles) {
             self.planner.poll(&self.ctx, editor, &self.devices);
         }
@@ -127,7 +127,7 @@ impl Session {
 
     fn open(&mut self, path: PathBuf, looks: Vec<PathBuf>) {
         self.walk.0.clone_from(&path);
-        let scratch = self.storage.folders.cache.clone();
+        let scratch = self.scratch();
         self.follow_up("open", move || Ok(Arrival::Picture(Document::open(&path, &scratch)?, looks)));
     }
 

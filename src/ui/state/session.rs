@@ -118,6 +118,10 @@ impl Session {
         Ok(session)
     }
 
+    pub fn scratch(&self) -> PathBuf {
+        self.settings.scratch.clone().unwrap_or_else(|| self.storage.folders.cache.clone())
+    }
+
     /// Whether a picture or a look is on its way in.
     pub fn is_opening(&self) -> bool {
         !self.in_order.is_empty()

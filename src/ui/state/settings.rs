@@ -24,6 +24,8 @@ pub(crate) struct Settings {
     pub theme: ThemeChoice,
     /// `cpu`, or an OpenCL device's name. None chooses by itself.
     pub device: Option<String>,
+    /// For what does not fit in memory. None is the cache folder.
+    pub scratch: Option<PathBuf>,
     /// The newest first.
     pub recent: Vec<PathBuf>,
 }
@@ -63,6 +65,7 @@ mod tests {
     fn version_1_settings_open_and_are_written_back_whole() {
         let mut settings = Settings::parse(include_str!("../../../tests/fixtures/settings-v1.toml")).unwrap();
         assert_eq!((settings.theme, settings.device.as_deref()), (ThemeChoice::Light, Some("cpu")));
+        assert_eq!(settings.scratch, Some("/big/scratch".into()));
         settings.note_opened("/scans/b.tif".as_ref());
         assert_eq!(settings.recent, ["/scans/b.tif", "/scans/a.tif"].map(PathBuf::from));
         assert_eq!(Settings::parse(&settings.to_toml()).unwrap(), settings);

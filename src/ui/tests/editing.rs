@@ -176,3 +176,18 @@ fn zooming_brings_the_navigator_and_the_status_bar_reads_the_pixel() {
     window.ctrl(Key::Num0);
     assert!(!window.has("Navigator"));
 }
+
+#[test]
+fn the_preview_moves_to_the_device_that_is_picked() {
+    let mut window = Window::with_picture();
+    window.add_step("denoise");
+    window.click("Engine");
+    window.until("the devices", |window| !window.session().devices.is_starting());
+    let device = window.session().devices.all.first().expect("the tests need an OpenCL device, such as PoCL");
+    window.click_at(window.harness.get_by_role_and_label(egui::Role::ComboBox, "Device").rect().center());
+    window.click(&device.name);
+    window.until("the device", |window| window.session().devices.preview.backend.device() == Some(0));
+    window.ctrl(Key::I);
+    window.shows(CYAN);
+    assert!(window.has("Largest allocation") && window.session().devices.preview.trouble().is_none());
+}

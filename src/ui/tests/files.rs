@@ -161,3 +161,17 @@ fn presets_and_pasting_carry_steps_to_another_picture() {
     window.harness.event(Event::Paste(INVERT.into()));
     window.shows(RED);
 }
+
+#[test]
+fn a_scratch_folder_is_chosen_and_remembered() {
+    let mut window = Window::empty();
+    std::fs::create_dir(window.path("roomy")).unwrap();
+    window.click("File");
+    window.click("Scratch folder…");
+    window.type_text(&window.path("roomy").to_string_lossy());
+    window.key(Key::Enter);
+    window.says("Use this folder");
+    window.key(Key::Enter);
+    let window = window.restart();
+    assert_eq!(window.session().scratch(), window.path("roomy"));
+}
