@@ -32,6 +32,8 @@ mod sample;
 
 mod bench;
 
+mod batch;
+
 mod ui;
 
 mod cli;

@@ -136,6 +136,36 @@ pub(crate) fn start_write_back(file: &File, range: std::ops::Range<u64>) {
     let _ = (file, range);
 }
 
+/// When a file or its attributes last changed, in nanoseconds from 1970. Windows does not say.
+pub(crate) fn change_time(facts: &std::fs::Metadata) -> i64 {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        facts.ctime().wrapping_mul(1_000_000_000).wrapping_add(facts.ctime_nsec())
+    }
+    #[cfg(not(unix))]
+    {
+        let _ = facts;
+        0
+    }
+}
+
+/// Shows other processes that this one has the file open, and leaves them free to read it.
+pub(crate) fn mark_in_use(file: &File) {
+    // A lock on Windows would keep readers out, but there the sharing mode tells who has a file open.
+    if cfg!(unix) {
+        file.try_lock().ok();
+    }
+}
+
+/// Whether it is certain that no process has marked the file with [`mark_in_use`].
+pub(crate) fn is_out_of_use(path: &std::path::Path) -> bool {
+    let mut options = File::options();
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+    options.read(true).write(true).open(path).is_ok_and(|file| file.try_lock().is_ok())
+}
+
 /// Makes the names in a folder durable. Windows, and some file systems, have no such call.
 pub(crate) fn sync_folder(folder: &std::path::Path) {
     File::open(folder).and_then(|folder| folder.sync_all()).ok();

@@ -1,5 +1,6 @@
 //! The command line: a thin front on jobs, batches and the window.
 
+mod batch;
 mod bench;
 mod demo;
 mod devices;
@@ -33,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Process one file
     Run(run::Arguments),
+    /// Process a folder
+    Batch(batch::Arguments),
     /// Describe a file: size, format, depth, pages, profile, metadata and tile plan
     Info(info::Arguments),
     /// List every OpenCL device with its limits
@@ -63,6 +66,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
     match arguments.command {
         None => crate::ui::open(arguments.paths),
         Some(Command::Run(arguments)) => run::run(&arguments),
+        Some(Command::Batch(arguments)) => batch::run(arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Devices(json)) => devices::run(json),
         Some(Command::Filters(json)) => filters::run(json),

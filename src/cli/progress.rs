@@ -29,9 +29,7 @@ pub(super) fn with_bar<T>(label: &str, pixels: usize, control: &Control, work: i
     if !std::io::stderr().is_terminal() {
         return work();
     }
-    let style = ProgressStyle::with_template("{prefix} {bar:30.yellow/white.dim} {percent:>3}% {wide_msg}");
-    let bar = ProgressBar::new(STEPS).with_prefix(label.to_owned());
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─"));
+    let bar = bar(label);
     let (running, ended) = channel::<()>();
     let start = Instant::now();
     std::thread::scope(|scope| {
@@ -45,11 +43,22 @@ pub(super) fn with_bar<T>(label: &str, pixels: usize, control: &Control, work: i
                         done * pixels as f64 / seconds / 1e6
                     ));
                 }
-                bar.set_position((done * STEPS as f64) as u64);
+                set_fraction(&bar, done);
             }
             bar.finish_and_clear();
         });
         let _running = running;
         work()
     })
+}
+
+pub(super) fn bar(label: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {bar:30.yellow/white.dim} {percent:>3}% {wide_msg}");
+    let bar = ProgressBar::new(STEPS).with_prefix(label.to_owned());
+    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─"));
+    bar
+}
+
+pub(super) fn set_fraction(bar: &ProgressBar, done: f64) {
+    bar.set_position((done * STEPS as f64) as u64);
 }

@@ -50,5 +50,5 @@ pub(crate) use metadata::Metadata;
 pub(crate) use options::{Chroma, Compression, WriteOptions};
 pub(crate) use output::{Finished, create};
 pub(crate) use pending::Pending;
-pub(crate) use picture::{Picture, open};
+pub(crate) use picture::{Picture, is_picture, open};
 pub(crate) use table::{FORMATS, output_format};

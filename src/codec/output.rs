@@ -80,9 +80,9 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
-    /// The size and time that the file will have under its name.
-    pub fn stamp(&self) -> Result<std::fs::Metadata> {
-        self.pending.file().metadata().in_file(&self.path)
+    /// The file as it will be under its name, to be read or measured.
+    pub fn file(&self) -> std::sync::Arc<std::fs::File> {
+        self.pending.file()
     }
 
     /// Gives the file its name, in one step.

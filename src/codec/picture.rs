@@ -37,6 +37,11 @@ pub(crate) fn open(path: &Path, page: Option<usize>) -> Result<Picture> {
     contain_panic(|| read_headers(path, page)).in_file(path)
 }
 
+/// Whether a file's content is a picture, be it a camera raw one that cannot be read.
+pub(crate) fn is_picture(path: &Path) -> bool {
+    open(path, None).err().is_none_or(|error| error.cause == raw::refusal().cause)
+}
+
 fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
     let file = InputFile::open(path)?;
     let head = file.bytes_at(0, file.length().min(64))?;

@@ -1,0 +1,109 @@
+//! Runs a planned batch. Small files share the cores and the memory budget; a huge one has them all.
+
+use std::time::Instant;
+
+use parking_lot::{Mutex, RwLock};
+
+use super::board::{Batch, Item, Status};
+use super::journal::Journal;
+use super::make::{Means, Share, make};
+use crate::backend::Choice;
+use crate::error::{InFile, Kind, Result, contain_panic};
+use crate::raster::Workspace;
+
+/// From here up, one file keeps every core busy for long enough that its start and end do not count.
+const HUGE_PIXELS: usize = 100_000_000;
+/// With less memory than this for each, fewer files are in flight.
+const LEAST_MEMORY: usize = 32 << 20;
+
+/// The files that have not been started.
+struct Queue<'a> {
+    items: std::vec::IntoIter<&'a Item>,
+    work: f64,
+}
+
+/// How many small files are in flight at once.
+pub(super) fn slots(threads: usize, memory: usize, files: usize) -> usize {
+    // One more than the cores, since a file spends its last moments waiting for the disk.
+    let wanted = if threads > 1 { threads + 1 } else { 1 };
+    wanted.min(memory / LEAST_MEMORY).min(files).max(1)
+}
+
+pub(super) fn runs_alone(item: &Item, memory_share: usize) -> bool {
+    item.load.pixels >= HUGE_PIXELS || item.load.held_bytes > memory_share
+}
+
+impl Batch {
+    /// Does every planned file, and leaves the outcome of each in its status. It fails only if
+    /// cancelled, or if no file could succeed. Call it from a thread that is not rayon's.
+    pub fn run(&self, means: &Means) -> Result<()> {
+        self.run_into(&Journal::new(&self.order.folder), means)
+    }
+
+    pub(super) fn run_into(&self, journal: &Journal, means: &Means) -> Result<()> {
+        let (folder, control) = (&self.order.folder, &means.workspace.control);
+        // Locks may not reach from one machine to the next, so a shard leaves others' journals alone.
+        self.upkeep.perform(folder, journal, self.order.shard.is_none())?;
+        let planned: Vec<&Item> =
+            self.items.iter().filter(|item| matches!(item.status(), Status::Planned)).collect();
+        if planned.is_empty() {
+            return Ok(());
+        }
+        if means.choice != Choice::Auto {
+            means.backends.get(means.choice)?;
+        }
+        std::fs::create_dir_all(folder).in_file(folder)?;
+
+        let slots = slots(means.threads, means.workspace.memory, planned.len());
+        let work = planned.iter().map(|item| item.work()).sum();
+        let (queue, machine) = (Mutex::new(Queue { items: planned.into_iter(), work }), RwLock::new(()));
+        let worker = || {
+            while control.wait_while_paused().is_ok() {
+                // The queue stays locked until the file has its place, so files start in order.
+                let mut queue = queue.lock();
+                let Some(item) = queue.items.next() else { break };
+                let is_alone = runs_alone(item, means.workspace.memory / slots);
+                let _place =
+                    if is_alone { (Some(machine.write()), None) } else { (None, Some(machine.read())) };
+                let parts = if is_alone { 1 } else { slots };
+                let share = Share {
+                    // The last files take over the cores of those that end before them.
+                    threads: (means.threads / parts.min(queue.items.len() + 1)).max(1),
+                    workspace: Workspace { control: control.child(), ..means.workspace.share(parts) },
+                    copies: (queue.work / item.work()).round().max(1.0) as usize,
+                };
+                queue.work -= item.work();
+                drop(queue);
+                self.run_one(item, means, &share, journal);
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..slots {
+                // If the system has no more threads to give, the others do the work.
+                let _ = std::thread::Builder::new().name("batch".into()).spawn_scoped(scope, worker);
+            }
+            worker();
+        });
+        control.check()
+    }
+
+    fn run_one(&self, item: &Item, means: &Means, share: &Share, journal: &Journal) {
+        let (start, control) = (Instant::now(), &share.workspace.control);
+        item.state.lock().status = Status::Running(control.clone());
+        let outcome =
+            contain_panic(|| control.check().and_then(|()| make(self, item, means, share, journal)));
+        let mut state = item.state.lock();
+        state.status = match outcome.in_file(&item.input) {
+            Ok(mut warnings) => {
+                warnings.retain(|warning| !state.warnings.contains(warning));
+                state.warnings.extend(warnings);
+                Status::Done { seconds: start.elapsed().as_secs_f64() }
+            }
+            Err(error) => {
+                // They told of an output that has not come about.
+                state.warnings.clear();
+                if error.kind == Kind::Cancelled { Status::Planned } else { Status::Failed(error) }
+            }
+        };
+    }
+}

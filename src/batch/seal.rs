@@ -1,0 +1,69 @@
+//! Tells whether a file is still as it was, without reading it all.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use crate::platform;
+
+/// A sample is this many blocks, spread evenly. A file that is no larger is read whole.
+const BLOCKS: u64 = 16;
+const BLOCK: u64 = 4096;
+
+/// What the disk says about a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    pub bytes: u64,
+    /// In nanoseconds from 1970.
+    pub modified: i64,
+    /// When the file was last changed in any way. Unlike `modified`, no program can set it back.
+    pub touched: i64,
+}
+
+impl Stamp {
+    pub fn of(facts: &Metadata) -> Self {
+        let modified = match facts.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH) {
+            Ok(after) => after.as_nanos() as i64,
+            Err(before) => (before.duration().as_nanos() as i64).wrapping_neg(),
+        };
+        Self { bytes: facts.len(), modified, touched: platform::change_time(facts) }
+    }
+
+    /// Whether the two agree in all that survives a move to another disk.
+    pub fn resembles(self, other: Self) -> bool {
+        (self.bytes, self.modified) == (other.bytes, other.modified)
+    }
+}
+
+/// A stamp, and a checksum of a sample for when the stamp leaves doubt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Seal {
+    #[serde(flatten)]
+    pub stamp: Stamp,
+    sample: u32,
+}
+
+impl Seal {
+    pub fn of(file: &File) -> io::Result<Self> {
+        let stamp = Stamp::of(&file.metadata()?);
+        let (mut sum, mut buffer) = (crc32fast::Hasher::new(), [0; BLOCK as usize]);
+        let stride = BLOCK.max(stamp.bytes.saturating_sub(BLOCK) / (BLOCKS - 1));
+        for offset in (0..BLOCKS).map(|index| index * stride).take_while(|&offset| offset < stamp.bytes) {
+            let block = &mut buffer[..BLOCK.min(stamp.bytes - offset) as usize];
+            platform::read_at(file, block, offset)?;
+            sum.update(block);
+        }
+        Ok(Self { stamp, sample: sum.finalize() })
+    }
+
+    /// Whether the file at `path`, whose stamp is `now`, is the one that was sealed.
+    pub fn holds(&self, path: &Path, now: Stamp) -> bool {
+        // A move or a new owner touches a file, and so does an editor that keeps its date.
+        let same_sample =
+            || File::open(path).and_then(|file| Self::of(&file)).is_ok_and(|seal| seal.sample == self.sample);
+        self.stamp == now || (self.stamp.resembles(now) && same_sample())
+    }
+}

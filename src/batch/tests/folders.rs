@@ -1,0 +1,100 @@
+//! A source folder `in`, an output folder `out`, and an order between them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::backend::Choice;
+use crate::batch::{Batch, Means, Order, Planner, Status, journal};
+use crate::codec::{Metadata, WriteOptions};
+use crate::control::Control;
+use crate::geometry::Size;
+use crate::preview::fixtures;
+use crate::raster::Workspace;
+use crate::recipe::parse_step;
+
+pub struct Folders {
+    root: tempfile::TempDir,
+    pub order: Order,
+}
+
+impl Folders {
+    /// The order inverts. Picture `n` of `names`, from 1, is a flat grey of `10 n`.
+    pub fn with(names: &[&str]) -> Self {
+        let mut folders = Self { root: tempfile::tempdir().unwrap(), order: Order::default() };
+        (folders.order.sources, folders.order.folder) = (vec![folders.path("in")], folders.path("out"));
+        folders.set_steps(&["invert"]);
+        fs::create_dir(folders.path("in")).unwrap();
+        names.iter().zip(1..).for_each(|(name, number)| folders.paint(&format!("in/{name}"), 10 * number));
+        folders
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    pub fn set_steps(&mut self, steps: &[&str]) {
+        self.order.recipe.steps = steps.iter().map(|step| parse_step(step, Path::new("")).unwrap()).collect();
+    }
+
+    pub fn paint(&self, name: &str, grey: u8) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        let pixels = fixtures::painted(Size::new(12, 8), |_, _| [grey; 3]);
+        fixtures::write(&self.path(name), pixels, &Metadata::default(), &WriteOptions::default());
+    }
+
+    pub fn grey(&self, name: &str) -> u8 {
+        fixtures::read(&self.path(name)).bytes[0]
+    }
+
+    pub fn plan(&self) -> Batch {
+        Planner::default().plan(&Arc::new(self.order.clone()), &Control::new()).unwrap()
+    }
+
+    /// Plans and runs, and returns the [`outcome`].
+    pub fn run(&self) -> String {
+        let batch = self.plan();
+        batch.run(&means()).unwrap();
+        outcome(&batch)
+    }
+
+    /// Every file under a folder but for the records, hidden ones too.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(self.path(folder)).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            match entry.file_type().unwrap().is_dir() {
+                true if name == journal::FOLDER => {}
+                true => files.extend(
+                    self.files(&format!("{folder}/{name}")).iter().map(|file| format!("{name}/{file}")),
+                ),
+                false => files.push(name),
+            }
+        }
+        files.sort();
+        files
+    }
+
+    pub fn journals(&self) -> Vec<PathBuf> {
+        let folder = format!("out/{}", journal::FOLDER);
+        self.files(&folder).iter().map(|name| self.path(&folder).join(name)).collect()
+    }
+}
+
+pub fn means() -> Means {
+    let workspace = Workspace { memory: 256 << 20, ..Workspace::default() };
+    Means { backends: Arc::default(), choice: Choice::Cpu, threads: 2, workspace, trace: None }
+}
+
+/// Each output's name and status: `a.png done, b.png failed`.
+pub fn outcome(batch: &Batch) -> String {
+    let entries = batch.items.iter().map(|item| format!("{} {}", item.name.display(), item.status().word()));
+    entries.collect::<Vec<_>>().join(", ").replace('\\', "/")
+}
+
+pub fn failure(batch: &Batch, index: usize) -> String {
+    match batch.items[index].status() {
+        Status::Failed(error) => error.to_string(),
+        other => panic!("{other:?} is no failure"),
+    }
+}

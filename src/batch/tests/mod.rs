@@ -1,0 +1,6 @@
+//! Batches on real folders.
+
+mod folders;
+mod naming;
+mod resuming;
+mod running;

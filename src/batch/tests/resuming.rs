@@ -1,0 +1,216 @@
+//! Running again: after a change, after a kill at any point, and with damaged records.
+
+use std::fs::{self, File};
+use std::time::{Duration, UNIX_EPOCH};
+
+use super::folders::{Folders, failure, means, outcome};
+use crate::batch::journal::Journal;
+use crate::batch::make::{self, Share};
+use crate::batch::records::MOST_JOURNALS;
+use crate::batch::{Conflict, Planner};
+use crate::control::Control;
+
+const FIXTURE: &str = include_str!("../../../tests/fixtures/batch-v1.records");
+
+/// Makes the first file, and stops dead after this many of the four steps.
+fn make_until(folders: &Folders, steps: usize) {
+    let (batch, means, journal) = (folders.plan(), means(), Journal::new(&folders.order.folder));
+    let share = Share { threads: 1, workspace: means.workspace.clone(), copies: 1 };
+    let written = make::write(&batch, &batch.items[0], &means, &share).unwrap();
+    if steps > 1 {
+        written.announce(&journal).unwrap();
+    }
+    if steps > 2 {
+        let named = written.name().unwrap();
+        if steps > 3 {
+            named.confirm(&journal);
+        }
+    }
+}
+
+#[test]
+fn a_stop_between_any_two_steps_is_made_good() {
+    for steps in 1..=4 {
+        for case in ["new", "replacing", "renaming"] {
+            let mut folders = Folders::with(&["a.png", "b.png"]);
+            let (mut name, mut files) = ("a.png", vec!["a.png", "b.png"]);
+            if case == "replacing" {
+                folders.set_steps(&["flip"]);
+                folders.run();
+                folders.set_steps(&["invert"]);
+            } else if case == "renaming" {
+                folders.paint("out/a.png", 1);
+                folders.order.on_conflict = Conflict::Rename;
+                (name, files) = ("a-2.png", vec!["a-2.png", "a.png", "b.png"]);
+            }
+            make_until(&folders, steps);
+            let status = if steps > 2 { "unchanged" } else { "done" };
+            assert_eq!(folders.run(), format!("{name} {status}, b.png done"), "{case}, {steps} steps");
+            assert_eq!(folders.files("out"), files);
+            assert_eq!([folders.grey(&format!("out/{name}")), folders.grey("out/b.png")], [245, 235]);
+            assert_eq!(folders.run(), format!("{name} unchanged, b.png unchanged"));
+        }
+    }
+}
+
+#[test]
+fn an_announced_output_that_never_came_leaves_the_old_one_good() {
+    let mut folders = Folders::with(&["a.png"]);
+    folders.run();
+    folders.set_steps(&["flip"]);
+    make_until(&folders, 2);
+    folders.set_steps(&["invert"]);
+    assert_eq!(folders.run(), "a.png unchanged");
+}
+
+#[test]
+fn a_journal_torn_at_any_byte_is_not_damage() {
+    let folders = Folders::with(&["a.png"]);
+    make_until(&folders, 4);
+    let (path, whole) = (&folders.journals()[0], fs::read(&folders.journals()[0]).unwrap());
+    let announced = whole.split_inclusive(|&byte| byte == b'\n').take(2).map(<[u8]>::len).sum();
+    for length in (0..=whole.len()).rev() {
+        // The output takes its name only after its first record is whole.
+        if length + 1 == announced {
+            fs::remove_file(folders.path("out/a.png")).unwrap();
+        }
+        fs::write(path, &whole[..length]).unwrap();
+        let batch = folders.plan();
+        assert_eq!(outcome(&batch), if length < announced { "a.png planned" } else { "a.png unchanged" });
+        assert_eq!(batch.warnings, [""; 0], "{length} bytes");
+    }
+}
+
+#[test]
+fn a_stop_between_deepzooms_folder_and_file_is_made_good() {
+    let mut folders = Folders::with(&["a.png", "b.png"]);
+    folders.order.format = Some("dzi".into());
+    fs::create_dir_all(folders.path("out/b_files/0")).unwrap();
+    assert_eq!(folders.run(), "a.dzi done, b.dzi failed");
+    fs::remove_file(folders.path("out/a.dzi")).unwrap();
+    assert_eq!(folders.run(), "a.dzi done, b.dzi failed");
+}
+
+#[test]
+fn what_a_kill_left_is_cleared() {
+    let folders = Folders::with(&["a.png"]);
+    fs::create_dir(folders.path("out")).unwrap();
+    fs::write(folders.path("out/.tilewright-x1y2z3.part"), "half a picture").unwrap();
+    folders.run();
+    assert_eq!(folders.files("out"), ["a.png"]);
+}
+
+#[test]
+fn only_what_changed_is_done_again() {
+    let mut folders = Folders::with(&["a.png", "b.png", "c.png", "d.png"]);
+    folders.run();
+    folders.paint("in/b.png", 99);
+    fs::remove_file(folders.path("out/c.png")).unwrap();
+    folders.paint("out/d.png", 7);
+    assert_eq!(folders.run(), "a.png unchanged, b.png done, c.png done, d.png failed");
+    assert!(failure(&folders.plan(), 3).contains("d.png was changed after the batch wrote it"));
+    folders.order.recipe.output.dpi = Some(300.0);
+    assert_eq!(folders.run(), "a.png done, b.png done, c.png done, d.png failed");
+    assert_eq!([folders.grey("out/b.png"), folders.grey("out/d.png")], [156, 7]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_that_keeps_size_and_date_is_noticed() {
+    let folders = Folders::with(&["a.bmp", "b.bmp"]);
+    folders.run();
+    for name in ["in/a.bmp", "out/b.bmp"] {
+        let date = folders.path(name).metadata().unwrap().modified().unwrap();
+        // The file system's clock moves in steps of a few milliseconds.
+        std::thread::sleep(Duration::from_millis(20));
+        folders.paint(name, 77);
+        File::open(folders.path(name)).unwrap().set_modified(date).unwrap();
+    }
+    assert_eq!(folders.run(), "a.bmp done, b.bmp failed");
+}
+
+#[test]
+fn moved_folders_resume_but_another_roll_is_a_conflict() {
+    let mut folders = Folders::with(&["a.png"]);
+    folders.run();
+    fs::rename(folders.path("in"), folders.path("roll-1")).unwrap();
+    fs::rename(folders.path("out"), folders.path("done")).unwrap();
+    (folders.order.sources, folders.order.folder) = (vec![folders.path("roll-1")], folders.path("done"));
+    assert_eq!(folders.run(), "a.png unchanged");
+
+    folders.paint("roll-2/a.png", 50);
+    folders.order.sources = vec![folders.path("roll-2")];
+    assert_eq!(folders.run(), "a.png failed");
+    assert_eq!(folders.grey("done/a.png"), 245);
+}
+
+#[test]
+fn damaged_records_are_set_aside_and_the_sound_ones_kept() {
+    let folders = Folders::with(&["a.png", "b.png"]);
+    folders.run();
+    let path = &folders.journals()[0];
+    let damaged = fs::read_to_string(path).unwrap().replace("b.png", "b\0png");
+    fs::write(path, &damaged).unwrap();
+
+    assert!(folders.plan().warnings[0].contains("damaged"));
+    assert!(path.exists(), "a plan changes nothing");
+    assert_eq!(folders.run(), "a.png unchanged, b.png failed");
+    assert_eq!(fs::read_to_string(path.with_extension("damaged")).unwrap(), damaged);
+    let after = folders.plan();
+    assert_eq!((outcome(&after), after.warnings.len()), ("a.png unchanged, b.png failed".into(), 0));
+}
+
+#[test]
+fn no_mutation_of_the_records_lets_a_stranger_be_replaced() {
+    let folders = Folders::with(&["a.png"]);
+    folders.run();
+    folders.paint("out/a.png", 7);
+    let (path, whole) = (&folders.journals()[0], fs::read(&folders.journals()[0]).unwrap());
+    let mut random = fastrand::Rng::with_seed(8);
+    for _ in 0..300 {
+        let mut bytes = whole.clone();
+        let at = random.usize(..bytes.len() - 8);
+        let noise: Vec<u8> = (0..random.usize(..8)).map(|_| random.u8(..)).collect();
+        bytes.splice(at..at + random.usize(..8), noise);
+        fs::write(path, bytes).unwrap();
+        match Planner::default().plan(&folders.order.clone().into(), &Control::new()) {
+            Ok(batch) => assert_eq!(outcome(&batch), "a.png failed"),
+            Err(error) => assert!(error.cause.contains("newer")),
+        }
+    }
+}
+
+#[test]
+fn journals_are_merged_but_not_one_in_use() {
+    let folders = Folders::with(&["a.png", "b.png"]);
+    let living = Journal::new(&folders.order.folder);
+    folders.plan().run_into(&living, &means()).unwrap();
+    let first = folders.journals().remove(0);
+    for grey in 0..3 * MOST_JOURNALS as u8 {
+        folders.paint("in/b.png", grey);
+        assert_eq!(folders.run(), "a.png unchanged, b.png done");
+        assert!(first.exists() && folders.journals().len() <= MOST_JOURNALS + 1);
+    }
+}
+
+#[test]
+fn version_1_records_are_read_and_later_ones_refused() {
+    let mut folders = Folders::with(&[]);
+    fs::create_dir_all(folders.path("out/.tilewright")).unwrap();
+    let (source, output) = (b"P5 2 1 255\n\x10\x20", b"P5 2 1 255\n\xef\xdf");
+    for (name, bytes) in
+        [("in/a.pgm", source), ("in/b.pgm", source), ("out/a.pgm", output), ("out/b-2.pgm", output)]
+    {
+        fs::write(folders.path(name), bytes).unwrap();
+        let file = File::options().write(true).open(folders.path(name)).unwrap();
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
+    }
+    fs::write(folders.path("out/.tilewright/1.records"), FIXTURE).unwrap();
+    folders.set_steps(&["blur:3", "invert"]);
+    folders.order.recipe.output.write.quality = Some(85);
+    assert_eq!(folders.run(), "a.pgm unchanged, b-2.pgm unchanged");
+
+    fs::write(folders.path("out/.tilewright/2.records"), FIXTURE.replace("version 1", "version 2")).unwrap();
+    let refusal = Planner::default().plan(&folders.order.into(), &Control::new()).err().unwrap();
+    assert!(refusal.cause.contains("newer Tilewright"));
+}

@@ -1,0 +1,110 @@
+//! Failures, pause and cancel, shards, and watching.
+
+use std::fs;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::folders::{Folders, failure, means, outcome};
+use crate::batch::run::{runs_alone, slots};
+use crate::batch::watch::{QUIET, Stillness};
+use crate::batch::{Conflict, News, scan, watch};
+use crate::control::Control;
+use crate::error::Kind;
+
+#[test]
+fn a_file_that_is_cut_or_gone_costs_only_itself() {
+    let folders = Folders::with(&["a.png", "b.png", "c.png", "d.png"]);
+    let (batch, whole) = (folders.plan(), fs::read(folders.path("in/a.png")).unwrap());
+    fs::write(folders.path("in/a.png"), &whole[..whole.len() - 20]).unwrap();
+    fs::remove_file(folders.path("in/c.png")).unwrap();
+    batch.run(&means()).unwrap();
+    assert_eq!(outcome(&batch), "a.png failed, b.png done, c.png failed, d.png done");
+    assert!(failure(&batch, 2).contains("c.png: no such file"));
+    assert_eq!(folders.files("out"), ["b.png", "d.png"]);
+    assert_eq!(batch.totals().phrases(), ["2 done", "2 failed"]);
+}
+
+#[test]
+fn a_pause_starts_nothing_and_a_cancel_leaves_the_rest_planned() {
+    let folders = Folders::with(&["a.png", "b.png"]);
+    let (batch, means) = (folders.plan(), means());
+    means.workspace.control.set_paused(true);
+    std::thread::scope(|scope| {
+        let running = scope.spawn(|| batch.run(&means));
+        std::thread::sleep(Duration::from_millis(100));
+        means.workspace.control.cancel();
+        assert_eq!(running.join().unwrap().unwrap_err().kind, Kind::Cancelled);
+    });
+    assert_eq!((outcome(&batch), folders.files("out").len()), ("a.png planned, b.png planned".into(), 0));
+}
+
+#[test]
+fn small_files_share_the_budget_and_huge_ones_run_alone() {
+    assert_eq!([slots(8, 4 << 30, 99), slots(8, 64 << 20, 99), slots(8, 1, 99)], [9, 2, 1]);
+    assert_eq!([slots(1, 4 << 30, 99), slots(8, 4 << 30, 3)], [1, 3]);
+    let mut folders = Folders::with(&["a.png"]);
+    let mut is_alone = |width: usize, format: &str| {
+        folders.set_steps(&[&format!("resize:width={width}")]);
+        folders.order.format = Some(format.into());
+        runs_alone(&folders.plan().items[0], 32 << 20)
+    };
+    assert_eq!([is_alone(4000, "tif"), is_alone(4000, "webp"), is_alone(20_000, "tif")], [false, true, true]);
+}
+
+#[test]
+fn shards_at_once_do_each_file_once_under_the_names_of_a_whole_run() {
+    let names: Vec<String> =
+        (0..12).flat_map(|stem| ["png", "tif"].map(|end| format!("{stem}.{end}"))).collect();
+    let mut folders = Folders::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    (folders.order.format, folders.order.on_conflict) = (Some("bmp".into()), Conflict::Rename);
+    let expected = outcome(&folders.plan()).replace("planned", "unchanged");
+    let shards = ["1/3", "2/3", "3/3"].map(|shard| {
+        folders.order.shard = Some(shard.parse().unwrap());
+        folders.plan()
+    });
+    std::thread::scope(|scope| {
+        shards.iter().for_each(|shard| drop(scope.spawn(|| shard.run(&means()).unwrap())))
+    });
+    assert_eq!(shards.iter().map(|shard| shard.totals().done).sum::<usize>(), 24);
+    folders.order.shard = None;
+    assert_eq!(folders.run(), expected);
+}
+
+#[test]
+fn a_file_is_whole_once_it_has_stopped_changing() {
+    let folders = Folders::with(&["a.png", "b.png"]);
+    let (mut stillness, start) = (Stillness::default(), Instant::now());
+    let mut whole_at = |now| {
+        let listing = scan::scan(&folders.order, &Control::new()).unwrap();
+        stillness.observe(&listing, now);
+        [0, 1].map(|index| stillness.is_whole(&listing[index], now))
+    };
+    assert_eq!(whole_at(start), [false, false]);
+    fs::write(folders.path("in/b.png"), "grown").unwrap();
+    assert_eq!(whole_at(start + QUIET), [true, false]);
+    assert_eq!(whole_at(start + 2 * QUIET), [true, true]);
+}
+
+#[test]
+fn a_watch_takes_new_files_and_a_cut_one_once_it_is_mended() {
+    let folders = Folders::with(&["a.png", "b.png"]);
+    let whole = fs::read(folders.path("in/b.png")).unwrap();
+    fs::write(folders.path("in/b.png"), &whole[..whole.len() - 20]).unwrap();
+    let (order, means, (sender, rounds)) = (Arc::new(folders.order.clone()), means(), mpsc::channel());
+    let control = means.workspace.control.clone();
+    let watching = std::thread::spawn(move || {
+        watch(&order, &means, |news| {
+            if let News::Finished(batch) = news {
+                sender.send(outcome(batch)).unwrap();
+            }
+        })
+    });
+    let wait_for =
+        |expected: &str| while rounds.recv_timeout(Duration::from_secs(60)).unwrap() != expected {};
+    wait_for("a.png done, b.png failed");
+    fs::write(folders.path("in/b.png"), whole).unwrap();
+    folders.paint("in/c.png", 30);
+    wait_for("a.png done, b.png done, c.png done");
+    control.cancel();
+    assert_eq!(watching.join().unwrap().unwrap_err().kind, Kind::Cancelled);
+}

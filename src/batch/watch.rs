@@ -1,0 +1,117 @@
+//! Keeps a batch going: each file is done once it has stopped growing.
+//!
+//! Notifications only hasten the next look at the sources. Network folders send none for what other
+//! machines write, so the sources are also looked at every few seconds.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::board::Batch;
+use super::journal::Journal;
+use super::make::Means;
+use super::order::Order;
+use super::preflight::Planner;
+use super::records::Case;
+use super::scan::{self, Found};
+use super::seal::Stamp;
+use crate::error::{Error, Kind, Result};
+
+/// A file is taken to be whole once it has stayed the same for this long.
+pub(super) const QUIET: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_secs(5);
+/// The pause between looks while files are arriving.
+const SOON: Duration = Duration::from_millis(500);
+
+/// Since when each file has been as it is, by this machine's clock: a server's may differ.
+#[derive(Default)]
+pub(super) struct Stillness(HashMap<PathBuf, (Option<Stamp>, Instant)>);
+
+impl Stillness {
+    pub fn observe(&mut self, listing: &[Found], now: Instant) {
+        let since = |found: &Found| {
+            let stamp = found.stamp.clone().ok();
+            let known = self.0.get(&found.path).filter(|(known, _)| *known == stamp);
+            (found.path.clone(), known.copied().unwrap_or((stamp, now)))
+        };
+        self.0 = listing.iter().map(since).collect();
+    }
+
+    pub fn is_whole(&self, found: &Found, now: Instant) -> bool {
+        self.0.get(&found.path).is_some_and(|(_, since)| now - *since >= QUIET)
+    }
+}
+
+/// What a watch tells its front.
+pub(crate) enum News<'a> {
+    /// All the whole files of the sources, about to be run. Files of earlier rounds keep their status.
+    Starting(&'a Arc<Batch>),
+    Finished(&'a Arc<Batch>),
+    /// The sources or the output folder are out of reach. The watch goes on trying.
+    Trouble(&'a Error),
+}
+
+/// Runs until it is cancelled, or fails at the first attempt.
+pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News)) -> Result<()> {
+    let control = &means.workspace.control;
+    let stirred = Arc::new(AtomicBool::new(false));
+    let _notifier = notifier(order, stirred.clone());
+    let (mut planner, mut stillness, journal) =
+        (Planner::default(), Stillness::default(), Journal::new(&order.folder));
+    let (mut handled, mut last, mut trouble) = (Vec::new(), None::<Arc<Batch>>, None);
+    loop {
+        let mut look_time = Duration::ZERO;
+        let mut round = || {
+            let start = Instant::now();
+            let listing = scan::scan(order, control)?;
+            look_time = start.elapsed();
+            stillness.observe(&listing, start + look_time);
+            let is_whole = |found: &Found| stillness.is_whole(found, start);
+            let whole: Vec<Found> = listing.iter().filter(|found| is_whole(found)).cloned().collect();
+            let is_growing = whole.len() < listing.len();
+            if whole != handled {
+                let case = Case::of_disk(&scan::resolve(&order.folder));
+                let batch = Arc::new(planner.plan_listed(order, &listing, &is_whole, case, control)?);
+                last.iter().for_each(|last| batch.inherit(last));
+                tell(News::Starting(&batch));
+                let outcome = batch.run_into(&journal, means);
+                tell(News::Finished(&batch));
+                outcome?;
+                (handled, last) = (whole, Some(batch));
+            }
+            Ok::<_, Error>(is_growing)
+        };
+        let outcome = round();
+        match &outcome {
+            Err(error) if error.kind == Kind::Cancelled || last.is_none() => return Err(error.clone()),
+            Err(error) if trouble.as_ref() != Some(error) => tell(News::Trouble(error)),
+            _ => {}
+        }
+        // Looking at a vast or slow folder takes no more than a tenth of the time.
+        let (rested, soon) = (Instant::now(), SOON.max(look_time * 9));
+        while rested.elapsed() < soon
+            || (outcome != Ok(true) && rested.elapsed() < POLL && !stirred.swap(false, Relaxed))
+        {
+            std::thread::sleep(Duration::from_millis(50));
+            control.wait_while_paused()?;
+        }
+        trouble = outcome.err();
+    }
+}
+
+/// Where there is none to be had, polling does it all.
+fn notifier(order: &Order, stirred: Arc<AtomicBool>) -> Option<RecommendedWatcher> {
+    // Reading the sources must not count as a change to them.
+    let config = Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+    let mut watcher = RecommendedWatcher::new(move |_| stirred.store(true, Relaxed), config).ok()?;
+    let mode = if order.recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+    for source in &order.sources {
+        watcher.watch(&scan::resolve(source), mode).ok();
+    }
+    Some(watcher)
+}

@@ -1,0 +1,157 @@
+//! `tilewright batch`: a folder.
+
+mod bars;
+mod report;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use self::bars::Bars;
+use super::options::{Edit, Machine, Tracing};
+use super::print::{self, Json};
+use super::progress;
+use crate::batch::{self, Batch, Conflict, Glob, Means, News, Order, Planner, Shard, Template};
+use crate::error::{Error, Result};
+use crate::recipe::parse_word;
+use crate::text::grouped;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Files that are not pictures, and hidden ones, are passed over
+    input_dir: PathBuf,
+    /// Made if need be. Running a batch into it again does only what has changed
+    output_dir: PathBuf,
+    #[command(flatten)]
+    json: Json,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    edit: Edit,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    tracing: Tracing,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Take subfolders too, and mirror them
+    #[arg(long, help_heading = "Batch")]
+    recursive: bool,
+    /// Take only the files that match, in any letter case; may be given again
+    #[arg(long, value_name = "GLOB", help_heading = "Batch")]
+    include: Vec<Glob>,
+    /// Leave out the files and folders that match; may be given again
+    #[arg(long, value_name = "GLOB", help_heading = "Batch")]
+    exclude: Vec<Glob>,
+    /// The outputs' format [default: each input's own, or TIFF for one that is only read]
+    #[arg(long, value_name = "EXT", value_parser = batch::parse_format, help_heading = "Batch")]
+    format: Option<String>,
+    /// The outputs' names, from {stem}, {ext}, {folder}, {n:04}, {width} and {height} [default: {stem}]
+    #[arg(long, value_name = "TEMPLATE", help_heading = "Batch")]
+    name: Option<Template>,
+    /// For a name that another file has: fail, skip, rename or overwrite [default: fail]
+    #[arg(long, value_name = "ACTION", value_parser = parse_word::<Conflict>, help_heading = "Batch")]
+    on_conflict: Option<Conflict>,
+    /// Write nothing; list what would happen, with conflicts, format limits and the disk space needed
+    #[arg(long, help_heading = "Batch")]
+    dry_run: bool,
+    /// Keep going, and process each new file once it has stopped growing
+    #[arg(long, conflicts_with = "dry_run", help_heading = "Batch")]
+    watch: bool,
+    /// Do share K of N, for a Slurm array or GNU parallel on a shared folder
+    #[arg(long, value_name = "K/N", help_heading = "Batch")]
+    shard: Option<Shard>,
+}
+
+pub(super) fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { input_dir, output_dir, json, options, edit, machine, tracing } = arguments;
+    let start = Instant::now();
+    let order = Arc::new(Order {
+        recipe: edit.recipe()?,
+        sources: vec![input_dir.clone()],
+        recursive: options.recursive,
+        include: options.include,
+        exclude: options.exclude,
+        shard: options.shard,
+        assume_profile: edit.assume_profile,
+        page: edit.page,
+        folder: output_dir,
+        format: options.format,
+        name: options.name.unwrap_or_default(),
+        on_conflict: options.on_conflict.unwrap_or_default(),
+    });
+    let (trace, (backends, workspace)) = (tracing.begin()?, machine.start()?);
+    if input_dir.is_file() {
+        return Err(Error::failed("this is a file, not a folder; \"tilewright run\" does one file")
+            .in_file(&input_dir));
+    }
+    progress::cancel_on_interrupt(&workspace.control);
+    let choice = machine.device.unwrap_or_default();
+    let means = Means {
+        backends: Arc::new(backends),
+        choice,
+        threads: rayon::current_num_threads(),
+        workspace,
+        trace,
+    };
+
+    let (batch, outcome) = if options.watch {
+        watch(&order, &means, json)
+    } else {
+        let batch = Arc::new(Planner::default().plan(&order, &means.workspace.control)?);
+        print::warnings(&order.folder, &batch.warnings);
+        let outcome = if options.dry_run {
+            Ok(())
+        } else {
+            let _bars = Bars::show(&batch);
+            batch.run(&means)
+        };
+        if !options.dry_run || json.json {
+            report::troubles(batch.items.iter());
+        }
+        (Some(batch), outcome)
+    };
+    let seconds = start.elapsed().as_secs_f64();
+    let text = || {
+        batch
+            .as_deref()
+            .map_or_else(|| report::NOTHING.into(), |batch| report::text(batch, options.dry_run, seconds))
+    };
+    json.print(&report::Document::new(batch.as_deref(), seconds), text)?;
+    if !options.dry_run {
+        tracing.save(means.trace.as_deref())?;
+    }
+    outcome?;
+    match batch.map(|batch| (batch.totals().failed, batch.items.len())) {
+        Some((failed @ 1.., all)) => {
+            let verb = if options.dry_run { "would fail" } else { "failed" };
+            Err(Error::failed(format!("{} of {} {verb}", grouped(failed), grouped(all))))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Reports each file as its round ends. Returns the last round.
+fn watch(order: &Arc<Order>, means: &Means, json: Json) -> (Option<Arc<Batch>>, Result<()>) {
+    let (mut last, mut bars) = (None::<Arc<Batch>>, None);
+    let outcome = batch::watch(order, means, |news| match news {
+        News::Starting(batch) => {
+            print::warnings(&order.folder, &batch.warnings);
+            bars = Bars::show(batch);
+        }
+        News::Finished(batch) => {
+            drop(bars.take());
+            let fresh = report::changed_since(batch, last.as_deref());
+            report::troubles(fresh.iter().copied());
+            if !json.json {
+                report::arrivals(batch, &fresh);
+            }
+            last = Some(batch.clone());
+        }
+        News::Trouble(error) => print::error(error),
+    });
+    (last, outcome)
+}
