@@ -102,7 +102,7 @@ impl Item {
     }
 
     pub(super) fn work(&self) -> f64 {
-        self.load.pixels as f64 + OVERHEAD
+        if self.load.pixels == 0 { 0.0 } else { self.load.pixels as f64 + OVERHEAD }
     }
 }
 
@@ -127,7 +127,7 @@ impl Totals {
 
     /// From 0 to 1.
     pub fn progress(&self) -> f64 {
-        if self.planned == 0 { 1.0 } else { self.work_done / (self.work_done + self.work_left) }
+        if self.work_left <= 0.0 { 1.0 } else { self.work_done / (self.work_done + self.work_left) }
     }
 
     /// Once there is enough to go by. `seconds` is how long the work done has taken.
@@ -137,12 +137,21 @@ impl Totals {
 
     /// `3 done`, `1 failed` and so on, for each count that is not zero.
     pub fn phrases(&self) -> Vec<String> {
+        self.worded(["skipped", "failed"])
+    }
+
+    /// The same, before the batch has run.
+    pub fn forecast(&self) -> Vec<String> {
+        self.worded(["to skip", "will fail"])
+    }
+
+    fn worded(&self, [skipped, failed]: [&str; 2]) -> Vec<String> {
         let counts = [
             (self.done, "done"),
             (self.planned, "to do"),
             (self.unchanged, "already done"),
-            (self.skipped, "skipped"),
-            (self.failed, "failed"),
+            (self.skipped, skipped),
+            (self.failed, failed),
         ];
         let phrase = |(count, word)| (count > 0).then(|| format!("{} {word}", crate::text::grouped(count)));
         counts.into_iter().filter_map(phrase).collect()
@@ -186,15 +195,18 @@ impl Batch {
 
     /// Takes over what an earlier round of a watch found out about files that are still the same, so
     /// that a damaged one is not tried again each time that another arrives.
-    pub(super) fn inherit(&self, earlier: &Self) {
+    pub(super) fn inherit(&mut self, earlier: &Self) {
         let earlier: HashMap<_, _> = earlier.items.iter().map(|item| (&item.input, item)).collect();
-        for item in &self.items {
+        for item in &mut self.items {
             let same =
                 earlier.get(&item.input).filter(|old| (old.stamp, &old.name) == (item.stamp, &item.name));
             let Some(old) = same.map(|old| old.state()) else { continue };
             let is_its_fault = |error: &Error| error.file.as_ref() == Some(&item.input);
             match (&old.status, item.status()) {
-                (Status::Done { .. }, Status::Unchanged) => *item.state.lock() = old,
+                // It is no part of this round's work.
+                (Status::Done { .. }, Status::Unchanged) => {
+                    (item.state, item.load) = (old.into(), Load::default())
+                }
                 (Status::Failed(error), Status::Planned) if is_its_fault(error) => *item.state.lock() = old,
                 _ => {}
             }

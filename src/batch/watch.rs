@@ -76,8 +76,9 @@ pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News
             let is_growing = whole.len() < listing.len();
             if whole != handled {
                 let case = Case::of_disk(&scan::resolve(&order.folder));
-                let batch = Arc::new(planner.plan_listed(order, &listing, &is_whole, case, control)?);
+                let mut batch = planner.plan_listed(order, &listing, &is_whole, case, control)?;
                 last.iter().for_each(|last| batch.inherit(last));
+                let batch = Arc::new(batch);
                 tell(News::Starting(&batch));
                 let outcome = batch.run_into(&journal, means);
                 tell(News::Finished(&batch));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{CentralPanel, Context, Event, Frame, Key, Panel, Popup, ThemePreference, Ui, ViewportCommand};
 
+use super::batch::BatchDialog;
 use super::kit::file_name;
 use super::kit::theme::{self, palette};
 use super::panels;
@@ -19,6 +20,7 @@ const SIDE_WIDTH: f32 = 320.0;
 pub(super) struct App {
     pub session: Session,
     canvas: panels::Canvas,
+    batch: BatchDialog,
     title: String,
 }
 
@@ -36,9 +38,10 @@ impl App {
             options.zoom_with_keyboard = false;
             options.quit_shortcuts.clear();
         });
+        let batch = BatchDialog::new(ctx, folders.cache.clone());
         let mut session = Session::new(ctx, folders, display)?;
         session.take_in(paths);
-        let app = Self { session, canvas: panels::Canvas::default(), title: NAME.into() };
+        let app = Self { session, canvas: panels::Canvas::default(), batch, title: NAME.into() };
         app.apply_theme(ctx);
         Ok(app)
     }
@@ -95,9 +98,9 @@ impl App {
         }
     }
 
-    /// An export is never cut short without the user's word, nor left half written.
+    /// An export or a batch is never cut short without the user's word, nor left half written.
     fn guard_closing(&mut self, ctx: &Context) {
-        let is_busy = self.session.exports.is_busy();
+        let is_busy = self.session.is_busy();
         if is_busy && ctx.input(|input| input.viewport().close_requested()) {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             self.session.modal = Some(Modal::Quit);
@@ -130,6 +133,7 @@ impl App {
     /// The part of a frame that also runs while the window is hidden.
     pub fn think(&mut self, ctx: &Context) {
         self.session.poll();
+        self.batch.poll(&mut self.session);
         self.guard_closing(ctx);
         self.update_title(ctx);
     }
@@ -158,6 +162,7 @@ impl App {
             Some(_) => self.canvas.show(ui, session),
             None => panels::welcome(ui, session),
         });
+        self.batch.show(ui, session, middle);
         panels::dialogs(ui, session);
         panels::toasts(ui, session, middle);
         panels::drop_hint(ui, session, middle);

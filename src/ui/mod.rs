@@ -4,6 +4,7 @@
 mod kit;
 mod state;
 
+mod batch;
 mod panels;
 
 mod app;

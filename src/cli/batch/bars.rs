@@ -22,11 +22,10 @@ impl Bars {
         std::io::stderr().is_terminal().then(|| {
             let (batch, (running, ended)) = (batch.clone(), channel());
             let painter = std::thread::spawn(move || {
-                let (screen, start, before) =
-                    (MultiProgress::new(), Instant::now(), batch.totals().work_done);
+                let (screen, start) = (MultiProgress::new(), Instant::now());
                 let (whole, mut files) = (screen.add(progress::bar("")), Vec::new());
                 while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                    draw_whole(&whole, &batch, start.elapsed().as_secs_f64(), before);
+                    draw_whole(&whole, &batch, start.elapsed().as_secs_f64());
                     draw_files(&screen, &mut files, &batch);
                 }
                 files.iter().chain([&whole]).for_each(ProgressBar::finish_and_clear);
@@ -45,10 +44,8 @@ impl Drop for Bars {
     }
 }
 
-/// `before` is the work of a watch's earlier rounds.
-fn draw_whole(bar: &ProgressBar, batch: &Batch, seconds: f64, before: f64) {
-    let mut totals = batch.totals();
-    totals.work_done -= before;
+fn draw_whole(bar: &ProgressBar, batch: &Batch, seconds: f64) {
+    let totals = batch.totals();
     let mut message = format!("· {} of {}", grouped(totals.settled()), grouped(batch.items.len()));
     if totals.failed > 0 {
         message += &format!(" · {} failed", grouped(totals.failed));

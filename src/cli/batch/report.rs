@@ -68,7 +68,6 @@ pub(super) fn troubles<'a>(items: impl Iterator<Item = &'a Item>) {
 
 /// The summary, after the plan if `with_plan` is set.
 pub(super) fn text(batch: &Batch, with_plan: bool, seconds: f64) -> String {
-    let phrases = batch.totals().phrases().join(", ");
     if batch.items.is_empty() {
         return match (batch.order.shard, batch.order.recursive) {
             (Some(_), _) => "No pictures fall to this share".into(),
@@ -76,7 +75,7 @@ pub(super) fn text(batch: &Batch, with_plan: bool, seconds: f64) -> String {
             (None, false) => format!("{NOTHING}; --recursive takes subfolders too"),
         };
     } else if !with_plan {
-        return format!("{phrases} in {}", duration(seconds));
+        return format!("{} in {}", batch.totals().phrases().join(", "), duration(seconds));
     }
     let mut text = String::new();
     for item in &batch.items {
@@ -87,7 +86,7 @@ pub(super) fn text(batch: &Batch, with_plan: bool, seconds: f64) -> String {
             error.iter().chain(&state.warnings).map(|note| format!("{:12}{}\n", "", printable(note))),
         );
     }
-    format!("{text}\n{phrases}. Needs {}", batch.space())
+    format!("{text}\n{}. Needs {}", batch.totals().forecast().join(", "), batch.space())
 }
 
 fn line(batch: &Batch, item: &Item) -> String {

@@ -62,14 +62,19 @@ fn replace(ctx: &Context, session: &mut Session) {
 }
 
 fn quit(ctx: &Context, session: &mut Session) {
-    let question =
-        "An export is still running. If you stop it, no file is written. Your steps are saved either way.";
+    let question = match session.batch {
+        Some(_) => "A batch is still running. If you stop it, starting it again does only what is left.",
+        None => {
+            "An export is still running. If you stop it, no file is written. Your steps are saved either way."
+        }
+    };
     let Some(answer) = ask(ctx, "Quit now?", question, &["Quit when done", "Stop and quit", "Keep working"])
     else {
         return;
     };
     if answer == 1 {
         session.exports.cancel_all();
+        session.batch.iter().for_each(|batch| batch.cancel());
     }
     (session.modal, session.is_quitting) = (None, answer < 2);
     ctx.request_repaint();

@@ -23,7 +23,7 @@ use crate::trace::Trace;
 use crate::ui::kit::{Task, file_name};
 
 /// With the preview's own share, this keeps the window under a gibibyte.
-pub(super) const EXPORT_MEMORY: usize = 256 << 20;
+pub(crate) const EXPORT_MEMORY: usize = 256 << 20;
 const MARK_INTERVAL: Duration = Duration::from_millis(750);
 const MOST_MARKS: usize = 16;
 

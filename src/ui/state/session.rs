@@ -57,6 +57,8 @@ pub(crate) struct Session {
     pub modal: Option<Modal>,
     pub chooser: Option<(Chooser, Errand)>,
     pub batch_request: Option<BatchRequest>,
+    /// Steers the batch that is running.
+    pub batch: Option<Arc<Control>>,
     pub shows_engine: bool,
     pub shows_tiles: bool,
     /// The progress of painting the sample.
@@ -96,6 +98,7 @@ impl Session {
             modal: None,
             chooser: None,
             batch_request: None,
+            batch: None,
             shows_engine: false,
             shows_tiles: false,
             sample: None,
@@ -120,6 +123,11 @@ impl Session {
 
     pub fn scratch(&self) -> PathBuf {
         self.settings.scratch.clone().unwrap_or_else(|| self.storage.folders.cache.clone())
+    }
+
+    /// Whether files are being written.
+    pub fn is_busy(&self) -> bool {
+        self.exports.is_busy() || self.batch.is_some()
     }
 
     /// Whether a picture or a look is on its way in.
@@ -154,6 +162,7 @@ impl Session {
 
     /// After a frame: saves what has changed, and asks for what is now in view.
     pub fn settle(&mut self, is_dragging: bool) {
+        let is_busy = self.is_busy();
         // A dialog that is no longer drawn must not keep the keyboard.
         self.modal.take_if(|modal| match modal {
             Modal::AddStep { .. } => self.editor.as_ref().is_none_or(|editor| editor.crop_tool().is_some()),
@@ -161,7 +170,7 @@ impl Session {
                 self.editor.as_ref().is_none_or(|editor| editor.export_form.is_none())
             }
             Modal::SavePreset { .. } => self.editor.is_none(),
-            Modal::Quit => !self.exports.is_busy(),
+            Modal::Quit => !is_busy,
             Modal::Shortcuts | Modal::About => false,
         });
         if !is_dragging {

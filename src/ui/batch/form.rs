@@ -1,0 +1,190 @@
+//! What the dialog asks, and the order that its answers make.
+
+use std::path::{Path, PathBuf};
+
+use crate::batch::{Conflict, Glob, Order, Template};
+use crate::codec::Format;
+use crate::error::{Error, Result};
+use crate::recipe::Recipe;
+use crate::text::grouped;
+use crate::ui::kit::{Purpose, Wanted};
+use crate::ui::state::{BatchRequest, Editor, Look};
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Form {
+    pub from: Paths,
+    pub recursive: bool,
+    pub watch: bool,
+    /// Globs, with commas between.
+    pub only: String,
+    pub steps: Steps,
+    /// The open picture's, if it has any.
+    pub editor_recipe: Option<Recipe>,
+    pub to: Paths,
+    pub format: Option<&'static Format>,
+    /// Overrules the recipe's.
+    pub quality: Option<u8>,
+    /// Empty for the inputs' own.
+    pub names: String,
+    pub on_conflict: Conflict,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Steps {
+    #[default]
+    None,
+    Editor,
+    /// A preset, a recipe or a table.
+    File(PathBuf),
+}
+
+/// What a path is being asked for.
+#[derive(Clone, Copy)]
+pub(super) enum Errand {
+    From,
+    To,
+    Recipe,
+}
+
+/// A field that can be typed in, or set to paths that could not be typed.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Paths {
+    pub typed: String,
+    /// The text that stands for `exact` for as long as it is left alone.
+    label: String,
+    exact: Vec<PathBuf>,
+}
+
+impl Paths {
+    fn of(exact: Vec<PathBuf>) -> Self {
+        let label = match &exact[..] {
+            [] => String::new(),
+            [path] => path.to_string_lossy().into(),
+            several => format!("{} dropped items", grouped(several.len())),
+        };
+        Self { typed: label.clone(), label, exact }
+    }
+
+    /// A relative path starts at `base`.
+    fn get(&self, base: &Path) -> Vec<PathBuf> {
+        let typed = self.typed.trim();
+        match typed.strip_prefix("~/").zip(dirs::home_dir()) {
+            _ if self.typed == self.label => self.exact.clone(),
+            _ if typed.is_empty() => Vec::new(),
+            Some((rest, home)) => vec![home.join(rest)],
+            None => vec![base.join(typed)],
+        }
+    }
+}
+
+impl Form {
+    /// For a new opening of the dialog. The settings stay as they were left, but for overwriting,
+    /// which is agreed to for one set of files.
+    pub fn prepare(&mut self, request: BatchRequest, editor: Option<&Editor>) {
+        let recipe = editor.map(Editor::recipe).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
+        self.steps = match (request.recipe, &recipe, std::mem::take(&mut self.steps)) {
+            (Some(file), ..) => Steps::File(file),
+            (None, Some(_), _) if recipe != self.editor_recipe => Steps::Editor,
+            (None, None, Steps::Editor) => Steps::None,
+            (None, _, steps) => steps,
+        };
+        self.editor_recipe = recipe;
+        let beside_picture =
+            editor.and_then(|editor| editor.path().parent()).filter(|_| self.from.typed.is_empty());
+        let sources = if request.sources.is_empty() {
+            beside_picture.map(Into::into).into_iter().collect()
+        } else {
+            request.sources
+        };
+        if !sources.is_empty() {
+            self.from = Paths::of(sources);
+            self.to = Paths::of(self.preset_folder().into_iter().collect());
+            self.only.clear();
+            if self.on_conflict == Conflict::Overwrite {
+                self.on_conflict = Conflict::Fail;
+            }
+        }
+    }
+
+    fn sources(&self) -> Vec<PathBuf> {
+        self.from.get(&std::path::absolute(".").unwrap_or_default())
+    }
+
+    /// `FOLDER-edited` beside the source, or beside the folder that several sources are in.
+    fn preset_folder(&self) -> Option<PathBuf> {
+        let sources = self.sources();
+        let folder = if let [folder] = &sources[..] { folder } else { sources.first()?.parent()? };
+        let mut name = folder.file_name().unwrap_or("pictures".as_ref()).to_owned();
+        name.push("-edited");
+        Some(folder.with_file_name(name))
+    }
+
+    /// Changes the source, and the output folder with it unless the user has set that.
+    pub fn change_source<R>(&mut self, change: impl FnOnce(&mut Paths) -> R) -> R {
+        let (before, follows) = (self.from.typed.clone(), self.output_folder() == self.preset_folder());
+        let result = change(&mut self.from);
+        if follows && self.from.typed != before {
+            self.to = Paths::of(self.preset_folder().into_iter().collect());
+        }
+        result
+    }
+
+    /// A bare name goes beside the source.
+    fn output_folder(&self) -> Option<PathBuf> {
+        let preset = self.preset_folder().unwrap_or_default();
+        self.to.get(preset.parent().unwrap_or(&preset)).pop()
+    }
+
+    pub fn wanted(&self, errand: Errand) -> Wanted {
+        let folder = self.preset_folder().and_then(|preset| Some(preset.parent()?.to_owned()));
+        let (title, purpose, extensions) = match errand {
+            Errand::From => ("Choose the folder to process", Purpose::Folder, Vec::new()),
+            Errand::To => ("Choose the folder for the results", Purpose::Folder, Vec::new()),
+            Errand::Recipe => ("Choose a recipe", Purpose::Open, vec!["toml", "cube"]),
+        };
+        Wanted { title, purpose, folder, extensions }
+    }
+
+    pub fn finish(&mut self, errand: Errand, path: PathBuf) {
+        match errand {
+            Errand::From => self.change_source(|from| *from = Paths::of(vec![path])),
+            Errand::To => self.to = Paths::of(vec![path]),
+            Errand::Recipe => self.steps = Steps::File(path),
+        }
+    }
+
+    pub fn template(&self) -> Result<Template> {
+        if self.names.trim().is_empty() { Ok(Template::default()) } else { self.names.trim().parse() }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.from.typed.trim().is_empty()
+    }
+
+    /// It reads the disk, for the recipe.
+    pub fn order(&self) -> Result<Order> {
+        let mut recipe = match &self.steps {
+            Steps::None => Recipe::default(),
+            Steps::Editor => self.editor_recipe.clone().unwrap_or_default(),
+            Steps::File(path) => match Look::load(path)? {
+                Look::Recipe(recipe) => recipe,
+                Look::Table(step) => Recipe { steps: vec![step], ..Recipe::default() },
+            },
+        };
+        recipe.output.write.quality = self.quality.or(recipe.output.write.quality);
+        let globs = self.only.split([',', ';']).map(str::trim).filter(|glob| !glob.is_empty());
+        Ok(Order {
+            sources: self.sources(),
+            recursive: self.recursive,
+            include: globs
+                .map(|glob| glob.parse::<Glob>().map_err(|error| error.at(glob)))
+                .collect::<Result<_>>()?,
+            recipe,
+            folder: self.output_folder().ok_or_else(|| Error::usage("choose a folder for the results"))?,
+            format: self.format.map(|format| format.extensions[0].into()),
+            name: self.template().map_err(|error| error.at("names"))?,
+            on_conflict: self.on_conflict,
+            ..Order::default()
+        })
+    }
+}
