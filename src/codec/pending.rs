@@ -52,6 +52,8 @@ impl Pending {
             Some(file) => (file, None),
             None => hidden_file(parent).map(|(file, name)| (file, Some(name)))?,
         };
+        // Where locks do not work, nothing is ever found unlocked and cleared.
+        file.try_lock().ok();
         if let Some(old) = old {
             platform::inherit_access(&file, &old);
         }
@@ -190,10 +192,7 @@ fn hidden() -> tempfile::Builder<'static, 'static> {
 
 fn hidden_file(folder: &Path) -> io::Result<(File, TempPath)> {
     // `tempfile` on its own would make the file private, whatever the user's umask.
-    let (file, name) = hidden().make_in(folder, |name| File::create_new(name))?.into_parts();
-    // Where locks do not work, nothing is ever found unlocked and cleared.
-    file.try_lock().ok();
-    Ok((file, name))
+    Ok(hidden().make_in(folder, |name| File::create_new(name))?.into_parts())
 }
 
 /// Removes what killed runs left in `folder`. It looks once, so that a batch stays linear.
@@ -236,6 +235,7 @@ mod tests {
     fn leftovers_are_cleared_unless_their_owner_lives() {
         let folder = tempfile::tempdir().unwrap();
         let (mut living, living_name) = hidden_file(folder.path()).unwrap();
+        living.lock().unwrap();
         living.write_all(b"half").unwrap();
         let (dead_file, dead_folder) =
             (folder.path().join(".tilewright-a.part"), folder.path().join(".tilewright-b.part"));

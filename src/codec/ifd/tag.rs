@@ -1,5 +1,6 @@
 //! The numbers of the tags that are read or written by name.
 
+pub const INTEROPERABILITY_INDEX: u16 = 1;
 pub const SUBFILE_TYPE: u16 = 254;
 pub const WIDTH: u16 = 256;
 pub const HEIGHT: u16 = 257;
@@ -61,5 +62,7 @@ pub const PIXEL_WIDTH: u16 = 40962;
 pub const PIXEL_HEIGHT: u16 = 40963;
 pub const INTEROPERABILITY: u16 = 40965;
 pub const SUBJECT_LOCATION: u16 = 41492;
+pub const GDAL_METADATA: u16 = 42112;
 pub const NO_DATA: u16 = 42113;
 pub const DNG_VERSION: u16 = 50706;
+pub const CAMERA_MODEL_COEFFICIENTS: u16 = 50844;

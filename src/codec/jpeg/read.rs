@@ -21,7 +21,10 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let mut metadata = metadata(&segments);
     let colour = match stream.channels() {
         1 => Colour::Grey,
-        3 => Colour::Rgb,
+        3 => {
+            metadata.imply_profile();
+            Colour::Rgb
+        }
         4 => {
             let coding = if stream.ycbcr { InkCoding::Ycck } else { InkCoding::Inverted };
             Colour::Cmyk(Inks::new(coding, &mut metadata.icc))

@@ -103,6 +103,16 @@ impl Exif {
         self.main.children.contains_key(&tag::GPS)
     }
 
+    /// Cameras that are set to Adobe RGB embed no profile, and say so only here.
+    pub(super) fn says_adobe_rgb(&self) -> bool {
+        let photo = self.main.children.get(&tag::EXIF);
+        let index = photo.and_then(|photo| {
+            photo.children.get(&tag::INTEROPERABILITY)?.values.get(&tag::INTEROPERABILITY_INDEX)
+        });
+        index.is_some_and(|index| index.bytes.starts_with(b"R03"))
+            && photo.is_some_and(|photo| photo.reals(tag::COLOUR_SPACE) != [1.0])
+    }
+
     pub(super) fn take_orientation(&mut self) -> u16 {
         let orientation = self.main.reals(tag::ORIENTATION).first().map_or(1, |&value| value as u16);
         self.main.correct(tag::ORIENTATION, Value::shorts(&[1]));

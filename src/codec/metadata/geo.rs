@@ -5,7 +5,14 @@ use crate::codec::ifd::{Directory, Ifd, Value, tag};
 use crate::geometry::Affine;
 
 const PLACEMENT: [u16; 3] = [tag::PIXEL_SCALE, tag::TIE_POINTS, tag::TRANSFORMATION];
-const MEANING: [u16; 4] = [tag::GEO_KEYS, tag::GEO_DOUBLES, tag::GEO_TEXT, tag::NO_DATA];
+const MEANING: [u16; 6] = [
+    tag::GEO_KEYS,
+    tag::GEO_DOUBLES,
+    tag::GEO_TEXT,
+    tag::NO_DATA,
+    tag::GDAL_METADATA,
+    tag::CAMERA_MODEL_COEFFICIENTS,
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::codec) struct Geo {
@@ -14,16 +21,22 @@ pub(in crate::codec) struct Geo {
 
 impl Geo {
     pub fn from_directory<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<Self> {
-        let tags = ifd.load(|tag| PLACEMENT.contains(&tag) || MEANING.contains(&tag));
+        let mut tags = ifd.load(|tag| PLACEMENT.contains(&tag) || MEANING.contains(&tag));
+        // Signed samples are shifted as they are read, and any edit changes the statistics.
+        let shifted = ifd.integer(tag::SAMPLE_FORMAT, 1) == Ok(2);
+        tags.values.retain(|&tag, value| match tag {
+            tag::NO_DATA => !shifted,
+            tag::GDAL_METADATA => !shifted && memchr::memmem::find(&value.bytes, b"STATISTICS_").is_none(),
+            _ => true,
+        });
         (!tags.is_empty()).then_some(Self { tags })
     }
 
     pub(super) fn follow(&mut self, to_source: Affine) {
-        // Where a pixel stands for a point, raster positions count from the first pixel's centre.
+        self.move_camera_model(to_source);
         let keys = self.tags.reals(tag::GEO_KEYS);
         let is_point = keys.chunks_exact(4).skip(1).any(|key| key == [1025.0, 0.0, 1.0, 2.0]);
-        let half = if is_point { 0.5 } else { 0.0 };
-        let to_source = Affine::shift(half, half).then(to_source).then(Affine::shift(-half, -half));
+        let to_source = if is_point { between_centres(to_source) } else { to_source };
 
         let [scale, mut ties, matrix] = PLACEMENT.map(|tag| self.tags.reals(tag));
         match (&scale[..], &ties[..], &matrix[..]) {
@@ -49,6 +62,22 @@ impl Geo {
         }
     }
 
+    /// A satellite's rational polynomial model can follow a crop, a resize or a flip, but not a turn.
+    fn move_camera_model(&mut self, to_source: Affine) {
+        let mut camera = self.tags.reals(tag::CAMERA_MODEL_COEFFICIENTS);
+        match (between_centres(to_source), camera.get_mut(2..9)) {
+            (
+                Affine { x: [across, 0.0, left], y: [0.0, down, top] },
+                Some([row, column, _, _, _, rows, columns]),
+            ) => {
+                (*row, *column) = ((*row - top) / down, (*column - left) / across);
+                (*rows, *columns) = (*rows / down, *columns / across);
+                self.tags.set(tag::CAMERA_MODEL_COEFFICIENTS, Value::doubles(&camera));
+            }
+            _ => drop(self.tags.values.remove(&tag::CAMERA_MODEL_COEFFICIENTS)),
+        }
+    }
+
     /// Writes a map from raster to model as a scale and a tie point if north is up, else as a matrix.
     fn place(&mut self, to_model: Affine, upward: f64, height: f64) {
         let Affine { x: [a, b, east], y: [d, e, north] } = to_model;
@@ -62,6 +91,11 @@ impl Geo {
             self.tags.set(tag::TRANSFORMATION, Value::doubles(matrix.as_flattened()));
         }
     }
+}
+
+/// The same map for positions that count from the first pixel's centre, not from its corner.
+fn between_centres(map: Affine) -> Affine {
+    Affine::shift(0.5, 0.5).then(map).then(Affine::shift(-0.5, -0.5))
 }
 
 #[cfg(test)]
@@ -93,6 +127,20 @@ mod tests {
         assert_eq!(geo.tags.reals(tag::TRANSFORMATION)[..8], [0.0, 2.0, 0.0, 1000.0, 2.0, 0.0, 0.0, 4800.0]);
         geo.follow(Affine { x: [0.0, -1.0, 100.0], y: [1.0, 0.0, 0.0] });
         assert_eq!(geo.tags.reals(tag::TIE_POINTS), map(1).tags.reals(tag::TIE_POINTS));
+    }
+
+    #[test]
+    fn a_camera_model_follows_a_crop_and_a_halving() {
+        let mut geo = map(1);
+        geo.tags.set(
+            tag::CAMERA_MODEL_COEFFICIENTS,
+            Value::doubles(&[0.0, 0.0, 100.5, 200.5, 1.0, 2.0, 3.0, 80.0, 60.0]),
+        );
+        geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
+        assert_eq!(
+            geo.tags.reals(tag::CAMERA_MODEL_COEFFICIENTS)[2..],
+            [40.0, 95.0, 1.0, 2.0, 3.0, 40.0, 30.0]
+        );
     }
 
     #[test]

@@ -127,6 +127,13 @@ impl Metadata {
         self.xmp.iter_mut().for_each(|xmp| xmp.describe(size, self.dpi));
     }
 
+    /// Supplies the profile that EXIF names, if there is none.
+    pub(super) fn imply_profile(&mut self) {
+        if self.icc.is_none() && self.exif.as_ref().is_some_and(Exif::says_adobe_rgb) {
+            self.icc = moxcms::ColorProfile::new_adobe_rgb().encode().ok();
+        }
+    }
+
     /// Drops a profile that is not one for this layout, and returns a warning if so.
     pub(super) fn drop_unfit_profile(&mut self, layout: Layout) -> Option<String> {
         self.icc.take_if(|icc| profile::colours(icc) != Some(layout.colours))?;

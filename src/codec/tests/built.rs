@@ -210,3 +210,20 @@ fn what_is_not_read_is_named() {
         assert!(message.contains(named) && message.contains(name), "{message}");
     }
 }
+
+#[test]
+fn old_style_jpeg_finds_its_headers_apart_from_its_strip() {
+    let (folder, pixels) = (Folder::new(), waves(40, 24, Layout::RGB8));
+    let jpeg = std::fs::read(folder.save("in.jpg", &pixels, &Default::default())).unwrap();
+    let coded = jpeg.windows(2).position(|pair| pair == [0xff, 0xda]).unwrap() + 14;
+    let tags: [(u16, &[u16]); 7] = [
+        (tag::WIDTH, &[40]),
+        (tag::HEIGHT, &[24]),
+        (tag::COMPRESSION, &[6]),
+        (tag::PHOTOMETRIC, &[6]),
+        (tag::OLD_JPEG_STREAM, &[8]),
+        (tag::STRIP_OFFSETS, &[8 + coded as u16]),
+        (tag::STRIP_BYTE_COUNTS, &[(jpeg.len() - coded) as u16]),
+    ];
+    assert_reads_as(&folder.put("in.tif", &tiff(&tags, &jpeg)), &pixels, 2.0, "old-style JPEG");
+}

@@ -1,5 +1,7 @@
 //! Files that other programs write.
 
+use rayon::prelude::*;
+
 use super::support::*;
 use crate::codec::{Compression, WriteOptions, open};
 use crate::geometry::{Orientation, Size};
@@ -150,4 +152,25 @@ fn heif_turns_become_an_orientation() {
         open(&fixture("ramps-orientation-7.avif"), None).unwrap().orientation,
         Orientation::from_exif(7)
     );
+}
+
+#[test]
+fn a_jpeg_gives_the_same_pixels_from_any_row_in_any_order() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(4));
+    folder.save("in.ppm", &waves(700, 600, Layout::RGB8), &WriteOptions::default());
+    for kind in ["-quality 100 -sample 2x2", "-sample 1x1 -restart 7B", "-sample 2x2 -restart 1"] {
+        folder.run(&format!("cjpeg {kind} -outfile made.jpg in.ppm"));
+        folder.run("djpeg -outfile expected.ppm made.jpg");
+        let expected = read(&folder.path("expected.ppm")).unwrap();
+        let input = open(&folder.path("made.jpg"), None).unwrap().decode(&Workspace::default());
+        let Ok(Input::Random(source)) = input else { panic!("{kind} cannot be read by position") };
+        let mut tiles: Vec<_> = expected.shape.size.rect().tiles(Size::new(256, 47)).collect();
+        random.shuffle(&mut tiles);
+        tiles.into_par_iter().for_each(|tile| {
+            assert!(
+                *part(&*source, expected.shape, tile).bytes == *part(&expected, expected.shape, tile).bytes,
+                "{kind} {tile:?}"
+            );
+        });
+    }
 }

@@ -97,3 +97,15 @@ fn a_maker_note_keeps_its_offset() {
         assert!(open(&folder.path(name), None).unwrap().metadata.exif.unwrap().pinned().is_some());
     }
 }
+
+#[test]
+fn a_cameras_adobe_rgb_setting_becomes_a_profile() {
+    let folder = Folder::new();
+    let path = folder.save("in.jpg", &waves(9, 9, Layout::RGB8), &WriteOptions::default());
+    for (tags, has_profile) in
+        [("-EXIF:ColorSpace=1 -InteropIndex=R98", false), ("-EXIF:ColorSpace=65535 -InteropIndex=R03", true)]
+    {
+        folder.run(&format!("exiftool -n -overwrite_original {tags} in.jpg"));
+        assert_eq!(open(&path, None).unwrap().metadata.icc.is_some(), has_profile);
+    }
+}
