@@ -1,0 +1,50 @@
+"""Times Tilewright beside its peers, and writes the tables and charts of docs/performance.md.
+
+    jobs      ten whole jobs, file to file, against libvips
+    filters   filters alone, memory to memory, against libvips, OpenCV and, where they run, its
+              OpenCL path and CuPy
+    scaling   time for each pixel, and memory, from 40 megapixels up
+    devices   --device auto against cpu and gpu
+
+Each figure is the best of several runs. Outputs must agree, or the comparison stops.
+"""
+
+import argparse
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from comparison import devices, filters, jobs, scaling
+from comparison.common import Program
+
+PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("--program", type=Path, default=ROOT / "target/release/tilewright")
+    parser.add_argument("--picture", type=Path, help="an 8165 x 4915 photograph, instead of the sample")
+    parser.add_argument("--write", metavar="MACHINE", help="update the page's section PART-MACHINE")
+    arguments = parser.parse_args()
+
+    # In memory where there is room, so that the disk is not what gets timed.
+    roomy = os.path.isdir("/dev/shm") and os.statvfs("/dev/shm").f_bavail * 4096 > 2 << 30
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if roomy else None) as folder:
+        result = PARTS[arguments.part](Program(arguments.program.resolve(), Path(folder), arguments.picture))
+    print(result.text)
+    if arguments.write:
+        name = f"{arguments.part}-{arguments.write}"
+        text = result.text
+        if result.chart:
+            (ROOT / f"docs/images/{name}.svg").write_text(result.chart)
+            text = f"![Times as fast as libvips](images/{name}.svg)\n\n{text}"
+        page = ROOT / "docs/performance.md"
+        section = rf"(?s)(?<=<!-- {re.escape(name)} -->\n).*?(?=<!-- end -->)"
+        page.write_text(re.sub(section, lambda _: f"\n{text}\n\n", page.read_text()))
+
+
+if __name__ == "__main__":
+    main()
