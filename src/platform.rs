@@ -48,6 +48,11 @@ pub(crate) fn total_memory() -> usize {
     system.total_memory().min(container).max(256 << 20) as usize
 }
 
+pub(crate) fn has_display() -> bool {
+    let named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || named("DISPLAY") || named("WAYLAND_DISPLAY")
+}
+
 /// Where scratch files go by default. The temporary folder is often in memory, so it comes last.
 pub(crate) fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tilewright")

@@ -13,7 +13,7 @@ use crate::geometry::Size;
 use crate::job::Job;
 use crate::raster::Workspace;
 use crate::recipe::{self, Recipe};
-use crate::{codec, platform, sample};
+use crate::{codec, platform, sample, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -74,5 +74,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
                     format!("{}, in {:.2} s ({speed:.0} MP/s)", print::path(&output), report.seconds),
                 )]);
         print::table(rows)
-    })
+    })?;
+    if json.json || !platform::has_display() {
+        return Ok(());
+    }
+    progress::exit_on_interrupt(&workspace.control);
+    // The job is done, and a display that cannot be used takes nothing from that.
+    if let Err(error) = ui::open(vec![source]) {
+        print::warnings(&output, &[format!("it was not shown: {error}")]);
+    }
+    Ok(())
 }

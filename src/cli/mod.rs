@@ -5,6 +5,7 @@ mod bench;
 mod demo;
 mod devices;
 mod filters;
+mod generate;
 mod info;
 mod options;
 mod print;
@@ -15,7 +16,7 @@ mod tile_plan;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Kind, Result, contain_panic};
 
@@ -46,6 +47,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Make a large sample, invert it and show it
     Demo(demo::Arguments),
+    /// Print the man page, or completions for a shell
+    Generate { what: generate::What },
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -71,6 +74,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         Some(Command::Devices(json)) => devices::run(json),
         Some(Command::Filters(json)) => filters::run(json),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
+        Some(Command::Generate { what }) => generate::run(what, Arguments::command()),
         Some(Command::Demo(arguments)) => demo::run(&arguments),
     }
 }

@@ -24,6 +24,11 @@ pub(super) fn cancel_on_interrupt(control: &Arc<Control>) {
     });
 }
 
+/// Once there is nothing left to clean up, the first signal is as good as the second.
+pub(super) fn exit_on_interrupt(control: &Control) {
+    control.cancel();
+}
+
 /// Runs `work`, which goes through this many pixels and advances `control` from 0 to 1.
 pub(super) fn with_bar<T>(label: &str, pixels: usize, control: &Control, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {

@@ -12,9 +12,9 @@ pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
 
 /// Splits `position`, from 0 to `last`, into the index of a table's cell and the way across it.
 #[inline(always)]
-pub(crate) fn cell(position: f32, last: usize) -> (usize, f32) {
-    let whole = clamp(position.floor(), 0.0, (last - 1) as f32);
-    (((whole + ROUNDER).to_bits() & 0x3f_ffff) as usize, position - whole)
+pub(crate) fn cell(position: f32, last: f32) -> (u32, f32) {
+    let whole = clamp(position.floor(), 0.0, last - 1.0);
+    ((whole + ROUNDER).to_bits() & 0x3f_ffff, position - whole)
 }
 
 /// 2 to the power `x`, which is held within the range of normal numbers.

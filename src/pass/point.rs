@@ -195,15 +195,21 @@ impl Table {
 
     #[inline(always)]
     fn apply(&self, values: &mut [f32]) {
-        let (samples, [below, above]) = (self.samples.as_slice(), self.beyond);
-        assert!(samples.len() >= 2);
-        let last = samples.len() - 1;
-        for value in values {
-            let inside = math::clamp(*value, 0.0, 1.0);
-            let (index, across) = math::cell(inside * last as f32, last);
-            let (left, right) = (samples[index.min(last)], samples[(index + 1).min(last)]);
-            let outside = math::clamp(*value, f32::MIN, f32::MAX) - inside;
-            *value = left + across * (right - left) + outside * if outside < 0.0 { below } else { above };
+        // Only the look-ups are left out of the loops that vectorise.
+        const BLOCK: usize = 64;
+        let (last, [below, above]) = (self.samples.len() - 1, self.beyond);
+        for values in values.chunks_mut(BLOCK) {
+            let (mut cells, mut across, mut ends) = ([0; BLOCK], [0.0; BLOCK], [[0.0; 2]; BLOCK]);
+            for ((cell, across), &value) in cells.iter_mut().zip(&mut across).zip(&*values) {
+                (*cell, *across) = math::cell(math::clamp(value, 0.0, 1.0) * last as f32, last as f32);
+            }
+            for (ends, cell) in ends.iter_mut().zip(cells) {
+                ends.copy_from_slice(&self.samples[cell as usize..cell as usize + 2]);
+            }
+            for ((value, &[left, right]), &across) in values.iter_mut().zip(&ends).zip(&across) {
+                let outside = math::clamp(*value, f32::MIN, f32::MAX) - math::clamp(*value, 0.0, 1.0);
+                *value = left + across * (right - left) + outside * if outside < 0.0 { below } else { above };
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::geometry::Axis;
 
-/// Output `i` is the sum of `count` inputs from [`Self::start`], times [`Self::weights`]. The
+/// Output `i` is the sum of `count` inputs from [`Self::start`], times a row of `table`. The
 /// pattern repeats every `period` outputs, `advance` inputs further on, so a blur has one row.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Taps {
@@ -50,12 +50,24 @@ impl Taps {
         taps
     }
 
-    pub fn start(&self, output: usize) -> isize {
+    fn start(&self, output: usize) -> isize {
         (output / self.period * self.advance) as isize + self.starts[output % self.period] as isize
     }
 
-    pub fn weights(&self, output: usize) -> &[f32] {
-        &self.table[output % self.period * self.count..][..self.count]
+    /// For each of `outputs`: its first input, counted from that of the first, and its weights.
+    pub fn each(&self, outputs: Range<usize>) -> Vec<(usize, &[f32])> {
+        let mut phase = outputs.start % self.period;
+        let mut shift = -(self.starts[phase] as isize);
+        let next = |_| {
+            let start = (shift + self.starts[phase] as isize) as usize;
+            let weights = &self.table[phase * self.count..][..self.count];
+            phase += 1;
+            if phase == self.period {
+                (phase, shift) = (0, shift + self.advance as isize);
+            }
+            (start, weights)
+        };
+        outputs.map(next).collect()
     }
 
     /// The inputs of these outputs, as if the picture had no edges.

@@ -44,7 +44,10 @@ vectorised! {
                 (0..C).for_each(|c| centre[c].copy_from_slice(&segment(y, c, block * LANES)[radius..][..LANES]));
                 let (mut sums, mut total) = ([[0.0; LANES]; C], [0.0; LANES]);
                 for (y, spatial) in (y - radius as isize..).zip(spatial.chunks_exact(side)) {
-                    let segments: [&[f32]; C] = std::array::from_fn(|c| segment(y, c, block * LANES));
+                    let mut segments = [segment(y, 0, block * LANES); C];
+                    for (c, plane) in segments.iter_mut().enumerate().skip(1) {
+                        *plane = segment(y, c, block * LANES);
+                    }
                     for (x, &spatial) in spatial.iter().enumerate() {
                         let mut near = [[0.0; LANES]; C];
                         (0..C).for_each(|c| near[c].copy_from_slice(&segments[c][x..x + LANES]));

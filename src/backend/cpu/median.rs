@@ -1,18 +1,16 @@
 //! The twin of `median.cl`: a sorting network run on many samples at once, or for wide squares of
 //! bytes, running histograms. `input` is padded by `radius` on both sides.
 
-use std::sync::OnceLock;
-
 use bytemuck::Pod;
 
-use super::network::median_network;
+use super::network::Network;
 use super::window::neighbours;
 use crate::pixel::{Depth, Layout};
 use crate::platform::vectorised;
 use crate::raster::{Rows, RowsMut};
 
 /// From this radius up, histograms are the faster for bytes.
-const HISTOGRAM_RADIUS: usize = 5;
+const HISTOGRAM_RADIUS: usize = 4;
 
 pub(super) fn run(radius: usize, layout: Layout, input: &Rows, output: &mut RowsMut) {
     let channels = layout.channels();
@@ -21,6 +19,23 @@ pub(super) fn run(radius: usize, layout: Layout, input: &Rows, output: &mut Rows
         Depth::U8 => by_network::<u8, 128>(radius, channels, input, output),
         Depth::U16 => by_network::<u16, 64>(radius, channels, input, output),
         Depth::F32 => by_network::<i32, 32>(radius, channels, input, output),
+    }
+}
+
+fn by_network<B: Bits, const LANES: usize>(
+    radius: usize,
+    channels: usize,
+    input: &Rows,
+    output: &mut RowsMut,
+) {
+    let (network, mut square) = (Network::median_of((2 * radius + 1).pow(2)), Vec::new());
+    for (y, out) in output.numbered::<B>() {
+        neighbours(input, y, radius, channels, &mut square);
+        match radius {
+            1 => in_registers::<B, 9>(&square, out),
+            2 => in_registers::<B, 25>(&square, out),
+            _ => in_memory::<B, LANES>(&network, &square, out),
+        }
     }
 }
 
@@ -42,31 +57,59 @@ impl Bits for i32 {
     }
 }
 
+/// Repeats `$body` for each `$index` that is a sum of some of the powers of two.
+macro_rules! unrolled {
+    ($index:ident = $sum:expr; => $body:block) => {{
+        const $index: usize = $sum;
+        $body
+    }};
+    ($index:ident = $sum:expr; $power:literal $($rest:literal)* => $body:block) => {
+        unrolled!($index = $sum; $($rest)* => $body);
+        unrolled!($index = $sum + $power; $($rest)* => $body);
+    };
+}
+
+struct Small<const WIRES: usize>;
+
+impl<const WIRES: usize> Small<WIRES> {
+    const NETWORK: Network = Network::median_of(WIRES);
+}
+
 vectorised! {
-    fn by_network<B: Bits, const LANES: usize>(radius: usize, channels: usize, input: &Rows, output: &mut RowsMut) {
+    /// For networks of up to 32 wires and 128 comparators.
+    fn in_registers<B: Bits, const WIRES: usize>(square: &[&[B]], out: &mut [B]) {
+        let mut rows = [&square[0][..out.len()]; WIRES];
+        unrolled!(WIRE = 0; 16 8 4 2 1 => { rows[WIRE % WIRES] = &square[WIRE % WIRES][..out.len()] });
+        for (x, out) in out.iter_mut().enumerate() {
+            let mut wires = [B::zeroed(); WIRES];
+            unrolled!(WIRE = 0; 16 8 4 2 1 => { wires[WIRE % WIRES] = rows[WIRE % WIRES][x].sortable() });
+            unrolled!(STEP = 0; 64 32 16 8 4 2 1 => {
+                let (low, high) = const { Small::<WIRES>::NETWORK.pair(STEP) };
+                (wires[low], wires[high]) = (wires[low].min(wires[high]), wires[low].max(wires[high]));
+            });
+            *out = wires[WIRES / 2].sortable();
+        }
+    }
+}
+
+vectorised! {
+    fn in_memory<B: Bits, const LANES: usize>(network: &Network, square: &[&[B]], out: &mut [B]) {
         #[derive(Clone, Copy)]
         #[repr(align(64))]
         struct Wire<B, const LANES: usize>([B; LANES]);
 
-        let count = (2 * radius + 1).pow(2);
-        let (network, mut square) = (network_for(radius), Vec::new());
-        let mut wires = vec![Wire([B::zeroed(); LANES]); count];
-        for (y, out) in output.numbered::<B>() {
-            neighbours::<B>(input, y, radius, channels, &mut square);
-            for (block, out) in out.chunks_mut(LANES).enumerate() {
-                for (Wire(wire), row) in wires.iter_mut().zip(&square) {
-                    match row[block * LANES..].first_chunk() {
-                        Some(whole) => *wire = *whole,
-                        None => wire[..out.len()].copy_from_slice(&row[block * LANES..][..out.len()]),
-                    }
-                    wire.iter_mut().for_each(|bits| *bits = bits.sortable());
+        let mut wires = vec![Wire([B::zeroed(); LANES]); square.len()];
+        for (block, out) in out.chunks_mut(LANES).enumerate() {
+            for (Wire(wire), row) in wires.iter_mut().zip(square) {
+                for (bits, sample) in wire.iter_mut().zip(&row[block * LANES..]) {
+                    *bits = sample.sortable();
                 }
-                for &(low, high) in network {
-                    let Ok([Wire(low), Wire(high)]) = wires.get_disjoint_mut([low, high]) else { continue };
-                    exchange(low, high);
-                }
-                out.iter_mut().zip(wires[count / 2].0).for_each(|(out, bits)| *out = bits.sortable());
             }
+            for &(low, high) in network.pairs() {
+                let Ok([Wire(low), Wire(high)]) = wires.get_disjoint_mut([usize::from(low), high.into()]) else { continue };
+                exchange(low, high);
+            }
+            out.iter_mut().zip(&wires[square.len() / 2].0).for_each(|(out, bits)| *out = bits.sortable());
         }
     }
 }
@@ -78,11 +121,6 @@ fn exchange<B: Bits, const LANES: usize>(low: &mut [B; LANES], high: &mut [B; LA
     }
 }
 
-fn network_for(radius: usize) -> &'static [(usize, usize)] {
-    static NETWORKS: [OnceLock<Vec<(usize, usize)>>; 8] = [const { OnceLock::new() }; 8];
-    NETWORKS[radius].get_or_init(|| median_network((2 * radius + 1).pow(2)))
-}
-
 /// For each byte value, how many samples are at most that. A square has at most 225.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -90,11 +128,17 @@ struct Ranks([u8; 256]);
 
 impl Ranks {
     #[inline(always)]
-    fn swap_sample(&mut self, leaving: Option<u8>, entering: u8) {
-        for (value, count) in (0..=255).zip(&mut self.0) {
-            let left = leaving.is_some_and(|leaving| value >= leaving);
-            *count = count.wrapping_add(u8::from(value >= entering)).wrapping_sub(u8::from(left));
+    fn replace(&mut self, leaving: &[u8; 256], entering: &[u8; 256]) {
+        for value in 0..256 {
+            self.0[value] = self.0[value].wrapping_add(entering[value]).wrapping_sub(leaving[value]);
         }
+    }
+
+    /// The ranks of one sample.
+    #[inline(always)]
+    fn of(sample: u8) -> &'static [u8; 256] {
+        static STEP: [[u8; 256]; 2] = [[0; 256], [1; 256]];
+        STEP.as_flattened()[256 - usize::from(sample)..].first_chunk().expect("half of the table is left")
     }
 }
 
@@ -102,33 +146,41 @@ vectorised! {
     /// Perreault and Hébert's method, with cumulative counts: the median is then the number of
     /// values whose count is below half, which takes no search.
     fn by_histograms(radius: usize, layout: Layout, input: &Rows, output: &mut RowsMut) {
+        const NONE: Ranks = Ranks([0; 256]);
+        // The columns of a strip this wide stay in the cache.
+        const STRIP: usize = 512;
         let (channels, side, reach) = (layout.channels(), 2 * radius + 1, radius as isize);
-        let half = (side * side / 2) as u8;
-        let top = output.rect.y as isize;
-        for channel in 0..layout.colours {
-            let samples = |y: isize| input.nearest::<u8>(y)[channel..].iter().step_by(channels);
-            let mut columns = vec![Ranks([0; 256]); input.rect.width];
+        let (half, top, width) = ((side * side / 2) as u8, output.rect.y as isize, output.rect.width);
+        for (left, channel) in (0..width).step_by(STRIP).flat_map(|left| (0..layout.colours).map(move |c| (left, c))) {
+            let first = left * channels + channel;
+            let mut columns = vec![NONE; STRIP.min(width - left) + side - 1];
             for y in top - reach - 1..top + reach {
-                columns.iter_mut().zip(samples(y)).for_each(|(column, &sample)| column.swap_sample(None, sample));
+                let entering = input.nearest::<u8>(y);
+                for (x, column) in columns.iter_mut().enumerate() {
+                    column.replace(&NONE.0, Ranks::of(entering[first + x * channels]));
+                }
             }
             for (y, out) in output.numbered::<u8>() {
-                for ((column, &leaving), &entering) in columns.iter_mut().zip(samples(y - reach - 1)).zip(samples(y + reach)) {
-                    column.swap_sample(Some(leaving), entering);
-                }
-                let mut square = [0u8; 256];
-                for Ranks(column) in &columns[..side - 1] {
-                    (0..256).for_each(|value| square[value] = square[value].wrapping_add(column[value]));
-                }
-                for (out, span) in out[channel..].iter_mut().step_by(channels).zip(columns.windows(side)) {
-                    let mut median = 0u8;
-                    for (value, count) in square.iter_mut().enumerate() {
-                        let whole = count.wrapping_add(span[side - 1].0[value]);
-                        median = median.wrapping_add(u8::from(whole <= half));
-                        *count = whole.wrapping_sub(span[0].0[value]);
+                let (leaving, entering) = (input.nearest::<u8>(y - reach - 1), input.nearest::<u8>(y + reach));
+                let mut square = NONE;
+                for x in 0..columns.len() {
+                    let at = first + x * channels;
+                    columns[x].replace(Ranks::of(leaving[at]), Ranks::of(entering[at]));
+                    square.replace(if x >= side { &columns[x - side].0 } else { &NONE.0 }, &columns[x].0);
+                    if x + 1 >= side {
+                        out[at - (side - 1) * channels] = count_up_to(half, &square.0);
                     }
-                    *out = median;
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn count_up_to(limit: u8, counts: &[u8; 256]) -> u8 {
+    let mut found = 0u8;
+    for &count in counts {
+        found = found.wrapping_add(u8::from(count <= limit));
+    }
+    found
 }

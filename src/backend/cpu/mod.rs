@@ -44,11 +44,13 @@ use std::cell::RefCell;
 use self::padded::padded;
 use super::contract::{Backend, Caps, Fault, Runner, Tile, TileQueue};
 use crate::control::Control;
-use crate::geometry::Axis;
 use crate::pass::{Operation, Stage, Window};
 use crate::plan::{Limits, TilePlan};
 use crate::raster::{Buffer, Rows, RowsMut};
 use crate::trace::{Phase, Trace};
+
+/// Rows of the work buffers start on one, so that no vector load straddles two.
+const CACHE_LINE: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Cpu {
@@ -83,7 +85,7 @@ impl Backend for Cpu {
             kernel_cost: Self::COST_A_SECOND / 30.0,
             slots: threads,
             best_transfer: capped(1 << 20),
-            best_work: capped(256 << 10),
+            best_work: capped(384 << 10),
             most_work: (host_memory / threads / 4).max(1 << 20),
         }
     }
@@ -132,21 +134,25 @@ impl CpuRunner<'_> {
             passes.len() > 1 && matches!(passes[0].operation, Operation::Remap(remap) if remap.is_crop()),
         );
         tile.input.rect = rects[skipped];
+        let row_bytes = |pass: usize| rects[pass].width * passes[pass].input.layout.bytes();
         let Scratch { work, spare } = scratch;
         let mut run = |index: usize, work: &[Buffer; 3], output: &mut RowsMut| {
             let input_of = |pass: usize| match pass == skipped {
                 true => tile.input.clone(),
-                false => Rows::over(&work[self.work_buffers[pass - 1]], rects[pass]),
+                false => {
+                    let (rect, length) = (rects[pass], row_bytes(pass));
+                    let rows = work[self.work_buffers[pass - 1]].chunks(length.next_multiple_of(CACHE_LINE));
+                    Rows { rect, rows: rows.map(|row| &row[..length]).collect() }
+                }
             };
             self.run_pass(index, &input_of, output, spare);
         };
         for (index, &buffer) in self.work_buffers.iter().enumerate().skip(skipped) {
-            let (mut target, rect) = (std::mem::take(&mut work[buffer]), rects[index + 1]);
-            run(
-                index,
-                work,
-                &mut RowsMut::over(target.reuse(rect.area() * passes[index].output.layout.bytes()), rect),
-            );
+            let (mut target, rect, length) =
+                (std::mem::take(&mut work[buffer]), rects[index + 1], row_bytes(index + 1));
+            let stride = length.next_multiple_of(CACHE_LINE);
+            let rows = target.reuse(stride * rect.height).chunks_mut(stride).map(|row| &mut row[..length]);
+            run(index, work, &mut RowsMut { rect, rows: rows.collect() });
             work[buffer] = target;
         }
         run(passes.len() - 1, work, &mut tile.output);
@@ -161,14 +167,11 @@ impl CpuRunner<'_> {
     ) {
         let pass = &self.stage.passes[index];
         let (input, layout) = (input_of(index), pass.input.layout);
-        let [columns, _] = pass.reach(output.rect);
         match &pass.operation {
             Operation::Point(_) => self.point[index].iter().for_each(|point| point.run(&input, output)),
-            Operation::Taps(taps) if taps.axis == Axis::Y => taps::down(taps, &input, output),
-            Operation::Taps(taps) => {
-                taps::across(taps, layout.channels(), &padded(input, columns, spare), output)
-            }
+            Operation::Taps(taps) => taps::run(taps, layout.channels(), input, output, spare),
             Operation::Window(window) => {
+                let [columns, _] = pass.reach(output.rect);
                 let input = padded(input, columns, spare);
                 match window {
                     Window::Median { radius } => median::run(*radius, layout, &input, output),

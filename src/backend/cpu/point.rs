@@ -204,9 +204,10 @@ fn with_alpha(planes: &mut [&mut [f32]], alpha: &[f32], function: impl Fn(f32, f
 #[inline(always)]
 fn tetrahedral(cube: &Cube, colour: [f32; 3]) -> [f32; 3] {
     let (side, last) = (cube.side, cube.side - 1);
-    let locate = |value: f32| cell(clamp(value, 0.0, 1.0) * last as f32, last);
+    let locate = |value: f32| cell(clamp(value, 0.0, 1.0) * last as f32, last as f32);
     let ((red, r), (green, g), (blue, b)) = (locate(colour[0]), locate(colour[1]), locate(colour[2]));
-    let (first, whole) = (red + side * (green + side * blue), 1 + side + side * side);
+    let (first, whole) =
+        (red as usize + side * (green as usize + side * blue as usize), 1 + side + side * side);
     let (most, least) = (r.max(g).max(b), r.min(g).min(b));
     let middle = r.min(g).max(r.max(g).min(b));
     let longest = if r == most {

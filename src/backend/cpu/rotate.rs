@@ -4,49 +4,78 @@ use crate::pass::Rotation;
 use crate::platform::vectorised;
 use crate::raster::{Rows, RowsMut};
 
+/// Positions and weights are worked out for this many pixels at a time, in a loop that vectorises.
+const RUN: usize = 64;
+
 pub(super) fn run(rotation: Rotation, channels: usize, input: &Rows, output: &mut RowsMut) {
-    with_channels!(channels, C => bicubic::<C>(rotation, input, output));
+    with_channels!(channels, C => bicubic::<C, { 4 * C }>(rotation, input, output));
 }
 
-/// The weights of the four pixels round a fixed-point position.
-#[inline(always)]
-fn catmull_rom(position: i64) -> [f32; 4] {
-    let t = (position as u32 >> 8) as f32 * (1.0 / 16_777_216.0);
-    const CUBICS: [[f32; 4]; 4] =
-        [[-0.5, 1.5, -1.5, 0.5], [1.0, -2.5, 2.0, -0.5], [-0.5, 0.0, 0.5, 0.0], [0.0, 1.0, 0.0, 0.0]];
-    let mut weights = CUBICS[0];
-    for terms in &CUBICS[1..] {
-        for tap in 0..4 {
-            weights[tap] = weights[tap] * t + terms[tap];
+/// Along one axis, for a run of pixels: the first of the four inputs, and their weights.
+struct Reach {
+    first: [i32; RUN],
+    weights: [[f32; RUN]; 4],
+}
+
+impl Reach {
+    /// From a fixed-point position and its step. `origin` is the input's.
+    #[inline(always)]
+    fn set(&mut self, start: i64, step: i64, origin: usize) {
+        for x in 0..RUN {
+            let position = start + x as i64 * step;
+            let t = (position as u32 >> 8) as i32 as f32 * (1.0 / 16_777_216.0);
+            self.first[x] = (position >> 32) as i32 - 1 - origin as i32;
+            // Catmull-Rom.
+            self.weights[0][x] = ((-0.5 * t + 1.0) * t - 0.5) * t;
+            self.weights[1][x] = (1.5 * t - 2.5) * t * t + 1.0;
+            self.weights[2][x] = ((-1.5 * t + 2.0) * t + 0.5) * t;
+            self.weights[3][x] = (0.5 * t - 0.5) * t * t;
         }
     }
-    weights
 }
 
 vectorised! {
-    fn bicubic<const C: usize>(rotation: Rotation, input: &Rows, output: &mut RowsMut) {
-        let rows: Vec<&[[f32; C]]> = input.rows.iter().map(|row| bytemuck::cast_slice(row).as_chunks().0).collect();
-        let (left, last_column, last_row) = (output.rect.x, input.rect.width as i64 - 1, rows.len() as i64 - 1);
+    /// `FOUR` is the number of samples in four pixels.
+    fn bicubic<const C: usize, const FOUR: usize>(rotation: Rotation, input: &Rows, output: &mut RowsMut) {
+        let rows: Vec<&[f32]> = input.rows.iter().map(|row| bytemuck::cast_slice(row)).collect();
+        let (left, last_column, last_row) = (output.rect.x, input.rect.width as i32 - 1, rows.len() as i32 - 1);
+        let [mut across, mut down] = [const { Reach { first: [0; RUN], weights: [[0.0; RUN]; 4] } }; 2];
+        let mut at_edge = [0.0; FOUR];
         for (y, out) in output.numbered::<f32>() {
-            for (x, pixel) in out.as_chunks_mut::<C>().0.iter_mut().enumerate() {
-                let [from_x, from_y] = rotation.source(left + x, y as usize);
-                let (column, row) = ((from_x >> 32) - 1 - input.rect.x as i64, (from_y >> 32) - 1 - input.rect.y as i64);
-                let mut sums = [[0.0; C]; 4];
-                for (row, weight) in (row..).zip(catmull_rom(from_y)) {
-                    let row = rows[row.clamp(0, last_row) as usize];
-                    let four = match row.get(column as usize..).and_then(<[_]>::first_chunk::<4>) {
-                        Some(four) => *four,
-                        None => [0, 1, 2, 3].map(|tap| row[(column + tap).clamp(0, last_column) as usize]),
-                    };
-                    for (sum, value) in sums.as_flattened_mut().iter_mut().zip(four.as_flattened()) {
-                        *sum += value * weight;
+            for (run, out) in out.as_chunks_mut::<C>().0.chunks_mut(RUN).enumerate() {
+                let [from_x, from_y] = rotation.source(left + run * RUN, y as usize);
+                across.set(from_x, rotation.across[0], input.rect.x);
+                down.set(from_y, rotation.across[1], input.rect.y);
+                for (x, pixel) in (0..RUN).zip(out) {
+                    let (column, mut sums) = (across.first[x], [0.0; FOUR]);
+                    for tap in 0..4 {
+                        let row = rows[(down.first[x] + tap as i32).min(last_row).max(0) as usize];
+                        let four = if column >= 0 && column + 3 <= last_column {
+                            &row[column as usize * C..][..FOUR]
+                        } else {
+                            repeat_edge::<C>(row, column, &mut at_edge)
+                        };
+                        for (sum, value) in sums.iter_mut().zip(&four[..FOUR]) {
+                            *sum += value * down.weights[tap][x];
+                        }
                     }
-                }
-                let [w0, w1, w2, w3] = catmull_rom(from_x);
-                for (c, sample) in pixel.iter_mut().enumerate() {
-                    *sample = sums[0][c] * w0 + sums[1][c] * w1 + sums[2][c] * w2 + sums[3][c] * w3;
+                    // Without this the compiler orders the sums above by channel, and cannot vectorise them.
+                    let sums = std::hint::black_box(sums);
+                    for (c, sample) in pixel.iter_mut().enumerate() {
+                        let term = |tap: usize| sums[tap * C + c] * across.weights[tap][x];
+                        *sample = term(0) + term(1) + term(2) + term(3);
+                    }
                 }
             }
         }
     }
+}
+
+#[cold]
+fn repeat_edge<'a, const C: usize>(row: &[f32], first: i32, four: &'a mut [f32]) -> &'a [f32] {
+    let pixels = row.as_chunks::<C>().0;
+    for (column, pixel) in (first..).zip(four.as_chunks_mut::<C>().0) {
+        *pixel = pixels[column.clamp(0, pixels.len() as i32 - 1) as usize];
+    }
+    four
 }

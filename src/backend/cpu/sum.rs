@@ -4,7 +4,7 @@
 #[inline(always)]
 pub(super) fn weighted_sum(rows: &[&[f32]], weights: &[f32], out: &mut [f32]) {
     match out.len() {
-        128.. => in_blocks::<64>(rows, weights, out),
+        64.. => in_blocks::<64>(rows, weights, out),
         8.. => in_blocks::<8>(rows, weights, out),
         _ => in_blocks::<1>(rows, weights, out),
     }

@@ -1,30 +1,56 @@
 //! The twin of `taps.cl`.
 
+use std::ops::Range;
+
+use super::padded::padded;
 use super::sum::weighted_sum;
+use crate::geometry::Axis;
 use crate::pass::Taps;
 use crate::platform::vectorised;
-use crate::raster::{Rows, RowsMut};
+use crate::raster::{Buffer, Rows, RowsMut};
 
+/// Rows are summed this many samples at a time, so that those which the next output row shares
+/// with this one are still in the nearest cache.
+const STRIP: usize = 256;
 /// Rows that are resampled together: they share the weights, and their sums do not wait on each other.
 const TOGETHER: usize = 4;
 
-vectorised! {
-    pub(super) fn down(taps: &Taps, input: &Rows, output: &mut RowsMut) {
-        let mut rows = Vec::with_capacity(taps.count);
-        for (y, out) in output.numbered() {
-            rows.clear();
-            rows.extend((taps.start(y as usize)..).take(taps.count).map(|y| input.nearest::<f32>(y)));
-            weighted_sum(&rows, taps.weights(y as usize), out);
+pub(super) fn run<'a>(
+    taps: &Taps,
+    channels: usize,
+    input: Rows<'a>,
+    output: &mut RowsMut,
+    spare: &'a mut Buffer,
+) {
+    let Range { start, end } = taps.reach(output.rect.along(taps.axis));
+    match taps.axis {
+        Axis::Y => down(taps, &(start..end).map(|y| input.nearest(y)).collect::<Vec<_>>(), output),
+        Axis::X if (taps.period, taps.advance) == (1, 1) => {
+            convolve_across(taps, channels, &padded(input, start..end, spare), output)
+        }
+        // RGB is loaded four samples at a time, which runs one sample past the last pixel.
+        Axis::X if channels == 3 => {
+            resample_across::<3, 4>(taps, &padded(input, start..end + 1, spare), output)
+        }
+        Axis::X => {
+            with_channels!(channels, C => resample_across::<C, C>(taps, &padded(input, start..end, spare), output))
         }
     }
 }
 
-/// `input` is padded to the whole reach of the output.
-pub(super) fn across(taps: &Taps, channels: usize, input: &Rows, output: &mut RowsMut) {
-    if (taps.period, taps.advance) == (1, 1) {
-        convolve_across(taps, channels, input, output);
-    } else {
-        with_channels!(channels, C => resample_across::<C>(taps, input, output));
+vectorised! {
+    fn down(taps: &Taps, rows: &[&[f32]], output: &mut RowsMut) {
+        let (sums, length) = (taps.each(output.rect.rows()), rows[0].len());
+        let strips = (length / STRIP).max(1);
+        let mut strip_rows = Vec::with_capacity(rows.len());
+        for strip in 0..strips {
+            let span = strip * STRIP..if strip + 1 == strips { length } else { (strip + 1) * STRIP };
+            strip_rows.clear();
+            strip_rows.extend(rows.iter().map(|row| &row[span.clone()]));
+            for (&(start, weights), (_, out)) in sums.iter().zip(output.numbered::<f32>()) {
+                weighted_sum(&strip_rows[start..], weights, &mut out[span.clone()]);
+            }
+        }
     }
 }
 
@@ -32,40 +58,42 @@ vectorised! {
     fn convolve_across(taps: &Taps, channels: usize, input: &Rows, output: &mut RowsMut) {
         let mut shifted = Vec::with_capacity(taps.count);
         for (y, out) in output.numbered() {
+            let row = input.nearest::<f32>(y);
             shifted.clear();
-            shifted.extend((0..taps.count).map(|tap| &input.nearest::<f32>(y)[tap * channels..]));
-            weighted_sum(&shifted, taps.weights(0), out);
+            shifted.extend((0..taps.count).map(|tap| &row[tap * channels..]));
+            weighted_sum(&shifted, &taps.table, out);
         }
     }
 }
 
 vectorised! {
-    /// Several rows are first interleaved, pixel by pixel, so that each tap is one wide multiply-add.
-    fn resample_across<const C: usize>(taps: &Taps, input: &Rows, output: &mut RowsMut) {
-        let origin = taps.start(output.rect.x);
-        let columns: Vec<(usize, &[f32])> =
-            output.rect.columns().map(|x| ((taps.start(x) - origin) as usize, taps.weights(x))).collect();
-        let mut woven = vec![[[0.0f32; 4]; TOGETHER]; input.rect.width];
-        let mut sums = vec![[[0.0f32; 4]; TOGETHER]; output.rect.width];
+    fn resample_across<const C: usize, const LANES: usize>(taps: &Taps, input: &Rows, output: &mut RowsMut) {
+        let columns = taps.each(output.rect.columns());
+        let mut unwanted = vec![[0.0; C]; (TOGETHER - 1) * columns.len()];
         for (rows, outs) in input.rows.chunks(TOGETHER).zip(output.rows.chunks_mut(TOGETHER)) {
-            for (lane, row) in rows.iter().enumerate() {
-                for (group, pixel) in woven.iter_mut().zip(bytemuck::cast_slice::<u8, f32>(row).as_chunks::<C>().0) {
-                    group[lane][..C].copy_from_slice(pixel);
-                }
-            }
-            let woven: &[[f32; 4 * TOGETHER]] = bytemuck::cast_slice(&woven);
-            for (&(start, weights), out) in columns.iter().zip(&mut sums) {
-                let mut sum = [0.0; 4 * TOGETHER];
-                for (group, &weight) in woven[start..].iter().zip(weights) {
-                    for lane in 0..4 * TOGETHER {
-                        sum[lane] += group[lane] * weight;
+            // The last group is filled up with repeats, whose sums go nowhere.
+            let length = rows[0].len() / 4;
+            let row = |index: usize| &bytemuck::cast_slice::<u8, f32>(rows[index.min(rows.len() - 1)])[..length];
+            let rows: [&[f32]; TOGETHER] = [row(0), row(1), row(2), row(3)];
+            let outs = outs.iter_mut().map(|out| bytemuck::cast_slice_mut::<u8, f32>(out).as_chunks_mut::<C>().0);
+            let mut outs = outs.chain(unwanted.chunks_mut(columns.len()));
+            let mut out = || &mut outs.next().expect("there are enough to fill up with")[..columns.len()];
+            let outs: [&mut [[f32; C]]; TOGETHER] = [out(), out(), out(), out()];
+            for (x, &(start, weights)) in columns.iter().enumerate() {
+                let mut sums = [[0.0; LANES]; TOGETHER];
+                for (tap, &weight) in weights.iter().enumerate() {
+                    let at = (start + tap) * C;
+                    for row in 0..TOGETHER {
+                        let pixel = &rows[row][at..at + LANES];
+                        for lane in 0..LANES {
+                            sums[row][lane] += pixel[lane] * weight;
+                        }
                     }
                 }
-                *out = bytemuck::cast(sum);
-            }
-            for (lane, out) in outs.iter_mut().enumerate() {
-                for (pixel, group) in bytemuck::cast_slice_mut::<u8, f32>(out).as_chunks_mut::<C>().0.iter_mut().zip(&sums) {
-                    pixel.copy_from_slice(&group[lane][..C]);
+                // Without this the compiler drops RGB's unused lane, and with it the vectors.
+                let sums = std::hint::black_box(sums);
+                for row in 0..TOGETHER {
+                    outs[row][x].copy_from_slice(&sums[row][..C]);
                 }
             }
         }

@@ -1,0 +1,7 @@
+//! Tests of the built program, from outside.
+
+mod commands;
+#[cfg(unix)]
+mod faults;
+mod layering;
+mod support;

@@ -1,0 +1,84 @@
+//! A folder to run the program in, and pictures in the simplest format that it reads.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+pub struct Folder {
+    root: tempfile::TempDir,
+}
+
+pub struct Outcome {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stdout))
+    }
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        let folder = Self { root: tempfile::tempdir().unwrap() };
+        std::fs::create_dir(folder.path("")).unwrap();
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join("work").join(name)
+    }
+
+    /// The program with these space-separated arguments, no display, and settings of its own.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tilewright"));
+        command.args(arguments.split(' ')).current_dir(self.path("")).stdin(Stdio::null());
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "RUST_BACKTRACE"] {
+            command.env_remove(name);
+        }
+        command.envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, self.root.path())));
+        command
+    }
+
+    pub fn run(&self, arguments: &str, status: i32) -> Outcome {
+        finish(&mut self.command(arguments), status)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Writes a PPM of noise, and returns its samples.
+    pub fn noise(&self, name: &str, width: usize, height: usize) -> Vec<u8> {
+        let mut samples = vec![0; width * height * 3];
+        fastrand::Rng::with_seed(5).fill(&mut samples);
+        self.write(name, [format!("P6\n{width} {height}\n255\n").as_bytes(), &samples].concat());
+        samples
+    }
+
+    /// Hidden files too.
+    pub fn names(&self) -> Vec<String> {
+        let entries = self.path("").read_dir().unwrap();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into()).collect();
+        names.sort();
+        names
+    }
+}
+
+/// Runs to the end, and requires this exit status.
+pub fn finish(command: &mut Command, status: i32) -> Outcome {
+    let output = command.output().unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert_eq!(output.status.code(), Some(status), "{command:?}: {stderr}");
+    Outcome { stdout, stderr }
+}
+
+pub fn inverted(samples: &[u8]) -> Vec<u8> {
+    samples.iter().map(|sample| 255 - sample).collect()
+}
