@@ -3,12 +3,14 @@
 //! The crate is an application: [`main`] is its whole public interface. The modules below are
 //! listed from the bottom up, and each imports only from those before it.
 
-mod control;
+mod text;
+
 mod error;
+
+mod control;
 mod geometry;
 mod pixel;
 mod platform;
-mod text;
 mod trace;
 
 mod raster;

@@ -10,7 +10,10 @@ pub(super) fn run(json: Json) -> Result<()> {
     let document: Vec<_> = (FILTERS.iter())
         .map(|filter| {
             let parameters: Vec<_> = filter.params.iter().map(as_json).collect();
-            json!({"name": filter.name, "summary": filter.summary, "example": filter.example, "parameters": parameters})
+            json!({
+                "name": filter.name, "summary": filter.summary, "definition": filter.definition,
+                "example": filter.example, "parameters": parameters,
+            })
         })
         .collect();
     json.print(&document, || FILTERS.iter().map(|filter| describe(filter)).collect())

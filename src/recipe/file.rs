@@ -20,6 +20,8 @@ impl Recipe {
 
     /// Paths in the recipe may be relative to `base`.
     pub fn parse(text: &str, base: &Path) -> Result<Self> {
+        // Text pasted from a web page may have no-break spaces, which TOML allows only inside strings.
+        let text = if text.parse::<Table>().is_ok() { text.into() } else { text.replace('\u{a0}', " ") };
         let document: Table = text.parse().map_err(|error: toml::de::Error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             Error::usage(error.message().replace('\n', "; "))
@@ -169,6 +171,13 @@ mod tests {
             .extend(FILTERS.iter().map(|filter| Step::new(filter)).filter(|step| step.check().is_ok()));
         assert_eq!(recipe.steps.len(), 8 + FILTERS.len() - 1, "all but lut start complete");
         assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
+    }
+
+    #[test]
+    fn a_recipe_pasted_from_a_web_page_opens() {
+        let recipe =
+            Recipe::parse("version\u{a0}= 1\n[[step]]\nfilter =\u{a0}'invert'", Path::new("")).unwrap();
+        assert_eq!(recipe.steps[0].to_string(), "invert");
     }
 
     #[test]

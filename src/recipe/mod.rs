@@ -3,6 +3,8 @@
 //! A recipe that exists has been checked whole, its table files read, before any pixel is.
 
 mod file;
+#[cfg(test)]
+mod mutation;
 mod output;
 mod typed;
 

@@ -59,7 +59,7 @@ pub(crate) struct Cpu {
 
 impl Cpu {
     /// Roughly what one core does, in the units of `Pass::cost`.
-    pub const COST_A_SECOND: f64 = 3e10;
+    pub const COST_A_SECOND: f64 = 2.5e10;
 
     /// A cap on allocations makes the tiles smaller, where it can; it never stops the CPU.
     pub fn new(caps: Caps) -> Self {

@@ -19,10 +19,14 @@ impl OpenCl {
         let mut current = self.session.lock();
         if let Some(session) = current.as_mut().and_then(Arc::get_mut) {
             session.loss.take();
-            session.pool.free_idle();
         }
         drop(current);
+        self.free_slots();
         *self.session().unwrap().driver.sabotage.lock() = Some((calls, code));
+    }
+
+    pub fn free_slots(&self) {
+        self.session().unwrap().pool.free_idle();
     }
 
     pub fn has_failed(&self) -> bool {

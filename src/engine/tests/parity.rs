@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Backend, Choice};
+use crate::backend::{Backend, Caps, Choice, OpenCl, devices};
 use crate::control::Control;
 use crate::engine::Engine;
 use crate::engine::testing::*;
 use crate::filter::FILTERS;
 use crate::geometry::Size;
 use crate::pixel::Depth;
-use crate::raster::Source;
+use crate::raster::{Pixels, Source};
 
 /// The paths that the filters' own examples do not take.
 const MORE: [&str; 14] = [
@@ -63,13 +63,19 @@ fn tiled_equals_untiled_on_opencl() {
     tiled_equals_untiled(opencl(), capped(Choice::OpenCl, 180_000));
 }
 
-fn backends_agree(size: Size, layouts: &[(Depth, usize)]) {
+fn agrees_with_the_cpu(
+    size: Size,
+    layouts: &[(Depth, usize)],
+    on_device: impl Fn(&str, &Arc<Pixels>) -> Pixels,
+) {
     for &(depth, channels) in layouts {
         let source = noise(size.width, size.height, depth, channels);
         let allowed = if depth == Depth::U8 { 1.01 / 255.0 } else { 4.01 / 65535.0 };
         for steps in all_steps() {
-            let [ours, theirs] = [cpu(), opencl()].map(|backend| values(&apply(backend, steps, &source)));
-            let difference = largest_difference(&ours, &theirs);
+            let difference = largest_difference(
+                &values(&apply(cpu(), steps, &source)),
+                &values(&on_device(steps, &source)),
+            );
             assert!(difference <= allowed, "{steps} on {channels} channels of {depth}: {difference}");
         }
     }
@@ -79,13 +85,24 @@ fn backends_agree(size: Size, layouts: &[(Depth, usize)]) {
 fn opencl_agrees_with_the_cpu() {
     let layouts =
         [Depth::U8, Depth::U16, Depth::F32].map(|depth| [1, 2, 3, 4].map(|channels| (depth, channels)));
-    backends_agree(Size::new(97, 61), layouts.as_flattened());
+    agrees_with_the_cpu(Size::new(97, 61), layouts.as_flattened(), |steps, source| {
+        apply(opencl(), steps, source)
+    });
 }
 
-/// Small enough for a simulator: the test command runs this one under Oclgrind as well.
+/// The test command runs this under Oclgrind as well, which is slow and not thread-safe. Each job
+/// gets new buffers of just its size, so that a stray access cannot land in an older, larger one.
 #[test]
 fn every_kernel_runs_on_a_tiny_picture() {
-    backends_agree(Size::new(19, 9), &[(Depth::U8, 3), (Depth::U16, 2)]);
+    let device = Arc::new(OpenCl::new(&devices()[0], Caps::default()));
+    agrees_with_the_cpu(Size::new(19, 9), &[(Depth::U8, 3), (Depth::U16, 2)], |steps, source| {
+        device.free_slots();
+        let (engine, pipeline) = (Engine { threads: 1, ..Engine::new(device.clone()) }, lower(steps, source));
+        let result =
+            engine.render(&pipeline, &**source, pipeline.output().size.rect(), &Control::new()).unwrap();
+        assert_eq!(engine.tally().fallback, None);
+        result
+    });
 }
 
 #[test]
