@@ -1,5 +1,7 @@
 //! The stack of steps, and the tools on the canvas.
 
+use std::path::Path;
+
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 
@@ -7,6 +9,7 @@ use super::window::{CYAN, RED, Window};
 use crate::filter::FILTERS;
 use crate::geometry::Size;
 use crate::preview::fixtures::{grainy, painted};
+use crate::recipe::Recipe;
 
 #[test]
 fn steps_are_added_switched_removed_and_undone() {
@@ -190,4 +193,39 @@ fn the_preview_moves_to_the_device_that_is_picked() {
     window.ctrl(Key::I);
     window.shows(CYAN);
     assert!(window.has("Largest allocation") && window.session().devices.preview.trouble().is_none());
+}
+
+#[test]
+fn random_use_breaks_nothing_and_can_all_be_undone() {
+    use Key::*;
+    const KEYS: [Key; 8] = [C, Backslash, Plus, Minus, Escape, ArrowUp, ArrowDown, Delete];
+    for (seed, size) in (1..).zip([Size::new(1, 1), Size::new(3000, 2), Size::new(900, 700)]) {
+        let (mut window, mut random) = (Window::empty(), fastrand::Rng::with_seed(seed));
+        window.write("a.png", grainy(size));
+        window.drop(&["a.png"]);
+        let canvas = window.canvas();
+        // Below the presets, which lead out of the window.
+        let steps = egui::Rect::from_x_y_ranges(canvas.right()..=1280.0, 200.0..=canvas.bottom());
+        for _ in 0..150 {
+            let area = if random.bool() { canvas } else { steps };
+            let [from, to] = [(); 2].map(|()| area.lerp_inside([random.f32(), random.f32()]));
+            match random.u8(..10) {
+                0 => window.add_step(random.choice(FILTERS).unwrap().name),
+                1 => window.ctrl(Z),
+                2 | 3 => window.key(random.choice(KEYS).unwrap()),
+                4..7 => window.click_at(from),
+                _ => window.drag(&[from, from.lerp(to, 0.5), to]),
+            }
+            window.harness.state_mut().session.chooser = None;
+            let saved = window.editor().recipe();
+            assert_eq!(Recipe::parse(&saved.to_toml(), Path::new("")).unwrap(), saved);
+            assert!(!window.has("internal fault"), "{}: {:?}", window.steps(), window.session().notices.0);
+        }
+        (0..3).for_each(|_| window.key(Escape));
+        while window.editor().history.can_undo() {
+            window.click("Undo");
+        }
+        assert_eq!(window.steps(), "");
+        window.until("the original", Window::is_drawn);
+    }
 }
