@@ -77,9 +77,8 @@ impl Order {
         let mut engine = Engine::new(decision.backend);
         let trace = engine.trace.insert(Arc::new(Trace::default())).clone();
         let workspace = Workspace { memory: EXPORT_MEMORY, scratch: self.scratch, control };
-        let mut report = job.run(&self.output, self.overwrite, &engine, &workspace)?;
-        // These were shown when the picture was opened.
-        report.warnings.retain(|warning| !picture.warnings.contains(warning));
+        let report = job.run(&self.output, self.overwrite, &engine, &workspace)?;
+
         Ok((report, Timeline::new(&trace.spans())))
     }
 }

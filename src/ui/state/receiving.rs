@@ -162,6 +162,8 @@ impl Session {
                 trouble,
             );
         }
+        // Remarks on the picture before would be taken for remarks on this one.
+        self.notices.0.retain(|notice| notice.tone != Tone::Info);
         if !document.warnings.is_empty() {
             self.notices.tell(Tone::Info, format!("About {name}"), &document.warnings.join("; "));
         }
