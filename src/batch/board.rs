@@ -35,6 +35,8 @@ pub(crate) struct Item {
     pub name: PathBuf,
     /// The input's, upright. `None` if its headers cannot be read.
     pub size: Option<Size>,
+    /// Whether it fails because its name is taken.
+    pub is_conflict: bool,
     pub(super) real: PathBuf,
     pub(super) stamp: Option<Stamp>,
     /// The name that it would have had, if that is taken.

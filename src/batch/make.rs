@@ -27,6 +27,13 @@ pub(crate) struct Means {
     pub trace: Option<Arc<Trace>>,
 }
 
+impl Means {
+    /// A missing device is the batch's failure, and not each file's.
+    pub(super) fn check_device(&self) -> Result<()> {
+        if self.choice == Choice::Auto { Ok(()) } else { self.backends.get(self.choice).map(drop) }
+    }
+}
+
 /// One file's part of the means.
 pub(super) struct Share {
     pub threads: usize,

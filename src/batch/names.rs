@@ -120,14 +120,19 @@ impl<'a> Registry<'a> {
                 }
             });
         }
+        let mut displacers: HashMap<PathBuf, Vec<usize>> = HashMap::new();
         for (index, seen) in newcomers {
             let each = &applicants[index];
             let verdict = self.guard_sources(self.judge(each, seen, &claims), &claims);
             if matches!(verdict, Verdict::Write { .. }) {
                 claims.given.insert(key(&each.wanted), each.found);
+                if let Some((_, Some(record))) = seen {
+                    displacers.entry(key(record.source.path())).or_default().push(index);
+                }
             }
             verdicts[index] = Some(verdict);
         }
+        self.spare_the_stranded(applicants, &mut verdicts, displacers);
         if self.order.on_conflict == Conflict::Rename {
             self.number_the_refused(applicants, &mut verdicts, claims);
         }
@@ -175,19 +180,17 @@ impl<'a> Registry<'a> {
     fn judge(&self, each: &Applicant, seen: Sighting, claims: &Claims) -> Verdict {
         let key = self.case.key(&each.wanted);
         let write = |replaces, warning| Verdict::Write { name: each.wanted.clone(), replaces, warning };
-        let of_another =
-            |other: &Path| Verdict::Refused(format!("is also the output of {}", other.display()));
         if let Some(other) = claims.given.get(&key) {
-            return of_another(&other.relative);
+            return output_of(&other.relative);
         }
         let Some((holder, record)) = seen else { return write(None, None) };
         let maker = record.map(|record| record.source.path());
         let reason = match (maker, maker.and_then(|maker| claims.sources.get(&self.case.key(maker)))) {
-            // The numbers have shifted, and its maker is written again under another.
+            // The numbers have shifted, and its maker is to be written again under another.
             (_, Some(wants)) if *wants != key && self.order.name.is_numbered() => {
                 return write(Some(holder.stamp), None);
             }
-            (Some(maker), Some(_)) => return of_another(maker),
+            (Some(maker), Some(_)) => return output_of(maker),
             (Some(maker), None) => format!("was made from {}", maker.display()),
             _ if holder.kind == Kind::Other => {
                 return Verdict::Refused("is taken by something that is not a file".into());
@@ -202,6 +205,29 @@ impl<'a> Registry<'a> {
                 write(Some(holder.stamp), Some(format!("replaces {}, which {reason}", each.wanted.display())))
             }
             _ => Verdict::Refused(reason),
+        }
+    }
+
+    /// An input that gets no new name here keeps its old output, which may strand the input that wanted
+    /// that name in turn. `displacers` has those who would replace each source's outputs.
+    fn spare_the_stranded(
+        &self,
+        applicants: &[Applicant],
+        verdicts: &mut [Option<Verdict>],
+        mut displacers: HashMap<PathBuf, Vec<usize>>,
+    ) {
+        let is_stranded = |verdict: &Option<Verdict>| match verdict {
+            Some(Verdict::Write { .. } | Verdict::Unchanged { .. }) => false,
+            Some(Verdict::Refused(_)) => self.order.on_conflict != Conflict::Rename,
+            Some(Verdict::Failed(_)) | None => true,
+        };
+        let mut stranded: Vec<usize> =
+            (0..verdicts.len()).filter(|&index| is_stranded(&verdicts[index])).collect();
+        while let Some(maker) = stranded.pop().map(|index| applicants[index].found) {
+            for index in displacers.remove(&self.case.key(&maker.real)).unwrap_or_default() {
+                verdicts[index] = Some(output_of(&maker.relative));
+                stranded.extend(is_stranded(&verdicts[index]).then_some(index));
+            }
         }
     }
 
@@ -238,6 +264,10 @@ impl<'a> Registry<'a> {
             });
         }
     }
+}
+
+fn output_of(other: &Path) -> Verdict {
+    Verdict::Refused(format!("is also the output of {}", other.display()))
 }
 
 /// `a.tif` as `a-2.tif`.

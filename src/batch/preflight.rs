@@ -205,6 +205,7 @@ impl Survey {
 fn item(order: &Order, applicant: Applicant, survey: &Survey, verdict: Option<Verdict>) -> Item {
     let Applicant { found, wanted, .. } = applicant;
     let (mut name, mut replaces, mut warnings) = (wanted.clone(), None, Vec::new());
+    let is_conflict = matches!(verdict, Some(Verdict::Refused(_))) && order.on_conflict != Conflict::Skip;
     let status = match (&survey.result, verdict) {
         (Err(error), _) => Status::Failed(error.clone()),
         (_, None) => {
@@ -216,8 +217,7 @@ fn item(order: &Order, applicant: Applicant, survey: &Survey, verdict: Option<Ve
             Status::Skipped
         }
         (_, Some(Verdict::Refused(reason))) => {
-            let cause =
-                format!("{} {reason}; choose other names, or to rename on a conflict", name.display());
+            let cause = format!("\"{}\" {reason}", name.display());
             Status::Failed(Error::failed(cause).in_file(&found.path))
         }
         (_, Some(Verdict::Unchanged { name: kept })) => {
@@ -234,6 +234,7 @@ fn item(order: &Order, applicant: Applicant, survey: &Survey, verdict: Option<Ve
         input: found.path.clone(),
         label: found.relative.clone(),
         size: survey.size,
+        is_conflict,
         real: found.real.clone(),
         stamp: found.stamp.clone().ok(),
         wanted: (wanted != name).then_some(wanted),

@@ -7,7 +7,6 @@ use parking_lot::{Mutex, RwLock};
 use super::board::{Batch, Item, Status};
 use super::journal::Journal;
 use super::make::{Means, Share, make};
-use crate::backend::Choice;
 use crate::error::{InFile, Kind, Result, contain_panic};
 use crate::raster::Workspace;
 
@@ -49,9 +48,7 @@ impl Batch {
         if planned.is_empty() {
             return Ok(());
         }
-        if means.choice != Choice::Auto {
-            means.backends.get(means.choice)?;
-        }
+        means.check_device()?;
         std::fs::create_dir_all(folder).in_file(folder)?;
 
         let slots = slots(means.threads, means.workspace.memory, planned.len());

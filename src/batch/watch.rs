@@ -52,18 +52,21 @@ pub(crate) enum News<'a> {
     /// All the whole files of the sources, about to be run. Files of earlier rounds keep their status.
     Starting(&'a Arc<Batch>),
     Finished(&'a Arc<Batch>),
-    /// The sources or the output folder are out of reach. The watch goes on trying.
+    /// The sources or the output folder are out of reach. The watch goes on trying, and
+    /// says so each time.
     Trouble(&'a Error),
 }
 
-/// Runs until it is cancelled, or fails at the first attempt.
+/// Runs until it is cancelled, unless it cannot even start.
 pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News)) -> Result<()> {
     let control = &means.workspace.control;
     let stirred = Arc::new(AtomicBool::new(false));
     let _notifier = notifier(order, stirred.clone());
     let (mut planner, mut stillness, journal) =
         (Planner::default(), Stillness::default(), Journal::new(&order.folder));
-    let (mut handled, mut last, mut trouble) = (Vec::new(), None::<Arc<Batch>>, None);
+    planner.plan(order, control)?;
+    means.check_device()?;
+    let (mut handled, mut last) = (Some(Vec::new()), None::<Arc<Batch>>);
     loop {
         let mut look_time = Duration::ZERO;
         let mut round = || {
@@ -74,7 +77,7 @@ pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News
             let is_whole = |found: &Found| stillness.is_whole(found, start);
             let whole: Vec<Found> = listing.iter().filter(|found| is_whole(found)).cloned().collect();
             let is_growing = whole.len() < listing.len();
-            if whole != handled {
+            if handled.as_ref() != Some(&whole) {
                 let case = Case::of_disk(&scan::resolve(&order.folder));
                 let mut batch = planner.plan_listed(order, &listing, &is_whole, case, control)?;
                 last.iter().for_each(|last| batch.inherit(last));
@@ -83,25 +86,27 @@ pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News
                 let outcome = batch.run_into(&journal, means);
                 tell(News::Finished(&batch));
                 outcome?;
-                (handled, last) = (whole, Some(batch));
+                (handled, last) = (Some(whole), Some(batch));
             }
             Ok::<_, Error>(is_growing)
         };
-        let outcome = round();
-        match &outcome {
-            Err(error) if error.kind == Kind::Cancelled || last.is_none() => return Err(error.clone()),
-            Err(error) if trouble.as_ref() != Some(error) => tell(News::Trouble(error)),
-            _ => {}
-        }
+        let is_growing = match round() {
+            Ok(is_growing) => is_growing,
+            Err(error) if error.kind == Kind::Cancelled => return Err(error),
+            Err(error) => {
+                tell(News::Trouble(&error));
+                handled = None;
+                false
+            }
+        };
         // Looking at a vast or slow folder takes no more than a tenth of the time.
         let (rested, soon) = (Instant::now(), SOON.max(look_time * 9));
         while rested.elapsed() < soon
-            || (outcome != Ok(true) && rested.elapsed() < POLL && !stirred.swap(false, Relaxed))
+            || (!is_growing && rested.elapsed() < POLL && !stirred.swap(false, Relaxed))
         {
             std::thread::sleep(Duration::from_millis(50));
             control.wait_while_paused()?;
         }
-        trouble = outcome.err();
     }
 }
 

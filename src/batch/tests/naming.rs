@@ -90,7 +90,7 @@ fn an_input_keeps_its_name_against_a_newcomer() {
     folders.paint("in/a.png", 20);
     folders.paint("in/a-2.qoi", 30);
     assert_eq!(outcome(&folders.plan()), "a-2.bmp planned, a.bmp failed, a.bmp unchanged");
-    assert!(failure(&folders.plan(), 1).contains("a.bmp is also the output of a.tif"));
+    assert!(failure(&folders.plan(), 1).contains("\"a.bmp\" is also the output of a.tif"));
     folders.order.on_conflict = Conflict::Rename;
     assert_eq!(folders.run(), "a-2.bmp done, a-3.bmp done, a.bmp unchanged");
     assert_eq!(["a", "a-2", "a-3"].map(|stem| folders.grey(&format!("out/{stem}.bmp"))), [245, 225, 235]);
@@ -141,7 +141,7 @@ fn numbers_shift_for_a_new_input_but_spare_the_output_of_one_that_is_gone() {
     assert_eq!(folders.run(), "1.png done, 2.png done, 3.png done");
     assert_eq!([1, 2, 3].map(|number| folders.grey(&format!("out/{number}.png"))), [250, 245, 235]);
     fs::remove_file(folders.path("in/a.png")).unwrap();
-    assert!(folders.run().starts_with("1.png failed"));
+    assert_eq!(folders.run(), "1.png failed, 2.png failed");
     assert_eq!([1, 2, 3].map(|number| folders.grey(&format!("out/{number}.png"))), [250, 245, 235]);
 }
 

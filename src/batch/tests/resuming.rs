@@ -108,7 +108,7 @@ fn only_what_changed_is_done_again() {
     fs::remove_file(folders.path("out/c.png")).unwrap();
     folders.paint("out/d.png", 7);
     assert_eq!(folders.run(), "a.png unchanged, b.png done, c.png done, d.png failed");
-    assert!(failure(&folders.plan(), 3).contains("d.png was changed after the batch wrote it"));
+    assert!(failure(&folders.plan(), 3).contains("\"d.png\" was changed after the batch wrote it"));
     folders.order.recipe.output.dpi = Some(300.0);
     assert_eq!(folders.run(), "a.png done, b.png done, c.png done, d.png failed");
     assert_eq!([folders.grey("out/b.png"), folders.grey("out/d.png")], [156, 7]);

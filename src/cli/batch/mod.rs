@@ -125,18 +125,25 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
         tracing.save(means.trace.as_deref())?;
     }
     outcome?;
-    match batch.map(|batch| (batch.totals().failed, batch.items.len())) {
-        Some((failed @ 1.., all)) => {
-            let verb = if options.dry_run { "would fail" } else { "failed" };
-            Err(Error::failed(format!("{} of {} {verb}", grouped(failed), grouped(all))))
-        }
-        _ => Ok(()),
+    batch.map_or(Ok(()), |batch| verdict(&batch, options.dry_run))
+}
+
+fn verdict(batch: &Batch, is_dry_run: bool) -> Result<()> {
+    let failed = batch.totals().failed;
+    if failed == 0 {
+        return Ok(());
     }
+    let verb = if is_dry_run { "would fail" } else { "failed" };
+    let advice = match batch.items.iter().any(|item| item.is_conflict) {
+        true => "; for names that are taken, choose another folder or --name, or --on-conflict rename",
+        false => "",
+    };
+    Err(Error::failed(format!("{} of {} {verb}{advice}", grouped(failed), grouped(batch.items.len()))))
 }
 
 /// Reports each file as its round ends. Returns the last round.
 fn watch(order: &Arc<Order>, means: &Means, json: Json) -> (Option<Arc<Batch>>, Result<()>) {
-    let (mut last, mut bars) = (None::<Arc<Batch>>, None);
+    let (mut last, mut bars, mut trouble) = (None::<Arc<Batch>>, None, None);
     let outcome = batch::watch(order, means, |news| match news {
         News::Starting(batch) => {
             print::warnings(&order.folder, &batch.warnings);
@@ -149,9 +156,13 @@ fn watch(order: &Arc<Order>, means: &Means, json: Json) -> (Option<Arc<Batch>>, 
             if !json.json {
                 report::arrivals(batch, &fresh);
             }
+            trouble.take_if(|_| batch.totals().planned == 0);
             last = Some(batch.clone());
         }
-        News::Trouble(error) => print::error(error),
+        News::Trouble(error) if trouble.as_ref() != Some(error) => {
+            print::error(trouble.insert(error.clone()))
+        }
+        News::Trouble(_) => {}
     });
     (last, outcome)
 }

@@ -130,6 +130,7 @@ impl List {
             Status::Done { seconds } => (format!("Done in {}", duration(*seconds)), palette.good),
             Status::Unchanged => ("Already done".into(), palette.weak),
             Status::Skipped => ("Skipped".into(), palette.accent_text),
+            Status::Failed(_) if item.is_conflict => ("Name taken".into(), palette.bad),
             Status::Failed(_) => ((if has_started { "Failed" } else { "Will fail" }).into(), palette.bad),
         };
         let (remark, remark_colour) = match &state.status {

@@ -84,7 +84,7 @@ fn a_conflict_is_shown_first_and_both_can_be_kept() {
     let mut window = with_roll(window, &["b.png"]);
     window.write_plain("roll/a.png", RED);
     window.drop(&["roll"]);
-    window.says("a.png is taken by a file");
+    window.says("\"a.png\" is taken by a file");
     choose(&mut window, "If the name is taken", "Keep both");
     window.says("a.png → a-2.png: Ready");
     window.click("Start");
