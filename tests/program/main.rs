@@ -1,5 +1,6 @@
 //! Tests of the built program, from outside.
 
+mod batch;
 mod commands;
 #[cfg(unix)]
 mod faults;

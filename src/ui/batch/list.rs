@@ -140,10 +140,10 @@ impl List {
 
         let [name, becomes] = [&item.label, &item.name].map(|path| printable(&path.to_string_lossy()));
         let line = if remark.is_empty() { middle } else { middle - 9.0 };
-        cell(ui, columns[1], line, &name, font::body(), palette.text);
+        name_cell(ui, columns[1], line, &name);
         if let Some(size) = item.size {
             cell(ui, columns[2], line, &size.to_string(), font::body(), palette.weak);
-            cell(ui, columns[3], line, &becomes, font::body(), palette.text);
+            name_cell(ui, columns[3], line, &becomes);
         }
         cell(
             ui,
@@ -193,6 +193,24 @@ impl List {
 fn cell(ui: &Ui, column: Rangef, middle: f32, text: &str, font: FontId, colour: Color32) {
     let galley = elided(ui, text, font, colour, column.span());
     ui.painter().galley(pos2(column.min, middle - galley.size().y / 2.0), galley, colour);
+}
+
+/// A long name is cut in the middle, since its number and extension tell it from its neighbours.
+fn name_cell(ui: &Ui, column: Rangef, middle: f32, name: &str) {
+    const ENDING: usize = 10;
+    let colour = palette(ui).text;
+    let mut galleys = vec![elided(ui, name, font::body(), colour, column.span())];
+    if let Some((at, _)) = name.char_indices().nth_back(ENDING - 1).filter(|_| galleys[0].elided) {
+        let ending = elided(ui, &name[at..], font::body(), colour, column.span());
+        galleys =
+            vec![elided(ui, &name[..at], font::body(), colour, column.span() - ending.size().x), ending];
+    }
+    let mut left = column.min;
+    for galley in galleys {
+        let size = galley.size();
+        ui.painter().galley(pos2(left, middle - size.y / 2.0), galley, colour);
+        left += size.x;
+    }
 }
 
 fn rule(ui: &Ui, columns: &Columns, y: f32) {

@@ -24,7 +24,7 @@ use super::kit::{Chooser, Dialog, dialog};
 use super::state::{BatchRequest, Editor, Session, Tone};
 
 const WIDTH: f32 = 1100.0;
-const BODY_HEIGHT: f32 = 640.0;
+const BODY_HEIGHT: f32 = 612.0;
 const SIDEBAR_WIDTH: f32 = 340.0;
 /// How often progress is redrawn.
 const TICK: Duration = Duration::from_millis(150);

@@ -106,9 +106,14 @@ fn names(ui: &mut Ui, form: &mut Form, work: &Work) {
     let example = work.batch.iter().flat_map(|batch| &batch.items).find(|item| item.size.is_some());
     match (form.template(), example) {
         (Err(error), _) => drop(note(ui, sentence(&error.cause), palette(ui).bad)),
-        (_, Some(item)) => {
-            remark(ui, format!("{}  →  {}", file_name(&item.label), printable(&item.name.to_string_lossy())))
-        }
+        (_, Some(item)) => remark(
+            ui,
+            format!(
+                "{}  →  {}",
+                printable(&item.label.to_string_lossy()),
+                printable(&item.name.to_string_lossy())
+            ),
+        ),
         _ => {}
     }
     heading(ui, "If the name is taken");
