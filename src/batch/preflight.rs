@@ -18,6 +18,7 @@ use super::template::{self, Values};
 use crate::codec::{self, Picture};
 use crate::control::Control;
 use crate::error::{Error, InFile, Result, contain_panic};
+use crate::filter::Value;
 use crate::geometry::Size;
 
 /// A format that does not stream holds the picture about this many times while it is coded.
@@ -70,13 +71,14 @@ impl Planner {
 
         let basis = (order.fingerprint(), order.format.clone());
         let known = if basis == self.surveyed_for { &self.surveys } else { &HashMap::new() };
+        let sketch = sketch(order);
         let apply = |(index, found): (usize, &&Found)| {
             control.check()?;
             let name = |size| stem_for(order, found, index + 1, size);
             let is_ours = ready(found) && order.shard.is_none_or(|shard| shard.owns(&name(Size::default())));
             let survey = is_ours.then(|| match known.get(&found.path) {
                 Some((stamp, survey)) if found.stamp == Ok(*stamp) && survey.size.is_some() => survey.clone(),
-                _ => Arc::new(Survey::of(order, found)),
+                _ => Arc::new(Survey::of(&sketch, found)),
             });
             let size = survey
                 .as_ref()
@@ -124,6 +126,16 @@ impl Planner {
         }
         Ok(batch)
     }
+}
+
+/// An order with the same outcome but for the pixels. Weighing a resize's kernel for every row and
+/// column would take many times as long as reading a file's headers.
+fn sketch(order: &Order) -> Order {
+    let mut sketch = order.clone();
+    for step in sketch.recipe.steps.iter_mut().filter(|step| step.filter.name == "resize") {
+        step.set("kernel", Value::Choice("nearest")).expect("a resize has this kernel");
+    }
+    sketch
 }
 
 /// Where outputs go beside their sources, those of earlier runs are not inputs.

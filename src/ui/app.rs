@@ -38,7 +38,7 @@ impl App {
             options.zoom_with_keyboard = false;
             options.quit_shortcuts.clear();
         });
-        let batch = BatchDialog::new(ctx, folders.cache.clone());
+        let batch = BatchDialog::new(ctx);
         let mut session = Session::new(ctx, folders, display)?;
         session.take_in(paths);
         let app = Self { session, canvas: panels::Canvas::default(), batch, title: NAME.into() };

@@ -38,12 +38,12 @@ fn columns(across: Rangef) -> Columns {
 }
 
 impl List {
-    pub fn new(ctx: &Context, scratch: PathBuf) -> Self {
-        Self { thumbnails: Thumbnails::new(ctx, scratch), only_problems: false }
+    pub fn new(ctx: &Context) -> Self {
+        Self { thumbnails: Thumbnails::new(ctx), only_problems: false }
     }
 
-    pub fn reset(&mut self) {
-        self.thumbnails.forget();
+    pub fn reset(&mut self, scratch: PathBuf) {
+        self.thumbnails.reset(scratch);
         self.only_problems = false;
     }
 

@@ -38,15 +38,9 @@ pub(super) struct BatchDialog {
 }
 
 impl BatchDialog {
-    pub fn new(ctx: &Context, scratch: PathBuf) -> Self {
-        let list = List::new(ctx, scratch.clone());
-        Self {
-            is_open: false,
-            form: Form::default(),
-            work: Work::new(scratch),
-            list,
-            chooser: (None, Errand::From),
-        }
+    pub fn new(ctx: &Context) -> Self {
+        let (form, work, chooser) = (Form::default(), Work::default(), (None, Errand::From));
+        Self { is_open: false, form, work, list: List::new(ctx), chooser }
     }
 
     /// Before a frame, and while the window is hidden.
@@ -72,7 +66,7 @@ impl BatchDialog {
         } else if !(is_bare && std::mem::take(&mut self.work.is_unseen)) {
             session.editor.iter_mut().for_each(Editor::put_tool_away);
             self.form.prepare(request, session.editor.as_ref());
-            self.list.reset();
+            self.list.reset(session.scratch());
             self.work.plan(&session.ctx, &self.form, Duration::ZERO);
         }
     }

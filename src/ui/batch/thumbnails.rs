@@ -33,15 +33,17 @@ pub(super) struct Thumbnails {
 }
 
 impl Thumbnails {
-    pub fn new(ctx: &Context, scratch: PathBuf) -> Self {
-        Self { ctx: ctx.clone(), scratch, made: HashMap::new(), making: None }
+    pub fn new(ctx: &Context) -> Self {
+        Self { ctx: ctx.clone(), scratch: PathBuf::new(), made: HashMap::new(), making: None }
     }
 
     pub fn get(&self, path: &Path) -> Option<&TextureHandle> {
         self.made.get(path)?.as_ref()
     }
 
-    pub fn forget(&mut self) {
+    /// Before each showing, since the files and the scratch folder may have changed.
+    pub fn reset(&mut self, scratch: PathBuf) {
+        self.scratch = scratch;
         self.made.clear();
     }
 

@@ -1,6 +1,5 @@
 //! The dialog's planning and running, which both happen on other threads.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
@@ -36,7 +35,6 @@ pub(super) struct Work {
     planner: Arc<Mutex<Planner>>,
     watches: bool,
     is_to_start: bool,
-    scratch: PathBuf,
 }
 
 struct Planning {
@@ -65,10 +63,6 @@ impl Drop for Running {
 }
 
 impl Work {
-    pub fn new(scratch: PathBuf) -> Self {
-        Self { scratch, ..Self::default() }
-    }
-
     pub fn is_planning(&self) -> bool {
         self.planning.is_some()
     }
@@ -175,7 +169,7 @@ impl Work {
             threads: rayon::current_num_threads(),
             workspace: Workspace {
                 memory: EXPORT_MEMORY,
-                scratch: self.scratch.clone(),
+                scratch: session.scratch(),
                 control: control.clone(),
             },
             trace: None,
