@@ -23,6 +23,8 @@ pub(crate) struct Limits {
     pub slots: usize,
     /// The size at which a tile's input or output moves fastest.
     pub best_transfer: usize,
+    /// The size below which a tile is not split just to share the work out.
+    pub least_transfer: usize,
     /// The size at which the buffers between passes work fastest.
     pub best_work: usize,
     /// The size past which they grow only to avoid doing the work several times over.
@@ -108,9 +110,11 @@ impl TilePlan {
         for doublings in 0..20 {
             let preferred = |tile: Size| {
                 let buffers = buffers(tile);
-                buffers.input.max(buffers.output) >> doublings <= limits.best_transfer
+                let transfer = buffers.input.max(buffers.output);
+                transfer >> doublings <= limits.best_transfer
                     && buffers.work.iter().all(|bytes| bytes >> doublings <= limits.best_work)
-                    && tile.area() >> doublings <= area.area().div_ceil(pieces)
+                    && (tile.area() >> doublings <= area.area().div_ceil(pieces)
+                        || transfer <= limits.least_transfer)
             };
             best = cheapest(area, |tile| allowed(tile) && preferred(tile), overhead).or(best);
             let short = limits.best_work << (doublings + 1) > limits.most_work;

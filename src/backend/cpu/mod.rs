@@ -85,6 +85,7 @@ impl Backend for Cpu {
             kernel_cost: Self::COST_A_SECOND / 30.0,
             slots: threads,
             best_transfer: capped(1 << 20),
+            least_transfer: 0,
             best_work: capped(384 << 10),
             most_work: (host_memory / threads / 4).max(1 << 20),
         }

@@ -11,7 +11,7 @@ use opencl3::device::Device;
 use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, ClError,
 };
-use opencl3::event::Event;
+use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_event};
@@ -169,10 +169,13 @@ impl Driver {
 
     /// Waits for a command. Allocation is lazy, so its failure may only show here.
     pub fn wait(&self, done: &Done) -> Result<(), Fault> {
-        let waited = done.wait();
-        self.call(|| match done.command_execution_status()?.0 {
-            failure @ ..0 => Err(ClError(failure)),
-            _ => waited,
+        let status = || done.command_execution_status().map(|status| status.0);
+        self.call(|| {
+            if status()? == CL_COMPLETE {
+                return Ok(());
+            }
+            // A failed command's status says more than the error of waiting for it.
+            done.wait().map_err(|error| status().ok().filter(|&code| code < 0).map_or(error, ClError))
         })
     }
 
@@ -228,6 +231,8 @@ pub(super) struct Pinned {
     start: *mut u8,
     length: usize,
     transfer: Option<Done>,
+    /// The transfer has not yet been seen to end well.
+    busy: bool,
 }
 
 // SAFETY: the mapping belongs to this value alone, and is valid on any thread.
@@ -249,12 +254,13 @@ impl Pinned {
                 &[],
             )
         })?;
-        Ok(Self { driver: driver.clone(), buffer, start: start.cast(), length, transfer: None })
+        Ok(Self { driver: driver.clone(), buffer, start: start.cast(), length, transfer: None, busy: false })
     }
 
     pub fn bytes(&mut self) -> Result<&mut [u8], Fault> {
-        if let Some(transfer) = &self.transfer {
+        if let Some(transfer) = self.transfer.as_ref().filter(|_| self.busy) {
             self.driver.wait(transfer)?;
+            self.busy = false;
         }
         // SAFETY: the mapping has this length and lives as long as `self`. No transfer is using it,
         // and none can start while the slice borrows `self`.
@@ -274,7 +280,7 @@ impl Pinned {
         let started = driver.enqueue(Phase::Upload, |queue| unsafe {
             queue.enqueue_write_buffer(target, CL_NON_BLOCKING, 0, bytes, &[])
         });
-        started.map(|done| self.transfer = Some(done))
+        started.map(|done| (self.transfer, self.busy) = (Some(done), true))
     }
 
     /// Starts fetching `length` bytes once `after` is done.
@@ -290,7 +296,7 @@ impl Pinned {
         let started = driver.enqueue(Phase::Download, |queue| unsafe {
             queue.enqueue_read_buffer(source, CL_NON_BLOCKING, 0, bytes, &waits(after))
         });
-        started.map(|done| self.transfer = Some(done))
+        started.map(|done| (self.transfer, self.busy) = (Some(done), true))
     }
 }
 

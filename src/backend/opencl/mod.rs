@@ -86,8 +86,9 @@ impl Backend for OpenCl {
             host_memory,
             kernel_cost: self.device.cost_a_second() * LONGEST_KERNEL_SECONDS,
             slots: (2 * threads).clamp(3, 32),
-            best_transfer: 2 << 20,
-            best_work: 16 << 20,
+            best_transfer: 4 << 20,
+            least_transfer: 2 << 20,
+            best_work: 32 << 20,
             most_work: usize::MAX,
         }
     }

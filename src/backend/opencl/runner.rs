@@ -156,7 +156,8 @@ impl<'a> DeviceRunner<'a> {
         let slot = &mut flight.loan.slot;
         slot.inbound.bytes()?;
         // These are over by now, but a driver may finish the download although one of them failed.
-        for done in slot.outbound.transfer().into_iter().chain(&flight.kernels) {
+        slot.outbound.bytes()?;
+        for done in &flight.kernels {
             self.session.driver.wait(done)?;
         }
         tile.output.copy_from(slot.inbound.bytes()?);

@@ -43,6 +43,7 @@ fn every_pixel_is_covered_once_and_no_limit_is_passed() {
             kernel_cost: bytes(17) as f64,
             slots: 4,
             best_transfer: bytes(12),
+            least_transfer: bytes(8),
             best_work: bytes(12),
             most_work: bytes(14),
         };
