@@ -25,14 +25,17 @@ mod plan;
 mod backend;
 mod filter;
 
-mod engine;
 mod recipe;
 
+mod engine;
+
 mod job;
-mod preview;
 mod sample;
 
 mod bench;
+#[cfg(test)]
+mod manual;
+mod preview;
 
 mod batch;
 

@@ -1,5 +1,4 @@
 mod definitions;
-mod manual;
 mod parity;
 mod planning;
 mod recovery;
