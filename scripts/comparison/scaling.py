@@ -11,8 +11,8 @@ def run(program: Program) -> Result:
         # JPEG tiles keep even the largest picture small enough to stay in memory.
         source = str(program.folder / "in.tif")
         program.source(WIDTH, height).write_to_file(source, tile=True, compression="jpeg", Q=60, bigtiff=True)
-        job = ("run", "in.tif", "out.tif", "blur:2", "--compression=jpeg", "--quality=60", "--device=cpu")
-        results = [program.run(*job, "--overwrite") for _ in range(runs)]
+        job = ("run", "in.tif", "out.tif", "blur:2", "--compression=jpeg", "--quality=60", "--tiled")
+        results = [program.run(*job, "--device=cpu", "--overwrite") for _ in range(runs)]
         seconds, pixels = min(result.seconds for result in results), WIDTH * height
         figures = [f"{seconds:.2f}", f"{seconds / pixels * 1e9:.2f}", f"{results[0].mebibytes:.0f}"]
         rows.append([f"{pixels / 1e6:,.0f}", *figures])
