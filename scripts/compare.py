@@ -43,7 +43,7 @@ def main() -> None:
             text = f"![Times as fast as libvips](images/{name}.svg)\n\n{text}"
         page = ROOT / "docs/performance.md"
         section = rf"(?s)(?<=<!-- {re.escape(name)} -->\n).*?(?=<!-- end -->)"
-        page.write_text(re.sub(section, lambda _: f"\n{text}\n\n", page.read_text()))
+        page.write_text(re.sub(section, lambda _: f"\n{text}\n\n", page.read_text(), count=1))
 
 
 if __name__ == "__main__":
