@@ -39,6 +39,8 @@ mod preview;
 
 mod batch;
 
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod ui;
 
 mod cli;
@@ -49,8 +51,8 @@ pub fn main() -> std::process::ExitCode {
     cli::main()
 }
 
-/// The fuzzer's way into the readers of pictures and their metadata.
+/// The fuzzer's way into the parsers.
 #[cfg(fuzzing)]
-pub fn fuzz_picture(bytes: &[u8]) {
-    codec::exercise::picture(bytes).ok();
+pub fn fuzz(parser: &str, bytes: &[u8]) {
+    fuzz::exercise(parser, bytes).ok();
 }

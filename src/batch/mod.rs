@@ -34,4 +34,6 @@ pub(crate) use make::Means;
 pub(crate) use order::{Conflict, Glob, Order, Shard, parse_format};
 pub(crate) use preflight::Planner;
 pub(crate) use template::Template;
+#[cfg(any(test, fuzzing))]
+pub(crate) use template::exercise_template;
 pub(crate) use watch::{News, watch};

@@ -146,14 +146,27 @@ pub(super) fn check(name: &Path) -> Result<()> {
     })
 }
 
+#[cfg(any(test, fuzzing))]
+fn values<'a>(stem: &'a str, extension: &'a str, folder: &'a str) -> Values<'a> {
+    let [stem, extension, folder] = [stem, extension, folder].map(OsStr::new);
+    Values { stem, extension, folder, number: 7, size: Size::new(640, 480) }
+}
+
+/// Panics if a template, with fields as odd as they come, makes a name outside the output folder.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn exercise_template(typed: &str) -> Result<()> {
+    let template: Template = typed.parse()?;
+    for values in [values("a", "tif", "roll"), values(".", "", ""), values("", "", ".tilewright")] {
+        let name = format!("{}.tif", template.fill(&values).display());
+        let leaves = name.starts_with(['/', '.']) || name.contains("/..") || name.contains(['\\', '\0']);
+        assert!(check(name.as_ref()).is_err() || !leaves, "{typed}");
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn values<'a>(stem: &'a str, extension: &'a str, folder: &'a str) -> Values<'a> {
-        let [stem, extension, folder] = [stem, extension, folder].map(OsStr::new);
-        Values { stem, extension, folder, number: 7, size: Size::new(640, 480) }
-    }
 
     #[test]
     fn fields_are_filled_in() {
@@ -182,37 +195,5 @@ mod tests {
             let error = typed.parse::<Template>().unwrap_err();
             assert!(error.cause.contains(reason), "{typed}: {error}");
         }
-    }
-
-    #[test]
-    fn no_mutation_panics_or_leaves_the_folder() {
-        let pieces =
-            ["{", "}", "{ext}", "{folder}", "{stem}", "{n:", ".", "/", "\\", ":", "é", "\0", "9", "x"];
-        let mut random = fastrand::Rng::with_seed(6);
-        let mut accepted = 0;
-        for _ in 0..20_000 {
-            let mut typed =
-                String::from(["{folder}/{stem}-{n:04}", "{ext}", "{width}x{height}"][random.usize(..3)]);
-            for _ in 0..random.usize(1..4) {
-                let at = typed.floor_char_boundary(random.usize(..=typed.len()));
-                let end = typed.floor_char_boundary(at + random.usize(..3));
-                typed.replace_range(at..end, pieces[random.usize(..pieces.len())]);
-            }
-            let Ok(template) = typed.parse::<Template>() else { continue };
-            for values in [values("a", "tif", "roll"), values(".", "", ""), values("", "", ".tilewright")] {
-                let name = PathBuf::from(format!("{}.tif", template.fill(&values).display()));
-                if check(&name).is_ok() {
-                    accepted += 1;
-                    let text = name.to_str().unwrap();
-                    assert!(
-                        !text.starts_with(['/', '.'])
-                            && !text.contains("/..")
-                            && !text.contains(['\\', '\0']),
-                        "{typed}"
-                    );
-                }
-            }
-        }
-        assert!(accepted > 1000);
     }
 }

@@ -3,8 +3,6 @@
 //! A recipe that exists has been checked whole, its table files read, before any pixel is.
 
 mod file;
-#[cfg(test)]
-mod mutation;
 mod output;
 mod typed;
 

@@ -4,6 +4,9 @@ use std::fs;
 
 use super::support::*;
 use super::{built, foreign, metadata};
+use crate::codec::file::Order;
+use crate::codec::ifd::{Directory, Packer, Value, tag};
+use crate::codec::metadata::photoshop;
 use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, exercise, open};
 use crate::error::Result;
 use crate::pixel::{Depth, Layout};
@@ -70,34 +73,58 @@ fn a_jpeg_that_ends_properly_but_early_is_an_error() {
     }
 }
 
-#[test]
-fn mutated_files_never_cause_a_panic() {
-    let mut random = fastrand::Rng::with_seed(3);
-    for (name, bytes) in samples() {
-        for round in 0..150 {
-            let mut mutated = bytes.clone();
-            for _ in 0..random.usize(1..4) {
-                // Headers are at one end or the other.
-                let offset = random.usize(..bytes.len().min([64, 400, usize::MAX][round % 3]));
-                let at = if random.bool() { offset } else { bytes.len() - 1 - offset };
-                mutated[at] =
-                    [0, 1, 255, mutated[at] ^ 1 << random.u8(..8), random.u8(..)][random.usize(..5)];
-            }
-            if let Err(error) = exercise::picture(&mutated) {
-                assert!(!error.cause.contains("internal"), "{name}, round {round}: {error}");
-            }
+/// A block of each kind of metadata.
+fn blocks() -> Vec<Vec<u8>> {
+    let tagged = open(&metadata::tagged(&Folder::new(), "a.jpg"), None).unwrap().metadata;
+    let mut placed = Directory::default();
+    placed.set(tag::PIXEL_SCALE, Value::doubles(&[2.0, 2.0, 0.0]));
+    placed.set(tag::TIE_POINTS, Value::doubles(&[0.0, 0.0, 0.0, 500.0, 900.0, 0.0]));
+    placed.set(tag::GEO_KEYS, Value::shorts(&[1, 1, 0, 1, 1025, 0, 1, 2]));
+    placed.set(tag::CAMERA_MODEL_COEFFICIENTS, Value::doubles(&[1.0; 92]));
+    let mut packer = Packer::new(Order::Big, false, 8);
+    let first = packer.push(&placed);
+    vec![
+        [packer.header(first), packer.into_bytes()].concat(),
+        tagged.exif.unwrap().to_block(tagged.dpi),
+        tagged.xmp.unwrap().bytes().to_vec(),
+        photoshop::wrap_iptc(&tagged.iptc.unwrap()),
+        tagged.icc.unwrap(),
+    ]
+}
+
+fn mutate(name: &str, bytes: &[u8], rounds: usize, exercise: fn(&[u8]) -> Result<()>) {
+    let mut random = fastrand::Rng::with_seed(bytes.len() as u64);
+    for round in 0..rounds {
+        let mut mutated = bytes.to_vec();
+        for _ in 0..random.usize(1..4) {
+            // Headers are at one end or the other.
+            let offset = random.usize(..bytes.len().min([64, 400, usize::MAX][round % 3]));
+            let at = if random.bool() { offset } else { bytes.len() - 1 - offset };
+            mutated[at] = [0, 1, 255, mutated[at] ^ 1 << random.u8(..8), random.u8(..)][random.usize(..5)];
+        }
+        if let Err(error) = exercise(&mutated) {
+            assert!(!error.cause.contains("internal"), "{name}, round {round}: {error}");
         }
     }
 }
 
 #[test]
+fn mutated_files_never_cause_a_panic() {
+    samples().iter().for_each(|(name, bytes)| mutate(name, bytes, 150, exercise::picture));
+}
+
+#[test]
+fn mutated_metadata_never_spoils_an_output() {
+    blocks().iter().for_each(|bytes| mutate("metadata", bytes, 60, exercise::metadata));
+}
+
+#[test]
 #[ignore = "not a test: it writes the fuzzer's seeds"]
 fn write_fuzzing_seeds() {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus/picture");
-    fs::create_dir_all(&folder).unwrap();
-    for (number, (_, bytes)) in samples().into_iter().enumerate() {
-        fs::write(folder.join(format!("seed-{number}")), bytes).unwrap();
+    for (_, bytes) in samples() {
+        exercise::write_seed(&exercise::parser_of(&bytes).unwrap(), &bytes);
     }
+    blocks().iter().for_each(|bytes| exercise::write_seed("metadata", bytes));
 }
 
 #[test]
