@@ -68,6 +68,21 @@ pub(crate) fn choose_window_system<T>(builder: &mut winit::event_loop::EventLoop
     let _ = builder;
 }
 
+/// Windows gives a console to a command-line program that is started from the desktop. This closes
+/// such a one, and leaves one that a shell shares.
+pub(crate) fn close_own_console() {
+    #[cfg(windows)]
+    #[expect(unsafe_code, reason = "the standard library has no console calls")]
+    // SAFETY: the list has room for the two ids that the call is told of. Without a console, the
+    // standard streams discard what is written to them.
+    unsafe {
+        use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
+        if GetConsoleProcessList([0; 2].as_mut_ptr(), 2) == 1 {
+            FreeConsole();
+        }
+    }
+}
+
 /// Opens a folder in the desktop's file manager. It may wait for that program to end.
 pub(crate) fn show_folder(folder: &std::path::Path) -> io::Result<()> {
     let program = match std::env::consts::OS {

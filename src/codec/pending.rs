@@ -92,7 +92,7 @@ impl Pending {
     }
 
     fn name_file(&mut self) -> io::Result<()> {
-        let hidden_name = match self.hidden_name.take() {
+        let mut hidden_name = match self.hidden_name.take() {
             Some(name) => name,
             None => match platform::name_file(&self.file, &self.target) {
                 // A link cannot replace a file, but a rename can.
@@ -102,8 +102,11 @@ impl Pending {
                 outcome => return outcome,
             },
         };
-        let persist = if self.overwrite { TempPath::persist } else { TempPath::persist_noclobber };
-        Ok(persist(hidden_name, &self.target)?)
+        if !self.overwrite {
+            return Ok(hidden_name.persist_noclobber(&self.target)?);
+        }
+        // Unlike `persist`, this replaces on Windows a file that is still open, as the input may be.
+        fs::rename(&hidden_name, &self.target).map(|()| hidden_name.disable_cleanup(true))
     }
 }
 
