@@ -2,7 +2,7 @@
 //! export all come through here.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use serde::Serialize;
 
@@ -10,7 +10,7 @@ use crate::codec::{self, Finished, Format, Metadata, Picture};
 use crate::colour::Profile;
 use crate::control::Control;
 use crate::engine::{Engine, StagePlan};
-use crate::error::{InFile, Result, contain_panic};
+use crate::error::{Error, InFile, Result, contain_panic};
 use crate::filter::{Chain, Step};
 use crate::histogram::Histogram;
 use crate::pass::Pipeline;
@@ -114,7 +114,7 @@ impl Job<'_> {
         engine: &Engine,
         workspace: &Workspace,
     ) -> Result<(Finished, Report)> {
-        let start = Instant::now();
+        let (start, named_at_start) = (Instant::now(), size_and_date(&self.picture.path));
         let Outline { mut pipeline, mut warnings, metadata } =
             self.outline(codec::output_format(output)?).in_file(output)?;
         let shape = pipeline.output();
@@ -148,6 +148,9 @@ impl Job<'_> {
         .in_file(&self.picture.path)?;
         let finished = file.finish()?;
         workspace.control.check()?;
+        if size_and_date(&self.picture.path) != named_at_start {
+            warnings.push(self.lost_its_name(output)?);
+        }
 
         let (tally, usage) = (engine.tally(), engine.backend.usage());
         let backend = match (engine.backend.device(), &tally.fallback) {
@@ -181,6 +184,19 @@ impl Job<'_> {
         engine.plan(pipeline, input.as_ref(), idle.memory)
     }
 
+    /// The input is held open, so the result is sound, and may be all that is left of the picture.
+    /// But it must not replace a newer save of the input.
+    fn lost_its_name(self, output: &Path) -> Result<String> {
+        match (self.picture.path.canonicalize(), output.canonicalize()) {
+            (Ok(input), Ok(output)) if input == output => {
+                Err(Error::failed("another file took this name during the job, so it was kept"))
+                    .in_file(&self.picture.path)
+            }
+            _ => Ok("it was moved, removed or replaced during the job; the result is made from it as it was"
+                .into()),
+        }
+    }
+
     fn source_profile(self, warnings: &mut Vec<String>) -> Option<Profile> {
         if self.assume_profile.is_some() {
             return self.assume_profile.cloned();
@@ -203,4 +219,8 @@ impl Job<'_> {
         self.recipe.steps.iter().try_for_each(add).in_file(&self.picture.path)?;
         Ok(chain)
     }
+}
+
+fn size_and_date(path: &Path) -> Option<(u64, Option<SystemTime>)> {
+    path.metadata().ok().map(|facts| (facts.len(), facts.modified().ok()))
 }

@@ -12,6 +12,7 @@ mod print;
 mod progress;
 mod run;
 mod tile_plan;
+mod tracing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -67,7 +68,10 @@ pub(crate) fn main() -> ExitCode {
 
 fn dispatch(arguments: Arguments) -> Result<()> {
     match arguments.command {
-        None => crate::ui::open(arguments.paths),
+        None => {
+            crate::platform::close_own_console();
+            crate::ui::open(arguments.paths)
+        }
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Batch(arguments)) => batch::run(arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),

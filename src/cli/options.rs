@@ -1,19 +1,17 @@
 //! The options that several commands share.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
 
 use crate::backend::{Backends, Caps, Choice};
 use crate::codec::{Chroma, Compression};
 use crate::colour::Profile;
-use crate::error::{Error, InFile, Result};
+use crate::error::{Error, Result};
 use crate::geometry::Size;
 use crate::pixel::Depth;
 use crate::raster::Workspace;
 use crate::recipe::{self, Recipe, parse_word};
-use crate::trace::Trace;
 
 /// What to do to each picture.
 #[derive(Args)]
@@ -122,34 +120,6 @@ impl Machine {
         workspace.memory = self.memory.unwrap_or(workspace.memory);
         workspace.scratch = self.scratch.clone().unwrap_or(workspace.scratch);
         Ok((Backends::new(Caps { max_alloc: self.max_alloc, device_memory: self.device_memory }), workspace))
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Machine")]
-pub(super) struct Tracing {
-    /// Write a timeline of the stages, in Chrome's trace format
-    #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
-}
-
-impl Tracing {
-    /// Refuses at once to write over anything but an earlier trace or other JSON.
-    pub fn begin(&self) -> Result<Option<Arc<Trace>>> {
-        let Some(path) = &self.trace else { return Ok(None) };
-        let mut first = [b'{'];
-        if let Some(file) = path.is_file().then(|| std::fs::File::open(path).ok()).flatten() {
-            let _ = crate::platform::read_at(&file, &mut first, 0);
-        }
-        if !b"{[".contains(&first[0]) {
-            return Err(Error::usage("this is not a trace, so --trace will not replace it").in_file(path));
-        }
-        Ok(Some(Arc::default()))
-    }
-
-    pub fn save(&self, trace: Option<&Trace>) -> Result<()> {
-        let (Some(path), Some(trace)) = (&self.trace, trace) else { return Ok(()) };
-        std::fs::write(path, trace.to_json().to_string()).in_file(path)
     }
 }
 

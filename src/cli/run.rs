@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::options::{Edit, Machine, Tracing};
+use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::progress;
+use super::tracing::Tracing;
 use crate::codec;
 use crate::engine::Engine;
 use crate::error::{InFile, Result};

@@ -17,6 +17,10 @@ fn long_job(folder: &Folder) -> Child {
     child
 }
 
+fn signal(child: &Child, name: &str) {
+    finish(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]), 0);
+}
+
 fn assert_nothing_lost(folder: &Folder) {
     assert_eq!(folder.read("old.tif"), b"precious");
     assert_eq!(folder.names(), ["in.ppm", "old.tif"]);
@@ -24,11 +28,11 @@ fn assert_nothing_lost(folder: &Folder) {
 
 #[test]
 fn a_signal_leaves_the_old_file_and_nothing_else() {
-    for (signal, status) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
+    for (name, status) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
         let folder = Folder::new();
         let mut child = long_job(&folder);
-        finish(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]), 0);
-        assert_eq!(child.wait().unwrap().code(), status, "{signal}");
+        signal(&child, name);
+        assert_eq!(child.wait().unwrap().code(), status, "{name}");
         if status.is_none() {
             // Where a file system has no nameless files, the next run clears what the kill left.
             folder.run("run in.ppm new.ppm crop:width=1", 0);
@@ -50,6 +54,56 @@ fn an_input_that_shrinks_during_the_job_is_an_error() {
         "{message}"
     );
     assert_nothing_lost(&folder);
+}
+
+/// Holds a job on `in.ppm` still while `meanwhile` runs. Returns its status and its messages.
+fn with_input_disturbed(folder: &Folder, output: &str, meanwhile: impl FnOnce()) -> (Option<i32>, String) {
+    folder.noise("in.ppm", 600, 600);
+    let mut command =
+        folder.command(&format!("run in.ppm {output} denoise:10 --overwrite --device cpu --threads 1"));
+    let child = command.stderr(Stdio::piped()).spawn().unwrap();
+    // The output is opened once the input has been looked at.
+    let has_output = || {
+        let handles = std::fs::read_dir(format!("/proc/{}/fd", child.id())).unwrap().flatten();
+        handles
+            .filter(|handle| handle.path().read_link().is_ok_and(|file| file.starts_with(folder.path(""))))
+            .count()
+            > 1
+    };
+    assert!((0..30_000).inspect(|_| std::thread::sleep(Duration::from_millis(1))).any(|_| has_output()));
+    signal(&child, "STOP");
+    meanwhile();
+    signal(&child, "CONT");
+    let output = child.wait_with_output().unwrap();
+    (output.status.code(), String::from_utf8_lossy(&output.stderr).into())
+}
+
+#[test]
+fn an_input_that_vanishes_still_gives_its_result_with_a_warning() {
+    let folder = Folder::new();
+    let (status, message) =
+        with_input_disturbed(&folder, "out.ppm", || std::fs::remove_file(folder.path("in.ppm")).unwrap());
+    assert!(status == Some(0) && message.contains("in.ppm: it was moved, removed"), "{message}");
+    assert_eq!(folder.names(), ["out.ppm"]);
+}
+
+#[test]
+fn a_newer_save_of_the_input_is_not_overwritten() {
+    let folder = Folder::new();
+    let (status, message) = with_input_disturbed(&folder, "in.ppm", || {
+        folder.write("saving", "precious");
+        std::fs::rename(folder.path("saving"), folder.path("in.ppm")).unwrap();
+    });
+    assert!(status == Some(1) && message.contains("it was kept"), "{message}");
+    assert_eq!((folder.names().len(), folder.read("in.ppm")), (1, b"precious".into()));
+}
+
+#[test]
+fn a_trace_never_replaces_the_output() {
+    let folder = Folder::new();
+    folder.noise("in.ppm", 9, 9);
+    assert!(folder.run("run in.ppm out.ppm --trace out.ppm", 2).stderr.contains("not a trace"));
+    assert_eq!(folder.read("out.ppm"), folder.read("in.ppm"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod batch;
 mod commands;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod faults;
 mod layering;
 mod support;

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use self::bars::Bars;
-use super::options::{Edit, Machine, Tracing};
+use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::progress;
+use super::tracing::Tracing;
 use crate::batch::{self, Batch, Conflict, Glob, Means, News, Order, Planner, Shard, Template};
 use crate::error::{Error, Result};
 use crate::recipe::parse_word;
