@@ -16,6 +16,14 @@ install_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# OpenCL on the processor.
+install_opencl() { install_packages pocl-opencl-icd ocl-icd-libopencl1; }
+
+# A display, a way to press keys on it, and what the window loads at run time.
+install_display() {
+  install_packages xvfb xauth xdotool libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libgl1
+}
+
 # Into a virtual environment under target/, which goes first on the PATH.
 install_python() {
   install_packages python3-venv
