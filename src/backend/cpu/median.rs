@@ -1,6 +1,8 @@
 //! The twin of `median.cl`: a sorting network run on many samples at once, or for wide squares of
 //! bytes, running histograms. `input` is padded by `radius` on both sides.
 
+use std::sync::OnceLock;
+
 use bytemuck::Pod;
 
 use super::network::Network;
@@ -28,13 +30,16 @@ fn by_network<B: Bits, const LANES: usize>(
     input: &Rows,
     output: &mut RowsMut,
 ) {
-    let (network, mut square) = (Network::median_of((2 * radius + 1).pow(2)), Vec::new());
+    // One for each radius, as making one takes longer than a small tile does.
+    static NETWORKS: [OnceLock<Network>; 8] = [const { OnceLock::new() }; 8];
+    let network = || NETWORKS[radius].get_or_init(|| Network::median_of((2 * radius + 1).pow(2)));
+    let mut square = Vec::new();
     for (y, out) in output.numbered::<B>() {
         neighbours(input, y, radius, channels, &mut square);
         match radius {
             1 => in_registers::<B, 9>(&square, out),
             2 => in_registers::<B, 25>(&square, out),
-            _ => in_memory::<B, LANES>(&network, &square, out),
+            _ => in_memory::<B, LANES>(network(), &square, out),
         }
     }
 }
