@@ -11,6 +11,9 @@ use crate::raster::Shape;
 
 /// A stage ends once a single output pixel needs more than this many inputs along a side.
 const WIDEST_HALO: usize = 160;
+/// It also ends ahead of a halo that would cost its passes more than this for a single output pixel,
+/// in the units of [`Pass::cost`]. That is a small part of what a tile may cost, so one always fits.
+const COSTLIEST_HALO: f64 = 3e7;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Builder {
@@ -60,14 +63,12 @@ impl Builder {
         if !matches!(window, Window::Median { .. }) || !self.pending.is_empty() {
             self.flush(Depth::F32);
         }
-        self.end_stage_if_wide();
-        self.push(Operation::Window(window), self.made);
+        self.with_halo(|this| this.push(Operation::Window(window), this.made));
     }
 
     pub fn rotate(&mut self, rotation: Rotation, size: Size) {
         self.flush(Depth::F32);
-        self.end_stage_if_wide();
-        self.push(Operation::Rotate(rotation), Shape { size, ..self.made });
+        self.with_halo(|this| this.push(Operation::Rotate(rotation), Shape { size, ..this.made }));
     }
 
     /// Weights colour by alpha for the passes that `add` adds.
@@ -81,12 +82,14 @@ impl Builder {
     /// Sharpens by the difference that the passes of `soften` make.
     pub fn unsharp(&mut self, amount: f32, threshold: f32, soften: impl FnOnce(&mut Self)) {
         self.flush(Depth::F32);
-        self.end_stage_if_wide();
-        let first = self.open.passes.len();
-        self.held_open = true;
-        soften(self);
-        self.held_open = false;
-        self.push(Operation::Mix(Mix { back: self.open.passes.len() - first, amount, threshold }), self.made);
+        self.with_halo(|this| {
+            let first = this.open.passes.len();
+            this.held_open = true;
+            soften(this);
+            this.held_open = false;
+            let back = this.open.passes.len() - first;
+            this.push(Operation::Mix(Mix { back, amount, threshold }), this.made);
+        });
     }
 
     pub fn finish(mut self, depth: Depth) -> Pipeline {
@@ -100,9 +103,8 @@ impl Builder {
 
     pub(super) fn taps(&mut self, taps: Taps, outputs: usize) {
         self.flush(Depth::F32);
-        self.end_stage_if_wide();
         let size = self.size().rect().with(taps.axis, 0..outputs).size();
-        self.push(Operation::Taps(taps), Shape { size, ..self.made });
+        self.with_halo(|this| this.push(Operation::Taps(taps), Shape { size, ..this.made }));
     }
 
     /// What follows reads this stage's finished rows, so its halos cost this stage nothing.
@@ -112,11 +114,21 @@ impl Builder {
         }
     }
 
-    fn end_stage_if_wide(&mut self) {
-        let halo = self.open.largest_needs(Size::new(1, 1))[0];
+    /// Adds passes that look at their neighbours, in a new stage if the open one cannot bear that.
+    fn with_halo(&mut self, add: impl FnOnce(&mut Self)) {
+        const PIXEL: Size = Size::new(1, 1);
+        let halo = self.open.largest_needs(PIXEL)[0];
         if halo.width.max(halo.height) > WIDEST_HALO {
             self.end_stage();
         }
+        let first = self.open.passes.len();
+        add(self);
+        let mut added = self.open.passes.split_off(first);
+        let needed = added.iter().rfold(PIXEL, |size, pass| pass.largest_need(size));
+        if self.open.cost(needed) > COSTLIEST_HALO {
+            self.end_stage();
+        }
+        self.open.passes.append(&mut added);
     }
 
     fn flush(&mut self, depth: Depth) {

@@ -66,7 +66,7 @@ impl Pass {
     }
 
     /// The most that an output of this size needs, wherever it lies.
-    fn largest_need(&self, output: Size) -> Size {
+    pub(super) fn largest_need(&self, output: Size) -> Size {
         let Size { width, height } = output;
         let need = match &self.operation {
             Operation::Taps(taps) if taps.axis == Axis::X => Size::new(taps.longest_reach(width), height),
@@ -213,7 +213,7 @@ impl Stage {
     }
 }
 
-/// A whole recipe. It has several stages only where a halo would be too wide for a tile.
+/// A whole recipe. It has several stages only where a halo would be too wide or costly for a tile.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pipeline {
     pub stages: Vec<Stage>,

@@ -1,9 +1,10 @@
 //! Properties of the planner, over made-up devices and recipes.
 
-use crate::engine::testing::{lower, noise};
+use crate::engine::Engine;
+use crate::engine::testing::{cpu, lower, noise};
 use crate::filter::Chain;
 use crate::geometry::{Rect, Size};
-use crate::pass::Pass;
+use crate::pass::{Pass, Pipeline};
 use crate::pixel::{Depth, Layout};
 use crate::plan::{Bands, Limits, Streaming, TilePlan};
 use crate::raster::Shape;
@@ -20,6 +21,15 @@ const STEPS: [&str; 10] = [
     "rotate:11",
     "crop:margin=10",
 ];
+
+/// Lowers steps that have `|` between them, for a picture that need not exist.
+fn lower_for(size: Size, layout: Layout, steps: &str) -> Pipeline {
+    let mut chain = Chain::new(Shape { size, layout }, None, 0);
+    for step in steps.split('|') {
+        crate::recipe::parse_step(step, "".as_ref()).unwrap().lower(&mut chain, None).unwrap();
+    }
+    chain.finish(layout.depth)
+}
 
 #[test]
 fn every_pixel_is_covered_once_and_no_limit_is_passed() {
@@ -97,4 +107,19 @@ fn neighbouring_point_steps_are_one_pass_and_a_recipe_is_one_stage() {
 fn a_crop_spares_the_pixels_outside_it_wherever_it_stands() {
     let pipeline = lower("blur:1|crop:x=20,y=10,width=5,height=5", &noise(40, 30, Depth::U8, 3));
     assert_eq!(pipeline.regions(pipeline.output().size.rect())[0], Rect::new(17, 7, 11, 11));
+}
+
+#[test]
+fn heavy_steps_ahead_of_a_wide_halo_get_tiles_that_waste_little() {
+    let engine = Engine { threads: 1, ..Engine::new(cpu()) };
+    for steps in ["denoise:3|sharpen:100", "median:7|sharpen:100", &["denoise:10"; 4].join("|")] {
+        let pipeline = lower_for(Size::new(4000, 3000), Layout::new(Depth::U16, 4), steps);
+        let plans = engine.plan(&pipeline, None, 4 << 30);
+        assert_eq!(plans.len(), pipeline.stages.len());
+        let work = pipeline.stages.iter().zip(plans).map(|(stage, plan)| {
+            let tile = plan.tiles.expect(steps).tile;
+            stage.cost(tile) / tile.area() as f64 * plan.region.area() as f64
+        });
+        assert!(work.sum::<f64>() < 1.5 * pipeline.cost(), "{steps}");
+    }
 }
