@@ -7,6 +7,8 @@ use crate::pass::{Pass, Stage};
 const TOLERATED_OVERHEAD: f64 = 1.3;
 /// The same, when memory is short.
 const ENDURED_OVERHEAD: f64 = 4.0;
+/// Each row has a fixed cost too, of about as much as this many pixels.
+const ROW_COST: f64 = 48.0;
 
 /// What a backend can take, and what suits it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,6 +107,13 @@ impl TilePlan {
         };
         let ideal = stage.cost(area) / area.area() as f64;
         let overhead = |tile: Size| stage.cost(tile) / tile.area() as f64 / ideal;
+        let in_order = stage.reads_in_order();
+        let score = |tile: Size| {
+            // A wide tile that is turned is read as a tall one.
+            let rows =
+                if in_order { tile.height } else { tile.height.max(stage.largest_needs(tile)[0].height) };
+            overhead(tile) * (1.0 + ROW_COST * rows as f64 / tile.area() as f64)
+        };
 
         let mut best = None;
         for doublings in 0..20 {
@@ -116,7 +125,7 @@ impl TilePlan {
                     && (tile.area() >> doublings <= area.area().div_ceil(pieces)
                         || transfer <= limits.least_transfer)
             };
-            best = cheapest(area, |tile| allowed(tile) && preferred(tile), overhead).or(best);
+            best = cheapest(area, |tile| allowed(tile) && preferred(tile), score).or(best);
             let short = limits.best_work << (doublings + 1) > limits.most_work;
             if best.is_some_and(|tile| {
                 overhead(tile) <= if short { ENDURED_OVERHEAD } else { TOLERATED_OVERHEAD }
@@ -140,7 +149,7 @@ impl TilePlan {
 }
 
 /// Tries tiles of halving heights, each as wide as fits, and evened out so that none is a sliver.
-fn cheapest(area: Size, fits: impl Fn(Size) -> bool, overhead: impl Fn(Size) -> f64) -> Option<Size> {
+fn cheapest(area: Size, fits: impl Fn(Size) -> bool, score: impl Fn(Size) -> f64) -> Option<Size> {
     let evened = |length: usize, most: usize| length.div_ceil(length.div_ceil(most));
     let widest = |height: usize| {
         let width = largest(area.width, |width| fits(Size::new(width, height)))?;
@@ -151,12 +160,9 @@ fn cheapest(area: Size, fits: impl Fn(Size) -> bool, overhead: impl Fn(Size) -> 
         };
         Some(Size::new(evened(area.width, width), evened(area.height, height)))
     };
-    // Each row has a fixed cost too, of about as much as this many pixels.
-    const ROW_COST: f64 = 48.0;
-    let score = |tile: &Size| overhead(*tile) * (1.0 + ROW_COST / tile.width as f64);
     let heights =
         std::iter::successors(Some(area.height), |&height| (height > 1).then(|| height.div_ceil(2)));
-    heights.filter_map(widest).min_by(|a, b| score(a).total_cmp(&score(b)))
+    heights.filter_map(widest).min_by(|&a, &b| score(a).total_cmp(&score(b)))
 }
 
 /// The largest number from 1 to `most` that `fits`, given that all below it fit too.

@@ -123,3 +123,11 @@ fn heavy_steps_ahead_of_a_wide_halo_get_tiles_that_waste_little() {
         assert!(work.sum::<f64>() < 1.5 * pipeline.cost(), "{steps}");
     }
 }
+
+#[test]
+fn a_turn_of_a_tall_picture_does_not_read_it_in_slivers() {
+    let pipeline = lower_for(Size::new(1000, 500_000), Layout::RGB8, "rotate:90");
+    let plans = Engine { threads: 2, ..Engine::new(cpu()) }.plan(&pipeline, None, 4 << 30);
+    let turn = plans.last().unwrap();
+    assert_eq!((turn.bands.rows, turn.tiles.unwrap().tile.height), (128, 128));
+}
