@@ -1,6 +1,8 @@
 //! Streams a whole picture. Each stage pulls rows from the one before it through a window, so no
 //! more is held than the bands in flight need. A stage that cannot work that way gets a store.
 
+use std::ops::Range;
+
 use super::context::Engine;
 use super::executor::{Executor, Work};
 use super::lanes;
@@ -36,6 +38,12 @@ struct Running<'a> {
     control: &'a Control,
 }
 
+/// Where the first of a row of stages gets its input.
+enum Origin {
+    Input(Input),
+    Stored(Stored),
+}
+
 enum Feed<'a> {
     Window(Box<Window<'a>>),
     Stored(Stored),
@@ -52,8 +60,6 @@ struct Run<'a> {
     engine: &'a Engine,
     stages: &'a [&'a Stage],
     plans: Vec<StagePlan>,
-    /// The memory of each store.
-    stores: Workspace,
     /// Also cancelled when a lane fails.
     control: &'a Control,
     /// The share of the job's progress for each unit of [`Run::work`].
@@ -74,18 +80,22 @@ impl Engine {
         let copy = Stage::copy(pipeline.stages[0].input());
         let (stages, plans) =
             self.arrange(pipeline, &copy, Some(&input), sink.row_multiple(), workspace.memory);
-        let stores = plans.iter().filter(|plan| plan.bands.slab_rows.is_none()).count();
+        let stored: Vec<usize> =
+            (0..plans.len()).filter(|&index| plans[index].bands.slab_rows.is_none()).collect();
         let control = workspace.control.branch();
-        let mut run = Run {
-            engine: self,
-            stages: &stages,
-            plans,
-            stores: workspace.share(2 * stores.max(1)),
-            control: &control,
-            share,
-        };
+        let mut run = Run { engine: self, stages: &stages, plans, control: &control, share };
         run.share /= (0..stages.len()).map(|index| run.work(index)).sum::<f64>();
-        run.sweep(stages.len() - 1, input, |band, bytes| {
+        // One store is read while the next is filled, so two at most share half of the memory.
+        let room = workspace.share(2 * stored.len().clamp(1, 2));
+        let (mut first, mut origin) = (0, Origin::Input(input));
+        for index in stored {
+            let (region, layout) =
+                (stages[index].needs(run.plans[index].region), stages[index].input().layout);
+            let kept = Stored { store: Store::new(Shape { size: region.size(), layout }, &room)?, region };
+            run.sweep(first..index, origin, |band, bytes| kept.store.write_rect(kept.local(band), bytes))?;
+            (first, origin) = (index, Origin::Stored(kept));
+        }
+        run.sweep(first..stages.len(), origin, |band, bytes| {
             Trace::time(self.trace.as_deref(), Phase::Encode, band, || sink.write(band.y, bytes))
         })
     }
@@ -173,18 +183,18 @@ impl<'a> Run<'a> {
         stage.cost(region.size()) + CODEC_COST * (read + 2 * written) as f64
     }
 
-    /// Runs the stages up to `last`, and hands each band of its output to `deliver`.
+    /// Runs stages that stream into each other, and hands each band of their output to `deliver`.
     fn sweep(
         &self,
-        last: usize,
-        input: Input,
+        stages: Range<usize>,
+        origin: Origin,
         deliver: impl Fn(Rect, &mut [u8]) -> Result<()> + Sync,
     ) -> Result<()> {
+        let last = stages.end - 1;
         let StagePlan { region, bands, .. } = self.plans[last];
-        let first = (0..=last).rfind(|&index| self.plans[index].bands.slab_rows.is_none()).unwrap_or(0);
-        let share = self.share * (first..=last).map(|index| self.work(index)).sum::<f64>();
+        let share = self.share * stages.map(|index| self.work(index)).sum::<f64>();
         let requests = bands.cover(region);
-        let running = self.attach(last, input, &requests)?;
+        let running = self.attach(last, origin, &requests);
         lanes::run(bands.lanes, requests.len(), self.control, |index, buffer| {
             let band = requests[index];
             let bytes = buffer.reuse(band.area() * running.stage.output().layout.bytes());
@@ -195,45 +205,40 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Readies a stage, and those before it, to be asked for each of `requests` once.
-    fn attach(&self, index: usize, input: Input, requests: &[Rect]) -> Result<Running<'a>> {
+    /// Readies a stage, and those before it as far as `origin`, to be asked for each of `requests` once.
+    fn attach(&self, index: usize, origin: Origin, requests: &[Rect]) -> Running<'a> {
         let (stage, plan) = (self.stages[index], &self.plans[index]);
-        let (needed, layout) = (stage.needs(plan.region), stage.input().layout);
-        let feed = if let Some(rows) = plan.bands.slab_rows {
-            let slabs =
-                |region| Slabs::new(region, rows, requests.iter().map(|&request| stage.needs(request)));
-            let (supply, slabs) = match (index, input) {
-                (0, Input::Random(source)) => (Supply::File(source), slabs(needed)),
-                (0, Input::Sequential(reader)) => (
-                    Supply::sequential(reader),
-                    slabs(Rect::new(0, 0, stage.input().size.width, needed.bottom())),
-                ),
-                (_, input) => {
-                    let slabs = slabs(needed);
-                    (Supply::Stage(Box::new(self.attach(index - 1, input, &slabs.wanted())?)), slabs)
-                }
-            };
-            Feed::Window(Box::new(Window::new(
-                supply,
-                slabs,
-                layout.bytes(),
-                plan.bands.lanes,
-                self.engine.trace.as_deref(),
-            )))
-        } else {
-            let store = Store::new(Shape { size: needed.size(), layout }, &self.stores)?;
-            let stored = Stored { store, region: needed };
-            let keep: &(dyn Fn(Rect, &mut [u8]) -> Result<()> + Sync) =
-                &|band, bytes| stored.store.write_rect(stored.local(band), bytes);
-            self.sweep(index - 1, input, keep)?;
-            Feed::Stored(stored)
+        let feed = match (plan.bands.slab_rows, origin) {
+            (Some(rows), origin) => Feed::Window(Box::new(self.window(index, rows, origin, requests))),
+            (None, Origin::Stored(stored)) => Feed::Stored(stored),
+            (None, Origin::Input(_)) => unreachable!("a store is filled before the stage that reads it"),
         };
-        Ok(Running {
-            stage,
-            executor: Executor::new(self.engine, stage, plan.work),
-            feed,
-            control: self.control,
-        })
+        Running { stage, executor: Executor::new(self.engine, stage, plan.work), feed, control: self.control }
+    }
+
+    /// The input of a stage, as slabs of this many `rows`.
+    fn window(&self, index: usize, rows: usize, origin: Origin, requests: &[Rect]) -> Window<'a> {
+        let (stage, plan) = (self.stages[index], &self.plans[index]);
+        let needed = stage.needs(plan.region);
+        let slabs = |region| Slabs::new(region, rows, requests.iter().map(|&request| stage.needs(request)));
+        let (supply, slabs) = match (index, origin) {
+            (0, Origin::Input(Input::Random(source))) => (Supply::File(source), slabs(needed)),
+            (0, Origin::Input(Input::Sequential(reader))) => (
+                Supply::sequential(reader),
+                slabs(Rect::new(0, 0, stage.input().size.width, needed.bottom())),
+            ),
+            (_, origin) => {
+                let slabs = slabs(needed);
+                (Supply::Stage(Box::new(self.attach(index - 1, origin, &slabs.wanted()))), slabs)
+            }
+        };
+        Window::new(
+            supply,
+            slabs,
+            stage.input().layout.bytes(),
+            plan.bands.lanes,
+            self.engine.trace.as_deref(),
+        )
     }
 }
 

@@ -88,3 +88,18 @@ fn a_failure_a_panic_or_a_cancel_stops_every_lane_and_is_reported() {
     };
     assert_eq!(run(usize::MAX, &cancel).kind, Kind::Cancelled);
 }
+
+#[test]
+fn a_long_chain_holds_two_stores_at_a_time() {
+    let source = noise(200, 200, Depth::F32, 1);
+    let pipeline = lower(&["flip:vertical|blur:12"; 12].join("|"), &source);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    // Enough for two stores in memory, and nowhere for more to go.
+    let memory = 5 * source.shape.bytes();
+    let workspace = Workspace { memory, scratch: file.path().join("nowhere"), ..Workspace::default() };
+    let plans = engine().plan(&pipeline, None, memory);
+    assert!(plans.iter().filter(|plan| plan.bands.slab_rows.is_none()).count() >= 12);
+    engine()
+        .stream(&pipeline, Input::Random(source), &SinkFn(|_, _: &mut [u8]| Ok(())), &workspace, 1.0)
+        .unwrap();
+}
