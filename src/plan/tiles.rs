@@ -21,6 +21,8 @@ pub(crate) struct Limits {
     pub host_memory: usize,
     /// For the work of one pass over one tile, in the units of [`Pass::cost`].
     pub kernel_cost: f64,
+    /// For the work of all the tiles in flight, which a cancel has to wait for.
+    pub queue_cost: f64,
     /// The most tiles that are worth having in flight.
     pub slots: usize,
     /// The size at which a tile's input or output moves fastest.
@@ -92,8 +94,10 @@ impl TilePlan {
             return None;
         }
         let memory = limits.device_memory.checked_sub(tables.sum())?;
-        let slots_for =
-            |buffers: Buffers| (memory / buffers.total()).min(limits.host_memory / buffers.pinned());
+        let slots_for = |tile: Size, buffers: Buffers| {
+            let by_time = (limits.queue_cost / stage.cost(tile)) as usize;
+            (memory / buffers.total()).min(limits.host_memory / buffers.pinned()).min(by_time)
+        };
         let work_buffers = stage.work_buffers();
         let buffers = |tile| Buffers::for_tile(stage, &work_buffers, tile);
         let allowed = |tile: Size| {
@@ -102,7 +106,7 @@ impl TilePlan {
                 stage.passes.iter().zip(outputs).map(|(pass, size)| pass.cost() * size.area() as f64);
             let buffers = buffers(tile);
             buffers.largest() <= limits.max_alloc
-                && slots_for(buffers) >= 2
+                && slots_for(tile, buffers) >= 2
                 && kernels.all(|cost| cost <= limits.kernel_cost)
         };
         let ideal = stage.cost(area) / area.area() as f64;
@@ -133,8 +137,8 @@ impl TilePlan {
                 break;
             }
         }
-        let buffers = buffers(best?);
-        Some(Self { tile: best?, slots: slots_for(buffers).min(limits.slots).max(2), buffers })
+        let (tile, buffers) = (best?, buffers(best?));
+        Some(Self { tile, slots: slots_for(tile, buffers).min(limits.slots).max(2), buffers })
     }
 
     /// Limits under which the next plan takes half the memory of this one, and half the largest buffer.

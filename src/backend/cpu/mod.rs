@@ -83,6 +83,7 @@ impl Backend for Cpu {
             device_memory: usize::MAX,
             host_memory: usize::MAX,
             kernel_cost: Self::COST_A_SECOND / 30.0,
+            queue_cost: f64::INFINITY,
             slots: threads,
             best_transfer: capped(1 << 20),
             least_transfer: 0,
@@ -119,7 +120,7 @@ impl Runner for CpuRunner<'_> {
     fn run(&self, tiles: &TileQueue, control: &Control, trace: Option<&Trace>) -> Result<(), Fault> {
         while let Some(tile) = control.give_way().ok().and_then(|()| tiles.take(control)) {
             Trace::time(trace, Phase::Kernel, tile.output.rect, || {
-                SCRATCH.with_borrow_mut(|scratch| self.run_tile(tile, scratch));
+                SCRATCH.with_borrow_mut(|scratch| self.run_tile(tile, scratch, control));
             });
         }
         Ok(())
@@ -127,7 +128,8 @@ impl Runner for CpuRunner<'_> {
 }
 
 impl CpuRunner<'_> {
-    fn run_tile(&self, mut tile: Tile, scratch: &mut Scratch) {
+    /// A cancel leaves the tile unfinished, since only the time of each pass is bounded.
+    fn run_tile(&self, mut tile: Tile, scratch: &mut Scratch, control: &Control) {
         let passes = &self.stage.passes;
         let rects = self.stage.rects(tile.output.rect);
         // A crop at the start has done its work in `rects`: what is left is to rename the rows.
@@ -155,6 +157,9 @@ impl CpuRunner<'_> {
             let rows = target.reuse(stride * rect.height).chunks_mut(stride).map(|row| &mut row[..length]);
             run(index, work, &mut RowsMut { rect, rows: rows.collect() });
             work[buffer] = target;
+            if control.is_cancelled() {
+                return;
+            }
         }
         run(passes.len() - 1, work, &mut tile.output);
     }

@@ -32,6 +32,8 @@ use crate::plan::{Limits, TilePlan};
 const LARGEST_BUFFER: usize = 1 << 30;
 /// Far below the two seconds at which Windows resets a driver.
 const LONGEST_KERNEL_SECONDS: f64 = 0.04;
+/// What is enqueued cannot be called back, so this is how long a cancel may wait.
+const LONGEST_QUEUE_SECONDS: f64 = 0.32;
 /// A device that was lost, as after sleep, is opened afresh once this has passed.
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
@@ -85,6 +87,7 @@ impl Backend for OpenCl {
             device_memory: self.memory(),
             host_memory,
             kernel_cost: self.device.cost_a_second() * LONGEST_KERNEL_SECONDS,
+            queue_cost: self.device.cost_a_second() * LONGEST_QUEUE_SECONDS,
             slots: (2 * threads).clamp(3, 32),
             best_transfer: 4 << 20,
             least_transfer: 2 << 20,

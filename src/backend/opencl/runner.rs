@@ -87,20 +87,27 @@ impl<'a> DeviceRunner<'a> {
     /// `started` holds the tiles of `flights`, and last of all one that is being sent.
     fn stream<'t>(
         &self,
-        next: impl Fn() -> Option<Tile<'t>>,
+        tiles: &TileQueue<'t>,
         started: &mut VecDeque<Tile<'t>>,
+        control: &Control,
         trace: Option<&Trace>,
     ) -> Result<(), Fault> {
         let mut flights = VecDeque::new();
         loop {
             if started.len() == flights.len() && flights.len() < IN_FLIGHT_FOR_A_THREAD {
-                started.extend(next());
+                started.extend(tiles.take(control));
             }
             // A thread that holds a slot never waits for another, so threads cannot block each other.
             if let Some(unsent) = started.get(flights.len())
                 && let Some(loan) = self.session.pool.borrow(&self.plan, flights.is_empty())?
             {
-                flights.push_back(self.send(unsent, loan)?);
+                // Many threads may have been waiting for a slot when the job was cancelled.
+                if control.is_cancelled() {
+                    loan.give_back();
+                    started.pop_back();
+                } else {
+                    flights.push_back(self.send(unsent, loan)?);
+                }
             } else if let Some(oldest) = flights.pop_front() {
                 self.receive(oldest, &mut started[0], trace)?;
                 started.pop_front();
@@ -190,7 +197,7 @@ impl Runner for DeviceRunner<'_> {
         // Only before any slot is held, since the urgent work may want that slot.
         let _ = control.give_way();
         let mut started = VecDeque::new();
-        self.stream(|| tiles.take(control), &mut started, trace).map_err(|fault| {
+        self.stream(tiles, &mut started, control, trace).map_err(|fault| {
             started.into_iter().rev().for_each(|tile| tiles.put_back(tile));
             self.session.suffer(fault)
         })

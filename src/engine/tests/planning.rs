@@ -51,6 +51,7 @@ fn every_pixel_is_covered_once_and_no_limit_is_passed() {
             device_memory: bytes(16),
             host_memory: bytes(15),
             kernel_cost: bytes(17) as f64,
+            queue_cost: f64::INFINITY,
             slots: 4,
             best_transfer: bytes(12),
             least_transfer: bytes(8),
@@ -130,4 +131,15 @@ fn a_turn_of_a_tall_picture_does_not_read_it_in_slivers() {
     let plans = Engine { threads: 2, ..Engine::new(cpu()) }.plan(&pipeline, None, 4 << 30);
     let turn = plans.last().unwrap();
     assert_eq!((turn.bands.rows, turn.tiles.unwrap().tile.height), (128, 128));
+}
+
+#[test]
+fn the_tiles_in_flight_cost_no_more_than_a_cancel_can_wait_for() {
+    let limits = Limits { queue_cost: 8e8, kernel_cost: 1e8, ..cpu().limits(32, 1 << 30) };
+    for steps in ["invert", "denoise:10", &["median:2"; 40].join("|")] {
+        for stage in &lower_for(Size::new(9000, 6000), Layout::RGB8, steps).stages {
+            let plan = TilePlan::new(stage, Size::new(9000, 600), 1, &limits).expect(steps);
+            assert!(plan.slots as f64 * stage.cost(plan.tile) <= limits.queue_cost, "{steps}");
+        }
+    }
 }
