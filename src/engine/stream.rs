@@ -19,6 +19,8 @@ use crate::trace::{Phase, Trace};
 const BANDS_TO_BALANCE: usize = 6;
 /// For decoding a byte, in the units of a pass's cost. Encoding one takes about twice that.
 const CODEC_COST: f64 = 60.0;
+/// A band of more bytes goes to the sink in parts, so that a cancel need not wait for all of it.
+const LARGEST_WRITE: usize = 16 << 20;
 
 /// How one stage is to be run.
 pub(crate) struct StagePlan {
@@ -95,8 +97,16 @@ impl Engine {
             run.sweep(first..index, origin, |band, bytes| kept.store.write_rect(kept.local(band), bytes))?;
             (first, origin) = (index, Origin::Stored(kept));
         }
+        let row_bytes = pipeline.output().row_bytes();
+        let rows = LARGEST_WRITE.div_ceil(row_bytes).next_multiple_of(sink.row_multiple());
         run.sweep(first..stages.len(), origin, |band, bytes| {
-            Trace::time(self.trace.as_deref(), Phase::Encode, band, || sink.write(band.y, bytes))
+            for (part, bytes) in
+                band.tiles(Size::new(band.width, rows)).zip(bytes.chunks_mut(rows * row_bytes))
+            {
+                control.check()?;
+                Trace::time(self.trace.as_deref(), Phase::Encode, part, || sink.write(part.y, bytes))?;
+            }
+            Ok(())
         })
     }
 

@@ -11,9 +11,12 @@ use parking_lot::Mutex;
 
 use crate::control::Control;
 use crate::error::{Error, Result, contain_panic};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 use crate::raster::{Buffer, RowReader, Rows, Source};
 use crate::trace::{Phase, Trace};
+
+/// A slab of more bytes is read from a file in parts, so that a cancel need not wait for all of it.
+const LARGEST_READ: usize = 64 << 20;
 
 /// A region cut at multiples of `rows`, and how many requests touch each slab.
 pub(super) struct Slabs {
@@ -142,7 +145,9 @@ impl<'a> Window<'a> {
         }
         control.check()?;
         let pixels = match &self.supply {
-            Supply::File(source) => self.fill(index, self.trace, |rect, bytes| source.read(rect, bytes))?,
+            Supply::File(source) => {
+                self.fill(index, self.trace, |rect, bytes| read_in_parts(&**source, rect, bytes, control))?
+            }
             Supply::Stage(source) => self.fill(index, None, |rect, bytes| source.read(rect, bytes))?,
             Supply::Sequential(reader) => self.read_up_to(index, reader, control)?,
         };
@@ -185,4 +190,23 @@ impl<'a> Window<'a> {
         Trace::time(trace, Phase::Decode, rect, || read(rect, pixels.reuse(rect.area() * self.pixel_bytes)))?;
         Ok(pixels)
     }
+}
+
+/// The parts are columns of whole blocks, since a large slab is a single row of them.
+fn read_in_parts(source: &dyn Source, rect: Rect, out: &mut [u8], control: &Control) -> Result<()> {
+    let pixel = out.len() / rect.area();
+    let width = LARGEST_READ.div_ceil(rect.height * pixel).next_multiple_of(source.grain().width);
+    if width >= rect.width {
+        return source.read(rect, out);
+    }
+    let (mut buffer, cell) = (Buffer::default(), Size::new(width, rect.bottom()));
+    for part in rect.aligned_to(cell).tiles(cell).map(|part| part.intersection(rect)) {
+        control.check()?;
+        let bytes = buffer.reuse(part.area() * pixel);
+        source.read(part, bytes)?;
+        for (row, out) in bytes.chunks(part.width * pixel).zip(out.chunks_mut(rect.width * pixel)) {
+            out[(part.x - rect.x) * pixel..][..row.len()].copy_from_slice(row);
+        }
+    }
+    Ok(())
 }

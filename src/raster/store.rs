@@ -5,7 +5,6 @@
 //! one contiguous transfer for each column that it touches, whatever its height.
 
 use std::fs::File;
-use std::path::PathBuf;
 
 use parking_lot::RwLock;
 
@@ -21,14 +20,14 @@ pub(crate) struct Store {
     /// The leftmost columns. The rest follow each other in `spill`.
     resident: Vec<RwLock<Vec<u8>>>,
     spill: Option<File>,
-    scratch: PathBuf,
+    workspace: Workspace,
 }
 
 impl Store {
     /// An all-zero picture that takes at most `workspace.memory` bytes of memory. Its scratch file,
     /// if it needs one, has no name, so nothing is left of it after a kill.
     pub fn new(shape: Shape, workspace: &Workspace) -> Result<Self> {
-        let mut store = Self { shape, resident: Vec::new(), spill: None, scratch: workspace.scratch.clone() };
+        let mut store = Self { shape, resident: Vec::new(), spill: None, workspace: workspace.clone() };
         let mut held = 0;
         for index in 0..shape.size.width.div_ceil(COLUMN_WIDTH) {
             let bytes = store.column(index).area() * shape.layout.bytes();
@@ -49,10 +48,12 @@ impl Store {
         Ok(store)
     }
 
-    /// Stores the pixels of `rect`. Full-width bands are the cheapest to write.
+    /// Stores the pixels of `rect`. Full-width bands are the cheapest to write. It fails once the
+    /// workspace is cancelled; reading never does, as a store may outlive the job that filled it.
     pub fn write_rect(&self, rect: Rect, pixels: &[u8]) -> Result<()> {
         let mut staging = Vec::new();
         for piece in self.pieces(rect) {
+            self.workspace.control.check()?;
             let rows = pixels[piece.outer_start..].chunks(piece.outer_stride).take(rect.height);
             let rows = rows.map(|row| &row[..piece.row_bytes]);
             if let Some(column) = self.resident.get(piece.column) {
@@ -104,7 +105,7 @@ impl Store {
     fn scratch_error(&self, error: std::io::Error) -> Error {
         Error::from(error)
             .at("cannot use this scratch folder (--scratch names another)")
-            .in_file(&self.scratch)
+            .in_file(&self.workspace.scratch)
     }
 }
 
@@ -178,6 +179,16 @@ mod tests {
             }
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
         }
+    }
+
+    #[test]
+    fn a_cancel_stops_writing_but_not_reading() {
+        let workspace = Workspace::default();
+        let (store, pixel) = (Store::new(SHAPE, &workspace).unwrap(), Rect::new(0, 0, 1, 1));
+        store.write_rect(pixel, &[1, 2, 3]).unwrap();
+        workspace.control.cancel();
+        assert_eq!(store.write_rect(pixel, &[0; 3]), Err(Error::cancelled()));
+        assert_eq!(read(&store, pixel), [1, 2, 3]);
     }
 
     #[test]

@@ -7,8 +7,10 @@ use crate::backend::Choice;
 use crate::engine::Engine;
 use crate::engine::testing::*;
 use crate::error::{Error, Kind, Result};
-use crate::pixel::Depth;
-use crate::raster::{Input, RowReader, Sink, Workspace};
+use crate::geometry::{Rect, Size};
+use crate::pass::{Pipeline, Stage};
+use crate::pixel::{Depth, Layout};
+use crate::raster::{Input, RowReader, Shape, Sink, Source, Workspace};
 
 struct SinkFn<F>(F);
 
@@ -102,4 +104,44 @@ fn a_long_chain_holds_two_stores_at_a_time() {
     engine()
         .stream(&pipeline, Input::Random(source), &SinkFn(|_, _: &mut [u8]| Ok(())), &workspace, 1.0)
         .unwrap();
+}
+
+/// A file of grey tiles, whose rows start and end with their own coordinates. It counts its reads.
+struct Tiled(AtomicUsize);
+
+impl Source for Tiled {
+    fn grain(&self) -> Size {
+        Size::new(64, 64)
+    }
+
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        self.0.fetch_add(1, SeqCst);
+        for (y, row) in rect.rows().zip(out.chunks_mut(rect.width)) {
+            (row[0], row[rect.width - 1]) = ((rect.x + y) as u8, (rect.right() - 1 + y) as u8);
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_very_wide_band_is_read_and_written_in_parts() {
+    const WIDTH: usize = 1_100_003;
+    let shape = Shape { size: Size::new(WIDTH, 64), layout: Layout::new(Depth::U8, 1) };
+    let (source, rows) = (Arc::new(Tiled(AtomicUsize::new(0))), AtomicUsize::new(0));
+    let sink = SinkFn(|top, band: &mut [u8]| {
+        assert!(band.len() <= 16 * WIDTH);
+        for (y, row) in (top..).zip(band.chunks(WIDTH)) {
+            for x in [0, (1 << 20) - 1, 1 << 20, WIDTH - 1] {
+                assert_eq!(row[x], (x + y) as u8);
+            }
+            rows.fetch_add(1, SeqCst);
+        }
+        Ok(())
+    });
+    let (pipeline, workspace) = (
+        Pipeline { stages: vec![Stage::copy(shape)] },
+        Workspace { memory: 1 << 30, ..Workspace::default() },
+    );
+    Engine::new(cpu()).stream(&pipeline, Input::Random(source.clone()), &sink, &workspace, 1.0).unwrap();
+    assert_eq!((source.0.load(SeqCst), rows.into_inner()), (2, 64));
 }
