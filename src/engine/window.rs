@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -77,6 +77,8 @@ pub(super) struct Window<'a> {
     /// Slabs that a sequential reader passed on its way to a later one.
     passed: Mutex<HashMap<usize, Buffer>>,
     spare: Mutex<Vec<Buffer>>,
+    /// Nothing is read after a failure: the stage before serves each request only once.
+    failure: OnceLock<Error>,
 }
 
 struct Held {
@@ -103,6 +105,7 @@ impl<'a> Window<'a> {
             held,
             passed: Mutex::default(),
             spare: Mutex::default(),
+            failure: OnceLock::new(),
         }
     }
 
@@ -144,14 +147,17 @@ impl<'a> Window<'a> {
             return Ok(());
         }
         control.check()?;
-        let pixels = match &self.supply {
+        if let Some(error) = self.failure.get() {
+            return Err(error.clone());
+        }
+        let read = match &self.supply {
             Supply::File(source) => {
-                self.fill(index, self.trace, |rect, bytes| read_in_parts(&**source, rect, bytes, control))?
+                self.fill(index, self.trace, |rect, bytes| read_in_parts(&**source, rect, bytes, control))
             }
-            Supply::Stage(source) => self.fill(index, None, |rect, bytes| source.read(rect, bytes))?,
-            Supply::Sequential(reader) => self.read_up_to(index, reader, control)?,
+            Supply::Stage(source) => self.fill(index, None, |rect, bytes| source.read(rect, bytes)),
+            Supply::Sequential(reader) => self.read_up_to(index, reader, control),
         };
-        held.pixels = Some(Arc::new(pixels));
+        held.pixels = Some(Arc::new(read.map_err(|error| self.failure.get_or_init(|| error).clone())?));
         Ok(())
     }
 
@@ -209,4 +215,27 @@ fn read_in_parts(source: &dyn Source, rect: Rect, out: &mut [u8], control: &Cont
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct FailsOnce(Mutex<Option<Error>>);
+
+    impl Source for FailsOnce {
+        fn read(&self, _: Rect, _: &mut [u8]) -> Result<()> {
+            self.0.lock().take().map_or(Ok(()), Err)
+        }
+    }
+
+    #[test]
+    fn a_slab_that_failed_is_not_asked_for_again() {
+        let (rect, error) = (Rect::new(0, 0, 4, 4), Error::failed("cut short"));
+        let supply = Supply::Stage(Box::new(FailsOnce(Mutex::new(Some(error.clone())))));
+        let window = Window::new(supply, Slabs::new(rect, 4, [rect; 2].into_iter()), 1, 2, None);
+        for _ in 0..2 {
+            assert_eq!(window.with_rows(rect, &Control::new(), |_| Ok(())), Err(error.clone()));
+        }
+    }
 }
