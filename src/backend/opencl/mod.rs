@@ -64,9 +64,10 @@ impl OpenCl {
 
     fn session(&self) -> Result<Arc<Session>, Fault> {
         let mut current = self.session.lock();
-        match current.as_ref().map(|session| (session, session.loss())) {
-            Some((session, None)) => Ok(session.clone()),
-            Some((_, Some((when, fault)))) if when.elapsed() < RETRY_AFTER => Err(fault),
+        match &*current {
+            Some(session) if session.out_of_order().is_none_or(|time| time < RETRY_AFTER) => {
+                session.loss.get().map_or_else(|| Ok(session.clone()), |(_, fault)| Err(fault.clone()))
+            }
             _ => Ok(current.insert(Arc::new(Session::open(self.device, self.memory())?)).clone()),
         }
     }

@@ -172,6 +172,7 @@ impl<'a> DeviceRunner<'a> {
             record(&flight, tile.output.rect, trace);
         }
         flight.loan.give_back();
+        *self.session.starved.lock() = None;
         Ok(())
     }
 }

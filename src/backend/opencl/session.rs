@@ -1,7 +1,7 @@
 //! One open device: what is kept from job to job, until the device is lost.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -19,6 +19,9 @@ pub(super) struct Session {
     /// Held while a tile is enqueued, so that all three queues have the tiles in the same order.
     pub turn: Mutex<()>,
     pub loss: OnceLock<(Instant, Fault)>,
+    /// When it last ran out of memory, if it has finished no tile since. A context that is lost
+    /// may answer every call with `CL_OUT_OF_RESOURCES`, and cannot be told from one that is full.
+    pub starved: Mutex<Option<Instant>>,
 }
 
 impl Session {
@@ -32,17 +35,21 @@ impl Session {
             pool,
             turn: Mutex::default(),
             loss: OnceLock::new(),
+            starved: Mutex::default(),
         })
     }
 
-    pub fn loss(&self) -> Option<(Instant, Fault)> {
-        self.loss.get().cloned()
+    /// How long it has been lost or out of memory.
+    pub fn out_of_order(&self) -> Option<Duration> {
+        self.loss.get().map(|(when, _)| *when).or(*self.starved.lock()).map(|when| when.elapsed())
     }
 
     /// Takes note of a fault on its way to the engine.
     pub fn suffer(&self, fault: Fault) -> Fault {
         self.pool.free_idle();
-        if fault != Fault::OutOfMemory {
+        if fault == Fault::OutOfMemory {
+            *self.starved.lock() = Some(Instant::now());
+        } else {
             self.loss.get_or_init(|| (Instant::now(), fault.clone()));
         }
         fault

@@ -84,7 +84,17 @@ fn a_lost_device_is_opened_afresh_later() {
         session.loss.set((std::time::Instant::now() - ago, Fault::Lost("asleep".into()))).unwrap();
     };
     lose(RETRY_AFTER);
-    assert!(backend.session().unwrap().loss().is_none());
+    assert!(backend.session().unwrap().loss.get().is_none());
     lose(Duration::ZERO);
     assert_eq!(backend.session().err(), Some(Fault::Lost("asleep".into())));
+}
+
+#[test]
+fn a_device_that_stays_out_of_resources_is_opened_afresh_later() {
+    let backend = OpenCl::new(&devices()[0], Caps::default());
+    let first = backend.session().unwrap();
+    first.suffer(Fault::OutOfMemory);
+    assert!(first.out_of_order().is_some() && first.loss.get().is_none());
+    *first.starved.lock() = Some(std::time::Instant::now() - RETRY_AFTER);
+    assert!(!Arc::ptr_eq(&first, &backend.session().unwrap()));
 }
