@@ -87,11 +87,11 @@ pub(super) struct Driver {
 
 impl Driver {
     pub fn open(device: &Device) -> Result<Arc<Self>, Fault> {
-        let context = Context::from_device(device)?;
+        let context = Held::from(Context::from_device(device)?);
         let queue = || CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).map(Held::from);
         Ok(Arc::new(Self {
             queues: [queue()?, queue()?, queue()?],
-            context: context.into(),
+            context,
             #[cfg(test)]
             sabotage: parking_lot::Mutex::default(),
         }))
@@ -107,11 +107,12 @@ impl Driver {
 
     /// Writes from any memory, and waits.
     pub fn write(&self, target: &mut DeviceBuffer, bytes: &[u8]) -> Result<(), Fault> {
-        // SAFETY: the call blocks, so `bytes` outlives the transfer.
-        self.enqueue(Phase::Upload, |queue| unsafe {
+        // SAFETY: the call blocks until `bytes` has been copied.
+        let done = self.enqueue(Phase::Upload, |queue| unsafe {
             queue.enqueue_write_buffer(target, CL_BLOCKING, 0, bytes, &[])
-        })
-        .map(drop)
+        })?;
+        // The copy may not have reached the device yet, and can still fail.
+        self.wait(&done)
     }
 
     /// Reads into any memory, and waits.
@@ -174,8 +175,9 @@ impl Driver {
             if status()? == CL_COMPLETE {
                 return Ok(());
             }
-            // A failed command's status says more than the error of waiting for it.
-            done.wait().map_err(|error| status().ok().filter(|&code| code < 0).map_or(error, ClError))
+            // A failed command's status says more than the wait does, which may even succeed.
+            let waited = done.wait();
+            status().ok().filter(|&code| code < 0).map_or(waited, |code| Err(ClError(code)))
         })
     }
 
