@@ -8,6 +8,9 @@
 #define WIDTH(rect) (rect).z
 #define HEIGHT(rect) (rect).w
 
+#define GROUP_WIDTH ((int)get_local_size(0))
+#define GROUP_HEIGHT ((int)get_local_size(1))
+
 // The index, in a buffer that holds `rect`, of pixel (x, y) or the nearest that is there.
 int nearest(int4 rect, int x, int y) {
     return clamp(y - rect.y, 0, HEIGHT(rect) - 1) * WIDTH(rect) + clamp(x - rect.x, 0, WIDTH(rect) - 1);

@@ -36,6 +36,9 @@ pub(crate) struct DeviceInfo {
     /// It shares the host's memory.
     #[serde(skip)]
     integrated: bool,
+    /// The most that a work-group may measure across and down.
+    #[serde(skip)]
+    pub(super) largest_group: [usize; 2],
     #[serde(skip)]
     pub(super) handle: Device,
 }
@@ -83,6 +86,7 @@ fn describe(platform: Platform, handle: Device) -> Result<Option<DeviceInfo>, Cl
         bits if bits & CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
         _ => DeviceKind::Accelerator,
     };
+    let sides = handle.max_work_item_sizes()?;
     Ok(Some(DeviceInfo {
         index: 0,
         name: crate::text::printable(handle.name()?.trim()),
@@ -93,6 +97,7 @@ fn describe(platform: Platform, handle: Device) -> Result<Option<DeviceInfo>, Cl
         compute_units: handle.max_compute_units()?,
         megahertz: handle.max_clock_frequency()?,
         integrated: handle.host_unified_memory().unwrap_or(false),
+        largest_group: [0, 1].map(|axis| sides.get(axis).copied().unwrap_or(1)),
         handle,
     }))
 }

@@ -8,11 +8,12 @@ use opencl3::kernel::Kernel;
 use opencl3::program::Program;
 use parking_lot::Mutex;
 
+use super::device::DeviceInfo;
 use super::driver::{Driver, Held};
 use super::point_program;
 use crate::backend::contract::Fault;
 
-/// The work-group of the kernels that share a patch of local memory. The widest patch, the
+/// The largest work-group of the kernels that share a patch of local memory. The widest patch, the
 /// bilateral filter's, then fits the 32 KiB that every device has.
 pub(super) const PATCH_GROUP: [usize; 2] = [16, 8];
 
@@ -35,9 +36,8 @@ impl Kernels {
         if let Some(kernel) = built.get(name) {
             return Ok(kernel.clone());
         }
-        let [width, height] = PATCH_GROUP;
         let text = format!(
-            "#define GROUP_WIDTH {width}\n#define GROUP_HEIGHT {height}\n{}{}{source}",
+            "{}{}{source}",
             point_program::definitions(),
             include_str!("../../../shaders/common.cl"),
         );
@@ -50,5 +50,33 @@ impl Kernels {
         let kernel = Arc::new(Mutex::new(Held::from(Kernel::create(&program, name)?)));
         built.insert(name, kernel.clone());
         Ok(kernel)
+    }
+}
+
+/// As much of the `wanted` work-group as the device can run this kernel in.
+pub(super) fn group(
+    kernel: &SharedKernel,
+    device: &DeviceInfo,
+    wanted: [usize; 2],
+) -> Result<[usize; 2], Fault> {
+    let items = kernel.lock().get_work_group_size(device.handle.id())?;
+    Ok(fitted(wanted, device.largest_group, items))
+}
+
+fn fitted(wanted: [usize; 2], sides: [usize; 2], items: usize) -> [usize; 2] {
+    let width = wanted[0].min(sides[0]).min(items).max(1);
+    [width, wanted[1].min(sides[1]).min(items / width).max(1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_group_keeps_within_each_side_and_the_total() {
+        assert_eq!(fitted(PATCH_GROUP, [1024, 1024], 256), PATCH_GROUP);
+        assert_eq!(fitted(PATCH_GROUP, [1024, 1024], 64), [16, 4]);
+        assert_eq!(fitted([64, 4], [1024, 1], 1024), [64, 1]);
+        assert_eq!(fitted([64, 4], [1024, 1], 1), [1, 1]);
     }
 }

@@ -20,7 +20,7 @@ macro_rules! shader {
 pub(super) enum Grain {
     Sample,
     Pixel,
-    /// A pixel, in a work-group of [`PATCH_GROUP`].
+    /// A pixel, in a work-group of at most [`PATCH_GROUP`].
     PatchPixel,
 }
 

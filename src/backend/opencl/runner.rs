@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::driver::{Argument, DeviceBuffer, Done};
-use super::kernels::{PATCH_GROUP, SharedKernel};
+use super::kernels::{self, PATCH_GROUP, SharedKernel};
 use super::launch::{self, Grain, Launch};
 use super::pool::{Loan, Slot};
 use super::session::Session;
@@ -65,12 +65,8 @@ impl<'a> DeviceRunner<'a> {
         let Session { device, driver, kernels, pool, .. } = &*self.session;
         let Launch { shader, grain, table, arguments } = Launch::of(pass);
         let kernel = kernels.get(driver, &device.handle, shader)?;
-        let most = kernel.lock().get_work_group_size(device.handle.id())?;
-        let group = if grain == Grain::PatchPixel {
-            PATCH_GROUP
-        } else {
-            [most.clamp(1, 64), (most / 64).clamp(1, 4)]
-        };
+        let group =
+            kernels::group(&kernel, device, if grain == Grain::PatchPixel { PATCH_GROUP } else { [64, 4] })?;
         let table = match bytemuck::cast_slice::<f32, u8>(&table) {
             [] => None,
             bytes => {

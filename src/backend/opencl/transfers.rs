@@ -5,6 +5,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::driver::{Argument, DeviceBuffer, Done, Pinned};
+use super::kernels;
 use super::launch::{self, Launch};
 use super::session::Session;
 use crate::backend::contract::Fault;
@@ -58,6 +59,7 @@ pub(super) fn measure(session: &Session, bytes: usize) -> Result<TransferRates, 
     let operation = Operation::Point(vec![PointOp::Curve(Curve::line(-1.0, 1.0))]);
     let invert = Launch::of(&Pass { operation, input: shape, output: shape });
     let kernel = session.kernels.get(driver, &session.device.handle, invert.shader)?;
+    let group = kernels::group(&kernel, session.device, [64, 2])?;
     let mut table = driver.allocate(4 * invert.table.len())?;
     driver.write(&mut table, bytemuck::cast_slice(&invert.table))?;
     let run_kernel = |piece: &Piece| -> Result<Done, Fault> {
@@ -65,7 +67,7 @@ pub(super) fn measure(session: &Session, bytes: usize) -> Result<TransferRates, 
         let common =
             [buffer(&piece.input), buffer(&piece.output), rect.clone(), rect, launch::int(3), buffer(&table)];
         let arguments = [&common[..], &invert.arguments].concat();
-        driver.launch(&mut kernel.lock(), &arguments, [WIDTH, TILE_ROWS], [64, 2], piece.outbound.transfer())
+        driver.launch(&mut kernel.lock(), &arguments, [WIDTH, TILE_ROWS], group, piece.outbound.transfer())
     };
     let up = |piece: &mut Piece| piece.outbound.upload(&mut piece.input, length);
     let down = |piece: &mut Piece| piece.inbound.download(&piece.output, length, None);
