@@ -46,6 +46,8 @@ struct Levels {
     whole: Arc<dyn Source>,
     /// Holds the levels that the file cannot serve itself.
     pyramid: Option<Arc<Pyramid>>,
+    /// Whether any level is read from the file as it is needed.
+    reads_file: bool,
 }
 
 impl Document {
@@ -59,13 +61,13 @@ impl Document {
         });
         let workspace = Workspace { memory: STREAM_MEMORY, scratch: scratch.into(), control: Control::new() };
         let loading = Arc::<Loading>::default();
-        std::thread::spawn({
+        std::thread::Builder::new().spawn({
             let (picture, workspace, loading) = (picture.clone(), workspace.clone(), loading.clone());
             move || {
                 let outcome = contain_panic(|| load(&picture, &workspace, &loading));
                 loading.outcome.get_or_init(|| outcome.in_file(&picture.path));
             }
-        });
+        })?;
         Ok(Arc::new(Self { picture, profile, warnings, workspace, loading }))
     }
 
@@ -113,6 +115,13 @@ impl Document {
         Some(&*self.loading.levels.get()?.sources[level as usize])
     }
 
+    /// Fails if what is read from now on would not belong with what was read before.
+    pub(super) fn check_readable(&self) -> Result<()> {
+        let reads_file = self.loading.levels.get().is_some_and(|levels| levels.reads_file);
+        // While it loads, a change is the loading's to report.
+        if reads_file && self.whole().is_some() { check_current(&self.picture) } else { Ok(()) }
+    }
+
     /// The whole picture at full size, once it has loaded.
     pub(super) fn whole(&self) -> Option<Arc<dyn Source>> {
         self.outcome()?.as_ref().ok()?;
@@ -135,8 +144,14 @@ impl Drop for Document {
         self.workspace.control.cancel();
         // Closing a scratch file of many gigabytes waits for the disk.
         let loading = std::mem::take(&mut self.loading);
-        std::thread::spawn(move || drop(loading));
+        std::thread::Builder::new().spawn(move || drop(loading)).ok();
     }
+}
+
+/// Fails if an open picture's file has been written to. Only opening it again can help.
+pub(crate) fn check_current(picture: &Picture) -> Result<()> {
+    let cause = "the file has changed since it was opened; open it again, and its steps come back";
+    picture.check_unchanged().map_err(|error| Error { cause: cause.into(), ..error })
 }
 
 fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<()> {
@@ -150,7 +165,7 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<(
     if let Some(whole) = direct.clone()
         && let Some(sources) = own_levels(shape, whole.clone(), &picture.reduced_levels(), &cache)
     {
-        loading.levels.get_or_init(|| Levels { sources, whole, pyramid: None });
+        loading.levels.get_or_init(|| Levels { sources, whole, pyramid: None, reads_file: true });
         return Ok(());
     }
 
@@ -161,8 +176,9 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<(
     let cached = direct.clone().map(|source| Arc::new(Cached { source, shape, level: 0, cache }) as _);
     let stored = (0..=top_level(shape.size)).filter_map(|level| pyramid.level(level));
     let sources: Vec<Arc<dyn Source>> = cached.into_iter().chain(stored).collect();
+    let reads_file = direct.is_some();
     let whole = direct.unwrap_or_else(|| sources[0].clone());
-    loading.levels.get_or_init(|| Levels { sources, whole, pyramid: Some(pyramid.clone()) });
+    loading.levels.get_or_init(|| Levels { sources, whole, pyramid: Some(pyramid.clone()), reads_file });
     let copy = Chain::new(shape, None, 0).finish(shape.layout.depth);
     Engine::new(Arc::new(Cpu::default())).stream(&copy, input, &*pyramid, workspace, 1.0)?;
     picture.check_unchanged()

@@ -10,7 +10,6 @@ use super::device::Device;
 use super::document::Document;
 use super::sheet::{Sheet, source_level};
 use crate::control::Control;
-
 use crate::error::{Result, contain_panic};
 use crate::filter::{Chain, Step};
 use crate::histogram::Histogram;

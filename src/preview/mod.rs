@@ -25,7 +25,7 @@ mod worker;
 
 pub(crate) use bench::{bench, temporary_sample};
 pub(crate) use device::Device;
-pub(crate) use document::Document;
+pub(crate) use document::{Document, check_current};
 pub(crate) use frame::{Frame, Layer, Request, Tile, TilePixels};
 pub(crate) use scene::{Look, Scene, Show, StepFacts};
 pub(crate) use tones::Tones;

@@ -87,6 +87,7 @@ impl<T: Send + Sync> Renderer<T> {
         }
         self.last = Some(request.clone());
         self.measurements.collect()?;
+        request.document.check_readable()?;
         let is_loading = request.document.outcome().is_none();
         let (document, device) = (request.document.clone(), request.device.clone());
         let scene =

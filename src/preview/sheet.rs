@@ -7,7 +7,6 @@ use super::device::Device;
 use super::document::Document;
 use crate::backend::Cpu;
 use crate::control::Control;
-
 use crate::error::Result;
 use crate::filter::Chain;
 use crate::geometry::{Affine, Rect};

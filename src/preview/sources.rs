@@ -13,7 +13,7 @@ use crate::raster::{Pixels, Shape, Source};
 /// Blocks are whole grains, and at least this long a side.
 const BLOCK_SIDE: usize = 256;
 
-type Block = Arc<OnceLock<Result<Pixels>>>;
+type Block = Arc<OnceLock<Pixels>>;
 
 /// Decoded blocks of all the levels of one picture. The longest unused go first.
 pub(super) struct BlockCache {
@@ -68,11 +68,11 @@ impl Source for Cached {
             let block = self.cache.block((self.level, place), place.area() * pixel);
             if block.get().is_none() {
                 // Not `get_or_init`: a decoder that waits for rayon may be handed a tile that
-                // needs this very block.
-                let decoded = read(&*self.source, self.shape, place);
+                // needs this very block. A failure is not kept, as the disk may come back.
+                let decoded = read(&*self.source, self.shape, place)?;
                 block.get_or_init(|| decoded);
             }
-            let pixels = block.wait().as_ref().map_err(Clone::clone)?;
+            let pixels = block.wait();
             let part = place.intersection(rect);
             let rows = pixels.rows(Rect { x: part.x - place.x, y: part.y - place.y, ..part });
             for (row, y) in rows.zip(part.y - rect.y..) {
@@ -137,7 +137,10 @@ fn read(source: &dyn Source, shape: Shape, rect: Rect) -> Result<Pixels> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
     use super::*;
+    use crate::error::Error;
     use crate::pixel::{Depth, Layout};
 
     #[test]
@@ -153,6 +156,20 @@ mod tests {
             assert!(*got.unwrap().bytes == *expected.unwrap().bytes, "{rect:?}");
             assert!(level.cache.state.lock().bytes <= 500_000);
         }
+    }
+
+    #[test]
+    fn a_block_that_could_not_be_read_is_tried_again() {
+        struct FailsOnce(AtomicBool);
+        impl Source for FailsOnce {
+            fn read(&self, _: Rect, _: &mut [u8]) -> Result<()> {
+                if self.0.swap(true, Relaxed) { Ok(()) } else { Err(Error::failed("the share is away")) }
+            }
+        }
+        let shape = Shape { size: Size::new(2, 2), layout: Layout::RGB8 };
+        let source = Arc::new(FailsOnce(AtomicBool::new(false)));
+        let level = Cached { source, shape, level: 0, cache: BlockCache::new(100) };
+        assert_eq!([(); 2].map(|()| read(&level, shape, shape.size.rect()).is_ok()), [false, true]);
     }
 
     #[test]

@@ -182,3 +182,14 @@ fn a_cut_file_fails_with_its_name() {
     });
     assert_eq!(shown.err().unwrap().file, Some(cut));
 }
+
+#[test]
+fn a_file_that_is_rewritten_in_place_is_not_shown_half_old_and_half_new() {
+    let options = WriteOptions { tiled: true, pyramid: true, ..WriteOptions::default() };
+    let mut rig = Rig::new("in.tif", grainy(Size::new(1601, 1203)), &Metadata::default(), &options);
+    rig.frame();
+    let file = std::fs::File::options().write(true).open(rig.folder.path().join("in.tif")).unwrap();
+    file.set_len(file.metadata().unwrap().len() + 1).unwrap();
+    rig.set_steps(&["invert"]);
+    assert!(rig.watched.show(&rig.request).err().unwrap().cause.contains("open it again"));
+}

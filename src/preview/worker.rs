@@ -117,7 +117,7 @@ impl<T: Send + Sync> Shared<T> {
             let rest = (started.elapsed() * LOADING_REST.0).max(LOADING_REST.1);
             loading = rows.map(|rows| (rows, Instant::now() + if rows > 0 { rest } else { POLL }));
             if let Some(error) = outcome.err().filter(|error| error.kind != Kind::Cancelled) {
-                self.mailbox.lock().failure = Some(error);
+                self.mailbox.lock().failure = Some(error.in_file(&document.picture.path));
                 (self.wake)();
             }
         }

@@ -78,7 +78,6 @@ pub(crate) fn bench(size: Size, scratch: &Path) -> Result<Report> {
     })?;
 
     let session = &mut window.app.session;
-
     session.edit("add", |editor| STEPS.iter().try_for_each(|typed| editor.add(parse_step(typed, folder)?)));
     session.run(Command::Export);
     session.export(IfTaken::Ask);

@@ -17,6 +17,7 @@ use crate::engine::Engine;
 use crate::error::{Error, InFile, Kind, Result};
 use crate::geometry::Size;
 use crate::job::{Job, Report};
+use crate::preview::check_current;
 use crate::raster::Workspace;
 use crate::recipe::Recipe;
 use crate::trace::Trace;
@@ -40,7 +41,6 @@ pub(crate) struct Order {
     pub output: PathBuf,
     pub recipe: Recipe,
     pub overwrite: bool,
-
     pub scratch: PathBuf,
 }
 
@@ -54,7 +54,7 @@ impl Order {
         let wanted = self.output.clone();
         for number in 2.. {
             match if_taken {
-                _ if !self.output.exists() && !queued.contains(&self.output) => break,
+                _ if self.output.symlink_metadata().is_err() && !queued.contains(&self.output) => break,
                 IfTaken::Replace => break,
                 IfTaken::Ask => return Ok(None),
                 IfTaken::KeepBoth => {
@@ -70,15 +70,15 @@ impl Order {
 
     fn run(self, backends: &Backends, choice: Choice, control: Arc<Control>) -> Result<(Report, Timeline)> {
         let picture = &*self.picture;
-        picture.check_unchanged()?;
+        check_current(picture)?;
         let job = Job { picture, recipe: &self.recipe, assume_profile: None };
         let outline = job.outline(codec::output_format(&self.output)?).in_file(&self.output)?;
         let decision = backends.decide(choice, &outline.pipeline, 1, rayon::current_num_threads())?;
         let mut engine = Engine::new(decision.backend);
         let trace = engine.trace.insert(Arc::new(Trace::default())).clone();
         let workspace = Workspace { memory: EXPORT_MEMORY, scratch: self.scratch, control };
-        let report = job.run(&self.output, self.overwrite, &engine, &workspace)?;
-
+        let report = job.run(&self.output, self.overwrite, &engine, &workspace);
+        let report = report.or_else(|error| check_current(picture).and(Err(error)))?;
         Ok((report, Timeline::new(&trace.spans())))
     }
 }
@@ -135,11 +135,12 @@ impl Exports {
         self.running.iter_mut().for_each(Running::mark_progress);
         let outcome = self.running.as_ref().and_then(|running| running.task.poll());
         let has_failed = matches!(&outcome, Some(Err(error)) if error.kind != Kind::Cancelled);
-        if let Some(outcome) = outcome {
-            self.running = None;
+        if let Some(outcome) = outcome
+            && let Some(ended) = self.running.take()
+        {
             match outcome {
                 Ok(last) => announce(&self.last.insert(last).0, notices),
-                Err(error) if has_failed => notices.failed("export", &error),
+                Err(error) if has_failed => notices.failed_on("export", &ended.output, &error),
                 Err(_) => drop(notices.tell(Tone::Info, "Export cancelled", "no file was written")),
             }
         }

@@ -1,6 +1,6 @@
 //! Messages to the user, which wait in a corner and block nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Kind};
@@ -51,6 +51,13 @@ impl Notices {
         }
     }
 
+    /// Reports that `action` on `subject` failed, and names the file at fault if that is another.
+    pub fn failed_on(&mut self, action: &str, subject: &Path, error: &Error) {
+        let is_own = error.file.as_deref().is_none_or(|file| file == subject);
+        let cause = if is_own { error.cause.clone() } else { error.to_string() };
+        self.failed(action, &Error { kind: error.kind, file: Some(subject.into()), cause });
+    }
+
     /// Drops those whose time is up, and returns how long the next one has left.
     pub fn expire(&mut self, now: Instant) -> Option<Duration> {
         self.0.retain(|notice| notice.expires.is_none_or(|end| end > now));
@@ -62,7 +69,9 @@ impl Notices {
 /// on options of the command line.
 pub(crate) fn sentence(cause: &str) -> String {
     let cause = printable(cause).replace("--scratch names", "the File menu chooses");
-    let cause = cause.split("; ").filter(|clause| !clause.starts_with("--")).collect::<Vec<_>>().join("; ");
+    let clauses = cause.split("; ").filter(|clause| !clause.starts_with("--"));
+    let clauses = clauses.map(|clause| clause.split_once(", or pass --").map_or(clause, |(rest, _)| rest));
+    let cause = clauses.collect::<Vec<_>>().join("; ");
     let mut letters = cause.trim_end_matches('.').chars();
     let stop = if cause.ends_with('?') { "" } else { "." };
     letters
@@ -77,6 +86,16 @@ mod tests {
     #[test]
     fn the_window_does_not_advise_options() {
         assert_eq!(sentence("only one page is used; --page chooses another"), "Only one page is used.");
+        assert_eq!(sentence("taken; choose another, or pass --overwrite to"), "Taken; choose another.");
+    }
+
+    #[test]
+    fn a_fault_elsewhere_names_both_files() {
+        let mut notices = Notices::default();
+        let error = Error::failed("the disk is full").in_file("/scratch".as_ref());
+        notices.failed_on("open", "/scans/a.tif".as_ref(), &error);
+        let Notice { title, detail, .. } = &notices.0[0];
+        assert_eq!((&**title, &**detail), ("Could not open a.tif", "/scratch: the disk is full."));
     }
 
     #[test]

@@ -279,7 +279,6 @@ impl Session {
             output: form.path(),
             recipe,
             overwrite: if_taken == IfTaken::Replace,
-
             scratch: self.scratch(),
         });
         let queued = self.exports.outputs();

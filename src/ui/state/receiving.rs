@@ -11,7 +11,6 @@ use super::notices::Tone;
 use super::session::{BatchRequest, Modal, Session};
 use super::storage::Recovered;
 use crate::error::{Error, Result};
-
 use crate::preview::{Document, Viewport};
 use crate::recipe::Recipe;
 use crate::ui::kit::{Task, file_name};
@@ -196,7 +195,7 @@ impl Session {
                 self.fallback = None;
             }
             Some(Err(error)) => {
-                self.notices.failed("open", &error);
+                self.notices.failed_on("open", editor.path(), &error);
                 self.save_edits();
                 self.modal.take_if(|modal| matches!(modal, Modal::Export | Modal::Replace));
                 self.editor = self.fallback.take();

@@ -151,7 +151,7 @@ fn an_original_that_has_changed_since_it_was_opened_is_not_exported() {
     let mut window = Window::with_picture();
     std::fs::write(window.path("a.png"), "overwritten in place").unwrap();
     export(&mut window);
-    window.says("Could not export a.png");
-    assert!(window.has("changed") && !window.path("a-edited.png").exists());
+    window.says("Could not export a-edited.png");
+    assert!(window.has("a.png: the file has changed") && !window.path("a-edited.png").exists());
     window.shows(RED);
 }
