@@ -8,7 +8,7 @@ use super::batch::BatchDialog;
 use super::kit::file_name;
 use super::kit::theme::{self, palette};
 use super::panels;
-use super::state::{Command, Folders, Modal, Session, ThemeChoice};
+use super::state::{Command, Folders, Session, ThemeChoice};
 use crate::error::Result;
 
 pub(super) const NAME: &str = "Tilewright";
@@ -98,17 +98,6 @@ impl App {
         }
     }
 
-    /// An export or a batch is never cut short without the user's word, nor left half written.
-    fn guard_closing(&mut self, ctx: &Context) {
-        let is_busy = self.session.is_busy();
-        if is_busy && ctx.input(|input| input.viewport().close_requested()) {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.session.modal = Some(Modal::Quit);
-        } else if !is_busy && std::mem::take(&mut self.session.is_quitting) {
-            ctx.send_viewport_cmd(ViewportCommand::Close);
-        }
-    }
-
     fn update_title(&mut self, ctx: &Context) {
         let picture = self.session.editor.as_ref().map(|editor| file_name(editor.path()));
         let title = picture.map_or_else(|| NAME.into(), |name| format!("{name} — {NAME}"));
@@ -134,7 +123,7 @@ impl App {
     pub fn think(&mut self, ctx: &Context) {
         self.session.poll();
         self.batch.poll(&mut self.session);
-        self.guard_closing(ctx);
+        self.session.guard_closing();
         self.update_title(ctx);
     }
 

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use egui::{Key, ViewportEvent, ViewportId};
+use egui::Key;
 
 use crate::preview::fixtures::read;
-use crate::ui::tests::window::{BLUE, CYAN, RED, Window};
+use crate::ui::tests::window::{BLUE, CYAN, RED, SLOW, Window};
 
 fn with_roll(mut window: Window, names: &[&str]) -> Window {
     fs::create_dir(window.path("roll")).unwrap();
@@ -27,8 +27,7 @@ fn choose(window: &mut Window, list: &str, option: &str) {
 /// With a batch under way that would take minutes.
 fn running() -> Window {
     let mut window = with_roll(Window::empty(), &["a.png"]);
-    let slow = "version = 1\nstep = [{filter = 'resize', scale = 60}, {filter = 'denoise', sigma = 10}]";
-    fs::write(window.path("slow.toml"), slow).unwrap();
+    fs::write(window.path("slow.toml"), SLOW).unwrap();
     window.drop(&["roll", "slow.toml"]);
     window.says("Resize");
     window.click("Start");
@@ -123,14 +122,7 @@ fn it_pauses_goes_on_out_of_sight_and_cancels_cleanly() {
 #[test]
 fn closing_the_window_during_a_batch_asks_first() {
     let mut window = running();
-    window
-        .harness
-        .input_mut()
-        .viewports
-        .entry(ViewportId::ROOT)
-        .or_default()
-        .events
-        .push(ViewportEvent::Close);
+    window.ask_to_close();
     window.says("A batch is still running");
     window.click("Stop and quit");
     window.until("the batch to stop", |window| window.session().batch.is_none());

@@ -56,9 +56,11 @@ struct Running {
     last_poll: Instant,
 }
 
-impl Drop for Running {
+impl Drop for Work {
     fn drop(&mut self) {
-        self.control.cancel();
+        if let Some(running) = &self.running {
+            running.task.stop(&running.control);
+        }
     }
 }
 

@@ -1,10 +1,15 @@
 //! Work that the interface thread must not wait for.
 
 use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use egui::Context;
 
-use crate::error::{Result, contain_panic};
+use crate::control::Control;
+use crate::error::{Error, Result, contain_panic};
+
+/// Work that has not stopped this long after a cancel is stuck on a disk or a device.
+const LONGEST_STOP: Duration = Duration::from_secs(10);
 
 /// A result on its way from another thread. Dropping it abandons the result, not the work.
 pub(crate) struct Task<T>(Receiver<Result<T>>);
@@ -13,7 +18,9 @@ impl<T: Send + 'static> Task<T> {
     /// Runs `work` on a thread of its own, and wakes the window when it ends.
     pub fn spawn(ctx: &Context, work: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
         let (task, run) = Self::prepare(ctx, work);
-        std::thread::spawn(run);
+        let Err(error) = std::thread::Builder::new().spawn(run) else { return task };
+        let (task, refuse) = Self::prepare(ctx, move || Err(Error::from(error).at("cannot start a thread")));
+        refuse();
         task
     }
 
@@ -35,6 +42,12 @@ impl<T: Send + 'static> Task<T> {
     /// The result, once.
     pub fn poll(&self) -> Option<Result<T>> {
         self.0.try_recv().ok()
+    }
+
+    /// Cancels the work through its `control`, and waits for it to clear up. For the window's end only.
+    pub fn stop(&self, control: &Control) {
+        control.cancel();
+        self.0.recv_timeout(LONGEST_STOP).ok();
     }
 
     /// The result of the task in `slot`, which is emptied when there is one.

@@ -9,7 +9,7 @@ use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{
     Button, Dialog, caption, dialog, file_name, logo, note, right_aligned, row, text_field, weak,
 };
-use crate::ui::state::{Command, IfTaken, KEYS, Modal, Session};
+use crate::ui::state::{Command, IfTaken, KEYS, Modal, Session, sentence};
 
 pub(crate) fn show(ctx: &Context, session: &mut Session) {
     match session.modal {
@@ -17,6 +17,7 @@ pub(crate) fn show(ctx: &Context, session: &mut Session) {
         Some(Modal::Replace) => replace(ctx, session),
         Some(Modal::SavePreset { .. }) => save_preset(ctx, session),
         Some(Modal::Quit) => quit(ctx, session),
+        Some(Modal::Unsaved) => unsaved(ctx, session),
         Some(Modal::Shortcuts) => inform(ctx, session, Dialog::new("Keyboard shortcuts", 680.0), shortcuts),
         Some(Modal::About) => inform(ctx, session, Dialog::new("About", 420.0), about),
         Some(Modal::AddStep { .. }) | None => {}
@@ -73,10 +74,27 @@ fn quit(ctx: &Context, session: &mut Session) {
         return;
     };
     if answer == 1 {
-        session.exports.cancel_all();
-        session.batch.iter().for_each(|batch| batch.cancel());
+        session.stop_work();
     }
     (session.modal, session.is_quitting) = (None, answer < 2);
+    ctx.request_repaint();
+}
+
+fn unsaved(ctx: &Context, session: &mut Session) {
+    let Some((picture, error)) = session.unsaved.refused().next() else { return };
+    let whose = match session.unsaved.refused().count() {
+        1 => file_name(picture),
+        count => format!("{count} pictures"),
+    };
+    let question = format!("The steps of {whose} are not saved. {}", sentence(&error.cause));
+    let answers = ["Try again", "Quit without them", "Keep working"];
+    let Some(answer) = ask(ctx, "Lose these steps?", &question, &answers) else { return };
+    session.modal = None;
+    match answer {
+        0 => session.run(Command::Quit),
+        1 => session.quit_without_saving(),
+        _ => {}
+    }
     ctx.request_repaint();
 }
 

@@ -1,7 +1,7 @@
 //! One open picture: its stack of steps, their history, the view, and the tool in hand.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::TextureHandle;
@@ -54,11 +54,16 @@ pub(crate) struct Editor {
     pub frame: Option<Arc<Frame<TextureHandle>>>,
     /// As it was last left.
     pub export_form: Option<ExportForm>,
+    /// Where its steps are kept.
+    pub(super) edits_file: PathBuf,
+    /// What was last sent there.
+    pub(super) saved: Recipe,
     next_id: u64,
 }
 
 impl Editor {
-    pub fn new(document: Arc<Document>, recipe: Recipe, viewport: Viewport) -> Self {
+    pub fn new(document: Arc<Document>, edits_file: PathBuf, recipe: Recipe, viewport: Viewport) -> Self {
+        let saved = recipe.clone();
         let cards: Vec<Card> = (0..).zip(recipe.steps).map(|(id, step)| Card { id, step }).collect();
         Self {
             document,
@@ -72,6 +77,8 @@ impl Editor {
             tool: None,
             frame: None,
             export_form: None,
+            edits_file,
+            saved,
         }
     }
 

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::exports::Order;
 use super::intake::{Dropped, Look};
 use super::storage::Recovered;
 use crate::error::Result;
@@ -30,15 +29,21 @@ pub(super) struct Pending {
     pub task: Task<Arrival>,
 }
 
+pub(super) struct Opened {
+    pub document: Arc<Document>,
+    /// Those that came with it. They travel together, so that no other picture can get them.
+    pub looks: Vec<Result<Arrival>>,
+}
+
 pub(super) enum Arrival {
     Nothing,
     Dropped(Dropped),
     Hovered(Vec<PathBuf>, Dropped),
     Neighbour(Option<PathBuf>),
     Sample(Result<PathBuf>),
-    /// With the looks to apply once it is open.
-    Picture(Arc<Document>, Vec<PathBuf>),
-    Edits(Arc<Document>, Recovered<Recipe>),
+    Picture(Opened),
+    /// With the file that they are kept in.
+    Edits(Opened, PathBuf, Recovered<Recipe>),
     /// With its name.
     Look(String, Look),
     Value {
@@ -49,6 +54,4 @@ pub(super) enum Arrival {
     },
     Presets(Vec<PathBuf>),
     Saved(PathBuf),
-    Export(Order),
-    NameTaken,
 }

@@ -46,7 +46,7 @@ pub(crate) struct Order {
 
 impl Order {
     /// Settles the output's name, or gives none if the user must be asked. It reads the disk.
-    pub(super) fn with_free_name(mut self, if_taken: IfTaken, queued: &[PathBuf]) -> Result<Option<Self>> {
+    fn with_free_name(mut self, if_taken: IfTaken, queued: &[PathBuf]) -> Result<Option<Self>> {
         if self.output.canonicalize().is_ok_and(|real| self.picture.path.canonicalize().ok() == Some(real)) {
             let refusal = "this is the original, which the window never changes; choose another name";
             return Err(Error::failed(refusal).in_file(&self.output));
@@ -108,8 +108,17 @@ impl Running {
     }
 }
 
+/// What needs the user's attention.
+pub(super) enum Turn {
+    Failed,
+    NameTaken,
+}
+
+/// Dropping it stops the export that is running, and waits for that to clear up.
 #[derive(Default)]
 pub(crate) struct Exports {
+    /// Orders whose names are being settled.
+    naming: VecDeque<Task<Option<Order>>>,
     pub running: Option<Running>,
     pub waiting: VecDeque<Order>,
     pub last: Option<(Report, Timeline)>,
@@ -117,30 +126,45 @@ pub(crate) struct Exports {
 
 impl Exports {
     pub fn is_busy(&self) -> bool {
-        self.running.is_some() || !self.waiting.is_empty()
+        self.running.is_some() || !self.waiting.is_empty() || !self.naming.is_empty()
     }
 
-    pub fn outputs(&self) -> Vec<PathBuf> {
+    pub(super) fn add(&mut self, ctx: &Context, order: Order, if_taken: IfTaken) {
         let running = self.running.iter().map(|running| &running.output);
-        running.chain(self.waiting.iter().map(|order| &order.output)).cloned().collect()
+        let queued: Vec<_> = running.chain(self.waiting.iter().map(|order| &order.output)).cloned().collect();
+        self.naming.push_back(Task::spawn(ctx, move || order.with_free_name(if_taken, &queued)));
     }
 
-    pub fn cancel_all(&mut self) {
+    pub(super) fn cancel_all(&mut self) {
+        self.naming.clear();
         self.waiting.clear();
         self.running.iter().for_each(|running| running.control.cancel());
     }
 
-    /// Returns whether an export has just failed.
-    pub(super) fn poll(&mut self, ctx: &Context, devices: &Devices, notices: &mut Notices) -> bool {
+    pub(super) fn poll(&mut self, ctx: &Context, devices: &Devices, notices: &mut Notices) -> Option<Turn> {
+        let mut turn = None;
+        while let Some(named) = self.naming.front().and_then(Task::poll) {
+            self.naming.pop_front();
+            match named {
+                Ok(Some(order)) => self.waiting.push_back(order),
+                Ok(None) => turn = Some(Turn::NameTaken),
+                Err(error) => {
+                    notices.failed("export", &error);
+                    turn.get_or_insert(Turn::Failed);
+                }
+            }
+        }
         self.running.iter_mut().for_each(Running::mark_progress);
         let outcome = self.running.as_ref().and_then(|running| running.task.poll());
-        let has_failed = matches!(&outcome, Some(Err(error)) if error.kind != Kind::Cancelled);
         if let Some(outcome) = outcome
             && let Some(ended) = self.running.take()
         {
             match outcome {
                 Ok(last) => announce(&self.last.insert(last).0, notices),
-                Err(error) if has_failed => notices.failed_on("export", &ended.output, &error),
+                Err(error) if error.kind != Kind::Cancelled => {
+                    notices.failed_on("export", &ended.output, &error);
+                    turn.get_or_insert(Turn::Failed);
+                }
                 Err(_) => drop(notices.tell(Tone::Info, "Export cancelled", "no file was written")),
             }
         }
@@ -154,7 +178,15 @@ impl Exports {
             self.running =
                 Some(Running { output, control, pixels, marks: [(Instant::now(), 0.0)].into(), task });
         }
-        has_failed
+        turn
+    }
+}
+
+impl Drop for Exports {
+    fn drop(&mut self) {
+        if let Some(running) = &self.running {
+            running.task.stop(&running.control);
+        }
     }
 }
 

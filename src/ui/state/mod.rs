@@ -3,6 +3,7 @@
 //! [`Session`] is the whole of it. Whatever touches a disk or a device runs as a task, whose result
 //! [`Session::poll`] takes in.
 
+mod closing;
 mod command;
 mod crop;
 mod devices;
@@ -21,6 +22,7 @@ mod session;
 mod settings;
 mod storage;
 mod timeline;
+mod unsaved;
 
 pub(crate) use command::{Command, KEYS};
 pub(crate) use crop::{CropTool, Edges, Grip};

@@ -281,11 +281,11 @@ impl Session {
             overwrite: if_taken == IfTaken::Replace,
             scratch: self.scratch(),
         });
-        let queued = self.exports.outputs();
         self.modal = None;
-        self.spawn("export", move || {
-            Ok(order?.with_free_name(if_taken, &queued)?.map_or(Arrival::NameTaken, Arrival::Export))
-        });
+        match order {
+            Ok(order) => self.exports.add(&self.ctx, order, if_taken),
+            Err(error) => self.notices.failed("export", &error),
+        }
     }
 
     fn open_sample(&mut self) {

@@ -1,16 +1,16 @@
 //! Takes in the results of background work. Pictures come and go here.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
 use super::editor::Editor;
-use super::errand::{Arrival, Pending};
+use super::errand::{Arrival, Opened, Pending};
+use super::exports::Turn;
 use super::intake::{Dropped, Look, neighbour};
 use super::notices::Tone;
 use super::session::{BatchRequest, Modal, Session};
 use super::storage::Recovered;
-use crate::error::{Error, Result};
+use crate::error::{Error, InFile, Result};
 use crate::preview::{Document, Viewport};
 use crate::recipe::Recipe;
 use crate::ui::kit::{Task, file_name};
@@ -28,14 +28,19 @@ impl Session {
                 None => self.unordered.push(pending),
             }
         }
+        self.unsaved.poll(&mut self.notices);
         self.walk_on();
         self.check_loading();
         self.devices.poll(&self.ctx, self.settings.device.as_deref());
         if let Some(editor) = self.editor.as_ref().filter(|_| self.shows_engine || self.shows_tiles) {
             self.planner.poll(&self.ctx, editor, &self.devices);
         }
-        // A failure must not go unseen because the window was to close.
-        self.is_quitting &= !self.exports.poll(&self.ctx, &self.devices, &mut self.notices);
+        // Neither a failure nor a question must go unseen because the window was to close.
+        match self.exports.poll(&self.ctx, &self.devices, &mut self.notices) {
+            Some(Turn::Failed) => self.is_quitting = false,
+            Some(Turn::NameTaken) => (self.is_quitting, self.modal) = (false, Some(Modal::Replace)),
+            None => {}
+        }
         if let Some(error) = self.preview.take_failure() {
             self.notices.failed("show", &error);
         }
@@ -80,17 +85,17 @@ impl Session {
                     made.map(|path| Arrival::Dropped(Dropped { sources: vec![path], ..Dropped::default() })),
                 );
             }
-            Ok(Arrival::Picture(document, looks)) => {
-                self.apply_next(looks);
+            Ok(Arrival::Picture(opened)) => {
                 // If this is the picture that is open, its last edit must be read back too.
                 self.save_edits();
                 let task = self.storage.run(&self.ctx, move |folders| {
-                    let edits = folders.load_edits(&document.picture.path);
-                    Ok(Arrival::Edits(document, edits))
+                    let file = folders.edits_file(&opened.document.picture.path);
+                    let edits = folders.load_edits(&file);
+                    Ok(Arrival::Edits(opened, file, edits))
                 });
                 self.in_order.push_front(Pending { action: "open", task });
             }
-            Ok(Arrival::Edits(document, edits)) => self.show_picture(document, edits),
+            Ok(Arrival::Edits(opened, file, edits)) => self.show_picture(opened, file, edits),
             Ok(Arrival::Look(name, look)) => self.apply(&name, look),
             Ok(Arrival::Value { picture, card, param, value }) => self.edit("set the value", |editor| {
                 if editor.path() == picture {
@@ -104,8 +109,6 @@ impl Session {
                 let notice = self.notices.tell(Tone::Done, format!("Saved {}", file_name(&path)), "");
                 notice.folder = path.parent().map(Into::into);
             }
-            Ok(Arrival::Export(order)) => self.exports.waiting.push_back(order),
-            Ok(Arrival::NameTaken) => self.modal = Some(Modal::Replace),
         }
     }
 
@@ -120,20 +123,19 @@ impl Session {
         } else if let Some(picture) = sources.pop() {
             self.open(picture, looks);
         } else if refused.is_empty() {
-            self.apply_next(looks);
+            for path in looks.into_iter().rev() {
+                self.follow_up("apply", move || load_look(path));
+            }
         }
     }
 
     fn open(&mut self, path: PathBuf, looks: Vec<PathBuf>) {
         self.walk.0.clone_from(&path);
         let scratch = self.scratch();
-        self.follow_up("open", move || Ok(Arrival::Picture(Document::open(&path, &scratch)?, looks)));
-    }
-
-    fn apply_next(&mut self, looks: Vec<PathBuf>) {
-        for path in looks.into_iter().rev() {
-            self.follow_up("apply", move || load_look(path));
-        }
+        self.follow_up("open", move || {
+            let document = Document::open(&path, &scratch).in_file(&path)?;
+            Ok(Arrival::Picture(Opened { document, looks: looks.into_iter().map(load_look).collect() }))
+        });
     }
 
     fn apply(&mut self, name: &str, look: Look) {
@@ -152,7 +154,8 @@ impl Session {
         }
     }
 
-    fn show_picture(&mut self, document: Arc<Document>, edits: Recovered<Recipe>) {
+    fn show_picture(&mut self, opened: Opened, file: PathBuf, edits: Recovered<Recipe>) {
+        let Opened { document, looks } = opened;
         let name = file_name(&document.picture.path);
         if let Some(trouble) = &edits.trouble {
             self.notices.tell(
@@ -167,17 +170,22 @@ impl Session {
             self.notices.tell(Tone::Info, format!("About {name}"), &document.warnings.join("; "));
         }
         self.save_edits();
-        // Salvaged steps are in no file yet.
-        self.saved_recipe = if edits.trouble.is_some() { Recipe::default() } else { edits.value.clone() };
         let mut viewport =
             self.editor.as_ref().map_or(Viewport::fitted([1024.0; 2]), |editor| editor.viewport);
         viewport.fit();
-        if let Some(mut earlier) = self.editor.replace(Editor::new(document, edits.value, viewport)) {
+        let recipe = self.unsaved.get(&file).cloned().unwrap_or(edits.value);
+        let mut editor = Editor::new(document, file, recipe, viewport);
+        if edits.trouble.is_some() {
+            // Salvaged steps are in no file yet.
+            editor.saved = Recipe::default();
+        }
+        if let Some(mut earlier) = self.editor.replace(editor) {
             earlier.put_tool_away();
             earlier.frame = None;
             earlier.document.pause_loading(true);
             self.fallback = Some(earlier);
         }
+        looks.into_iter().for_each(|look| self.receive("apply", look));
     }
 
     pub(super) fn close_picture(&mut self) {
@@ -201,7 +209,6 @@ impl Session {
                 self.editor = self.fallback.take();
                 if let Some(editor) = &self.editor {
                     editor.document.pause_loading(false);
-                    self.saved_recipe = editor.recipe();
                 }
             }
         }

@@ -15,10 +15,10 @@ use super::notices::{Notices, Tone};
 use super::planner::Planner;
 use super::settings::Settings;
 use super::storage::{Folders, Storage};
+use super::unsaved::Unsaved;
 use crate::control::Control;
 use crate::error::Result;
 use crate::preview::{Preview, Request, TilePixels};
-use crate::recipe::Recipe;
 use crate::ui::kit::{Chooser, Task};
 
 /// What has the keyboard, in front of everything else.
@@ -34,6 +34,8 @@ pub(crate) enum Modal {
         name: String,
     },
     Quit,
+    /// The window was to close, but some steps could not be saved.
+    Unsaved,
     Shortcuts,
     About,
 }
@@ -65,8 +67,11 @@ pub(crate) struct Session {
     pub sample: Option<Arc<Control>>,
     /// The files that are held over the window, and what a drop would make of them.
     pub hovering: (Vec<PathBuf>, Option<Dropped>),
-    /// The window closes as soon as no export is left.
+    /// The window closes as soon as nothing is left to write.
     pub is_quitting: bool,
+    /// Once this is cancelled, the window closes without asking.
+    pub interrupt: Arc<Control>,
+    pub unsaved: Unsaved,
     /// The picture before, to go back to if this one turns out to be damaged.
     pub(super) fallback: Option<Editor>,
     /// These change what is open, so they take effect in the order in which they were asked for.
@@ -76,7 +81,6 @@ pub(crate) struct Session {
     pub(super) walk: (PathBuf, isize),
     pub(super) storage: Storage,
     /// What the disk has, or soon will.
-    pub(super) saved_recipe: Recipe,
     saved_settings: Settings,
     pub(super) preview: Preview<TextureHandle>,
 }
@@ -104,12 +108,13 @@ impl Session {
             sample: None,
             hovering: Default::default(),
             is_quitting: false,
+            interrupt: Control::new(),
+            unsaved: Unsaved::default(),
             fallback: None,
             in_order: VecDeque::new(),
             unordered: Vec::new(),
             walk: Default::default(),
             storage: Storage::start(folders),
-            saved_recipe: Recipe::default(),
             saved_settings: settings.value.clone(),
             settings: settings.value,
             preview: Preview::start(move |tile| upload(&uploader, tile), move || waker.request_repaint())?,
@@ -171,6 +176,7 @@ impl Session {
             }
             Modal::SavePreset { .. } => self.editor.is_none(),
             Modal::Quit => !is_busy,
+            Modal::Unsaved => self.unsaved.is_empty(),
             Modal::Shortcuts | Modal::About => false,
         });
         if !is_dragging {
@@ -198,13 +204,12 @@ impl Session {
     }
 
     pub(super) fn save_edits(&mut self) {
-        let Some(editor) = &self.editor else { return };
-        let (recipe, picture) = (editor.recipe(), editor.path().to_owned());
-        if recipe != self.saved_recipe {
-            self.saved_recipe = recipe.clone();
-            self.store("save the steps in", move |folders| {
-                folders.save_edits(&picture, &recipe).map(|()| Arrival::Nothing)
-            });
+        let Some(editor) = &mut self.editor else { return };
+        let recipe = editor.recipe();
+        if recipe != editor.saved {
+            editor.saved = recipe.clone();
+            self.unsaved.insert(editor.edits_file.clone(), editor.path().to_owned(), recipe);
+            self.unsaved.write(&self.ctx, &self.storage);
         }
     }
 }

@@ -3,6 +3,7 @@
 //! One thread does all the reading and writing, in order, so a read sees every write before it.
 //! A file that cannot be understood is renamed, never overwritten.
 
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
@@ -56,7 +57,7 @@ impl Folders {
     }
 
     /// Named by a hash of the picture's real path. It is FNV-1a, which unlike the standard
-    /// library's hash will never change.
+    /// library's hash will never change. Ask once, on opening: a file that has gone has no real path.
     pub fn edits_file(&self, picture: &Path) -> PathBuf {
         let real = picture.canonicalize().unwrap_or_else(|_| picture.to_owned());
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
@@ -64,8 +65,8 @@ impl Folders {
         self.data.join("edits").join(format!("{hash:016x}.toml"))
     }
 
-    pub fn load_edits(&self, picture: &Path) -> Recovered<Recipe> {
-        recover(&self.edits_file(picture), |text| Recipe::parse(text, &self.data), |text| self.salvage(text))
+    pub fn load_edits(&self, file: &Path) -> Recovered<Recipe> {
+        recover(file, |text| Recipe::parse(text, &self.data), |text| self.salvage(text))
     }
 
     /// The steps that still make sense one by one, as when a table file has been moved.
@@ -73,15 +74,6 @@ impl Folders {
         let alone = |step| Recipe::parse(&format!("version = 1\n[[step]]{step}"), &self.data).ok();
         let steps = text.split("[[step]]").skip(1).filter_map(alone).flat_map(|recipe| recipe.steps);
         Recipe { steps: steps.take(crate::recipe::MAX_STEPS).collect(), ..Recipe::default() }
-    }
-
-    pub fn save_edits(&self, picture: &Path, recipe: &Recipe) -> Result<()> {
-        let file = self.edits_file(picture);
-        if *recipe == Recipe::default() {
-            return if file.exists() { std::fs::remove_file(&file).in_file(&file) } else { Ok(()) };
-        }
-        let name = text::printable(&picture.to_string_lossy());
-        write_whole(&file, &format!("# The steps of {name}\n{}", recipe.to_toml()))
     }
 
     pub fn preset_file(&self, name: &str) -> PathBuf {
@@ -99,7 +91,8 @@ impl Folders {
 }
 
 fn recover<T>(file: &Path, parse: impl Fn(&str) -> Result<T>, salvage: impl Fn(&str) -> T) -> Recovered<T> {
-    if !file.exists() {
+    // A file that is only out of reach must not pass for none.
+    if file.metadata().is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory)) {
         return Recovered { value: salvage(""), trouble: None };
     }
     let text = platform::read_limited(file, LARGEST_FILE).map(|bytes| text::decode(&bytes));
@@ -118,6 +111,14 @@ fn recover<T>(file: &Path, parse: impl Fn(&str) -> Result<T>, salvage: impl Fn(&
             Recovered { value: salvage(&text.unwrap_or_default()), trouble: Some(trouble) }
         }
     }
+}
+
+pub(super) fn save_edits(file: &Path, picture: &Path, recipe: &Recipe) -> Result<()> {
+    if *recipe == Recipe::default() {
+        return if file.exists() { std::fs::remove_file(file).in_file(file) } else { Ok(()) };
+    }
+    let name = text::printable(&picture.to_string_lossy());
+    write_whole(file, &format!("# The steps of {name}\n{}", recipe.to_toml()))
 }
 
 /// Replaces a small file in one step, so that a crash leaves the old one or the new.
@@ -186,11 +187,11 @@ mod tests {
         let (folders, picture) = (folders(root.path()), Path::new("/scans/a.tif"));
         let file = folders.data.join("edits/e876499f25989931.toml");
         write_whole(&file, EDITS).unwrap();
-        let loaded = folders.load_edits(picture);
+        let loaded = folders.load_edits(&folders.edits_file(picture));
         assert_eq!(format!("{:?}", loaded.value.steps), "[invert, blur:sigma=2.5 (off)]");
-        folders.save_edits(picture, &loaded.value).unwrap();
+        save_edits(&file, picture, &loaded.value).unwrap();
         assert_eq!(std::fs::read_to_string(&file).unwrap(), EDITS);
-        folders.save_edits(picture, &Recipe::default()).unwrap();
+        save_edits(&file, picture, &Recipe::default()).unwrap();
         assert!(!file.exists());
     }
 
@@ -202,7 +203,7 @@ mod tests {
         let damaged = format!("{EDITS}\n[[step]]\nfilter = \"lut\"\nfile = \"gone.cube\"\n");
         for number in 1..=2 {
             write_whole(&file, &damaged).unwrap();
-            let loaded = folders.load_edits(picture);
+            let loaded = folders.load_edits(&file);
             assert_eq!(loaded.value.steps.len(), 2);
             assert!(loaded.trouble.unwrap().contains("gone.cube"));
             let aside = file.with_extension(format!("damaged-{number}"));

@@ -1,10 +1,11 @@
 //! The export dialog, its queue, and closing while it runs.
 
-use egui::{Key, ViewportCommand, ViewportEvent, ViewportId};
+use egui::{Key, ViewportCommand};
 
-use super::window::{CYAN, RED, Window};
+use super::window::{CYAN, RED, SLOW, Window};
 use crate::geometry::Size;
 use crate::preview::fixtures::{grainy, read};
+use crate::ui::state::IfTaken;
 
 fn export(window: &mut Window) {
     window.ctrl(Key::E);
@@ -14,8 +15,7 @@ fn export(window: &mut Window) {
 /// With an export under way that would take minutes.
 fn exporting() -> Window {
     let mut window = Window::with_picture();
-    let slow = "version = 1\nstep = [{filter = 'resize', scale = 60}, {filter = 'denoise', sigma = 10}]";
-    std::fs::write(window.path("slow.toml"), slow).unwrap();
+    std::fs::write(window.path("slow.toml"), SLOW).unwrap();
     window.drop(&["slow.toml"]);
     export(&mut window);
     window.says("Exporting a-edited.png");
@@ -127,19 +127,8 @@ fn exports_queue_while_editing_goes_on_and_cancel_leaves_nothing() {
 #[test]
 fn closing_during_an_export_asks_first() {
     let mut window = exporting();
-    let sent = |window: &Window, command| {
-        window.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(&command)
-    };
-    window
-        .harness
-        .input_mut()
-        .viewports
-        .entry(ViewportId::ROOT)
-        .or_default()
-        .events
-        .push(ViewportEvent::Close);
-    window.harness.step();
-    assert!(sent(&window, ViewportCommand::CancelClose));
+    window.ask_to_close();
+    assert!(window.has_sent(&ViewportCommand::CancelClose));
     window.says("Stop and quit");
     window.click("Stop and quit");
     window.until("the export to stop", |window| !window.session().exports.is_busy());
@@ -154,4 +143,31 @@ fn an_original_that_has_changed_since_it_was_opened_is_not_exported() {
     window.says("Could not export a-edited.png");
     assert!(window.has("a.png: the file has changed") && !window.path("a-edited.png").exists());
     window.shows(RED);
+}
+
+#[test]
+fn a_signal_closes_the_window_without_asking_and_leaves_no_half_export() {
+    let mut window = Window::with_picture();
+    std::fs::write(window.path("slow.toml"), SLOW).unwrap();
+    window.drop(&["slow.toml"]);
+    let out = window.path("out");
+    std::fs::create_dir(&out).unwrap();
+    window.ctrl(Key::E);
+    // DeepZoom's unfinished folder has a name on every system.
+    window.fill("Save as", "out/a.dzi");
+    window.key(Key::Enter);
+    window.until("the export to begin", |_| out.read_dir().unwrap().count() > 0);
+    window.session().interrupt.cancel();
+    window.ask_to_close();
+    assert!(window.has_sent(&ViewportCommand::Close) && !window.has_sent(&ViewportCommand::CancelClose));
+    let _window = window.restart();
+    assert_eq!(out.read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn an_export_counts_as_work_from_the_moment_that_it_is_asked_for() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::E);
+    window.harness.state_mut().session.export(IfTaken::Ask);
+    assert!(window.session().is_busy());
 }

@@ -1,6 +1,6 @@
 //! Opening, dropping, and what is kept from one run to the next.
 
-use egui::{Event, Key};
+use egui::{Event, Key, ViewportCommand};
 
 use super::window::{BLUE, CYAN, RED, Window};
 use crate::geometry::Size;
@@ -114,6 +114,45 @@ fn damaged_settings_and_edits_are_set_aside() {
     for file in damaged {
         assert_eq!(std::fs::read(file.with_extension("damaged-1")).unwrap(), b"\0\0\0");
     }
+}
+
+#[test]
+fn steps_that_the_disk_refuses_are_kept_and_asked_about_and_saved_once_it_can() {
+    let mut window = Window::with_picture();
+    let obstacle = window.path(".user/data");
+    std::fs::create_dir_all(window.path(".user")).unwrap();
+    std::fs::write(&obstacle, "a file where the folder should be").unwrap();
+    window.ctrl(Key::I);
+    window.says("Could not save the steps of a.png");
+    window.write_plain("b.png", BLUE);
+    window.drop(&["b.png"]);
+    window.shows(BLUE);
+    window.drop(&["a.png"]);
+    window.shows(CYAN);
+
+    window.ask_to_close();
+    assert!(window.has_sent(&ViewportCommand::CancelClose));
+    window.says("The steps of a.png are not saved");
+    std::fs::remove_file(obstacle).unwrap();
+    let mut window = window.restart();
+    window.drop(&["a.png"]);
+    window.shows(CYAN);
+}
+
+#[test]
+fn steps_made_while_the_file_is_away_come_back_with_it() {
+    let mut window = Window::empty();
+    std::fs::create_dir(window.path("roll")).unwrap();
+    window.write_plain("a.png", RED);
+    // Not its real path, as with a link, and with every path on Windows.
+    window.drop(&["roll/../a.png"]);
+    window.shows(RED);
+    std::fs::rename(window.path("a.png"), window.path("away")).unwrap();
+    window.ctrl(Key::I);
+    let mut window = window.restart();
+    std::fs::rename(window.path("away"), window.path("a.png")).unwrap();
+    window.drop(&["a.png"]);
+    window.shows(CYAN);
 }
 
 #[test]

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{ColorImage, Event, ImageData, Key, Modifiers, PointerButton, Pos2, Rect, Shape, TextureId};
+use egui::{
+    ColorImage, Event, ImageData, Key, Modifiers, PointerButton, Pos2, Rect, Shape, TextureId,
+    ViewportCommand, ViewportEvent, ViewportId,
+};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use parking_lot::Mutex;
@@ -20,6 +23,9 @@ use crate::ui::state::{Editor, Folders, Session};
 pub(in crate::ui) const RED: [u8; 3] = [200, 30, 60];
 pub(in crate::ui) const CYAN: [u8; 3] = [55, 225, 195];
 pub(in crate::ui) const BLUE: [u8; 3] = [20, 60, 220];
+/// A recipe that would take minutes.
+pub(in crate::ui) const SLOW: &str =
+    "version = 1\nstep = [{filter = 'resize', scale = 60}, {filter = 'denoise', sigma = 10}]";
 
 #[derive(Clone, Default)]
 struct Textures(Arc<Mutex<HashMap<TextureId, Arc<ColorImage>>>>);
@@ -86,6 +92,18 @@ impl Window {
     pub fn restart(self) -> Self {
         drop(self.harness);
         Self::start(self.root)
+    }
+
+    /// Presses the window's close button, and runs one frame.
+    pub fn ask_to_close(&mut self) {
+        let viewport = self.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default();
+        viewport.events.push(ViewportEvent::Close);
+        self.harness.step();
+    }
+
+    /// Whether the last frame sent this to the window system.
+    pub fn has_sent(&self, command: &ViewportCommand) -> bool {
+        self.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(command)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
