@@ -102,7 +102,7 @@ fn save_preset(ctx: &Context, session: &mut Session) {
     let Some(Modal::SavePreset { mut name }) = session.modal.take() else { return };
     let (mut saved, mut cancelled) = (false, false);
     let answer = Dialog::new("Save as preset", 420.0).show(ctx, |ui| {
-        let exists = session.preset_exists(&name);
+        let exists = session.preset_named(&name).is_some();
         dialog::body(ui, |ui| {
             caption(ui, "Name");
             let field = text_field(ui, "Preset name", &mut name, "Portra 400 roll");

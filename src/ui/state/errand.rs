@@ -54,4 +54,6 @@ pub(super) enum Arrival {
     },
     Presets(Vec<PathBuf>),
     Saved(PathBuf),
+    /// A folder that has proved fit for scratch files.
+    Scratch(PathBuf),
 }

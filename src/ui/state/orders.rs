@@ -225,11 +225,11 @@ impl Session {
             Errand::ScratchFolder if path.to_str().is_none() => {
                 self.notices.failed("use", &Error::failed("its name is not valid Unicode").in_file(&path));
             }
-            Errand::ScratchFolder => {
-                let detail = format!("what does not fit in memory now goes to {}", path.display());
-                self.notices.tell(Tone::Done, "Scratch folder changed", &detail);
-                self.settings.scratch = Some(path);
-            }
+            Errand::ScratchFolder => self.spawn("use", move || {
+                let trial = std::fs::create_dir_all(&path).and_then(|()| tempfile::tempfile_in(&path));
+                trial.in_file(&path)?;
+                Ok(Arrival::Scratch(path))
+            }),
             Errand::LoadRecipe | Errand::AddTable => self.apply_file(path),
             Errand::Parameter { card, param } => self.set_typed(card, param, path.to_string_lossy().into()),
             Errand::ExportPath => {
@@ -238,19 +238,25 @@ impl Session {
                 }
             }
             Errand::SaveRecipe => {
-                let text = self.editor.as_ref().map(|editor| editor.recipe().to_toml()).unwrap_or_default();
+                // The system's dialog leaves the menus free, so the picture may have been closed.
+                let Some(text) = self.editor.as_ref().map(|editor| editor.recipe().to_toml()) else {
+                    return self.notices.failed("save", &Error::failed("no picture is open").in_file(&path));
+                };
                 self.store("save", move |_| save_recipe(path, &text));
             }
         }
     }
 
-    pub fn preset_exists(&self, name: &str) -> bool {
-        self.presets.contains(&self.storage.folders.preset_file(name))
+    /// In any letter case, since most disks on Windows and macOS make no difference.
+    pub fn preset_named(&self, name: &str) -> Option<&PathBuf> {
+        let folded = |path: &Path| path.to_string_lossy().to_lowercase();
+        let wanted = folded(&self.storage.folders.preset_file(name));
+        self.presets.iter().find(|preset| folded(preset) == wanted)
     }
 
     pub fn save_preset(&mut self, name: &str) {
         let Some(text) = self.editor.as_ref().map(|editor| editor.recipe().to_toml()) else { return };
-        let file = self.storage.folders.preset_file(name);
+        let file = self.preset_named(name).cloned().unwrap_or_else(|| self.storage.folders.preset_file(name));
         self.store("save", move |folders| {
             write_whole(&file, &text).map(|()| Arrival::Presets(folders.presets()))
         });

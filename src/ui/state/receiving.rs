@@ -33,7 +33,8 @@ impl Session {
         self.check_loading();
         self.devices.poll(&self.ctx, self.settings.device.as_deref());
         if let Some(editor) = self.editor.as_ref().filter(|_| self.shows_engine || self.shows_tiles) {
-            self.planner.poll(&self.ctx, editor, &self.devices);
+            let scratch = self.scratch();
+            self.planner.poll(&self.ctx, editor, &self.devices, scratch);
         }
         // Neither a failure nor a question must go unseen because the window was to close.
         match self.exports.poll(&self.ctx, &self.devices, &mut self.notices) {
@@ -105,6 +106,11 @@ impl Session {
                 }
             }),
             Ok(Arrival::Presets(presets)) => self.presets = presets,
+            Ok(Arrival::Scratch(folder)) => {
+                let detail = format!("what does not fit in memory now goes to {}", folder.display());
+                self.notices.tell(Tone::Done, "Scratch folder changed", &detail);
+                self.settings.scratch = Some(folder);
+            }
             Ok(Arrival::Saved(path)) => {
                 let notice = self.notices.tell(Tone::Done, format!("Saved {}", file_name(&path)), "");
                 notice.folder = path.parent().map(Into::into);

@@ -5,7 +5,7 @@ use egui::{Event, Key, ViewportCommand};
 use super::window::{BLUE, CYAN, RED, Window};
 use crate::geometry::Size;
 use crate::preview::fixtures::grainy;
-use crate::ui::state::ThemeChoice;
+use crate::ui::state::{Errand, ThemeChoice};
 
 const INVERT: &str = "version = 1\n[[step]]\nfilter = \"invert\"\n";
 
@@ -181,6 +181,16 @@ fn our_own_browser_opens_a_picture_and_saves_a_recipe() {
 }
 
 #[test]
+fn a_recipe_is_not_replaced_by_nothing_once_the_picture_is_closed() {
+    let mut window = Window::empty();
+    let recipe = window.path("mine.toml");
+    std::fs::write(&recipe, INVERT).unwrap();
+    window.harness.state_mut().session.finish_errand(Errand::SaveRecipe, vec![recipe.clone()]);
+    window.says("Could not save mine.toml");
+    assert_eq!(std::fs::read_to_string(recipe).unwrap(), INVERT);
+}
+
+#[test]
 fn presets_and_pasting_carry_steps_to_another_picture() {
     let mut window = Window::with_picture();
     window.ctrl(Key::I);
@@ -192,6 +202,7 @@ fn presets_and_pasting_carry_steps_to_another_picture() {
     window.drop(&["b.png"]);
     window.click("Presets");
     window.says("Night");
+    assert!(window.session().preset_named("nIGHT").is_some());
     window.click("Night");
     window.shows(RED);
 
@@ -211,6 +222,11 @@ fn a_scratch_folder_is_chosen_and_remembered() {
     window.key(Key::Enter);
     window.says("Use this folder");
     window.key(Key::Enter);
+    window.says("Scratch folder changed");
+    let unfit = window.path("notes.txt");
+    std::fs::write(&unfit, "text").unwrap();
+    window.harness.state_mut().session.finish_errand(Errand::ScratchFolder, vec![unfit]);
+    window.says("Could not use notes.txt");
     let window = window.restart();
     assert_eq!(window.session().scratch(), window.path("roomy"));
 }
