@@ -7,7 +7,7 @@ use crate::codec::Format;
 use crate::error::{Error, Result};
 use crate::recipe::Recipe;
 use crate::text::grouped;
-use crate::ui::kit::{Purpose, Wanted};
+use crate::ui::kit::{Purpose, Wanted, typed_path};
 use crate::ui::state::{BatchRequest, Editor, Look};
 
 #[derive(Clone, Default, PartialEq)]
@@ -67,12 +67,10 @@ impl Paths {
 
     /// A relative path starts at `base`.
     fn get(&self, base: &Path) -> Vec<PathBuf> {
-        let typed = self.typed.trim();
-        match typed.strip_prefix("~/").zip(dirs::home_dir()) {
+        match self.typed.trim() {
             _ if self.typed == self.label => self.exact.clone(),
-            _ if typed.is_empty() => Vec::new(),
-            Some((rest, home)) => vec![home.join(rest)],
-            None => vec![base.join(typed)],
+            "" => Vec::new(),
+            typed => vec![typed_path(base, typed)],
         }
     }
 }

@@ -7,7 +7,7 @@ use egui::{Context, Frame, ScrollArea, Ui, vec2};
 
 use super::button::{Button, icon_button};
 use super::dialog::{self, Dialog};
-use super::field::{select_all, text_field};
+use super::field::{select_all, text_field, typed_path};
 use super::label::{file_name, note, row};
 use super::task::Task;
 use super::theme::{CARD_RADIUS, CONTROL_HEIGHT, palette, space};
@@ -117,7 +117,7 @@ impl Browser {
             if self.typed.is_empty() && self.wanted.purpose == Purpose::Folder {
                 return Poll::Ready(vec![self.folder.clone()]);
             }
-            self.go_to(ctx, self.folder.join(self.typed.trim()));
+            self.go_to(ctx, typed_path(&self.folder, &self.typed));
         }
         if cancelled || answer.dismissed { Poll::Ready(Vec::new()) } else { Poll::Pending }
     }
@@ -134,7 +134,9 @@ impl Browser {
 
     fn enter(&mut self, folder: PathBuf, entries: Vec<Entry>) {
         match &self.wanted.purpose {
-            Purpose::Save(name) if self.folder.join(self.typed.trim()) == folder => self.typed = name.clone(),
+            Purpose::Save(name) if typed_path(&self.folder, &self.typed) == folder => {
+                self.typed = name.clone()
+            }
             Purpose::Save(_) => {}
             _ if self.folder.as_os_str().is_empty() => {}
             _ => self.typed.clear(),

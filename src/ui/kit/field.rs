@@ -1,5 +1,7 @@
 //! What is filled in: text fields, paths and drop-down lists.
 
+use std::path::{Path, PathBuf};
+
 use egui::text::CCursorRange;
 use egui::{
     Align2, Context, Id, Margin, Popup, Response, Role, ScrollArea, Sense, StrokeKind, TextEdit, Ui,
@@ -42,6 +44,14 @@ pub(crate) fn path_field(ui: &mut Ui, name: &str, text: &mut String) -> (Respons
     })
 }
 
+/// The path that was typed. It may start at `base` or with `~/`, and be in quotes, as Windows copies it.
+pub(crate) fn typed_path(base: &Path, typed: &str) -> PathBuf {
+    let typed = typed.trim();
+    let typed = typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(typed);
+    let from_home = typed.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator));
+    from_home.zip(dirs::home_dir()).map_or_else(|| base.join(typed), |(rest, home)| home.join(rest))
+}
+
 /// A drop-down list across the available width. Returns whether `value` changed.
 pub(crate) fn select<T: PartialEq + Clone>(
     ui: &mut Ui,
@@ -78,4 +88,18 @@ pub(crate) fn select<T: PartialEq + Clone>(
         });
     });
     before != *value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typed_path_may_be_quoted_or_start_at_home() {
+        let paths = [" \"a b.tif\" ", "~a.tif", "~/a.tif"].map(|typed| typed_path(Path::new("roll"), typed));
+        assert_eq!(
+            paths,
+            ["roll/a b.tif".into(), "roll/~a.tif".into(), dirs::home_dir().unwrap().join("a.tif")]
+        );
+    }
 }

@@ -18,7 +18,7 @@ pub(crate) use browser::{Purpose, Wanted};
 pub(crate) use button::{Button, focus_ring, icon_button, labelled_switch, segmented, switch};
 pub(crate) use chooser::{Chooser, use_system_dialogs};
 pub(crate) use dialog::Dialog;
-pub(crate) use field::{path_field, select, text_field};
+pub(crate) use field::{path_field, select, text_field, typed_path};
 pub(crate) use label::{
     caption, dot, elided, file_name, icon, note, progress_bar, right_aligned, row, strong, weak,
 };

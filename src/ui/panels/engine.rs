@@ -89,7 +89,12 @@ fn limits(ui: &mut Ui, devices: &Devices) {
 fn plan(ui: &mut Ui, session: &mut Session) {
     row(ui, HEADING_HEIGHT, |ui| ui.label(strong("Tile plan")));
     let Some(plan) = session.planner.plan.as_ref().filter(|_| session.editor.is_some()) else {
-        note(ui, "Open a picture to see how an export would be cut into tiles.", palette(ui).weak);
+        match session.planner.problem.as_ref().filter(|_| session.editor.is_some()) {
+            Some(problem) => note(ui, sentence(&problem.cause), palette(ui).bad),
+            None => {
+                note(ui, "Open a picture to see how an export would be cut into tiles.", palette(ui).weak)
+            }
+        };
         return;
     };
     fact(ui, "Export on", &plan.device).on_hover_text(sentence(&plan.reason));

@@ -98,6 +98,12 @@ impl Editor {
         Recipe { steps: self.steps().cloned().collect(), output: self.output.clone() }
     }
 
+    /// What the export dialog would open with.
+    pub fn next_export(&self) -> ExportForm {
+        let fresh = || ExportForm::new(&self.document.picture, self.output.clone());
+        self.export_form.clone().unwrap_or_else(fresh)
+    }
+
     pub fn index_of(&self, card: u64) -> Option<usize> {
         self.cards().iter().position(|each| each.id == card)
     }

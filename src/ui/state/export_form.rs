@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::codec::{self, FORMATS, Format, Picture};
+use crate::codec::{self, Format, Picture};
 use crate::error::{Error, Result};
 use crate::filter::{self, Step, Value};
 use crate::recipe::{OutputSettings, Recipe};
+use crate::ui::kit::typed_path;
 
 #[derive(Clone)]
 pub(crate) struct ExportForm {
@@ -24,11 +25,11 @@ impl ExportForm {
     /// `STEM-edited.EXT` beside the source, or a TIFF if the source's format is only read.
     pub fn new(picture: &Picture, output: OutputSettings) -> Self {
         let source = picture.path.clone();
-        let format = if picture.format.can_write() { picture.format } else { FORMATS[0] };
-        let is_true = codec::output_format(&source).is_ok_and(|named| named == format);
+        let usual = if picture.format.can_write() { picture.format.extensions[0] } else { "tif" };
+        let is_true = codec::output_format(&source).is_ok_and(|named| named == picture.format);
         let mut name = source.file_stem().unwrap_or_default().to_owned();
         name.push("-edited.");
-        name.push(source.extension().filter(|_| is_true).unwrap_or(format.extensions[0].as_ref()));
+        name.push(source.extension().filter(|_| is_true).unwrap_or(usual.as_ref()));
         let path = source.with_file_name(name);
         let mut form = Self {
             typed_path: String::new(),
@@ -49,11 +50,7 @@ impl ExportForm {
     }
 
     pub fn path(&self) -> PathBuf {
-        let typed = self.typed_path.trim();
-        let path = match typed.strip_prefix("~/").zip(dirs::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => self.source.parent().unwrap_or(Path::new("")).join(typed),
-        };
+        let path = typed_path(self.source.parent().unwrap_or(Path::new("")), &self.typed_path);
         if path.to_string_lossy() == self.exact_path.to_string_lossy() {
             self.exact_path.clone()
         } else {

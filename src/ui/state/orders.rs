@@ -8,7 +8,6 @@ use egui::ViewportCommand;
 use super::command::Command;
 use super::editor::{Editor, Tool};
 use super::errand::{Arrival, Errand};
-use super::export_form::ExportForm;
 use super::exports::{IfTaken, Order};
 use super::intake::{Dropped, Look, picture_extensions};
 use super::notices::Tone;
@@ -79,8 +78,7 @@ impl Session {
         let size = editor.shown_size();
         match command {
             Command::Export => {
-                let fresh = ExportForm::new(&editor.document.picture, editor.output.clone());
-                editor.export_form.get_or_insert(fresh);
+                editor.export_form = Some(editor.next_export());
                 self.modal = Some(Modal::Export);
             }
             Command::CopySteps => {

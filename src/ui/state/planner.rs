@@ -1,5 +1,6 @@
 //! The tile plan that an export of the open picture would follow, kept up to date for the engine panel.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use egui::Context;
@@ -8,7 +9,7 @@ use super::devices::Devices;
 use super::editor::Editor;
 use super::exports::EXPORT_MEMORY;
 use crate::backend::{Backends, Choice};
-use crate::codec::FORMATS;
+use crate::codec::Format;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::geometry::Size;
@@ -32,33 +33,49 @@ pub(crate) struct Plan {
 #[derive(Default)]
 pub(crate) struct Planner {
     pub plan: Option<Plan>,
-    asked: Option<(Weak<Document>, Recipe, Choice)>,
+    /// Why there is none.
+    pub problem: Option<Error>,
+    asked: Option<(Weak<Document>, Question)>,
     task: Option<Task<Plan>>,
 }
 
+/// All that a plan depends on, but for the picture.
+#[derive(Clone, PartialEq)]
+struct Question {
+    recipe: Result<Recipe>,
+    format: Result<&'static Format>,
+    choice: Choice,
+    scratch: PathBuf,
+}
+
 impl Planner {
-    pub(super) fn poll(&mut self, ctx: &Context, editor: &Editor, devices: &Devices) {
+    pub(super) fn poll(&mut self, ctx: &Context, editor: &Editor, devices: &Devices, scratch: PathBuf) {
         if let Some(plan) = Task::finished(&mut self.task) {
-            self.plan = plan.ok();
+            (self.problem, self.plan) = (plan.as_ref().err().cloned(), plan.ok());
         }
-        let (document, recipe, choice) = (editor.document.clone(), editor.recipe(), devices.choice);
-        let is_current = self.asked.as_ref().is_some_and(|(of, steps, on)| {
-            of.ptr_eq(&Arc::downgrade(&document)) && (steps, *on) == (&recipe, choice)
-        });
+        let (document, form) = (editor.document.clone(), editor.next_export());
+        let recipe = form.recipe(editor.steps().cloned());
+        let question = Question { recipe, format: form.format(), choice: devices.choice, scratch };
+        let is_current = self
+            .asked
+            .as_ref()
+            .is_some_and(|(of, asked)| of.ptr_eq(&Arc::downgrade(&document)) && *asked == question);
         if !is_current && self.task.is_none() {
-            self.asked = Some((Arc::downgrade(&document), recipe.clone(), choice));
+            self.asked = Some((Arc::downgrade(&document), question.clone()));
             let backends = devices.backends.clone();
-            self.task = Some(Task::spawn(ctx, move || plan(&document, &recipe, &backends, choice)));
+            self.task = Some(Task::spawn(ctx, move || plan(&document, question, &backends)));
         }
     }
 }
 
-fn plan(document: &Document, recipe: &Recipe, backends: &Backends, choice: Choice) -> Result<Plan> {
-    let job = Job { picture: &document.picture, recipe, assume_profile: None };
-    let pipeline = job.outline(FORMATS[0])?.pipeline;
+fn plan(document: &Document, question: Question, backends: &Backends) -> Result<Plan> {
+    let Question { recipe, format, choice, scratch } = question;
+    let recipe = recipe?;
+    let job = Job { picture: &document.picture, recipe: &recipe, assume_profile: None };
+    let pipeline = job.outline(format?)?.pipeline;
     let decision = backends.decide(choice, &pipeline, 1, rayon::current_num_threads())?;
     let device = decision.backend.name();
-    let workspace = Workspace { memory: EXPORT_MEMORY, ..Workspace::default() };
+    let workspace = Workspace { memory: EXPORT_MEMORY, scratch, ..Workspace::default() };
     let last = job.plan(&pipeline, &Engine::new(decision.backend), &workspace).pop();
     let planned = last.and_then(|stage| Some((stage.bands.rows, stage.tiles?)));
     let (band_rows, tiles) = planned.ok_or_else(|| Error::failed("the device is too small"))?;

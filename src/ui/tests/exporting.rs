@@ -171,3 +171,14 @@ fn an_export_counts_as_work_from_the_moment_that_it_is_asked_for() {
     window.harness.state_mut().session.export(IfTaken::Ask);
     assert!(window.session().is_busy());
 }
+
+#[test]
+fn the_tile_plan_is_that_of_the_export_as_it_is_set() {
+    let mut window = Window::with_picture();
+    window.click("Engine");
+    window.says("Export on");
+    window.ctrl(Key::E);
+    window.fill("Save as", "b.xyz");
+    window.until("the plan to go", |window| window.session().planner.plan.is_none());
+    assert!(window.session().planner.problem.as_ref().unwrap().cause.contains("xyz"));
+}
