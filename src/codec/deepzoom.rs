@@ -9,7 +9,7 @@ use super::metadata::{Part, profile};
 use super::options::WriteOptions;
 use super::tiler::Tiler;
 use crate::error::Result;
-use crate::geometry::{MAX_SIDE, Size};
+use crate::geometry::Size;
 use crate::raster::Sink;
 
 const TILE: usize = 254;
@@ -26,7 +26,7 @@ pub(super) static FORMAT: Format = Format {
 
 fn limits(options: &WriteOptions) -> Limits {
     let tiles = jpeg::limits(options);
-    Limits { max_side: MAX_SIDE, ratio: tiles.ratio * 1.4, ..tiles }
+    Limits { largest: Limits::PLAIN.largest, ratio: tiles.ratio * 1.4, ..tiles }
 }
 
 struct DeepZoom {

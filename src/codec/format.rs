@@ -62,7 +62,7 @@ pub(super) struct Limits {
     pub grey: bool,
     pub alpha: bool,
     pub lossy: bool,
-    pub max_side: usize,
+    pub largest: Size,
     /// The most bytes that the pixels may take, unpacked.
     pub max_bytes: usize,
     /// The file's size for each byte of a typical photograph.
@@ -75,7 +75,7 @@ impl Limits {
         grey: true,
         alpha: true,
         lossy: false,
-        max_side: MAX_SIDE,
+        largest: Size::new(MAX_SIDE, MAX_SIDE),
         max_bytes: usize::MAX,
         ratio: 1.0,
     };
@@ -165,9 +165,10 @@ impl Format {
             colours: if limits.grey { wanted.layout.colours } else { 3 },
             alpha: wanted.layout.alpha && limits.alpha,
         };
-        let size = wanted.size.within_limits()?;
-        let limit = if size.width.max(size.height) > limits.max_side {
-            format!("{} pixels a side", grouped(limits.max_side))
+        let (size, largest) = (wanted.size.within_limits()?, limits.largest);
+        let limit = if size.width > largest.width || size.height > largest.height {
+            let which = if largest.width == largest.height { "a side" } else { "across" };
+            format!("{} pixels {which}", grouped(largest.width))
         } else if (Shape { size, layout }).row_bytes().next_multiple_of(4) * size.height > limits.max_bytes {
             bytes(limits.max_bytes)
         } else {

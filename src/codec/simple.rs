@@ -1,5 +1,7 @@
 //! GIF, QOI and TGA, which are never huge, through the `image` crate.
 
+use std::io::{Read, Seek};
+
 use image::codecs::gif::GifDecoder;
 use image::codecs::qoi::{QoiDecoder, QoiEncoder};
 use image::codecs::tga::{TgaDecoder, TgaEncoder};
@@ -49,7 +51,7 @@ pub(super) static TGA: Format = Format {
     streams: false,
     reader: Some(Reader { recognises: looks_like_tga, open: |file, _| open(file, TgaDecoder::new, 64) }),
     writer: Some(Writer::new(
-        |_| Limits { max_side: 65_535, ..Limits::PLAIN },
+        |_| Limits { largest: Size::new(65_535, 65_535), ..Limits::PLAIN },
         |request| {
             start(request, |out, pixels, width, height, colour| {
                 TgaEncoder::new(out).disable_rle().write_image(pixels, width, height, colour)
@@ -122,23 +124,45 @@ fn open_gif(file: &InputFile, _page: usize) -> Result<Header> {
     Ok(Header { warnings: Vec::from_iter(animated.then(|| FIRST_FRAME_ONLY.into())), ..header })
 }
 
-/// Whether the first frame leaves anything transparent, and whether it is part of an animation.
+/// Whether the first frame leaves anything transparent, and whether another follows.
 fn survey_gif(file: &InputFile, size: Size) -> Result<(bool, bool)> {
-    let [flags] = file.array_at(10)?;
-    let mut offset = 13 + if flags & 0x80 == 0 { 0 } else { 6 << (flags & 7) };
-    let (mut transparent, mut animated) = (false, false);
-    while let [b'!', label, _, flags] = file.array_at(offset)? {
-        transparent |= label == 0xf9 && flags & 1 != 0;
-        animated |= label == 0xff && file.array_at(offset + 3) == Ok(*b"NETSCAPE2.0");
-        offset += 2;
-        while let [length @ 1..=255] = file.array_at(offset)? {
-            offset += 1 + usize::from(length);
+    let mut input = file.cursor_from(10);
+    let palette_bytes = |flags: u8| if flags & 0x80 == 0 { 0 } else { 6i64 << (flags & 7) };
+    let flags = input.byte()?;
+    input.seek_relative(2 + palette_bytes(flags))?;
+    let transparent = reach_gif_frame(&mut input)?.ok_or_else(|| damaged("it has no frame"))?;
+    let mut frame = [0; 9];
+    input.read_exact(&mut frame)?;
+    let place = frame.chunks_exact(2).map(|field| Order::Little.number(field));
+    let covers = place.eq([0, 0, size.width, size.height]);
+    input.seek_relative(palette_bytes(frame[8]) + 1)?;
+    let next = skip_gif_blocks(&mut input).and_then(|()| reach_gif_frame(&mut input));
+    Ok((transparent || !covers, matches!(next, Ok(Some(_)))))
+}
+
+/// Moves into the header of the next frame, if there is one, and says if it has a transparent colour.
+fn reach_gif_frame(input: &mut Cursor) -> Result<Option<bool>> {
+    let mut transparent = false;
+    loop {
+        match input.byte()? {
+            b',' => return Ok(Some(transparent)),
+            b'!' => {
+                let [label, _, flags] = [input.byte()?, input.byte()?, input.byte()?];
+                transparent |= label == 0xf9 && flags & 1 != 0;
+                input.seek_relative(-2)?;
+                skip_gif_blocks(input)?;
+            }
+            0 => {}
+            _ => return Ok(None),
         }
-        offset += 1;
     }
-    let frame: [u8; 8] = file.array_at(offset + 1)?;
-    let covers = frame.chunks(2).map(|field| Order::Little.number(field)).eq([0, 0, size.width, size.height]);
-    Ok((transparent || !covers, animated))
+}
+
+fn skip_gif_blocks(input: &mut Cursor) -> Result<()> {
+    while let length @ 1.. = input.byte()? {
+        input.seek_relative(length.into())?;
+    }
+    Ok(())
 }
 
 type Encode = fn(&mut Vec<u8>, &[u8], u32, u32, ExtendedColorType) -> ImageResult<()>;

@@ -24,7 +24,13 @@ pub(super) static FORMAT: Format = Format {
     writer: Some(Writer {
         keeps: &[Part::Profile, Part::Resolution, Part::Exif, Part::Xmp],
         ..Writer::new(
-            |_| Limits { grey: false, lossy: true, max_side: 16_383, ratio: 0.1, ..Limits::PLAIN },
+            |_| Limits {
+                grey: false,
+                lossy: true,
+                largest: Size::new(16_383, 16_383),
+                ratio: 0.1,
+                ..Limits::PLAIN
+            },
             start,
         )
     }),

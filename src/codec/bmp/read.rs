@@ -98,6 +98,8 @@ fn indexed(file: &InputFile, fields: &Fields, rows: RowLayout, has_profile: bool
 
 /// Pixels that hold red, green, blue and perhaps alpha under `masks`.
 fn direct(file: &InputFile, rows: RowLayout, masks: [usize; 4]) -> Result<Header> {
+    // An alpha mask that lies outside a 16-bit pixel would make everything transparent.
+    let masks = masks.map(|mask| mask & ((1 << rows.pixel_bits) - 1));
     let channels = if masks[3] == 0 { 3 } else { 4 };
     let depth = if masks.iter().any(|mask| mask.count_ones() > 8) { Depth::U16 } else { Depth::U8 };
     let pixel = rows.pixel_bits / 8;

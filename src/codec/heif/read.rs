@@ -20,9 +20,6 @@ use crate::pixel::{Depth, Layout, Sample, with_sample};
 const ALPHA_NAMES: [&[u8]; 2] =
     [b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0", b"urn:mpeg:hevc:2015:auxid:1\0"];
 
-/// The code points of PQ and HLG.
-const HDR_TRANSFERS: [u8; 2] = [16, 18];
-
 /// The colour or the alpha of a picture: one coded item, or a grid of them.
 struct Layer {
     size: Size,
@@ -70,11 +67,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
         code_points.and_then(|points| profile::from_code_points(points.primaries, points.transfer, colours))
     };
     metadata.icc = icc.or_else(implied);
-    let mut warnings = Vec::new();
-    if code_points.is_some_and(|points| HDR_TRANSFERS.contains(&points.transfer)) {
-        warnings
-            .push("its HDR values are kept as they are, so it looks flat where profiles are ignored".into());
-    }
+    let warnings = Vec::from_iter(code_points.and_then(|points| profile::hdr_warning(points.transfer)));
     let details = vec![("stored as", format!("{bits}-bit {}", if has_colour { "YCbCr" } else { "grey" }))];
     let (layout, copies) =
         (model.layout(), 4 * colour.size.area().div_ceil(crop.size().within_limits()?.area()));

@@ -58,7 +58,7 @@ impl<'a, B: Bytes + ?Sized> Structure<'a, B> {
         }
         // Some writers leave out the link after the last directory.
         let next = self.source.number_at(start + table.len(), word, self.order).unwrap_or(0);
-        Ok(Ifd { structure: self, entries, next })
+        Ok(Ifd { structure: self, entries, table_length: table.len(), next })
     }
 }
 
@@ -72,6 +72,8 @@ struct Entry {
 pub(in crate::codec) struct Ifd<'a, B: ?Sized> {
     pub structure: Structure<'a, B>,
     entries: BTreeMap<u16, Entry>,
+    /// The bytes that its entries take in the file.
+    pub table_length: usize,
     /// The offset of the next directory, or 0.
     pub next: usize,
 }
@@ -88,6 +90,11 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
 
     pub fn offset(&self, tag: u16) -> Option<usize> {
         self.entries.get(&tag).map(|entry| entry.offset)
+    }
+
+    /// The bytes that a value takes, or 0 if the tag is absent.
+    pub fn length(&self, tag: u16) -> usize {
+        self.entries.get(&tag).map_or(0, |entry| entry.length)
     }
 
     /// The bytes of a value as the file has them, whatever kind it claims to be.

@@ -1,14 +1,14 @@
 //! Decodes the rarer kinds of JPEG from top to bottom, through libraries.
 
-use std::io::Read;
-
 use libjpeg_turbo_rs::precision::{decompress_12bit, decompress_lossless_arbitrary};
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
+use super::segment::marker;
 use super::stream::Stream;
-use crate::codec::file::{Cursor, Order, cut_short, damaged};
+use super::survey::Survey;
+use crate::codec::file::{Bytes, Cursor, Order, cut_short, damaged};
 use crate::codec::format::check_room;
 use crate::codec::samples::Encoding;
 use crate::error::{Error, Result};
@@ -17,13 +17,15 @@ use crate::raster::{RowReader, Workspace};
 pub(super) fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
     let samples = stream.size.area() * stream.channels();
     if stream.precision != 8 || stream.is_lossless() {
-        check_room(samples * 8)?;
-        return deep_rows(stream);
-    } else if stream.is_held_whole() {
-        check_room(samples * 2)?;
+        return deep_rows(stream, &whole(stream, samples * 8)?);
     }
+    let input = if stream.is_held_whole() {
+        stream.file.cursor(0..0).after(whole(stream, samples * 2)?)
+    } else {
+        stream.file.cursor(stream.data.clone()).after(stream.head())
+    };
     let options = DecoderOptions::default().set_strict_mode(true).set_max_width(65535).set_max_height(65535);
-    let mut decoder = JpegDecoder::new_with_options(stream.cursor(), options);
+    let mut decoder = JpegDecoder::new_with_options(input, options);
     decoder.decode_headers().map_err(failure)?;
     let converted = stream.ycbcr && stream.channels() == 3;
     let space = decoder.input_colorspace().filter(|_| !converted).unwrap_or(ColorSpace::RGB);
@@ -35,6 +37,22 @@ pub(super) fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn Row
         row_bytes: stream.size.width * stream.channels(),
         workspace: workspace.clone(),
     }))
+}
+
+/// All of a stream whose decoding takes `memory` bytes more.
+fn whole(stream: &Stream, memory: usize) -> Result<Vec<u8>> {
+    check_room(memory)?;
+    let (mut coded, length) = (stream.head(), Survey::new(stream)?.length);
+    check_room(memory + length)?;
+    // The libraries make up zeros for a scan that stops at a marker. No Huffman code is all ones,
+    // so a scan that was cut short fails on these, and one that is whole never uses them.
+    let ones = if stream.is_arithmetic() { Vec::new() } else { [0xff, 0].repeat(64) };
+    let start = coded.len();
+    coded.reserve_exact(length + ones.len() + 2);
+    coded.resize(start + length, 0);
+    stream.file.read_at(stream.data.start, &mut coded[start..])?;
+    coded.extend(ones.into_iter().chain([0xff, marker::EOI]));
+    Ok(coded)
 }
 
 fn failure(error: impl std::fmt::Display) -> Error {
@@ -64,13 +82,11 @@ impl RowReader for Rows {
     }
 }
 
-fn deep_rows(stream: &Stream) -> Result<Box<dyn RowReader>> {
-    let mut coded = Vec::new();
-    stream.cursor().read_to_end(&mut coded)?;
+fn deep_rows(stream: &Stream, coded: &[u8]) -> Result<Box<dyn RowReader>> {
     let samples: Vec<u16> = if stream.is_lossless() {
-        decompress_lossless_arbitrary(&coded).map_err(failure)?.data
+        decompress_lossless_arbitrary(coded).map_err(failure)?.data
     } else {
-        decompress_12bit(&coded).map_err(failure)?.data.into_iter().map(i16::cast_unsigned).collect()
+        decompress_12bit(coded).map_err(failure)?.data.into_iter().map(i16::cast_unsigned).collect()
     };
     Ok(Box::new(DeepRows {
         samples: samples.into_iter(),

@@ -6,10 +6,12 @@ mod general;
 mod read;
 mod segment;
 mod stream;
+mod survey;
 mod tables;
 mod write;
 
-pub(super) use encode::{Compressor, MAX_SIDE};
+pub(super) use encode::Compressor;
+use encode::MAX_SIDE;
 pub(super) use read::rows;
 pub(super) use segment::{Segment, marker, read_segments};
 pub(super) use stream::Stream;
@@ -18,6 +20,7 @@ pub(super) use write::head;
 use super::format::{Format, Limits, Reader, Writer};
 use super::metadata::Part;
 use super::options::WriteOptions;
+use crate::geometry::Size;
 
 pub(super) static FORMAT: Format = Format {
     name: "JPEG",
@@ -37,5 +40,5 @@ pub(super) static FORMAT: Format = Format {
 
 pub(super) fn limits(options: &WriteOptions) -> Limits {
     let ratio = 0.04 + 0.3 * (f64::from(options.quality_or_default()) / 100.0).powi(12);
-    Limits { alpha: false, lossy: true, max_side: MAX_SIDE, ratio, ..Limits::PLAIN }
+    Limits { alpha: false, lossy: true, largest: Size::new(MAX_SIDE, MAX_SIDE), ratio, ..Limits::PLAIN }
 }

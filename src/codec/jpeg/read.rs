@@ -6,6 +6,7 @@ use super::baseline::{Indexed, Rows, Scan};
 use super::general;
 use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, Segment, XMP, bodies, marker, read_segments};
 use super::stream::Stream;
+use super::survey::Survey;
 use crate::codec::file::{Bytes, InputFile, Order, unsupported};
 use crate::codec::format::Header;
 use crate::codec::metadata::{Metadata, photoshop};
@@ -37,6 +38,9 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     }
     if has_gain_map(&segments) {
         warnings.push("its HDR gain map is dropped".into());
+    }
+    if stream.is_progressive() && Survey::new(&stream).is_ok_and(|survey| !survey.is_complete()) {
+        warnings.push("its finest scans are missing, so it lacks detail; it may have been cut short".into());
     }
     let details = details(&stream, &colour);
     let depth = Encoding::unsigned(stream.precision, Order::NATIVE).depth();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::segment::{JFIF, Segment, bodies, marker};
-use crate::codec::file::{Cursor, InputFile, Order, damaged, overstated, unsupported};
+use crate::codec::file::{InputFile, Order, damaged, overstated, unsupported};
 use crate::error::Result;
 use crate::geometry::Size;
 
@@ -23,6 +23,7 @@ pub(in crate::codec) struct Stream {
     pub(super) data: Range<usize>,
     /// The frame header's marker.
     process: u8,
+    jfif: bool,
     pub precision: usize,
     pub size: Size,
     pub(super) components: Vec<Component>,
@@ -52,18 +53,20 @@ impl Stream {
         }
         let ids: Vec<u8> = components.iter().map(|each| each.id).collect();
         let adobe = bodies(segments, marker::APP14, b"Adobe").find_map(|body| body.get(6));
+        let jfif = bodies(segments, marker::APP0, JFIF).next().is_some();
         let wanted = |each: &&Segment| each.marker < marker::APP0 || each.body.starts_with(b"AVI1");
         let stream = Self {
             file: file.clone(),
             segments: segments.iter().filter(wanted).cloned().collect(),
             data,
             process: frame.marker,
+            jfif,
             precision: fixed[0].into(),
             size: Size::new(Order::Big.number(&fixed[3..5]), Order::Big.number(&fixed[1..3])),
             components,
             ycbcr: match (ids.len(), adobe) {
                 (3, _) if frame.marker & 3 == 3 => false,
-                (3, _) if bodies(segments, marker::APP0, JFIF).next().is_some() => true,
+                (3, _) if jfif => true,
                 (3 | 4, Some(&transform)) => transform != 0,
                 (3, None) => ids != b"RGB",
                 _ => false,
@@ -95,6 +98,11 @@ impl Stream {
         self.components.len()
     }
 
+    /// Whether its own headers leave no doubt that it is YCbCr, whatever the file around it says.
+    pub fn insists_on_ycbcr(&self) -> bool {
+        matches!(&self.components[..], [luma, chroma, _] if self.ycbcr && (self.jfif || luma.sampling != chroma.sampling))
+    }
+
     pub(super) fn is_progressive(&self) -> bool {
         self.process & 3 == 2
     }
@@ -118,13 +126,13 @@ impl Stream {
         self.is_progressive() || self.is_lossless() || self.precision != 8 || !interleaved
     }
 
-    /// The stream as a decoding library wants it: complete, and free of what might mislead it.
-    pub(super) fn cursor(&self) -> Cursor {
+    /// The headers as a decoding library wants them: complete, and free of what might mislead it.
+    pub(super) fn head(&self) -> Vec<u8> {
         let mut head = vec![0xff, marker::SOI];
         if self.channels() == 3 {
             Segment::new(marker::APP14, &[b"Adobe\0\x64\0\0\0\0", &[self.ycbcr.into()]]).write(&mut head);
         }
         self.segments.iter().for_each(|segment| segment.write(&mut head));
-        self.file.cursor(self.data.clone()).after(head)
+        head
     }
 }

@@ -4,6 +4,7 @@
 
 use crate::codec::file::{Bytes, Order};
 use crate::codec::ifd::{Directory, Ifd, Packer, Structure, Value, tag};
+use crate::codec::samples::reorder;
 use crate::geometry::Size;
 
 /// The tags of the main directory that stay true of an edited picture: names, dates, ratings and the like.
@@ -71,7 +72,8 @@ impl Exif {
         block
     }
 
-    /// The tags for a TIFF's main directory. The writer must also store what is [`Self::pinned`].
+    /// The tags for the main directory of a TIFF in the machine's byte order. The writer must also
+    /// store what is [`Self::pinned`].
     pub fn to_directory(&self) -> Directory {
         let mut main = self.main.clone();
         if let Some(photo) = main.children.get_mut(&tag::EXIF) {
@@ -79,6 +81,11 @@ impl Exif {
             let banned = [tag::COMPONENTS_CONFIGURATION, tag::PIXEL_WIDTH, tag::PIXEL_HEIGHT];
             photo.values.retain(|tag, _| !banned.contains(tag));
             photo.children.clear();
+            // A Unicode comment is in the byte order of the file around it.
+            let comment = photo.values.get_mut(&tag::USER_COMMENT).map(|value| &mut value.bytes);
+            if let Some(comment) = comment.filter(|bytes| bytes.starts_with(b"UNICODE\0")) {
+                reorder(&mut comment[8..], 2, self.order);
+            }
         }
         main.children.retain(|_, child| !child.is_empty());
         main

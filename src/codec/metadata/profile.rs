@@ -30,6 +30,12 @@ fn has_srgb_primaries(profile: &ColorProfile) -> bool {
     primaries(profile).into_iter().zip(primaries(&ColorProfile::new_srgb())).all(near)
 }
 
+/// A warning if a transfer code of ITU-T H.273 is that of PQ or HLG.
+pub fn hdr_warning(transfer: u8) -> Option<String> {
+    matches!(transfer, 16 | 18)
+        .then(|| "its HDR values are kept as they are, so it looks flat where profiles are ignored".into())
+}
+
 /// A profile for the code points of ITU-T H.273, unless they are unknown or amount to sRGB.
 pub fn from_code_points(primaries: u8, transfer: u8, colours: usize) -> Option<Vec<u8>> {
     const SRGB: u8 = 13;

@@ -97,7 +97,8 @@ impl Xmp {
         self.0.match_indices(namespace).find_map(|(at, _)| {
             let (quote, after) = (self.0[..at].chars().next_back()?, &self.0[at + namespace.len()..]);
             let before = self.0[..at].strip_suffix(['"', '\''])?.trim_end().strip_suffix('=')?.trim_end();
-            let prefix = before.rsplit(|each: char| each.is_whitespace() || each == '"').next()?;
+            // Stopping at quotes keeps each search from passing the match before it.
+            let prefix = before.rsplit(|each: char| each.is_whitespace() || "\"'".contains(each)).next()?;
             prefix.strip_prefix("xmlns:").filter(|_| after.starts_with(quote))
         })
     }
@@ -138,5 +139,10 @@ mod tests {
         xmp.reset_orientation();
         xmp.describe(Size::new(12, 34), None);
         assert_eq!(xmp.0, packet(1, 12, ""));
+    }
+
+    #[test]
+    fn the_search_for_a_prefix_stops_at_the_value_before_it() {
+        assert_eq!(Xmp(format!("<d a='{TIFF}'xmlns:t='{TIFF}'/>")).prefix(TIFF), Some("t"));
     }
 }

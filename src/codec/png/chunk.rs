@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged};
+use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged, unsupported};
 use crate::error::Result;
 
 pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -13,11 +13,14 @@ const KNOWN: &[&[u8; 4]] = &[
     b"zTXt", b"iTXt", b"acTL",
 ];
 
+/// Those of them without which the pixels would be wrong.
+const ESSENTIAL: &[&[u8; 4]] = &[b"IHDR", b"PLTE", b"tRNS"];
+
 pub struct Chunks {
     pub known: Vec<([u8; 4], Vec<u8>)>,
     /// Where the chunks of pixels are.
     pub pixels: Range<usize>,
-    /// Whether a chunk that is not essential was damaged.
+    /// Whether a chunk that is not essential was damaged or too large.
     pub skipped: bool,
 }
 
@@ -42,13 +45,22 @@ impl Chunks {
                     (offset, leap) = (offset + leap, leap * 2);
                 }
                 chunks.pixels = start..offset + length + 12;
-            } else if KNOWN.contains(&&name) && length + 64 <= room {
+            } else if !KNOWN.contains(&&name) {
+                // A capital marks a chunk that changes what the pixels mean, as Apple's CgBI does.
+                if name[0].is_ascii_uppercase() {
+                    return Err(unsupported(format_args!("a PNG with a {} chunk", name.escape_ascii())));
+                }
+            } else if length + 64 > room && ESSENTIAL.contains(&&name) {
+                return Err(damaged("its headers are past the limit of 64 MiB"));
+            } else if length + 64 > room {
+                chunks.skipped = true;
+            } else {
                 room -= length + 64;
                 let bytes = file.bytes_at(offset + 4, length + 8)?;
                 let (checked, sum) = bytes.split_at(length + 4);
                 if crc32fast::hash(checked).to_be_bytes() == sum {
                     chunks.known.push((name, checked[4..].to_vec()));
-                } else if matches!(&name, b"IHDR" | b"PLTE" | b"tRNS") {
+                } else if ESSENTIAL.contains(&&name) {
                     return Err(damaged("a header fails its checksum"));
                 } else {
                     chunks.skipped = true;

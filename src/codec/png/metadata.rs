@@ -10,25 +10,30 @@ use crate::codec::metadata::{Metadata, photoshop, profile};
 const XMP: &[u8] = b"XML:com.adobe.xmp";
 const RAW_PROFILE: &[u8] = b"Raw profile type ";
 
-pub fn read(chunks: &Chunks, colours: usize) -> Metadata {
+/// The metadata, and warnings about it.
+pub fn read(chunks: &Chunks, colours: usize) -> (Metadata, Vec<String>) {
     let mut metadata = Metadata::default();
     // One allowance for all that is inflated, since a few bytes can stand for many.
     let mut room = 64 << 20;
     let embedded = chunks.get(b"iCCP").and_then(|body| inflate(split_at_nul(body)?.1.get(1..)?, &mut room));
-    metadata.icc = embedded.or_else(|| implied_profile(chunks, colours));
+    let mut lost = chunks.skipped || chunks.get(b"iCCP").is_some() && embedded.is_none();
+    metadata.icc = embedded;
     if let Some([counts @ .., 1]) = chunks.get(b"pHYs").filter(|body| body.len() == 9) {
         metadata.set_per_metre([&counts[..4], &counts[4..]].map(|count| Order::Big.number(count)));
     }
     for (name, body) in &chunks.known {
         let Some((keyword, rest)) = split_at_nul(body) else { continue };
         let kind = if keyword == XMP { Some(XMP) } else { keyword.strip_prefix(RAW_PROFILE) };
-        let Some((kind, text)) = kind.and_then(|kind| Some((kind, text(name, rest, &mut room)?))) else {
+        let Some(kind) = kind else { continue };
+        let Some(text) = text(name, rest, &mut room) else {
+            lost = true;
             continue;
         };
         match kind {
             XMP => metadata.set_xmp(&text),
             b"xmp" => metadata.set_xmp(&from_hex(&text)),
             b"exif" | b"APP1" => metadata.set_exif(&from_hex(&text)),
+            b"icc" | b"icm" if metadata.icc.is_none() => metadata.icc = Some(from_hex(&text)),
             b"iptc" | b"8bim" => metadata.iptc = photoshop::iptc(&from_hex(&text)).or(metadata.iptc),
             _ => {}
         }
@@ -36,7 +41,13 @@ pub fn read(chunks: &Chunks, colours: usize) -> Metadata {
     if let Some(block) = chunks.get(b"eXIf") {
         metadata.set_exif(block);
     }
-    metadata
+    metadata.icc = metadata.icc.or_else(|| implied_profile(chunks, colours));
+    let mut warnings = Vec::from_iter(lost.then(|| "some of its metadata is damaged, and is dropped".into()));
+    if let Some(&[_, transfer, _, full_range]) = chunks.get(b"cICP") {
+        warnings.extend(profile::hdr_warning(transfer));
+        warnings.extend((full_range == 0).then(|| "its video levels are kept, so its black is grey".into()));
+    }
+    (metadata, warnings)
 }
 
 /// A profile for a file that states its colours by numbers, unless they amount to sRGB.
@@ -50,7 +61,11 @@ fn implied_profile(chunks: &Chunks, colours: usize) -> Option<Vec<u8>> {
         let body = chunks.get(name).unwrap_or_default();
         body.as_chunks().0.iter().map(|each| u32::from_be_bytes(*each) as f32 / 100_000.0).collect()
     };
-    profile::from_gamma(1.0 / numbers(b"gAMA").first()?, numbers(b"cHRM").try_into().ok(), colours)
+    profile::from_gamma(
+        numbers(b"gAMA").first().map_or(2.2, |stated| 1.0 / stated),
+        numbers(b"cHRM").try_into().ok(),
+        colours,
+    )
 }
 
 fn split_at_nul(bytes: &[u8]) -> Option<(&[u8], &[u8])> {

@@ -25,7 +25,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let size =
         Size::new(Order::Big.number(&fields[..4]), Order::Big.number(&fields[4..8])).within_limits()?;
     let encoding = Encoding::unsigned(bits.into(), Order::Big);
-    let metadata = metadata::read(&chunks, if kind & 2 == 0 { 1 } else { 3 });
+    let (metadata, mut warnings) = metadata::read(&chunks, if kind & 2 == 0 { 1 } else { 3 });
     let rgb_profile = metadata.icc.as_deref().and_then(profile::colours) == Some(3);
     let model = Arc::new(model(&chunks, kind, encoding, rgb_profile)?);
     // Deflate shrinks by 1,032 times at most.
@@ -33,10 +33,6 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
         return Err(overstated());
     }
 
-    let mut warnings = Vec::new();
-    if chunks.skipped {
-        warnings.push("some of its metadata is damaged, and is dropped".into());
-    }
     if chunks.get(b"acTL").is_some() {
         warnings.push(FIRST_FRAME_ONLY.into());
     }

@@ -45,7 +45,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
         _ => return Err(unsupported(format_args!("a PAM of {channels} channels"))),
     };
     let alpha = if channels > colour.channels() { Alpha::Straight } else { Alpha::None };
-    let (depth, warnings) = (encoding.depth(), Vec::from_iter(colour.warning()));
+    let (depth, mut warnings) = (encoding.depth(), Vec::from_iter(colour.warning()));
     let model = Arc::new(Model { colour, alpha, depth });
     let (shape, offset) = (Shape { size, layout: model.layout() }, words.0.position());
 
@@ -65,7 +65,14 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
         }));
     }
     let bottom_up = depth == Depth::F32;
-    let rows = RowLayout { size, offset, pixel_bits: channels * encoding.bits, alignment: 1, bottom_up };
+    let mut rows = RowLayout { size, offset, pixel_bits: channels * encoding.bits, alignment: 1, bottom_up };
+    // A header written as Windows text ends in two bytes, and leaves exactly one over.
+    if file.array_at(offset - 1) == Ok(*b"\r\n") && file.length() == offset + 1 + rows.bytes() {
+        rows.offset += 1;
+    }
+    if matches!(file.array_at(rows.offset + rows.bytes()), Ok([b'P', b'1'..=b'7'])) {
+        warnings.push("only the first of its pictures is used".into());
+    }
     let needs_stretch = matches!(encoding.bits, 8 | 16) && highest != depth.white() as usize;
     let source = RowSource::new(file, rows, move |stored, extra, out| {
         encoding.unpack(stored, extra, out);

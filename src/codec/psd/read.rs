@@ -11,8 +11,9 @@ use crate::codec::metadata::{Metadata, photoshop};
 use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model, Palette};
 use crate::codec::samples::{Encoding, Number};
 use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::raster::{Input, Shape};
+use crate::geometry::{Rect, Size};
+use crate::pixel::{Sample, with_sample};
+use crate::raster::{Buffer, Input, Shape, Source};
 
 // The numbers of the resources that are read.
 const RESOLUTION: usize = 1005;
@@ -71,7 +72,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
         _ => return Err(damaged("an impossible colour mode")),
     };
     let has_alpha = channels > colour.channels() && has_merged_alpha(file, &layers, wide) == Ok(true);
-    let model = Model {
+    let mut model = Model {
         colour,
         alpha: if has_alpha { Alpha::OnWhite } else { Alpha::None },
         depth: encoding.depth(),
@@ -87,9 +88,34 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     );
     let details = vec![("stored as", format!("{bits}-bit {}", model.colour.name()))];
     let planes = Planes::new(file, layers.end, (size, encoding), model.channels(), (channels, wide / 2))?;
+    // Photoshop signs its files, and always blends. Not every other program does.
+    if has_alpha && !resources.contains_key(&VERSION) && is_unblended(&planes.indexed()?, size, &model)? {
+        model.alpha = Alpha::Straight;
+    }
     let (shape, model) = (Shape { size, layout: model.layout() }, Arc::new(model));
     let header = Header::new(shape, move |_| Ok(model.apply(Input::Random(Arc::new(planes.indexed()?)))));
     Ok(Header { metadata, details, warnings, ..header })
+}
+
+/// Whether some rows hold a pixel that is darker than any blend with white could be.
+fn is_unblended(planes: &Planes, size: Size, model: &Model) -> Result<bool> {
+    let channels = model.channels();
+    let lights = if matches!(model.colour, Colour::Lab { .. }) { 1 } else { channels - 1 };
+    let mut buffer = Buffer::default();
+    for y in (0..size.height).step_by(size.height.div_ceil(128)) {
+        let row = buffer.reuse(size.width * channels * model.depth.bytes());
+        planes.read(Rect::new(0, y, size.width, 1), row)?;
+        let found = with_sample!(model.depth, S => {
+            bytemuck::cast_slice::<u8, S>(row).chunks_exact(channels).any(|pixel| {
+                let alpha = pixel[channels - 1].to_unit();
+                alpha > 0.0 && pixel[..lights].iter().any(|light| light.to_unit() < 0.98 - alpha)
+            })
+        });
+        if found {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The contents of a section that starts with its length.
@@ -118,7 +144,8 @@ fn has_merged_alpha(file: &InputFile, layers: &Range<usize>, wide: usize) -> Res
         if matches!(&key, b"Mtrn" | b"Mt16" | b"Mt32") {
             return Ok(true);
         }
-        let block = section(file, offset + 8, if WIDE_BLOCKS.contains(&&key) { wide } else { 4 })?;
+        let is_wide = WIDE_BLOCKS.contains(&&key) || file.array_at(offset) == Ok(*b"8B64");
+        let block = section(file, offset + 8, if is_wide { wide } else { 4 })?;
         if matches!(&key, b"Lr16" | b"Lr32" | b"Layr") && is_negative(&block)? {
             return Ok(true);
         }

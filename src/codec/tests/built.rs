@@ -79,21 +79,21 @@ fn tiffs() -> Vec<Case> {
 }
 
 /// A bitmap of 3 by 2 pixels. `table` is its palette or its masks.
-fn bmp(bits: u32, method: u32, table: &[u32], pixels: &[u8]) -> Vec<u8> {
+pub fn bmp(bits: u32, method: u32, table: &[u32], pixels: &[u8]) -> Vec<u8> {
     let header = [0, 0, 54 + 4 * table.len() as u32, 40, 3, 2, 1 | bits << 16, method, 0, 0, 0, 0, 0];
     let words = header.iter().chain(table).flat_map(|word| word.to_le_bytes());
     b"BM".iter().copied().chain(words).chain(pixels.iter().copied()).collect()
 }
 
 /// A document of 2 by 1 pixels. `layers` is its count of layers, with the sign that marks transparency.
-fn psd(big: bool, (mode, channels): (u8, u8), layers: i16, composite: &[u8]) -> Vec<u8> {
+pub fn psd(big: bool, (mode, channels): (u8, u8), layers: i16, composite: &[u8]) -> Vec<u8> {
     let length = |bytes: usize| bytes.to_be_bytes()[if big { 0 } else { 4 }..].to_vec();
     let list = [length(2), layers.to_be_bytes().to_vec()].concat();
     let header = [0, 1 + u8::from(big), 0, 0, 0, 0, 0, 0, 0, channels, 0, 0, 0, 1, 0, 0, 0, 2, 0, 8, 0, mode];
     [b"8BPS", &header[..], &[0; 8], &length(list.len()), &list, composite].concat()
 }
 
-fn png(size: [u32; 2], form: [u8; 5], chunks: &[(&[u8; 4], &[u8])], rows: &[u8]) -> Vec<u8> {
+pub fn png(size: [u32; 2], form: [u8; 5], chunks: &[(&[u8; 4], &[u8])], rows: &[u8]) -> Vec<u8> {
     let (header, packed) =
         ([size.map(u32::to_be_bytes).as_flattened(), &form].concat(), fdeflate::compress_to_vec(rows));
     let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
@@ -107,9 +107,11 @@ fn png(size: [u32; 2], form: [u8; 5], chunks: &[(&[u8; 4], &[u8])], rows: &[u8])
     file
 }
 
+pub const GIF: &[u8] =
+    b"GIF89a\x02\0\x01\0\x80\0\0\x01\x02\x03\x04\x05\x06,\0\0\0\0\x02\0\x01\0\0\x02\x02\x44\x0a\0;";
+
 pub fn cases() -> Vec<Case> {
     let greys = [0, 0x0a0a0a, 0x141414];
-    let gif = b"GIF89a\x02\0\x01\0\x80\0\0\x01\x02\x03\x04\x05\x06,\0\0\0\0\x02\0\x01\0\0\x02\x02\x44\x0a\0;";
     let mut cases = vec![
         case(
             "RLE8",
@@ -140,7 +142,7 @@ pub fn cases() -> Vec<Case> {
             png([2, 1], [8, 3, 0, 0, 0], &[(b"PLTE", &[1, 2, 3, 4, 5, 6]), (b"tRNS", &[7])], &[0, 1, 0]),
             &[4, 5, 6, 255, 1, 2, 3, 7],
         ),
-        case("GIF", gif.to_vec(), &[1, 2, 3, 4, 5, 6]),
+        case("GIF", GIF.to_vec(), &[1, 2, 3, 4, 5, 6]),
     ];
     cases.extend(tiffs());
     cases

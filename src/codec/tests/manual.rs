@@ -13,7 +13,8 @@ fn row(format: &Format) -> String {
         let mut facts: Vec<_> = limits.depths.iter().map(ToString::to_string).collect();
         facts.extend(limits.alpha.then(|| "alpha".into()));
         facts.extend(
-            (limits.max_side < MAX_SIDE).then(|| format!("up to {} a side", grouped(limits.max_side))),
+            (limits.largest.width < MAX_SIDE)
+                .then(|| format!("up to {} a side", grouped(limits.largest.width))),
         );
         facts.extend((limits.max_bytes < usize::MAX).then(|| format!("up to {}", bytes(limits.max_bytes))));
         list(facts)

@@ -6,4 +6,5 @@ mod foreign;
 mod manual;
 mod metadata;
 mod outputs;
+mod quirks;
 mod support;

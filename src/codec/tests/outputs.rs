@@ -60,6 +60,16 @@ fn libtiff_decodes_every_kind_of_tiff_to_the_same_pixels() {
 }
 
 #[test]
+fn jpeg_strips_limit_only_the_width() {
+    let (folder, options) = (Folder::new(), compressed(Compression::Jpeg));
+    let tall = waves(8, 66_000, Layout::RGB8);
+    assert_reads_as(&folder.save("tall.tif", &tall, &options), &tall, 2.0, "tall");
+    let wide = Shape { size: tall.shape.size.transposed(), ..tall.shape };
+    let refusal = output_format("a.tif".as_ref()).unwrap().fit(wide, &options).unwrap_err();
+    assert!(refusal.cause.contains("65,500 pixels across"));
+}
+
+#[test]
 fn pieces_join_into_files_that_strict_readers_accept() {
     let (folder, pixels) = (Folder::new(), waves(1203, 700, Layout::RGB8));
     for chroma in [Chroma::Full, Chroma::Halved] {

@@ -12,6 +12,7 @@ use crate::codec::file::{Bytes, damaged, grown};
 use crate::codec::format::check_room;
 use crate::codec::inflate::Inflater;
 use crate::codec::jpeg::{self, marker};
+use crate::codec::model::Colour;
 use crate::codec::packbits::PackBits;
 use crate::codec::webp;
 use crate::error::{Error, Result};
@@ -160,8 +161,10 @@ fn jpeg_rows(page: &Page, index: usize, size: Size, workspace: &Workspace) -> Re
         data.start += cursor.position();
     }
     let mut stream = jpeg::Stream::new(&page.file, &segments, data)?;
-    // Old-style files may have ranges of their own, so the model converts their colours.
-    stream.ycbcr = page.ycbcr && page.scheme == Scheme::Jpeg;
+    // Old-style files may have ranges of their own, so the model converts their colours. Some
+    // writers paste in ordinary JPEG files, and call them RGB.
+    let mislabelled = matches!(page.model.colour, Colour::Rgb) && stream.insists_on_ycbcr();
+    stream.ycbcr = (page.ycbcr || mislabelled) && page.scheme == Scheme::Jpeg;
     let sample_bytes = stream.precision.div_ceil(8);
     if stream.channels() != page.chunk_samples() || 8 * sample_bytes != page.encoding.bits {
         return Err(damaged("a JPEG chunk has the wrong channels or depth"));

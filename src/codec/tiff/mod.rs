@@ -17,7 +17,7 @@ use super::format::{Format, Limits, Reader, Writer};
 use super::jpeg;
 use super::metadata::Part;
 use super::options::{Compression, WriteOptions};
-use crate::geometry::MAX_SIDE;
+use crate::geometry::Size;
 use crate::pixel::Depth;
 
 pub(super) static FORMAT: Format = Format {
@@ -38,9 +38,12 @@ fn limits(options: &WriteOptions) -> Limits {
     let limits = match options.compression_or_default() {
         Compression::None => plain,
         Compression::Jpeg if options.tiled || options.pyramid => {
-            Limits { max_side: MAX_SIDE, ..jpeg::limits(options) }
+            Limits { largest: plain.largest, ..jpeg::limits(options) }
         }
-        Compression::Jpeg => jpeg::limits(options),
+        Compression::Jpeg => {
+            let strip = jpeg::limits(options);
+            Limits { largest: Size { width: strip.largest.width, ..plain.largest }, ..strip }
+        }
         _ => Limits { ratio: 0.6, ..plain },
     };
     Limits { ratio: limits.ratio * if options.pyramid { 4.0 / 3.0 } else { 1.0 }, ..limits }

@@ -9,7 +9,7 @@ use super::predictor::Predictor;
 use super::scheme::Scheme;
 use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged, overstated, unsupported};
 use crate::codec::ifd::{Ifd, tag};
-use crate::codec::jpeg::{Segment, read_segments};
+use crate::codec::jpeg::{Segment, marker, read_segments};
 use crate::codec::model::Model;
 use crate::codec::samples::{Encoding, Number};
 use crate::error::Result;
@@ -55,7 +55,9 @@ impl Page {
             let rows = ifd.integer(tag::ROWS_PER_STRIP, 0)?;
             Size::new(size.width, if rows == 0 { size.height } else { rows.min(size.height) })
         };
-        if chunk.within_limits().is_err() || !(1..=4096).contains(&samples) {
+        // A tile's padding is decoded too, so it must not dwarf the picture.
+        let is_sane = chunk.within_limits().is_ok() && chunk.width <= (2 * size.width).max(1 << 14);
+        if !is_sane || !(1..=4096).contains(&samples) {
             return Err(damaged("an impossible tile size or sample count"));
         } else if ifd.integer(tag::IMAGE_DEPTH, 1)? > 1 {
             return Err(unsupported("a TIFF that holds a volume"));
@@ -100,6 +102,11 @@ impl Page {
         } else if let Some(tables) = ifd.bytes(tag::JPEG_TABLES)?.filter(|_| scheme == Scheme::Jpeg) {
             page.tables = read_segments(&mut &tables[..]).unwrap_or_default();
         }
+        // Every chunk is decoded with a copy of them.
+        page.tables.retain(|each| each.marker < marker::APP0);
+        if page.tables.iter().map(|each| 64 + each.body.len()).sum::<usize>() > 1 << 16 {
+            return Err(damaged("its JPEG tables are past the limit of 64 KiB"));
+        }
         Ok(page)
     }
 
@@ -143,11 +150,14 @@ impl Page {
         }
         let count = self.grid().area() * if self.planar { self.samples } else { 1 };
         let offsets = offsets.get(..count).ok_or_else(overstated)?;
+        let has_lengths = self.scheme != Scheme::OldJpeg && lengths.iter().take(count).any(|&each| each > 0);
         let locate = |(index, &offset): (usize, &usize)| {
             let needed = self.rows_in(index) * self.row_bytes() / self.subsampling.area();
             let rest = self.file.length().saturating_sub(offset);
             let length = match (offset, lengths.get(index)) {
                 (0, Some(0)) => return Ok(0..0),
+                // Slide scanners leave out a tile this way. What lies at its offset is the next one.
+                (_, Some(0)) if has_lengths && self.scheme != Scheme::None => return Ok(0..0),
                 (0, _) => return Err(damaged("a strip or tile has no place")),
                 _ if rest == 0 => return Err(cut_short()),
                 // Like libtiff, allow for lengths that are missing, or wrong for a lone plain strip.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::page::Page;
 use super::source;
-use crate::codec::file::{InputFile, damaged};
+use crate::codec::file::{Bytes, InputFile, damaged};
 use crate::codec::format::Header;
 use crate::codec::ifd::{Ifd, Structure, tag};
 use crate::codec::metadata::{Exif, Geo, Metadata, photoshop, resolution};
@@ -33,7 +33,14 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<Header> {
     let page = Arc::new(Page::new(&main, &mut metadata.icc)?);
     let shape = Shape { size: page.size, layout: page.model.layout() };
 
-    let level = |ifd| reduced(Page::new(ifd, &mut profile.clone()).ok()?, shape);
+    // In a sound file each level has tables of its own, so together they are no longer than it is.
+    let mut room = file.length();
+    let level = |ifd: &Ifd<InputFile>| {
+        let tables = [tag::STRIP_OFFSETS, tag::TILE_OFFSETS, tag::STRIP_BYTE_COUNTS, tag::TILE_BYTE_COUNTS];
+        room =
+            room.checked_sub(tables.map(|tag| ifd.length(tag)).into_iter().fold(0, usize::saturating_add))?;
+        reduced(Page::new(ifd, &mut profile.clone()).ok()?, shape)
+    };
     let mut levels: Vec<_> = others.iter().filter(|ifd| kind(ifd) & MASK == 0).filter_map(level).collect();
     levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
 
@@ -51,7 +58,7 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<Header> {
     warnings.extend(page.model.colour.warning());
     warnings.extend(lost.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()));
     let details = details(&page, main.structure.big, levels.len());
-    let decode = move |workspace: &Workspace| Ok(source::decode(&page, workspace));
+    let decode = move |workspace: &Workspace| source::decode(&page, workspace);
     Ok(Header { metadata, pages, details, warnings, levels, ..Header::new(shape, decode) })
 }
 
@@ -70,13 +77,15 @@ fn find<'a>(
     // A file may start with a thumbnail, and have the picture after it or under it.
     let mut family = Family::new(main)?;
     let mut pages = usize::from(kind(&family.main) & REDUCED == 0);
-    let mut gathering = true;
+    // Directories that overlap could take far longer to read than the file is long.
+    let (mut gathering, mut room) = (true, structure.source.length());
     while seen.len() < MOST_DIRECTORIES && seen.insert(offset) {
-        let Some(ifd) = structure.directory(offset).ok().filter(|ifd| ifd.has(tag::WIDTH)) else {
+        let is_sound = |ifd: &Ifd<InputFile>| ifd.has(tag::WIDTH) && ifd.table_length <= room;
+        let Some(ifd) = structure.directory(offset).ok().filter(is_sound) else {
             warnings.push(format!("the file is cut short or damaged after page {}", pages.max(1)));
             break;
         };
-        offset = ifd.next;
+        (offset, room) = (ifd.next, room - ifd.table_length);
         if kind(&ifd) & (REDUCED | MASK) == 0 {
             gathering = pages == wanted;
             pages += 1;
@@ -123,7 +132,7 @@ fn reduced(page: Page, full: Shape) -> Option<(Size, Arc<dyn Source>)> {
     }
     let workspace =
         Workspace { memory: usize::MAX, scratch: Default::default(), control: Default::default() };
-    match source::decode(&Arc::new(page), &workspace) {
+    match source::decode(&Arc::new(page), &workspace).ok()? {
         Input::Random(source) => Some((size, source)),
         Input::Sequential(_) => None,
     }

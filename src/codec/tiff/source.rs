@@ -6,19 +6,24 @@ use std::sync::Arc;
 
 use super::chunk::{self, Decompressor};
 use super::page::Page;
-use crate::codec::file::{Bytes, grown};
+use crate::codec::file::{Bytes, grown, unsupported};
 use crate::codec::pool::{Pool, each_piece};
 use crate::codec::samples::{Channel, byte_span, copy_channel};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
 use crate::raster::{Input, RowReader, Source, Workspace};
 
-pub fn decode(page: &Arc<Page>, workspace: &Workspace) -> Input {
+/// Each chunk of a row that is read in step holds a decompressor and its window.
+const MOST_STREAMS: usize = 4096;
+
+pub fn decode(page: &Arc<Page>, workspace: &Workspace) -> Result<Input> {
     // Each thread holds a chunk. A tile of 1,024 pixels a side is never too large.
     let room = (workspace.memory / 16).clamp(if page.tiled { 16 << 20 } else { 2 << 20 }, 16 << 20);
     let (page, workspace) = (page.clone(), workspace.clone());
-    page.model.clone().apply(if is_random(&page, room) {
+    Ok(page.model.clone().apply(if is_random(&page, room) {
         Input::Random(Arc::new(Chunks { page, workspace, scratch: Pool::default() }))
+    } else if page.grid().width * page.chunks_at(0, 0).count() > MOST_STREAMS {
+        return Err(unsupported("a TIFF with so many tall, narrow tiles"));
     } else {
         Input::Sequential(Box::new(Streams {
             page,
@@ -27,7 +32,7 @@ pub fn decode(page: &Arc<Page>, workspace: &Workspace) -> Input {
             next_row: 0,
             scratch: Scratch::default(),
         }))
-    })
+    }))
 }
 
 fn is_random(page: &Page, room: usize) -> bool {

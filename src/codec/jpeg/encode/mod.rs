@@ -12,7 +12,7 @@ use crate::codec::options::{Chroma, WriteOptions};
 use crate::geometry::Size;
 use crate::pixel::Layout;
 
-pub(in crate::codec) const MAX_SIDE: usize = 65_500;
+pub(super) const MAX_SIDE: usize = 65_500;
 
 /// The tables for luma or for chroma.
 struct Slot {

@@ -1,0 +1,73 @@
+//! A walk over the markers of all of a stream's scans, which shows what the decoding libraries
+//! keep quiet about: that a stream ends properly, but too early.
+
+use std::io::{BufRead, Read};
+
+use super::segment::marker;
+use super::stream::Stream;
+use crate::codec::file::{Order, damaged};
+use crate::error::Result;
+
+pub(super) struct Survey {
+    /// The bytes of the stream's data that come before its end marker.
+    pub length: usize,
+    /// For each component, a bit for each coefficient that has been sent down to its last bit.
+    finished: [u64; 4],
+    started: [bool; 4],
+}
+
+impl Survey {
+    /// Fails if the end marker is missing, or a whole component.
+    pub fn new(stream: &Stream) -> Result<Self> {
+        let absent = |index| index >= stream.channels();
+        let mut survey = Self {
+            length: 0,
+            finished: std::array::from_fn(|index| if absent(index) { u64::MAX } else { 0 }),
+            started: std::array::from_fn(absent),
+        };
+        survey.note(stream, stream.scan());
+        let mut input = stream.file.cursor(stream.data.clone());
+        loop {
+            input.skip_until(0xff)?;
+            let (after, mut code) = (input.position(), 0xff);
+            while code == 0xff {
+                code = input.byte()?;
+            }
+            match code {
+                0 | 1 | marker::RST0..=marker::SOI => {}
+                marker::EOI if survey.started == [true; 4] => {
+                    return Ok(Self { length: after - 1, ..survey });
+                }
+                marker::EOI => return Err(damaged("its JPEG data ends before all its colours have come")),
+                _ => {
+                    let mut body =
+                        vec![0; Order::Big.number(&[input.byte()?, input.byte()?]).saturating_sub(2)];
+                    input.read_exact(&mut body)?;
+                    if code == marker::SOS {
+                        survey.note(stream, &body);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A progressive stream may leave out its finer scans and still be sound.
+    pub fn is_complete(&self) -> bool {
+        self.finished == [u64::MAX; 4]
+    }
+
+    fn note(&mut self, stream: &Stream, header: &[u8]) {
+        let [_, selectors @ .., first, last, bits] = header else { return };
+        let band = match (stream.is_progressive(), bits & 15) {
+            (false, _) => u64::MAX,
+            (true, 0) => (*first..=(*last).min(63)).map(|coefficient| 1u64 << coefficient).sum(),
+            (true, _) => 0,
+        };
+        for (index, component) in stream.components.iter().enumerate() {
+            if selectors.iter().step_by(2).any(|id| *id == component.id) {
+                self.started[index] = true;
+                self.finished[index] |= band;
+            }
+        }
+    }
+}
