@@ -83,6 +83,30 @@ pub(crate) fn close_own_console() {
     }
 }
 
+/// Runs `set_handlers`, but leaves a hang-up ignored if it was before, as it is under `nohup`.
+#[cfg_attr(unix, expect(unsafe_code, reason = "the standard library has no signal calls"))]
+pub(crate) fn honour_nohup(set_handlers: impl FnOnce()) {
+    #[cfg(unix)]
+    {
+        const SIGHUP: std::ffi::c_int = 1;
+        const SIG_IGN: usize = 1;
+        unsafe extern "C" {
+            fn signal(number: std::ffi::c_int, action: usize) -> usize;
+        }
+        let ignore = || {
+            // SAFETY: both numbers are the same on every Unix, and an ignored signal runs no code.
+            unsafe { signal(SIGHUP, SIG_IGN) }
+        };
+        let before = ignore();
+        set_handlers();
+        if before == SIG_IGN {
+            ignore();
+        }
+    }
+    #[cfg(not(unix))]
+    set_handlers();
+}
+
 /// Opens a folder in the desktop's file manager. It may wait for that program to end.
 pub(crate) fn show_folder(folder: &std::path::Path) -> io::Result<()> {
     let program = match std::env::consts::OS {

@@ -8,20 +8,21 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::control::Control;
-use crate::text;
+use crate::{platform, text};
 
 const STEPS: u64 = 1000;
 
-/// The first Ctrl-C or SIGTERM cancels, which cleans up. A second one ends the process at once.
+/// The first Ctrl-C, SIGTERM or hang-up cancels, which cleans up. A second one ends the process at once.
 pub(super) fn cancel_on_interrupt(control: &Arc<Control>) {
     let control = control.clone();
-    // If this fails, a signal ends the process as a kill would, which loses nothing either.
-    let _ = ctrlc::set_handler(move || {
+    let handler = move || {
         if control.is_cancelled() {
             std::process::exit(130);
         }
         control.cancel();
-    });
+    };
+    // If this fails, a signal ends the process as a kill would, which loses nothing either.
+    platform::honour_nohup(|| drop(ctrlc::set_handler(handler)));
 }
 
 /// Once there is nothing left to clean up, the first signal is as good as the second.

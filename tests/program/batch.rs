@@ -20,15 +20,17 @@ fn statuses(folder: &Folder, arguments: &str, status: i32) -> Vec<String> {
 }
 
 fn start_until(folder: &Folder, arguments: &str, output: &str) -> Child {
-    let (child, start) = (
-        folder.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(),
-        Instant::now(),
-    );
+    let child = folder.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    wait_for(folder, output);
+    child
+}
+
+fn wait_for(folder: &Folder, output: &str) {
+    let start = Instant::now();
     while !folder.path(output).exists() {
         assert!(start.elapsed() < Duration::from_secs(60), "{output} never came");
         std::thread::sleep(Duration::from_millis(1));
     }
-    child
 }
 
 #[test]
@@ -112,6 +114,22 @@ fn an_interrupt_ends_a_watch_with_its_report() {
     let output = child.wait_with_output().unwrap();
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((output.status.code(), report["files"][0]["status"].as_str()), (Some(130), Some("done")));
+}
+
+#[cfg(unix)]
+#[test]
+fn under_nohup_a_batch_outlives_its_terminal() {
+    let (folder, _) = roll(1, 16);
+    let mut nohup = std::process::Command::new("nohup");
+    nohup.args([env!("CARGO_BIN_EXE_tilewright"), "batch", "in", "out", "--watch", "--device", "cpu"]);
+    nohup.current_dir(folder.path("")).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = nohup.spawn().unwrap();
+    wait_for(&folder, "out/0.ppm");
+    finish(std::process::Command::new("sh").args(["-c", &format!("kill -HUP {}", child.id())]), 0);
+    folder.noise("in/1.ppm", 16, 16);
+    wait_for(&folder, "out/1.ppm");
+    child.kill().unwrap();
+    child.wait().unwrap();
 }
 
 #[cfg(unix)]
