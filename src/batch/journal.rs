@@ -23,7 +23,7 @@ const VERSION: u32 = 1;
 /// This run's journal. It is made when the first record is added, and locked while the run lives.
 pub(super) struct Journal {
     folder: PathBuf,
-    file: Mutex<Option<File>>,
+    file: Mutex<Option<(PathBuf, File)>>,
 }
 
 impl Journal {
@@ -40,25 +40,28 @@ impl Journal {
         }
         let add = || {
             let mut slot = self.file.lock();
+            // During a watch, the output folder may be moved away or cleared, and the journal with it.
+            let open = slot.take().filter(|(path, _)| path.exists());
             // A failed write may tear a line, so that file is not put back.
-            let mut file = slot.take().map_or_else(|| self.create(), Ok)?;
+            let (path, mut file) = open.map_or_else(|| self.create(), Ok)?;
             file.write_all(lines.as_bytes())?;
-            let file = slot.insert(file).try_clone()?;
+            let file = slot.insert((path, file)).1.try_clone()?;
             drop(slot);
             if durable { file.sync_data() } else { Ok(()) }
         };
         add().in_file(&self.folder)
     }
 
-    fn create(&self) -> io::Result<File> {
+    fn create(&self) -> io::Result<(PathBuf, File)> {
         fs::create_dir_all(&self.folder)?;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let name = format!("{now:017}-{}-{:08x}.{EXTENSION}", std::process::id(), fastrand::u32(..));
-        let mut file = File::create_new(self.folder.join(name))?;
+        let path = self.folder.join(name);
+        let mut file = File::create_new(&path)?;
         platform::mark_in_use(&file);
         file.write_all(format!("{TITLE}{VERSION}\n").as_bytes())?;
         self.folder.ancestors().take(2).for_each(platform::sync_folder);
-        Ok(file)
+        Ok((path, file))
     }
 }
 

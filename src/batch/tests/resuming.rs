@@ -193,6 +193,17 @@ fn journals_are_merged_but_not_one_in_use() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_whose_output_folder_was_taken_away_keeps_records_in_the_new_one() {
+    let folders = Folders::with(&["a.png"]);
+    let living = Journal::new(&folders.order.folder);
+    folders.plan().run_into(&living, &means()).unwrap();
+    fs::rename(folders.path("out"), folders.path("delivered")).unwrap();
+    folders.plan().run_into(&living, &means()).unwrap();
+    assert_eq!(folders.run(), "a.png unchanged");
+}
+
 #[test]
 fn version_1_records_are_read_and_later_ones_refused() {
     let mut folders = Folders::with(&[]);
