@@ -59,7 +59,9 @@ impl Journal {
         let path = self.folder.join(name);
         let mut file = File::create_new(&path)?;
         platform::mark_in_use(&file);
-        file.write_all(format!("{TITLE}{VERSION}\n").as_bytes())?;
+        // An empty journal never counts as closed, so no later run would clear it.
+        let title = format!("{TITLE}{VERSION}\n");
+        file.write_all(title.as_bytes()).inspect_err(|_| drop(fs::remove_file(&path)))?;
         self.folder.ancestors().take(2).for_each(platform::sync_folder);
         Ok((path, file))
     }

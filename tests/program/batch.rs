@@ -118,6 +118,23 @@ fn an_interrupt_ends_a_watch_with_its_report() {
 
 #[cfg(unix)]
 #[test]
+fn a_full_disk_leaves_the_records_as_they_were() {
+    let (folder, _) = roll(1, 16);
+    folder.run("batch in out", 0);
+    let journals = || -> Vec<_> {
+        folder.path("out/.tilewright").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
+    };
+    let before = journals();
+    // The sound lines of a damaged journal are copied to a new one.
+    std::fs::write(&before[0], std::fs::read_to_string(&before[0]).unwrap() + "damage\n").unwrap();
+    let script =
+        format!("trap '' XFSZ; ulimit -f 0; exec '{}' batch in out", env!("CARGO_BIN_EXE_tilewright"));
+    finish(std::process::Command::new("sh").args(["-c", &script]).current_dir(folder.path("")), 1);
+    assert_eq!(journals(), before);
+}
+
+#[cfg(unix)]
+#[test]
 fn under_nohup_a_batch_outlives_its_terminal() {
     let (folder, _) = roll(1, 16);
     let mut nohup = std::process::Command::new("nohup");
