@@ -1,5 +1,7 @@
 //! Runs a planned batch. Small files share the cores and the memory budget; a huge one has them all.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use parking_lot::{Mutex, RwLock};
@@ -32,6 +34,17 @@ pub(super) fn runs_alone(item: &Item, memory_share: usize) -> bool {
     item.load.pixels >= HUGE_PIXELS || item.load.held_bytes > memory_share
 }
 
+/// The subfolders that these files need and that do not exist yet, each before its parent.
+fn missing_folders(folder: &Path, items: &[&Item]) -> Vec<PathBuf> {
+    let needed: BTreeSet<&Path> = items.iter().flat_map(|item| item.name.ancestors().skip(1)).collect();
+    needed
+        .into_iter()
+        .rev()
+        .map(|name| folder.join(name))
+        .filter(|path| path.symlink_metadata().is_err())
+        .collect()
+}
+
 impl Batch {
     /// Does every planned file, and leaves the outcome of each in its status. It fails only if
     /// cancelled, or if no file could succeed. Call it from a thread that is not rayon's.
@@ -50,6 +63,9 @@ impl Batch {
         }
         means.check_device()?;
         std::fs::create_dir_all(folder).in_file(folder)?;
+        // A folder that looks empty may hold another shard's output, which has no name yet.
+        let new_folders =
+            if self.order.shard.is_none() { missing_folders(folder, &planned) } else { Vec::new() };
 
         let slots = slots(means.threads, means.workspace.memory, planned.len());
         let work = planned.iter().map(|item| item.work()).sum();
@@ -81,6 +97,8 @@ impl Batch {
             }
             worker();
         });
+        // This removes only those that failures or a cancel have left empty.
+        new_folders.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
         control.check()
     }
 

@@ -25,6 +25,25 @@ fn a_file_that_is_cut_or_gone_costs_only_itself() {
 }
 
 #[test]
+fn a_failure_leaves_no_empty_folder_of_its_own_making() {
+    let mut folders = Folders::with(&["good/a.png", "new/deep/a.png", "old/a.png"]);
+    folders.order.recursive = true;
+    fs::create_dir_all(folders.path("out/old")).unwrap();
+    // Damage to the pixels shows only once the output has been started.
+    for path in ["in/new/deep/a.png", "in/old/a.png"].map(|name| folders.path(name)) {
+        let mut bytes = fs::read(&path).unwrap();
+        let pixels = memchr::memmem::find(&bytes, b"IDAT").unwrap() + 4;
+        bytes[pixels..pixels + 2].fill(0xff);
+        fs::write(&path, bytes).unwrap();
+    }
+    let batch = folders.plan();
+    assert_eq!(batch.totals().planned, 3);
+    batch.run(&means()).unwrap();
+    assert_eq!(outcome(&batch), "good/a.png done, new/deep/a.png failed, old/a.png failed");
+    assert_eq!(["out/new", "out/old"].map(|name| folders.path(name).exists()), [false, true]);
+}
+
+#[test]
 fn a_pause_starts_nothing_and_a_cancel_leaves_the_rest_planned() {
     let folders = Folders::with(&["a.png", "b.png"]);
     let (batch, means) = (folders.plan(), means());
