@@ -146,12 +146,17 @@ fn without_outputs<'a>(
     records: &Records,
 ) -> Vec<&'a Found> {
     let roots: HashSet<PathBuf> = order.sources.iter().map(|source| scan::resolve(source)).collect();
-    let is_output = |found: &Found| {
-        let is_from_here = |source: &Path| source.ancestors().any(|above| roots.contains(above));
-        let name = found.real.strip_prefix(folder);
-        name.is_ok_and(|name| records.of(name).any(|record| is_from_here(record.source.path())))
-    };
-    listing.iter().filter(|found| !is_output(found)).collect()
+    let is_from_here = |source: &Path| source.ancestors().any(|above| roots.contains(above));
+    let is_recorded = |name: &Path| records.of(name).any(|record| is_from_here(record.source.path()));
+    let is_output =
+        |name: &Path| is_recorded(name) || deepzoom_of(name).is_some_and(|file| is_recorded(&file));
+    listing.iter().filter(|found| !found.real.strip_prefix(folder).is_ok_and(is_output)).collect()
+}
+
+/// `a.dzi` for the tile `a_files/9/0_0.jpeg`.
+fn deepzoom_of(tile: &Path) -> Option<PathBuf> {
+    let stem = tile.ancestors().nth(2)?.to_str()?.strip_suffix("_files")?;
+    Some(format!("{stem}.dzi").into())
 }
 
 /// An old output is there until its successor is whole, so the largest of them counts twice.

@@ -122,6 +122,14 @@ fn beside_their_sources_outputs_replace_none_and_are_not_read() {
     assert_eq!(folders.grey("in/a.png"), 10);
 }
 
+#[test]
+fn deepzoom_tiles_beside_their_source_are_not_read() {
+    let mut folders = Folders::with(&["a.png"]);
+    folders.order.folder = folders.path("in");
+    (folders.order.format, folders.order.recursive) = (Some("dzi".into()), true);
+    assert_eq!([folders.run(), folders.run()], ["a.dzi done", "a.dzi unchanged"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_source_is_not_written_through() {
