@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Kind, Result, contain_panic};
+use crate::text::printable;
 
 /// Edits pictures that are too big for other editors. With no command, it opens the window.
 #[derive(Parser)]
@@ -57,12 +58,25 @@ pub(crate) fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let Err(error) = contain_panic(|| dispatch(Arguments::parse())) else { return ExitCode::SUCCESS };
+    let Err(error) = contain_panic(|| dispatch(parse())) else { return ExitCode::SUCCESS };
     print::error(&error);
     ExitCode::from(match error.kind {
         Kind::Failed => 1,
         Kind::Usage => 2,
         Kind::Cancelled => 130,
+    })
+}
+
+/// Clap's refusals quote arguments as they are, and a shell's pattern can make any file's name one.
+fn parse() -> Arguments {
+    Arguments::try_parse().unwrap_or_else(|refusal| {
+        let is_plain = |argument: &str| printable(argument) == argument;
+        if !refusal.use_stderr() || std::env::args_os().all(|argument| is_plain(&argument.to_string_lossy()))
+        {
+            refusal.exit();
+        }
+        print::refusal(&refusal.to_string());
+        std::process::exit(refusal.exit_code())
     })
 }
 

@@ -39,6 +39,12 @@ pub(super) fn error(error: &Error) {
     let _ = writeln!(std::io::stderr(), "tilewright: {error}");
 }
 
+pub(super) fn refusal(text: &str) {
+    for line in text.lines() {
+        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+    }
+}
+
 pub(super) fn warnings(file: &Path, warnings: &[String]) {
     for warning in warnings {
         let _ = writeln!(std::io::stderr(), "tilewright: warning: {}: {}", path(file), printable(warning));

@@ -133,3 +133,9 @@ fn a_name_cannot_steer_the_terminal() {
     let message = Folder::new().run("info \u{1b}[2J.tif", 1).stderr;
     assert!(!message.contains('\u{1b}') && message.contains("[2J.tif"), "{message}");
 }
+
+#[test]
+fn a_refused_argument_cannot_steer_the_terminal() {
+    let message = Folder::new().run("devices a\rb.tif", 2).stderr;
+    assert!(!message.contains('\r') && message.contains("a\\rb.tif"), "{message}");
+}
