@@ -11,6 +11,7 @@ mod control;
 mod geometry;
 mod pixel;
 mod platform;
+mod small_file;
 mod trace;
 
 mod raster;

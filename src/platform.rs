@@ -238,15 +238,3 @@ macro_rules! vectorised {
     };
 }
 pub(crate) use vectorised;
-
-/// Reads a whole file that has no business being larger than `limit` bytes.
-pub(crate) fn read_limited(path: &std::path::Path, limit: u64) -> crate::error::Result<Vec<u8>> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        let limit = crate::text::bytes(limit as usize);
-        return Err(crate::error::Error::failed(format!("the file is past the limit of {limit}")));
-    }
-    Ok(bytes)
-}

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::transfer::Transfer;
 use crate::error::{Error, InFile, Result, contain_panic};
 use crate::pass::{Cube, Curve, PointOp};
-use crate::text;
+use crate::{small_file, text};
 
 /// The profiles that can be named instead of a file.
 pub(crate) const BUILT_IN: [&str; 4] = ["srgb", "display-p3", "adobe-rgb", "linear"];
@@ -67,7 +67,7 @@ impl Profile {
         if !path.exists() && path.extension().is_none() {
             return Err(Error::failed(text::unknown("profile", name, BUILT_IN)));
         }
-        crate::platform::read_limited(&path, LARGEST_FILE).and_then(Self::parse).in_file(&path)
+        small_file::read(&path, LARGEST_FILE).and_then(Self::parse).in_file(&path)
     }
 
     pub fn icc(&self) -> &[u8] {

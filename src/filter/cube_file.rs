@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, InFile, Result};
 use crate::pass::{Cube, Curve, PointOp, Table};
-use crate::{platform, text};
+use crate::{small_file, text};
 
 const LARGEST_FILE: u64 = 512 << 20;
 
@@ -18,7 +18,7 @@ pub(crate) struct CubeFile {
 
 impl CubeFile {
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = platform::read_limited(path, LARGEST_FILE).in_file(path)?;
+        let bytes = small_file::read(path, LARGEST_FILE).in_file(path)?;
         let ops = parse(&text::decode(&bytes)).in_file(path)?;
         Ok(Self { path: std::path::absolute(path)?, checksum: crc32fast::hash(&bytes), ops })
     }

@@ -7,14 +7,14 @@ use toml::{Table, Value as Toml};
 use super::Recipe;
 use crate::error::{Error, InFile, Result};
 use crate::filter::{self, Step, Value};
-use crate::{platform, text};
+use crate::{small_file, text};
 
 const VERSION: i64 = 1;
 const LARGEST_FILE: u64 = 1 << 20;
 
 impl Recipe {
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = platform::read_limited(path, LARGEST_FILE).map_err(Error::into_usage).in_file(path)?;
+        let bytes = small_file::read(path, LARGEST_FILE).map_err(Error::into_usage).in_file(path)?;
         Self::parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new(""))).in_file(path)
     }
 

@@ -15,7 +15,7 @@ use super::settings::Settings;
 use crate::error::{Error, InFile, Result};
 use crate::recipe::Recipe;
 use crate::ui::kit::Task;
-use crate::{platform, text};
+use crate::{platform, small_file, text};
 
 const LARGEST_FILE: u64 = 4 << 20;
 
@@ -95,7 +95,7 @@ fn recover<T>(file: &Path, parse: impl Fn(&str) -> Result<T>, salvage: impl Fn(&
     if file.metadata().is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory)) {
         return Recovered { value: salvage(""), trouble: None };
     }
-    let text = platform::read_limited(file, LARGEST_FILE).map(|bytes| text::decode(&bytes));
+    let text = small_file::read(file, LARGEST_FILE).map(|bytes| text::decode(&bytes));
     match text.clone().and_then(|text| parse(&text)) {
         Ok(value) => Recovered { value, trouble: None },
         Err(error) => {
