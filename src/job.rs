@@ -91,16 +91,18 @@ impl Job<'_> {
         Ok(Outline { pipeline: chain.finish(layout.depth), warnings, metadata })
     }
 
-    /// Writes the output and gives it its name. Call it from a thread that is not rayon's.
+    /// Writes the output and gives it its name. `outline` is this job's, for the output's format.
+    /// Call it from a thread that is not rayon's.
     pub fn run(
         self,
+        outline: Outline,
         output: &Path,
         overwrite: bool,
         engine: &Engine,
         workspace: &Workspace,
     ) -> Result<Report> {
         let start = Instant::now();
-        let (finished, report) = self.write(output, overwrite, engine, workspace)?;
+        let (finished, report) = self.write(outline, output, overwrite, engine, workspace)?;
         finished.commit()?;
         workspace.control.advance(FINISHING);
         Ok(Report { seconds: start.elapsed().as_secs_f64(), ..report })
@@ -109,14 +111,14 @@ impl Job<'_> {
     /// Writes the output whole, and leaves it to the caller to give it its name.
     pub fn write(
         self,
+        outline: Outline,
         output: &Path,
         overwrite: bool,
         engine: &Engine,
         workspace: &Workspace,
     ) -> Result<(Finished, Report)> {
         let (start, named_at_start) = (Instant::now(), size_and_date(&self.picture.path));
-        let Outline { mut pipeline, mut warnings, metadata } =
-            self.outline(codec::output_format(output)?).in_file(output)?;
+        let Outline { mut pipeline, mut warnings, metadata } = outline;
         let shape = pipeline.output();
         let file = codec::create(output, shape, &metadata, &self.recipe.output.write, overwrite, workspace)?;
 

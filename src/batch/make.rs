@@ -78,15 +78,15 @@ pub(super) fn write(batch: &Batch, item: &Item, means: &Means, share: &Share) ->
     let source_seal = File::open(&item.input).and_then(|file| Seal::of(&file)).in_file(&item.input)?;
     let picture = codec::open(&item.input, order.page)?;
     let job = order.job(&picture);
-    let pipeline = job.outline(codec::output_format(&path)?).in_file(&item.input)?.pipeline;
-    let mut engine =
-        Engine::new(means.backends.decide(means.choice, &pipeline, share.copies, means.threads)?.backend);
+    let outline = job.outline(codec::output_format(&path)?).in_file(&item.input)?;
+    let decision = means.backends.decide(means.choice, &outline.pipeline, share.copies, means.threads)?;
+    let mut engine = Engine::new(decision.backend);
     (engine.threads, engine.trace) = (share.threads, means.trace.clone());
 
     let folder = path.parent().unwrap_or(&order.folder);
     std::fs::create_dir_all(folder).in_file(folder)?;
     check_holder(&path, item.replaces)?;
-    let (finished, report) = job.write(&path, item.replaces.is_some(), &engine, &share.workspace)?;
+    let (finished, report) = job.write(outline, &path, item.replaces.is_some(), &engine, &share.workspace)?;
     let record = Record {
         source: StoredPath::new(&item.real),
         source_seal,

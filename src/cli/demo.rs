@@ -58,9 +58,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let picture = codec::open(&source, None)?;
     let recipe = Recipe { steps: vec![recipe::parse_step("invert", Path::new(""))?], ..Recipe::default() };
     let job = Job { picture: &picture, recipe: &recipe, assume_profile: None };
-    let plans = job.plan(&job.outline(picture.format)?.pipeline, &engine, &workspace);
+    let outline = job.outline(picture.format)?;
+    let plans = job.plan(&outline.pipeline, &engine, &workspace);
     let report = progress::with_bar("Inverting", size.area(), &workspace.control, || {
-        job.run(&output, true, &engine, &workspace)
+        job.run(outline, &output, true, &engine, &workspace)
     })?;
     print::warnings(&source, &report.warnings);
     json.print(&report, || {

@@ -52,15 +52,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 
     let picture = codec::open(input, edit.page)?;
     let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };
-    let pipeline = job.outline(format).in_file(output)?.pipeline;
-    let decision =
-        backends.decide(machine.device.unwrap_or_default(), &pipeline, 1, rayon::current_num_threads())?;
+    let outline = job.outline(format).in_file(output)?;
+    let decision = backends.decide(
+        machine.device.unwrap_or_default(),
+        &outline.pipeline,
+        1,
+        rayon::current_num_threads(),
+    )?;
     let mut engine = Engine::new(decision.backend);
     engine.trace = trace;
 
     let report =
         progress::with_bar(&print::path(output), picture.shape.size.area(), &workspace.control, || {
-            job.run(output, *overwrite, &engine, &workspace)
+            job.run(outline, output, *overwrite, &engine, &workspace)
         })?;
     print::warnings(input, &report.warnings);
     tracing.save(engine.trace.as_deref())?;

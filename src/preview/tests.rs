@@ -53,7 +53,8 @@ impl Rig {
         let path: PathBuf = self.folder.path().join("out.tif");
         let recipe = Recipe { steps: self.request.look.steps.clone(), ..Recipe::default() };
         let job = Job { picture: &self.request.document.picture, recipe: &recipe, assume_profile: None };
-        job.run(&path, true, &Engine::new(Arc::new(Cpu::default())), &Workspace::default()).unwrap();
+        let outline = job.outline(crate::codec::output_format(&path).unwrap()).unwrap();
+        job.run(outline, &path, true, &Engine::new(Arc::new(Cpu::default())), &Workspace::default()).unwrap();
         read(&path)
     }
 }

@@ -77,7 +77,7 @@ impl Order {
         let mut engine = Engine::new(decision.backend);
         let trace = engine.trace.insert(Arc::new(Trace::default())).clone();
         let workspace = Workspace { memory: EXPORT_MEMORY, scratch: self.scratch, control };
-        let report = job.run(&self.output, self.overwrite, &engine, &workspace);
+        let report = job.run(outline, &self.output, self.overwrite, &engine, &workspace);
         let report = report.or_else(|error| check_current(picture).and(Err(error)))?;
         Ok((report, Timeline::new(&trace.spans())))
     }
