@@ -14,6 +14,7 @@ mod platform;
 mod small_file;
 mod trace;
 
+mod interrupt;
 mod raster;
 
 mod codec;

@@ -4,12 +4,11 @@ use serde_json::json;
 
 use super::options::{Machine, parse_dimensions};
 use super::print::{self, Json};
-use super::progress;
 use crate::backend::{Choice, DeviceKind, TransferRates, devices};
 use crate::bench::{Bench, Timing};
 use crate::error::Result;
 use crate::geometry::Size;
-use crate::{preview, sample, ui};
+use crate::{interrupt, preview, sample, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -32,7 +31,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { steps, window, size, json, machine } = arguments;
     let (backends, workspace) = machine.start()?;
-    progress::cancel_on_interrupt(&workspace.control);
+    interrupt::cancel(&workspace.control);
     let say = |text: String| if json.json { Ok(()) } else { print::line(&text) };
     let size = size.unwrap_or(sample::DEFAULT_SIZE);
     if *window {

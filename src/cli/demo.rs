@@ -8,12 +8,12 @@ use super::progress;
 use super::tile_plan::TilePlanSummary;
 use crate::backend::Choice;
 use crate::engine::Engine;
-use crate::error::{Error, InFile, Result};
+use crate::error::{Error, InFile, Kind, Result};
 use crate::geometry::Size;
 use crate::job::Job;
 use crate::raster::Workspace;
 use crate::recipe::{self, Recipe};
-use crate::{codec, platform, sample, ui};
+use crate::{codec, interrupt, platform, sample, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -32,7 +32,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { dir, size, json, machine } = arguments;
     let (backends, workspace) = machine.start()?;
-    progress::cancel_on_interrupt(&workspace.control);
+    interrupt::cancel(&workspace.control);
     let folder = dir.clone().unwrap_or_else(|| platform::cache_folder().join("demo"));
     std::fs::create_dir_all(&folder).in_file(&folder)?;
     let (source, output) = (folder.join("sample.tif"), folder.join("inverted.tif"));
@@ -79,10 +79,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     if json.json || !platform::has_display() {
         return Ok(());
     }
-    progress::exit_on_interrupt(&workspace.control);
-    // The job is done, and a display that cannot be used takes nothing from that.
-    if let Err(error) = ui::open(vec![source]) {
-        print::warnings(&output, &[format!("it was not shown: {error}")]);
+    match ui::open(vec![source]) {
+        // The job is done, and a display that cannot be used takes nothing from that.
+        Err(error) if error.kind == Kind::Failed => {
+            print::warnings(&output, &[format!("it was not shown: {error}")]);
+            Ok(())
+        }
+        outcome => outcome,
     }
-    Ok(())
 }

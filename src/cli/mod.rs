@@ -63,7 +63,7 @@ pub(crate) fn main() -> ExitCode {
     ExitCode::from(match error.kind {
         Kind::Failed => 1,
         Kind::Usage => 2,
-        Kind::Cancelled => 130,
+        Kind::Cancelled => crate::interrupt::STATUS,
     })
 }
 

@@ -1,34 +1,15 @@
-//! The progress bar, which is drawn only on a terminal, and Ctrl-C.
+//! The progress bar, which is drawn only on a terminal.
 
 use std::io::IsTerminal;
-use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::control::Control;
-use crate::{platform, text};
+use crate::text;
 
 const STEPS: u64 = 1000;
-
-/// The first Ctrl-C, SIGTERM or hang-up cancels, which cleans up. A second one ends the process at once.
-pub(super) fn cancel_on_interrupt(control: &Arc<Control>) {
-    let control = control.clone();
-    let handler = move || {
-        if control.is_cancelled() {
-            std::process::exit(130);
-        }
-        control.cancel();
-    };
-    // If this fails, a signal ends the process as a kill would, which loses nothing either.
-    platform::honour_nohup(|| drop(ctrlc::set_handler(handler)));
-}
-
-/// Once there is nothing left to clean up, the first signal is as good as the second.
-pub(super) fn exit_on_interrupt(control: &Control) {
-    control.cancel();
-}
 
 /// Runs `work`, which goes through this many pixels and advances `control` from 0 to 1.
 pub(super) fn with_bar<T>(label: &str, pixels: usize, control: &Control, work: impl FnOnce() -> T) -> T {

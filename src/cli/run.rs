@@ -9,6 +9,7 @@ use super::tracing::Tracing;
 use crate::codec;
 use crate::engine::Engine;
 use crate::error::{InFile, Result};
+use crate::interrupt;
 use crate::job::Job;
 
 #[derive(clap::Args)]
@@ -48,7 +49,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { input, output, overwrite, json, edit, machine, tracing } = arguments;
     let (recipe, format, trace) = (edit.recipe()?, codec::output_format(output)?, tracing.begin()?);
     let (backends, workspace) = machine.start()?;
-    progress::cancel_on_interrupt(&workspace.control);
+    interrupt::cancel(&workspace.control);
 
     let picture = codec::open(input, edit.page)?;
     let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };

@@ -13,7 +13,6 @@ mod bench;
 mod tests;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use eframe::NativeOptions;
 use egui::ViewportBuilder;
@@ -21,7 +20,7 @@ use egui::ViewportBuilder;
 pub(crate) use self::bench::bench;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::platform;
+use crate::{interrupt, platform};
 
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
@@ -39,31 +38,20 @@ pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
         dithering: false,
         ..NativeOptions::default()
     };
-    let interrupt = Control::new();
+    let signal = Control::new();
     let create = |context: &eframe::CreationContext| {
         kit::use_system_dialogs(&context.egui_ctx, true);
         let display = context.gl.as_deref().map(renderer_name);
         let mut app = app::App::new(&context.egui_ctx, state::Folders::of_user(), display, paths)?;
-        app.session.interrupt = interrupt.clone();
-        close_on_signal(context.egui_ctx.clone(), interrupt.clone());
+        app.session.interrupt = signal.clone();
+        let ctx = context.egui_ctx.clone();
+        interrupt::cancel_and_wake(&signal, move || ctx.request_repaint());
         Ok(Box::new(app) as _)
     };
     eframe::run_native(app::NAME, options, Box::new(create)).map_err(|error| {
         Error::failed(format!("cannot open a window ({error}); `tilewright run` works without a display"))
     })?;
-    interrupt.check()
-}
-
-/// The first Ctrl-C or SIGTERM closes the window, which clears up. A second one ends the process at once.
-fn close_on_signal(ctx: egui::Context, interrupt: Arc<Control>) {
-    // Signals that are ignored or handled already, as under `nohup`, are left so.
-    let _ = ctrlc::try_set_handler(move || {
-        if interrupt.is_cancelled() {
-            std::process::exit(130);
-        }
-        interrupt.cancel();
-        ctx.request_repaint();
-    });
+    signal.check()
 }
 
 #[expect(unsafe_code, reason = "OpenGL has no safe way to ask")]

@@ -10,10 +10,10 @@ use std::time::Instant;
 use self::bars::Bars;
 use super::options::{Edit, Machine};
 use super::print::{self, Json};
-use super::progress;
 use super::tracing::Tracing;
 use crate::batch::{self, Batch, Conflict, Glob, Means, News, Order, Planner, Shard, Template};
 use crate::error::{Error, Result};
+use crate::interrupt;
 use crate::recipe::parse_word;
 use crate::text::grouped;
 
@@ -89,7 +89,7 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
         return Err(Error::failed("this is a file, not a folder; \"tilewright run\" does one file")
             .in_file(&input_dir));
     }
-    progress::cancel_on_interrupt(&workspace.control);
+    interrupt::cancel(&workspace.control);
     let choice = machine.device.unwrap_or_default();
     let means = Means {
         backends: Arc::new(backends),
