@@ -2,7 +2,7 @@
 //! export all come through here.
 
 use std::path::{Path, PathBuf};
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use serde::Serialize;
 
@@ -117,7 +117,7 @@ impl Job<'_> {
         engine: &Engine,
         workspace: &Workspace,
     ) -> Result<(Finished, Report)> {
-        let (start, named_at_start) = (Instant::now(), size_and_date(&self.picture.path));
+        let start = Instant::now();
         let Outline { mut pipeline, mut warnings, metadata } = outline;
         let shape = pipeline.output();
         let file = codec::create(output, shape, &metadata, &self.recipe.output.write, overwrite, workspace)?;
@@ -150,7 +150,7 @@ impl Job<'_> {
         .in_file(&self.picture.path)?;
         let finished = file.finish()?;
         workspace.control.check()?;
-        if size_and_date(&self.picture.path) != named_at_start {
+        if !self.picture.has_its_name() {
             warnings.push(self.lost_its_name(output)?);
         }
 
@@ -194,8 +194,10 @@ impl Job<'_> {
                 Err(Error::failed("another file took this name during the job, so it was kept"))
                     .in_file(&self.picture.path)
             }
-            _ => Ok("it was moved, removed or replaced during the job; the result is made from it as it was"
-                .into()),
+            _ => {
+                Ok("it was moved, removed or replaced while in use; the result is made from it as it was"
+                    .into())
+            }
         }
     }
 
@@ -221,8 +223,4 @@ impl Job<'_> {
         self.recipe.steps.iter().try_for_each(add).in_file(&self.picture.path)?;
         Ok(chain)
     }
-}
-
-fn size_and_date(path: &Path) -> Option<(u64, Option<SystemTime>)> {
-    path.metadata().ok().map(|facts| (facts.len(), facts.modified().ok()))
 }

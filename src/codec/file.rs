@@ -123,9 +123,13 @@ impl InputFile {
         Ok(Self { file: Arc::new(file), length: facts.len() as usize, modified: facts.modified().ok() })
     }
 
+    /// Whether these are the size and date that the file had when it was opened.
+    pub fn matches(&self, facts: &std::fs::Metadata) -> bool {
+        facts.len() as usize == self.length && facts.modified().ok() == self.modified
+    }
+
     pub fn check_unchanged(&self) -> Result<()> {
-        let now = self.file.metadata()?;
-        if now.len() as usize == self.length && now.modified().ok() == self.modified {
+        if self.matches(&self.file.metadata()?) {
             Ok(())
         } else {
             Err(Error::failed("the file changed while it was in use; try again once it is complete"))

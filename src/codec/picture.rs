@@ -102,6 +102,11 @@ impl Picture {
         self.levels.iter().map(|(size, level)| (*size, guarded(level.clone()))).collect()
     }
 
+    /// Whether its path still leads to the file that was opened.
+    pub fn has_its_name(&self) -> bool {
+        self.path.metadata().is_ok_and(|facts| self.origin.file.matches(&facts))
+    }
+
     /// Fails if the file has been written to since it was opened.
     pub fn check_unchanged(&self) -> Result<()> {
         self.origin.file.check_unchanged().in_file(&self.path)
