@@ -101,11 +101,15 @@ def watch_lap(lap: int) -> None:
 
 def soak(program: Path, minutes: float, stack: ExitStack) -> dict[str, list[dict[str, float]]]:
     def start(arguments: str) -> subprocess.Popen[bytes]:
-        process = stack.enter_context(subprocess.Popen([program, *arguments.split()], stdout=subprocess.DEVNULL))
+        process = stack.enter_context(
+            subprocess.Popen([program, *arguments.split()], stdout=subprocess.DEVNULL)
+        )
         stack.callback(process.terminate)
         return process
 
-    os.environ |= {f"XDG_{kind.upper()}_HOME": str(Path(kind).resolve()) for kind in ["cache", "config", "data"]}
+    os.environ |= {
+        f"XDG_{kind.upper()}_HOME": str(Path(kind).resolve()) for kind in ["cache", "config", "data"]
+    }
     for folder in ["pictures", "inbox"]:
         Path(folder).mkdir()
     start("demo . --size 4000x2500 --json").wait()
