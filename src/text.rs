@@ -1,5 +1,7 @@
 //! Numbers, sizes and names as people read them.
 
+use std::path::{Path, PathBuf};
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(number: usize) -> String {
     let digits = number.to_string();
@@ -44,10 +46,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// For JSON, which cannot hold a name that is not Unicode.
-pub(crate) fn serialize_path<S: serde::Serializer>(
-    path: &std::path::Path,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&path.to_string_lossy())
 }
 
@@ -93,6 +92,13 @@ pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
         })
     }
     parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+}
+
+/// `a.tif` as `a-2.tif`.
+pub(crate) fn numbered(name: &Path, number: usize) -> PathBuf {
+    let mut stem = name.file_stem().unwrap_or_default().to_owned();
+    stem.push(format!("-{number}"));
+    name.with_file_name(stem).with_added_extension(name.extension().unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -13,7 +13,9 @@ use super::order::{Conflict, Order};
 use super::records::{Case, Record, Records};
 use super::scan::Found;
 use super::seal::Stamp;
+use crate::codec;
 use crate::error::{Error, InFile, Result};
+use crate::text::numbered;
 
 pub(super) struct Applicant<'a> {
     pub found: &'a Found,
@@ -67,9 +69,7 @@ pub(super) fn holder(path: &Path) -> Result<Option<Holder>> {
     };
     match look(path, Kind::File)? {
         None if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dzi")) => {
-            let mut tiles = path.file_stem().unwrap_or_default().to_owned();
-            tiles.push("_files");
-            look(&path.with_file_name(tiles), Kind::Tiles)
+            look(&codec::tiles_folder(path), Kind::Tiles)
         }
         holder => Ok(holder),
     }
@@ -268,11 +268,4 @@ impl<'a> Registry<'a> {
 
 fn output_of(other: &Path) -> Verdict {
     Verdict::Refused(format!("is also the output of {}", other.display()))
-}
-
-/// `a.tif` as `a-2.tif`.
-fn numbered(name: &Path, number: usize) -> PathBuf {
-    let mut stem = name.file_stem().unwrap_or_default().to_owned();
-    stem.push(format!("-{number}"));
-    name.with_file_name(stem).with_added_extension(name.extension().unwrap_or_default())
 }

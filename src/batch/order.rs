@@ -80,8 +80,7 @@ pub(crate) fn parse_format(typed: &str) -> Result<String> {
     if !extension.chars().all(|character| character.is_ascii_alphanumeric()) {
         return Err(Error::usage("must be an extension such as jpg or tif"));
     }
-    codec::output_format(Path::new(&format!("name.{extension}")))
-        .map_err(|error| Error::usage(error.cause))?;
+    codec::writable_format(extension)?;
     Ok(extension.to_owned())
 }
 

@@ -149,14 +149,8 @@ fn without_outputs<'a>(
     let is_from_here = |source: &Path| source.ancestors().any(|above| roots.contains(above));
     let is_recorded = |name: &Path| records.of(name).any(|record| is_from_here(record.source.path()));
     let is_output =
-        |name: &Path| is_recorded(name) || deepzoom_of(name).is_some_and(|file| is_recorded(&file));
+        |name: &Path| is_recorded(name) || codec::owner_of_tiles(name).is_some_and(|file| is_recorded(&file));
     listing.iter().filter(|found| !found.real.strip_prefix(folder).is_ok_and(is_output)).collect()
-}
-
-/// `a.dzi` for the tile `a_files/9/0_0.jpeg`.
-fn deepzoom_of(tile: &Path) -> Option<PathBuf> {
-    let stem = tile.ancestors().nth(2)?.to_str()?.strip_suffix("_files")?;
-    Some(format!("{stem}.dzi").into())
 }
 
 /// An old output is there until its successor is whole, so the largest of them counts twice.
@@ -203,7 +197,7 @@ impl Survey {
         let extension = extension_for(order, &found.path, picture.as_ref().ok());
         let size = picture.as_ref().ok().map(|picture| picture.orientation.apply(picture.shape.size));
         let forecast = |picture: Picture| {
-            let format = codec::output_format(&Path::new("name").with_extension(&extension))?;
+            let format = codec::writable_format(&extension)?;
             let outline = order.job(&picture).outline(format)?;
             let (input, output) = (picture.shape, outline.pipeline.output());
             let held = |streams: bool, bytes: usize| if streams { 0 } else { HELD_COPIES * bytes };

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::tile_plan::TilePlanSummary;
-use crate::codec::{self, FORMATS, Format, Picture};
+use crate::codec::{self, Picture};
 use crate::colour::Profile;
 use crate::engine::Engine;
 use crate::error::{InFile, Result};
@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let picture = codec::open(file, edit.page)?;
     let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };
     // TIFF holds whatever the steps make, so the plan is theirs alone.
-    let pipeline = job.outline(format_named("TIFF")).in_file(file)?.pipeline;
+    let pipeline = job.outline(codec::writable_format("tif")?).in_file(file)?.pipeline;
     let decision =
         backends.decide(machine.device.unwrap_or_default(), &pipeline, 1, rayon::current_num_threads())?;
     let engine = Engine::new(decision.backend);
@@ -84,10 +84,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 
 /// What the formats that carry metadata at all would have to drop.
 fn dropped(picture: &Picture) -> Vec<String> {
-    let formats = ["TIFF", "PNG", "JPEG"].map(format_named);
-    formats.into_iter().flat_map(|format| format.would_drop(&picture.metadata)).collect()
-}
-
-fn format_named(name: &str) -> &'static Format {
-    FORMATS.iter().copied().find(|format| format.name == name).expect("the table has this format")
+    let formats = ["tif", "png", "jpg"].into_iter().flat_map(codec::writable_format);
+    formats.flat_map(|format| format.would_drop(&picture.metadata)).collect()
 }

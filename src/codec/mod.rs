@@ -49,6 +49,6 @@ pub(crate) use format::Format;
 pub(crate) use metadata::Metadata;
 pub(crate) use options::{Chroma, Compression, WriteOptions};
 pub(crate) use output::{Finished, create};
-pub(crate) use pending::Pending;
+pub(crate) use pending::{Pending, owner_of_tiles, tiles_folder};
 pub(crate) use picture::{Picture, is_picture, open};
-pub(crate) use table::{FORMATS, output_format};
+pub(crate) use table::{FORMATS, output_format, writable_format};

@@ -17,6 +17,7 @@ use crate::platform;
 
 const PREFIX: &str = ".tilewright-";
 const SUFFIX: &str = ".part";
+const TILES: &str = "_files";
 /// The names inside a staging folder.
 const LOCK: &str = "lock";
 const NEW: &str = "new";
@@ -110,6 +111,19 @@ impl Pending {
     }
 }
 
+/// `a_files` for the DeepZoom file `a.dzi`.
+pub(crate) fn tiles_folder(file: &Path) -> PathBuf {
+    let mut name = file.file_stem().unwrap_or_default().to_owned();
+    name.push(TILES);
+    file.with_file_name(name)
+}
+
+/// `a.dzi` for the tile `a_files/9/0_0.jpeg`.
+pub(crate) fn owner_of_tiles(tile: &Path) -> Option<PathBuf> {
+    let stem = tile.ancestors().nth(2)?.to_str()?.strip_suffix(TILES)?;
+    Some(format!("{stem}.dzi").into())
+}
+
 /// A hidden folder that holds the new folder until it is whole, and the old one afterwards.
 struct Staging {
     /// Declared first, since Windows cannot remove a folder with an open file in it.
@@ -120,9 +134,7 @@ struct Staging {
 
 impl Staging {
     fn new(file: &Path, overwrite: bool) -> Result<Self> {
-        let mut name = file.file_stem().unwrap_or_default().to_owned();
-        name.push("_files");
-        let target = follow_links(&file.with_file_name(name))?;
+        let target = follow_links(&tiles_folder(file))?;
         check_replaceable(&target, overwrite)?;
         let folder = hidden().tempdir_in(parent(&target))?;
         let lock = File::create(folder.path().join(LOCK))?;

@@ -1,10 +1,11 @@
 //! The one table of formats, which drives detection, file dialogs, help and the manual.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::format::Format;
 use super::{bmp, deepzoom, heif, jpeg, jxl, png, pnm, psd, simple, tiff, webp};
-use crate::error::{Error, Result};
+use crate::error::{Error, InFile, Result};
 
 /// Detection tries them in this order. TGA, which has no signature, comes last.
 pub(crate) static FORMATS: &[&Format] = &[
@@ -28,7 +29,12 @@ pub(crate) static FORMATS: &[&Format] = &[
 
 /// The format that an output's extension asks for.
 pub(crate) fn output_format(path: &Path) -> Result<&'static Format> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    writable_format(path.extension().unwrap_or_default()).in_file(path)
+}
+
+/// The format that has this extension, in any letter case.
+pub(crate) fn writable_format(extension: impl AsRef<OsStr>) -> Result<&'static Format> {
+    let extension = extension.as_ref().to_string_lossy().to_lowercase();
     let problem = match FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str())) {
         Some(format) if format.can_write() => return Ok(format),
         Some(format) => format!("{} (.{extension}) is read but not written", format.name),
@@ -37,5 +43,5 @@ pub(crate) fn output_format(path: &Path) -> Result<&'static Format> {
     };
     let choices: Vec<_> =
         FORMATS.iter().filter(|each| each.can_write()).map(|each| each.extensions[0]).collect();
-    Err(Error::usage(format!("{problem}; choose from {}", choices.join(", "))).in_file(path))
+    Err(Error::usage(format!("{problem}; choose from {}", choices.join(", "))))
 }

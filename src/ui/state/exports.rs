@@ -20,6 +20,7 @@ use crate::job::{Job, Report};
 use crate::preview::check_current;
 use crate::raster::Workspace;
 use crate::recipe::Recipe;
+use crate::text::numbered;
 use crate::trace::Trace;
 use crate::ui::kit::{Task, file_name};
 
@@ -57,12 +58,7 @@ impl Order {
                 _ if self.output.symlink_metadata().is_err() && !queued.contains(&self.output) => break,
                 IfTaken::Replace => break,
                 IfTaken::Ask => return Ok(None),
-                IfTaken::KeepBoth => {
-                    let mut name = wanted.file_stem().unwrap_or_default().to_owned();
-                    name.push(format!("-{number}."));
-                    name.push(wanted.extension().unwrap_or_default());
-                    self.output.set_file_name(name);
-                }
+                IfTaken::KeepBoth => self.output = numbered(&wanted, number),
             }
         }
         Ok(Some(self))
