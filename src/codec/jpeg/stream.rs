@@ -115,6 +115,16 @@ impl Stream {
         self.process & 8 != 0
     }
 
+    pub(super) fn largest_sampling(&self) -> Size {
+        let samplings = self.components.iter().map(|each| each.sampling);
+        samplings.fold(Size::new(1, 1), |a, b| Size::new(a.width.max(b.width), a.height.max(b.height)))
+    }
+
+    /// The MCUs between the restart markers of the first scan, or 0 if it has none.
+    pub(super) fn restart_interval(&self) -> usize {
+        bodies(&self.segments, marker::DRI, &[]).last().map_or(0, |body| Order::Big.number(body))
+    }
+
     /// The header of the first scan.
     pub(super) fn scan(&self) -> &[u8] {
         &self.segments[self.segments.len() - 1].body

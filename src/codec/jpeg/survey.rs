@@ -7,6 +7,7 @@ use super::segment::marker;
 use super::stream::Stream;
 use crate::codec::file::{Order, damaged};
 use crate::error::Result;
+use crate::geometry::Size;
 
 pub(super) struct Survey {
     /// The bytes of the stream's data that come before its end marker.
@@ -14,16 +15,21 @@ pub(super) struct Survey {
     /// For each component, a bit for each coefficient that has been sent down to its last bit.
     finished: [u64; 4],
     started: [bool; 4],
+    /// The MCUs between restart markers, and the markers that the latest scan still owes.
+    interval: usize,
+    restarts_due: usize,
 }
 
 impl Survey {
-    /// Fails if the end marker is missing, or a whole component.
+    /// Fails if the end marker is missing, or a whole component, or the last intervals of the last scan.
     pub fn new(stream: &Stream) -> Result<Self> {
         let absent = |index| index >= stream.channels();
         let mut survey = Self {
             length: 0,
             finished: std::array::from_fn(|index| if absent(index) { u64::MAX } else { 0 }),
             started: std::array::from_fn(absent),
+            interval: stream.restart_interval(),
+            restarts_due: 0,
         };
         survey.note(stream, stream.scan());
         let mut input = stream.file.cursor(stream.data.clone());
@@ -34,7 +40,9 @@ impl Survey {
                 code = input.byte()?;
             }
             match code {
-                0 | 1 | marker::RST0..=marker::SOI => {}
+                0 | 1 | marker::SOI => {}
+                marker::RST0..marker::SOI => survey.restarts_due = survey.restarts_due.saturating_sub(1),
+                marker::EOI if survey.restarts_due > 0 => return Err(damaged("its last scan ends early")),
                 marker::EOI if survey.started == [true; 4] => {
                     return Ok(Self { length: after - 1, ..survey });
                 }
@@ -43,8 +51,10 @@ impl Survey {
                     let mut body =
                         vec![0; Order::Big.number(&[input.byte()?, input.byte()?]).saturating_sub(2)];
                     input.read_exact(&mut body)?;
-                    if code == marker::SOS {
-                        survey.note(stream, &body);
+                    match code {
+                        marker::SOS => survey.note(stream, &body),
+                        marker::DRI => survey.interval = Order::Big.number(&body),
+                        _ => {}
                     }
                 }
             }
@@ -63,11 +73,25 @@ impl Survey {
             (true, 0) => (*first..=(*last).min(63)).map(|coefficient| 1u64 << coefficient).sum(),
             (true, _) => 0,
         };
+        let mut samplings = Vec::new();
         for (index, component) in stream.components.iter().enumerate() {
             if selectors.iter().step_by(2).any(|id| *id == component.id) {
                 self.started[index] = true;
                 self.finished[index] |= band;
+                samplings.push(component.sampling);
             }
         }
+        self.restarts_due = match self.interval {
+            0 => 0,
+            interval => (mcus(stream, &samplings) - 1) / interval,
+        };
     }
+}
+
+/// The MCUs in a scan of components with these samplings. That of a lone component is one block.
+fn mcus(stream: &Stream, samplings: &[Size]) -> usize {
+    let (side, most) = (if stream.is_lossless() { 1 } else { 8 }, stream.largest_sampling());
+    let own = if let [only] = samplings { *only } else { Size::new(1, 1) };
+    (stream.size.width * own.width).div_ceil(side * most.width)
+        * (stream.size.height * own.height).div_ceil(side * most.height)
 }

@@ -50,6 +50,17 @@ fn a_jpeg_of_several_scans_that_ends_inside_one_is_an_error() {
 }
 
 #[test]
+fn a_progressive_jpeg_that_ends_at_a_restart_marker_is_an_error() {
+    for options in ["-sample 2x2", "-sample 1x1 -arithmetic", "-grayscale"] {
+        let (file, _) = jpeg(&format!("-progressive -restart 3B {options}"));
+        assert_eq!(warnings(&file), "", "{options}");
+        samples(&file);
+        let last = file.windows(2).rposition(|pair| matches!(pair, [0xff, 0xd0..=0xd7])).unwrap();
+        assert!(refusal(&ended_at(&file, last)).contains("ends early"), "{options}");
+    }
+}
+
+#[test]
 fn a_jpeg_that_lacks_scans_is_a_warning_and_one_that_lacks_a_colour_an_error() {
     let (file, scans) = jpeg("-progressive");
     assert!(warnings(&ended_at(&file, scans[4])).contains("scans are missing"));

@@ -55,9 +55,7 @@ impl Scan {
             .iter()
             .map(|each| if stream.channels() == 1 { Size::new(1, 1) } else { each.sampling })
             .collect();
-        let most = samplings
-            .iter()
-            .fold(Size::default(), |a, b| Size::new(a.width.max(b.width), a.height.max(b.height)));
+        let most = if stream.channels() == 1 { samplings[0] } else { stream.largest_sampling() };
         let divides =
             |each: &Size| most.width.is_multiple_of(each.width) && most.height.is_multiple_of(each.height);
         let selectors = stream.scan()[1..].as_chunks().0;
@@ -99,8 +97,7 @@ impl Scan {
         }
         let mcu = Size::new(8 * most.width, 8 * most.height);
         let grid = Size::new(stream.size.width.div_ceil(mcu.width), stream.size.height.div_ceil(mcu.height));
-        let stated = bodies(&stream.segments, marker::DRI, &[]).last().map(|body| Order::Big.number(body));
-        let interval = stated.filter(|&count| count > 0).unwrap_or(usize::MAX);
+        let interval = Some(stream.restart_interval()).filter(|&count| count > 0).unwrap_or(usize::MAX);
         Ok(Some(Self { stream: stream.clone(), planes, blocks, mcu, grid, interval }))
     }
 
