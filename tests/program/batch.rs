@@ -3,7 +3,9 @@
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::{Folder, finish, inverted};
+#[cfg(unix)]
+use crate::support::finish;
+use crate::support::{Folder, inverted};
 
 /// With `in/0.ppm` and so on, all alike. Returns their samples too.
 fn roll(count: usize, side: usize) -> (Folder, Vec<u8>) {
