@@ -48,6 +48,19 @@ pub(crate) fn total_memory() -> usize {
     system.total_memory().min(container).max(256 << 20) as usize
 }
 
+/// Hands freed memory back to the system. glibc would keep it for the thread that allocated it.
+pub(crate) fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the standard library has no such call")]
+    {
+        // SAFETY: this is glibc's signature, and any thread may call it with any number.
+        unsafe extern "C" {
+            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 pub(crate) fn has_display() -> bool {
     let named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos")) || named("DISPLAY") || named("WAYLAND_DISPLAY")

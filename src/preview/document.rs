@@ -12,6 +12,7 @@ use crate::engine::Engine;
 use crate::error::{Error, InFile, Result, contain_panic};
 use crate::filter::{Chain, Group, Step};
 use crate::geometry::Size;
+use crate::platform;
 use crate::raster::pyramid::{Pyramid, top_level};
 use crate::raster::{Input, Shape, Source, Workspace};
 
@@ -144,7 +145,11 @@ impl Drop for Document {
         self.workspace.control.cancel();
         // Closing a scratch file of many gigabytes waits for the disk.
         let loading = std::mem::take(&mut self.loading);
-        std::thread::Builder::new().spawn(move || drop(loading)).ok();
+        let free = move || {
+            drop(loading);
+            platform::return_free_memory();
+        };
+        std::thread::Builder::new().spawn(free).ok();
     }
 }
 
