@@ -36,7 +36,7 @@ const INPUT_HELP: &str = "Its format is told from its content";
 
 fn input_help() -> String {
     let read = codec::FORMATS.iter().filter(|format| format.can_read());
-    read.fold(format!("{INPUT_HELP}:"), |text, format| format!("{text}\n{}: {}", format.name, format.reads))
+    read.fold(format!("{INPUT_HELP}:"), |text, format| format!("{text}\n\n{}: {}", format.name, format.reads))
 }
 
 fn output_help() -> String {
