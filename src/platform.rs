@@ -48,6 +48,24 @@ pub(crate) fn total_memory() -> usize {
     system.total_memory().min(container).max(256 << 20) as usize
 }
 
+/// Keeps a process that runs for days near the size of what it holds. Left to itself, glibc comes to
+/// keep up to 64 MiB of freed memory for each thread.
+pub(crate) fn hoard_little_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the standard library has no such call")]
+    {
+        use std::ffi::c_int;
+        const M_TRIM_THRESHOLD: c_int = -1;
+        const M_MMAP_THRESHOLD: c_int = -3;
+        // SAFETY: this is glibc's signature, and these two settings take any size at any time.
+        unsafe extern "C" {
+            safe fn mallopt(setting: c_int, value: c_int) -> c_int;
+        }
+        mallopt(M_TRIM_THRESHOLD, 4 << 20);
+        mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    }
+}
+
 /// Hands freed memory back to the system. glibc would keep it for the thread that allocated it.
 pub(crate) fn return_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -69,6 +87,17 @@ pub(crate) fn has_display() -> bool {
 /// Where scratch files go by default. The temporary folder is often in memory, so it comes last.
 pub(crate) fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tilewright")
+}
+
+/// Mesa maps a file in the cache folder, and dies of a bus error if the disk has no room for it.
+/// Call this before any thread is started.
+pub(crate) fn avoid_full_shader_cache() {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "Mesa takes this setting only from the environment")]
+    if dirs::cache_dir().is_some_and(|cache| fs4::available_space(cache).is_ok_and(|free| free < 16 << 20)) {
+        // SAFETY: no other thread exists to read the environment.
+        unsafe { std::env::set_var("MESA_SHADER_CACHE_DISABLE", "true") };
+    }
 }
 
 /// winit has no file drop on Wayland, so X11 (XWayland) is asked for wherever it is running.

@@ -84,6 +84,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
     match arguments.command {
         None => {
             crate::platform::close_own_console();
+            crate::platform::avoid_full_shader_cache();
             crate::ui::open(arguments.paths)
         }
         Some(Command::Run(arguments)) => run::run(&arguments),

@@ -24,6 +24,7 @@ use crate::{interrupt, platform};
 
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
+    platform::hoard_little_memory();
     let viewport = ViewportBuilder::default()
         .with_title(app::NAME)
         .with_app_id("tilewright")
