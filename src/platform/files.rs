@@ -1,0 +1,144 @@
+//! Reading, writing, naming and locking files.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+/// Fills `buffer` from `offset`. Threads may share the file.
+pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset);
+    #[cfg(windows)]
+    return transfer_all(buffer.len(), io::ErrorKind::UnexpectedEof, |done| {
+        std::os::windows::fs::FileExt::seek_read(file, &mut buffer[done..], offset + done as u64)
+    });
+}
+
+/// Writes all of `bytes` at `offset`. Threads may share the file.
+pub(crate) fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::write_all_at(file, bytes, offset);
+    #[cfg(windows)]
+    return transfer_all(bytes.len(), io::ErrorKind::WriteZero, |done| {
+        std::os::windows::fs::FileExt::seek_write(file, &bytes[done..], offset + done as u64)
+    });
+}
+
+#[cfg(windows)]
+fn transfer_all(
+    length: usize,
+    stalled: io::ErrorKind,
+    mut step: impl FnMut(usize) -> io::Result<usize>,
+) -> io::Result<()> {
+    let mut done = 0;
+    while done < length {
+        match step(done)? {
+            0 => return Err(stalled.into()),
+            count => done += count,
+        }
+    }
+    Ok(())
+}
+
+/// A file in `folder` that has no name until [`name_file`] gives it one, where the system has such.
+pub(crate) fn unnamed_file(folder: &Path) -> Option<File> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
+        descriptor_path(&file).exists().then_some(file)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = folder;
+        None
+    }
+}
+
+/// Names a file from [`unnamed_file`]. It fails if the name is taken.
+pub(crate) fn name_file(file: &File, name: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        Ok(linkat(CWD, descriptor_path(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (file, name);
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn descriptor_path(file: &File) -> std::path::PathBuf {
+    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
+}
+
+/// Gives a file the owner and permissions of the one that it will replace, as far as is allowed.
+pub(crate) fn inherit_access(file: &File, old: &std::fs::Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid()))).ok();
+    }
+    file.set_permissions(old.permissions()).ok();
+}
+
+/// Asks the system to start writing part of a file to the disk, and does not wait.
+pub(crate) fn start_write_back(file: &File, range: std::ops::Range<u64>) {
+    // This advice starts the write-back of dirty pages, and drops only those that are clean.
+    #[cfg(target_os = "linux")]
+    {
+        let length = std::num::NonZero::new(range.end - range.start);
+        rustix::fs::fadvise(file, range.start, length, rustix::fs::Advice::DontNeed).ok();
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (file, range);
+}
+
+/// When a file or its attributes last changed, in nanoseconds from 1970. Windows does not say.
+pub(crate) fn change_time(facts: &std::fs::Metadata) -> i64 {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        facts.ctime().wrapping_mul(1_000_000_000).wrapping_add(facts.ctime_nsec())
+    }
+    #[cfg(not(unix))]
+    {
+        let _ = facts;
+        0
+    }
+}
+
+/// Shows other processes that this one has the file open, and leaves them free to read it.
+pub(crate) fn mark_in_use(file: &File) {
+    // A lock on Windows would keep readers out, but there the sharing mode tells who has a file open.
+    if cfg!(unix) {
+        file.try_lock().ok();
+    }
+}
+
+/// Whether it is certain that no process has marked the file with [`mark_in_use`].
+pub(crate) fn is_out_of_use(path: &Path) -> bool {
+    let mut options = File::options();
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+    options.read(true).write(true).open(path).is_ok_and(|file| file.try_lock().is_ok())
+}
+
+/// Makes the names in a folder durable. Windows, and some file systems, have no such call.
+pub(crate) fn sync_folder(folder: &Path) {
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+}
+
+/// Makes everything under a folder durable.
+pub(crate) fn sync_tree(folder: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    return Ok(rustix::fs::syncfs(File::open(folder)?)?);
+    #[cfg(not(target_os = "linux"))]
+    std::fs::read_dir(folder)?.try_for_each(|entry| match entry?.path() {
+        path if path.is_dir() => sync_tree(&path),
+        path => File::options().write(true).open(path)?.sync_all(),
+    })
+}
