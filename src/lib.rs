@@ -3,49 +3,37 @@
 //! The crate is an application: [`main`] is its whole public interface. The modules below are
 //! listed from the bottom up, and each imports only from those before it.
 
-mod text;
+mod base;
 
-mod error;
+mod system;
 
-mod control;
-mod geometry;
-mod pixel;
-mod platform;
-mod small_file;
-mod trace;
-
-mod interrupt;
 mod raster;
 
 mod codec;
-mod histogram;
-mod pass;
+mod graph;
 
 mod colour;
 mod plan;
 
 mod backend;
-mod filter;
-
-mod recipe;
+mod filters;
 
 mod engine;
+mod recipe;
 
 mod job;
-mod sample;
-
-mod bench;
-#[cfg(test)]
-mod manual;
-mod preview;
 
 mod batch;
+mod demo;
 
-#[cfg(any(test, fuzzing))]
-mod fuzz;
+mod preview;
+
 mod ui;
 
 mod cli;
+
+#[cfg(any(test, fuzzing))]
+mod testing;
 
 /// Runs the program with this process's arguments, and returns its exit status.
 #[must_use]
@@ -56,5 +44,5 @@ pub fn main() -> std::process::ExitCode {
 /// The fuzzer's way into the parsers.
 #[cfg(fuzzing)]
 pub fn fuzz(parser: &str, bytes: &[u8]) {
-    fuzz::exercise(parser, bytes).ok();
+    testing::fuzz::exercise(parser, bytes).ok();
 }

@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use super::contract::{Backend, Caps};
 use super::cpu::Cpu;
 use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
-use crate::error::{Error, Result};
-use crate::pass::Pipeline;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::graph::Pipeline;
 
 /// Loading OpenCL, making a context and fetching programs from the driver's cache, in seconds.
 const GPU_START_UP: f64 = 0.5;

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 
-use crate::control::Control;
-use crate::pass::Stage;
+use crate::base::control::Control;
+use crate::base::trace::Trace;
+use crate::graph::Stage;
 use crate::plan::{Limits, TilePlan};
 use crate::raster::{Rows, RowsMut};
-use crate::trace::Trace;
 
 pub(crate) trait Backend: Send + Sync {
     /// The OpenCL device's index in [`super::devices`], or `None` for the CPU.

@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use super::order::Order;
 use super::records::Upkeep;
 use super::seal::Stamp;
-use crate::control::Control;
-use crate::error::Error;
-use crate::geometry::Size;
+use crate::base::control::Control;
+use crate::base::error::Error;
+use crate::base::geometry::Size;
 
 /// Opening, syncing and recording a file take about as long as this many pixels.
 const OVERHEAD: f64 = 200e3;
@@ -155,7 +155,8 @@ impl Totals {
             (self.skipped, skipped),
             (self.failed, failed),
         ];
-        let phrase = |(count, word)| (count > 0).then(|| format!("{} {word}", crate::text::grouped(count)));
+        let phrase =
+            |(count, word)| (count > 0).then(|| format!("{} {word}", crate::base::text::grouped(count)));
         counts.into_iter().filter_map(phrase).collect()
     }
 }
@@ -191,8 +192,8 @@ impl Batch {
 
     /// `about 610 MiB; 212 GiB free`.
     pub fn space(&self) -> String {
-        let free = self.free_bytes.map(|free| format!("; {} free", crate::text::bytes(free)));
-        format!("about {}{}", crate::text::bytes(self.needed_bytes), free.unwrap_or_default())
+        let free = self.free_bytes.map(|free| format!("; {} free", crate::base::text::bytes(free)));
+        format!("about {}{}", crate::base::text::bytes(self.needed_bytes), free.unwrap_or_default())
     }
 
     /// Takes over what an earlier round of a watch found out about files that are still the same, so

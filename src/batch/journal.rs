@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, InFile, Result};
-use crate::platform;
+use crate::base::error::{Error, InFile, Result};
+use crate::system;
 
 pub(super) const FOLDER: &str = ".tilewright";
 const EXTENSION: &str = "records";
@@ -58,11 +58,11 @@ impl Journal {
         let name = format!("{now:017}-{}-{:08x}.{EXTENSION}", std::process::id(), fastrand::u32(..));
         let path = self.folder.join(name);
         let mut file = File::create_new(&path)?;
-        platform::mark_in_use(&file);
+        system::mark_in_use(&file);
         // An empty journal never counts as closed, so no later run would clear it.
         let title = format!("{TITLE}{VERSION}\n");
         file.write_all(title.as_bytes()).inspect_err(|_| drop(fs::remove_file(&path)))?;
-        self.folder.ancestors().take(2).for_each(platform::sync_folder);
+        self.folder.ancestors().take(2).for_each(system::sync_folder);
         Ok((path, file))
     }
 }
@@ -145,5 +145,5 @@ pub(super) fn aside(path: &Path) -> PathBuf {
 
 /// Whether nothing more will be added. A run marks its journal before it writes to it.
 pub(super) fn is_closed(path: &Path) -> bool {
-    path.metadata().is_ok_and(|facts| facts.len() > 0) && platform::is_out_of_use(path)
+    path.metadata().is_ok_and(|facts| facts.len() > 0) && system::is_out_of_use(path)
 }

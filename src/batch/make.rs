@@ -10,11 +10,11 @@ use super::names::holder;
 use super::records::{Record, StoredPath};
 use super::seal::{Seal, Stamp};
 use crate::backend::{Backends, Choice};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::trace::Trace;
 use crate::codec::{self, Finished};
 use crate::engine::Engine;
-use crate::error::{Error, InFile, Result};
-use crate::raster::Workspace;
-use crate::trace::Trace;
+use crate::system::Workspace;
 
 /// What a batch may use.
 #[derive(Clone)]

@@ -13,9 +13,9 @@ use super::order::{Conflict, Order};
 use super::records::{Case, Record, Records};
 use super::scan::Found;
 use super::seal::Stamp;
+use crate::base::error::{Error, InFile, Result};
+use crate::base::text::numbered;
 use crate::codec;
-use crate::error::{Error, InFile, Result};
-use crate::text::numbered;
 
 pub(super) struct Applicant<'a> {
     pub found: &'a Found,

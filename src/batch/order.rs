@@ -6,9 +6,9 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::template::Template;
+use crate::base::error::{Error, Result};
 use crate::codec::{self, Picture};
 use crate::colour::Profile;
-use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::recipe::Recipe;
 

@@ -15,11 +15,11 @@ use super::records::{Case, Records};
 use super::scan::{self, Found};
 use super::seal::Stamp;
 use super::template::{self, Values};
+use crate::base::control::Control;
+use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::geometry::Size;
 use crate::codec::{self, Picture};
-use crate::control::Control;
-use crate::error::{Error, InFile, Result, contain_panic};
-use crate::filter::Value;
-use crate::geometry::Size;
+use crate::filters::Value;
 
 /// A format that does not stream holds the picture about this many times while it is coded.
 const HELD_COPIES: usize = 3;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::journal::{self, Journal, Reading};
 use super::seal::{Seal, Stamp};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// With more journals than this, those of finished runs are merged.
 pub(super) const MOST_JOURNALS: usize = 8;

@@ -9,9 +9,8 @@ use parking_lot::{Mutex, RwLock};
 use super::board::{Batch, Item, Status};
 use super::journal::Journal;
 use super::make::{Means, Share, make};
-use crate::error::{InFile, Kind, Result, contain_panic};
-use crate::platform;
-use crate::raster::Workspace;
+use crate::base::error::{InFile, Kind, Result, contain_panic};
+use crate::system::{self, Workspace};
 
 /// From here up, one file keeps every core busy for long enough that its start and end do not count.
 const HUGE_PIXELS: usize = 100_000_000;
@@ -101,7 +100,7 @@ impl Batch {
         // This removes only those that failures or a cancel have left empty.
         new_folders.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
         // A watch or a window may now sit idle for hours.
-        platform::return_free_memory();
+        system::return_free_memory();
         control.check()
     }
 

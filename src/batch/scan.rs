@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::order::Order;
 use super::seal::Stamp;
+use crate::base::control::Control;
+use crate::base::error::{Error, InFile, Result};
+use crate::base::text::natural_order;
 use crate::codec::{self, FORMATS};
-use crate::control::Control;
-use crate::error::{Error, InFile, Result};
-use crate::text::natural_order;
 
 /// What systems and network disks keep for themselves, though without a dot.
 const SYSTEM_FOLDERS: [&str; 5] =

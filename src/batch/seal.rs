@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use crate::platform;
+use crate::system;
 
 /// A sample is this many blocks, spread evenly. A file that is no larger is read whole.
 const BLOCKS: u64 = 16;
@@ -29,7 +29,7 @@ impl Stamp {
             Ok(after) => after.as_nanos() as i64,
             Err(before) => (before.duration().as_nanos() as i64).wrapping_neg(),
         };
-        Self { bytes: facts.len(), modified, touched: platform::change_time(facts) }
+        Self { bytes: facts.len(), modified, touched: system::change_time(facts) }
     }
 
     /// Whether the two agree in all that survives a move to another disk.
@@ -53,7 +53,7 @@ impl Seal {
         let stride = BLOCK.max(stamp.bytes.saturating_sub(BLOCK) / (BLOCKS - 1));
         for offset in (0..BLOCKS).map(|index| index * stride).take_while(|&offset| offset < stamp.bytes) {
             let block = &mut buffer[..BLOCK.min(stamp.bytes - offset) as usize];
-            platform::read_at(file, block, offset)?;
+            system::read_at(file, block, offset)?;
             sum.update(block);
         }
         Ok(Self { stamp, sample: sum.finalize() })

@@ -4,9 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::base::text;
 
 const FIELDS: [(&str, Field); 6] = [
     ("stem", Field::Stem),

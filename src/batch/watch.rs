@@ -20,7 +20,7 @@ use super::preflight::Planner;
 use super::records::Case;
 use super::scan::{self, Found};
 use super::seal::Stamp;
-use crate::error::{Error, Kind, Result};
+use crate::base::error::{Error, Kind, Result};
 
 /// A file is taken to be whole once it has stayed the same for this long.
 pub(super) const QUIET: Duration = Duration::from_secs(2);

@@ -5,10 +5,12 @@ use serde_json::json;
 use super::options::{Machine, parse_dimensions};
 use super::print::{self, Json};
 use crate::backend::{Choice, DeviceKind, TransferRates, devices};
-use crate::bench::{Bench, Timing};
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::{interrupt, preview, sample, ui};
+use crate::base::error::Result;
+use crate::base::geometry::Size;
+use crate::demo::filter_bench::{Bench, Timing};
+use crate::demo::sample;
+use crate::system::interrupt;
+use crate::{preview, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -68,7 +70,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
                 &timing;
             say(format!(
                 "  {milliseconds:7.1} ms {pixels:5.0} MP/s {bytes:5.1} GB/s  {}",
-                crate::text::printable(steps)
+                crate::base::text::printable(steps)
             ))?;
             timings.push(timing);
         }

@@ -7,13 +7,14 @@ use super::print::{self, Json};
 use super::progress;
 use super::tile_plan::TilePlanSummary;
 use crate::backend::Choice;
+use crate::base::error::{Error, InFile, Kind, Result};
+use crate::base::geometry::Size;
+use crate::demo::sample;
 use crate::engine::Engine;
-use crate::error::{Error, InFile, Kind, Result};
-use crate::geometry::Size;
 use crate::job::Job;
-use crate::raster::Workspace;
 use crate::recipe::{self, Recipe};
-use crate::{codec, interrupt, platform, sample, ui};
+use crate::system::{self, Workspace, interrupt};
+use crate::{codec, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -33,7 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { dir, size, json, machine } = arguments;
     let (backends, workspace) = machine.start()?;
     interrupt::cancel(&workspace.control);
-    let folder = dir.clone().unwrap_or_else(|| platform::cache_folder().join("demo"));
+    let folder = dir.clone().unwrap_or_else(|| system::cache_folder().join("demo"));
     std::fs::create_dir_all(&folder).in_file(&folder)?;
     let (source, output) = (folder.join("sample.tif"), folder.join("inverted.tif"));
     let mark = folder.join(".tilewright-demo");
@@ -76,7 +77,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
                 )]);
         print::table(rows)
     })?;
-    if json.json || !platform::has_display() {
+    if json.json || !system::has_display() {
         return Ok(());
     }
     match ui::open(vec![source]) {

@@ -2,8 +2,8 @@
 
 use super::print::{self, Json};
 use crate::backend::{DeviceInfo, DeviceKind, devices};
-use crate::error::Result;
-use crate::text::bytes;
+use crate::base::error::Result;
+use crate::base::text::bytes;
 
 pub(super) fn run(json: Json) -> Result<()> {
     json.print(&devices(), || {

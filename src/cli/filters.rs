@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::print::{self, Json};
-use crate::error::Result;
-use crate::filter::{FILTERS, Filter, Kind, Param};
+use crate::base::error::Result;
+use crate::filters::{FILTERS, Filter, Kind, Param};
 
 pub(super) fn run(json: Json) -> Result<()> {
     let document: Vec<_> = (FILTERS.iter())

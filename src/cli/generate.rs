@@ -5,7 +5,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::print;
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum What {

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::tile_plan::TilePlanSummary;
+use crate::base::error::{InFile, Result};
 use crate::codec::{self, Picture};
 use crate::colour::Profile;
 use crate::engine::Engine;
-use crate::error::{InFile, Result};
 use crate::job::Job;
 
 #[derive(clap::Args)]

@@ -19,8 +19,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::{Kind, Result, contain_panic};
-use crate::text::printable;
+use crate::base::error::{Kind, Result, contain_panic};
+use crate::base::text::printable;
 
 /// Edits pictures that are too big for other editors. With no command, it opens the window.
 #[derive(Parser)]
@@ -63,7 +63,7 @@ pub(crate) fn main() -> ExitCode {
     ExitCode::from(match error.kind {
         Kind::Failed => 1,
         Kind::Usage => 2,
-        Kind::Cancelled => crate::interrupt::STATUS,
+        Kind::Cancelled => crate::system::interrupt::STATUS,
     })
 }
 
@@ -83,8 +83,8 @@ fn parse() -> Arguments {
 fn dispatch(arguments: Arguments) -> Result<()> {
     match arguments.command {
         None => {
-            crate::platform::close_own_console();
-            crate::platform::avoid_full_shader_cache();
+            crate::system::close_own_console();
+            crate::system::avoid_full_shader_cache();
             crate::ui::open(arguments.paths)
         }
         Some(Command::Run(arguments)) => run::run(&arguments),

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::backend::{Backends, Caps, Choice};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::{Chroma, Compression};
 use crate::colour::Profile;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::pixel::Depth;
-use crate::raster::Workspace;
+use crate::raster::Depth;
 use crate::recipe::{self, Recipe, parse_word};
+use crate::system::Workspace;
 
 /// What to do to each picture.
 #[derive(Args)]

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::base::error::{Error, Result};
+use crate::base::text::printable;
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Json {

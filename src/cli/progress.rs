@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::control::Control;
-use crate::text;
+use crate::base::control::Control;
+use crate::base::text;
 
 const STEPS: u64 = 1000;
 

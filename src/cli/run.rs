@@ -6,11 +6,11 @@ use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::progress;
 use super::tracing::Tracing;
+use crate::base::error::{InFile, Result};
 use crate::codec;
 use crate::engine::Engine;
-use crate::error::{InFile, Result};
-use crate::interrupt;
 use crate::job::Job;
+use crate::system::interrupt;
 
 #[derive(clap::Args)]
 #[group(skip)]

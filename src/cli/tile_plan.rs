@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use crate::base::geometry::Size;
+use crate::base::text::{bytes, grouped};
 use crate::engine::StagePlan;
-use crate::geometry::Size;
-use crate::text::{bytes, grouped};
 
 #[derive(Serialize)]
 pub(super) struct TilePlanSummary {

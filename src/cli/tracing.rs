@@ -5,9 +5,9 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::error::{Error, InFile, Result};
+use crate::base::trace::Trace;
 use crate::codec::Pending;
-use crate::error::{Error, InFile, Result};
-use crate::trace::Trace;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine")]

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::platform;
+use crate::base::error::Result;
 use crate::raster::InOrder;
+use crate::system;
 
 #[derive(Clone)]
 pub(super) struct OutputFile(pub Arc<File>);
@@ -13,11 +13,11 @@ pub(super) struct OutputFile(pub Arc<File>);
 impl OutputFile {
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         const STEP: usize = 4 << 20;
-        platform::write_at(&self.0, bytes, offset as u64)?;
+        system::write_at(&self.0, bytes, offset as u64)?;
         // The disk works while the job does, which leaves little for the final sync.
         let (first, last) = (offset / STEP, (offset + bytes.len()) / STEP);
         if last > first {
-            platform::start_write_back(&self.0, (first * STEP) as u64..(last * STEP) as u64);
+            system::start_write_back(&self.0, (first * STEP) as u64..(last * STEP) as u64);
         }
         Ok(())
     }

@@ -8,8 +8,8 @@ use super::jpeg;
 use super::metadata::{Part, profile};
 use super::options::WriteOptions;
 use super::tiler::Tiler;
-use crate::error::Result;
-use crate::geometry::Size;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::raster::Sink;
 
 const TILE: usize = 254;

@@ -8,10 +8,10 @@ use super::options::WriteOptions;
 use super::output::create;
 use super::picture::open;
 use super::table::FORMATS;
-use crate::error::Result;
-use crate::geometry::{Affine, Rect, Size};
-use crate::pixel::Layout;
-use crate::raster::{Buffer, Input, Shape, Sink, Workspace};
+use crate::base::error::Result;
+use crate::base::geometry::{Affine, Rect, Size};
+use crate::raster::{Buffer, Input, Layout, Shape, Sink};
+use crate::system::Workspace;
 
 /// Larger pictures are only opened, so that each attempt is quick.
 const MOST_PIXELS: usize = 1 << 18;

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::error::{Error, Result};
-use crate::platform;
+use crate::base::error::{Error, Result};
+use crate::system;
 
 /// About as much as stays in a core's cache between being read and being used.
 const BLOCK: usize = 256 << 10;
@@ -185,7 +185,7 @@ impl Bytes for InputFile {
         if !self.holds(offset, out.len()) {
             return Err(cut_short());
         }
-        Ok(platform::read_at(&self.file, out, offset as u64)?)
+        Ok(system::read_at(&self.file, out, offset as u64)?)
     }
 }
 

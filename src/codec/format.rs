@@ -8,11 +8,11 @@ use super::append::OutputFile;
 use super::file::InputFile;
 use super::metadata::{Metadata, Part};
 use super::options::WriteOptions;
-use crate::error::{Error, Result};
-use crate::geometry::{MAX_SIDE, Orientation, Size};
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Input, Shape, Sink, Source, Workspace};
-use crate::text::{bytes, grouped};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{MAX_SIDE, Orientation, Size};
+use crate::base::text::{bytes, grouped};
+use crate::raster::{Depth, Input, Layout, Shape, Sink, Source};
+use crate::system::Workspace;
 
 pub(super) const FIRST_FRAME_ONLY: &str = "only the first frame of the animation is used";
 
@@ -233,7 +233,7 @@ pub(super) fn check_room(needed: usize) -> Result<()> {
     if needed < 128 << 20 {
         return Ok(());
     }
-    let room = crate::platform::total_memory() / 4 * 3;
+    let room = crate::system::total_memory() / 4 * 3;
     if needed <= room {
         return Ok(());
     }

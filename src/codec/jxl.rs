@@ -22,15 +22,15 @@ mod read {
     use jxl_oxide::image::BitDepth;
     use jxl_oxide::{AllocTracker, AuxBoxData, JxlImage, JxlThreadPool};
 
+    use crate::base::error::{Error, Result};
+    use crate::base::geometry::{Orientation, Size};
     use crate::codec::file::{InputFile, cut_short, damaged};
     use crate::codec::format::{FIRST_FRAME_ONLY, Header};
     use crate::codec::metadata::Metadata;
     use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model};
     use crate::codec::whole;
-    use crate::error::{Error, Result};
-    use crate::geometry::{Orientation, Size};
-    use crate::pixel::{Depth, with_sample};
-    use crate::platform;
+    use crate::raster::{Depth, with_sample};
+    use crate::system;
 
     /// The code points of sRGB's primaries and curve.
     const SRGB: [u8; 2] = [1, 13];
@@ -75,7 +75,7 @@ mod read {
         let (model, file) = (Model { colour, alpha, depth }, file.clone());
         // The decoder holds several planes of floats for each channel.
         let header = whole::converting_header(model, size, 16 / depth.bytes(), move |out, _| {
-            let image = load(&file, JxlThreadPool::rayon_global(), platform::total_memory() / 4 * 3)?;
+            let image = load(&file, JxlThreadPool::rayon_global(), system::total_memory() / 4 * 3)?;
             let frame = image.render_frame(0).map_err(failure)?;
             let written =
                 with_sample!(depth, S => frame.stream().write_to_buffer::<S>(bytemuck::cast_slice_mut(out)));

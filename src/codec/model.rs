@@ -6,10 +6,9 @@ use moxcms::{ColorProfile, DataColorSpace, TransformF32Executor};
 
 use super::pool::Pool;
 use super::samples::Encoding;
-use crate::error::{Error, Result};
-use crate::geometry::{Rect, Size};
-use crate::pixel::{Depth, Layout, Sample, with_sample};
-use crate::raster::{Buffer, Input, RowReader, Source};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Rect, Size};
+use crate::raster::{Buffer, Depth, Input, Layout, RowReader, Sample, Source, with_sample};
 
 pub(super) enum Colour {
     Grey,
@@ -202,8 +201,8 @@ struct Converted<T> {
 }
 
 impl Source for Converted<Arc<dyn Source>> {
-    fn grain(&self) -> Size {
-        self.inner.grain()
+    fn block_size(&self) -> Size {
+        self.inner.block_size()
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {

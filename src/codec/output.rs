@@ -10,8 +10,9 @@ use super::metadata::Metadata;
 use super::options::WriteOptions;
 use super::pending::Pending;
 use super::table::output_format;
-use crate::error::{Error, InFile, Result, contain_panic};
-use crate::raster::{Shape, Sink, Workspace};
+use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::raster::{Shape, Sink};
+use crate::system::Workspace;
 
 /// Dropping it leaves nothing behind.
 pub(crate) struct Output {

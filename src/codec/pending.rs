@@ -12,8 +12,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tempfile::{TempDir, TempPath};
 
-use crate::error::{Error, InFile, Result};
-use crate::platform;
+use crate::base::error::{Error, InFile, Result};
+use crate::system;
 
 const PREFIX: &str = ".tilewright-";
 const SUFFIX: &str = ".part";
@@ -49,14 +49,14 @@ impl Pending {
             return Err(Error::failed(format!("the folder {} does not exist", parent.display())));
         }
         clear_leftovers(parent);
-        let (file, hidden_name) = match platform::unnamed_file(parent) {
+        let (file, hidden_name) = match system::unnamed_file(parent) {
             Some(file) => (file, None),
             None => hidden_file(parent).map(|(file, name)| (file, Some(name)))?,
         };
         // Where locks do not work, nothing is ever found unlocked and cleared.
         file.try_lock().ok();
         if let Some(old) = old {
-            platform::inherit_access(&file, &old);
+            system::inherit_access(&file, &old);
         }
         let staging = with_folder.then(|| Staging::new(path, overwrite)).transpose()?;
         Ok(Self { file: Arc::new(file), hidden_name, staging, target, overwrite })
@@ -73,7 +73,7 @@ impl Pending {
 
     pub fn sync(&self) -> Result<()> {
         if let Some(folder) = self.folder() {
-            platform::sync_tree(&folder)?;
+            system::sync_tree(&folder)?;
         }
         Ok(self.file.sync_all()?)
     }
@@ -88,17 +88,17 @@ impl Pending {
             }
             return Err(if error.kind() == ErrorKind::AlreadyExists { taken() } else { error.into() });
         }
-        platform::sync_folder(parent(&self.target));
+        system::sync_folder(parent(&self.target));
         Ok(())
     }
 
     fn name_file(&mut self) -> io::Result<()> {
         let mut hidden_name = match self.hidden_name.take() {
             Some(name) => name,
-            None => match platform::name_file(&self.file, &self.target) {
+            None => match system::name_file(&self.file, &self.target) {
                 // A link cannot replace a file, but a rename can.
                 Err(error) if error.kind() == ErrorKind::AlreadyExists && self.overwrite => hidden()
-                    .make_in(parent(&self.target), |name| platform::name_file(&self.file, name))?
+                    .make_in(parent(&self.target), |name| system::name_file(&self.file, name))?
                     .into_temp_path(),
                 outcome => return outcome,
             },

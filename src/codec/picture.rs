@@ -8,9 +8,10 @@ use super::format::{Decode, Format};
 use super::metadata::Metadata;
 use super::raw;
 use super::table::FORMATS;
-use crate::error::{Error, InFile, Result, contain_panic};
-use crate::geometry::{Orientation, Rect, Size};
-use crate::raster::{Input, RowReader, Shape, Source, Workspace};
+use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::geometry::{Orientation, Rect, Size};
+use crate::raster::{Input, RowReader, Shape, Source};
+use crate::system::Workspace;
 
 /// It holds its file open.
 pub(crate) struct Picture {
@@ -134,8 +135,8 @@ struct Guarded<T> {
 }
 
 impl Source for Guarded<Arc<dyn Source>> {
-    fn grain(&self) -> Size {
-        self.inner.grain()
+    fn block_size(&self) -> Size {
+        self.inner.block_size()
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Lends each thread a `T`. Reuse spares the page faults that fresh buffers cost.
 #[derive(Default)]

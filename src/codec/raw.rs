@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// Where each maker's signature lies, and what it is.
 const SIGNATURES: &[(usize, &[u8])] = &[

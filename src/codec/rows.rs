@@ -5,8 +5,8 @@ use super::file::{Bytes, InputFile, grown, overstated};
 use super::format::Encoder;
 use super::pool::{Pool, piece_rows};
 use super::samples::byte_span;
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 use crate::raster::{Shape, Sink, Source};
 
 #[derive(Clone, Copy)]

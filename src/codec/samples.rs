@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::file::Order;
-use crate::pixel::Depth;
+use crate::raster::Depth;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Number {

@@ -10,10 +10,9 @@ use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageResu
 use super::file::{Bytes, Cursor, InputFile, Order, damaged, overstated};
 use super::format::{Encoder, FIRST_FRAME_ONLY, Format, Header, Limits, Reader, Request, Writer};
 use super::whole;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::pixel::{Depth, Layout};
-use crate::raster::Shape;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::raster::{Depth, Layout, Shape};
 
 pub(super) static GIF: Format = Format {
     name: "GIF",

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::format::Format;
 use super::{bmp, deepzoom, heif, jpeg, jxl, png, pnm, psd, simple, tiff, webp};
-use crate::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Result};
 
 /// Detection tries them in this order. TGA, which has no signature, comes last.
 pub(crate) static FORMATS: &[&Format] = &[

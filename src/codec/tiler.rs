@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 
 use super::pool::{Pool, each_piece};
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::pixel::Layout;
-use crate::raster::{Buffer, Shape, Source, Store, Workspace, halve_into};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::raster::{Buffer, Layout, Shape, Source, Store, halve_into};
+use crate::system::Workspace;
 
 pub(super) struct Tile<'a> {
     /// 0 is the full size.

@@ -7,10 +7,9 @@ use super::file::{Bytes, InputFile, Order, cut_short, damaged};
 use super::format::{Encoder, FIRST_FRAME_ONLY, Format, Header, Limits, Reader, Request, Writer};
 use super::metadata::{Exif, Metadata, Part};
 use super::whole;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::pixel::{Depth, Layout};
-use crate::raster::Shape;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::raster::{Depth, Layout, Shape};
 
 pub(super) static FORMAT: Format = Format {
     name: "WebP",

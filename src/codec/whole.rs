@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 use super::append::OutputFile;
 use super::format::{Encoder, Header, Request, check_room};
 use super::model::{Alpha, Colour, Model};
-use crate::control::Control;
-use crate::error::{Result, contain_panic};
-use crate::geometry::{Rect, Size};
+use crate::base::control::Control;
+use crate::base::error::{Result, contain_panic};
+use crate::base::geometry::{Rect, Size};
 use crate::raster::{Buffer, Input, Pixels, Shape, Sink, Source};
 
 /// For a decoder that fills a buffer with grey or RGB pixels.

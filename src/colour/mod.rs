@@ -3,6 +3,7 @@
 //! `moxcms` reads, writes and samples profiles. Its transforms run on the CPU alone, so they are
 //! restated here as curves, a matrix or a table, which every backend can apply.
 
+pub(crate) mod cube_file;
 mod profile;
 mod transfer;
 

@@ -9,9 +9,10 @@ use moxcms::{
 use parking_lot::Mutex;
 
 use super::transfer::Transfer;
-use crate::error::{Error, InFile, Result, contain_panic};
-use crate::pass::{Cube, Curve, PointOp};
-use crate::{small_file, text};
+use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::text;
+use crate::graph::{Cube, Curve, PointOp};
+use crate::system::small_file;
 
 /// The profiles that can be named instead of a file.
 pub(crate) const BUILT_IN: [&str; 4] = ["srgb", "display-p3", "adobe-rgb", "linear"];
@@ -116,7 +117,7 @@ impl Profile {
         if target.colours() == 1 {
             let linear = Self::rgb_with_curve(moxcms::curve_from_gamma(1.0), "Linear sRGB");
             let luminance =
-                PointOp::Gather(linear.0.model.colorant_matrix().v[1].map(|weight| weight as f32));
+                PointOp::ToGrey(linear.0.model.colorant_matrix().v[1].map(|weight| weight as f32));
             let encode = target.transfer().encode.iter().cloned().map(PointOp::Curve);
             return Ok(self.conversion(&linear)?.into_iter().chain([luminance]).chain(encode).collect());
         }

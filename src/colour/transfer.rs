@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use moxcms::ToneReprCurve;
 
-use crate::pass::{Curve, Power, Table};
+use crate::graph::{Curve, Power, Table};
 
 /// The curves from stored values to linear light, and back.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::backend::Backend;
-use crate::trace::Trace;
+use crate::base::trace::Trace;
 
 /// Cheap to make: one serves one job, or one preview request.
 pub(crate) struct Engine {

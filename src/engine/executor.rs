@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::context::Engine;
 use crate::backend::{Backend, Cpu, Fault, Runner, Tile, TileQueue};
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::geometry::{Rect, Size};
-use crate::pass::Stage;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Rect, Size};
+use crate::base::trace::{Phase, Trace};
+use crate::graph::Stage;
 use crate::plan::{Limits, TilePlan};
 use crate::raster::{Buffer, Rows, RowsMut, Source};
-use crate::trace::{Phase, Trace};
 
 /// Past this many, the trouble is not the size of the tiles.
 const MOST_HALVINGS: usize = 8;

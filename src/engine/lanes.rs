@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::control::Control;
-use crate::error::{Error, Result, contain_panic};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, contain_panic};
 use crate::raster::Buffer;
 
 #[derive(Default)]

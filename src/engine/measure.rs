@@ -3,11 +3,10 @@
 use parking_lot::Mutex;
 
 use super::context::Engine;
-use crate::error::Result;
-use crate::histogram::Histogram;
-use crate::pass::Pipeline;
-use crate::pixel::Layout;
-use crate::raster::{Input, Sink, Workspace};
+use crate::base::error::Result;
+use crate::graph::Pipeline;
+use crate::raster::{Histogram, Input, Layout, Sink};
+use crate::system::Workspace;
 
 /// Lanes count into histograms of their own, which are added up at the end.
 struct Counter {

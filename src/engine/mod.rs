@@ -8,12 +8,12 @@ mod executor;
 mod lanes;
 mod measure;
 mod render;
+mod row_cache;
 mod stream;
 #[cfg(test)]
-pub(crate) mod testing;
-#[cfg(test)]
 mod tests;
-mod window;
 
 pub(crate) use context::Engine;
+#[cfg(test)]
+pub(crate) use context::Tally;
 pub(crate) use stream::StagePlan;

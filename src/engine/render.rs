@@ -2,10 +2,10 @@
 
 use super::context::Engine;
 use super::executor::{Executor, Work};
-use crate::control::Control;
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::pass::Pipeline;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::geometry::Rect;
+use crate::graph::Pipeline;
 use crate::raster::{Buffer, Pixels, Rows, RowsMut, Shape, Source};
 
 /// For a device's pinned slots.

@@ -6,14 +6,15 @@ use std::ops::Range;
 use super::context::Engine;
 use super::executor::{Executor, Work};
 use super::lanes;
-use super::window::{Slabs, Supply, Window};
-use crate::control::Control;
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::pass::{Pipeline, Stage};
+use super::row_cache::{RowCache, Slabs, Supply};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::base::trace::{Phase, Trace};
+use crate::graph::{Pipeline, Stage};
 use crate::plan::{Bands, Streaming, TilePlan};
-use crate::raster::{Input, RowsMut, Shape, Sink, Source, Store, Workspace};
-use crate::trace::{Phase, Trace};
+use crate::raster::{Input, RowsMut, Shape, Sink, Source, Store};
+use crate::system::Workspace;
 
 /// With fewer bands than this for each lane, the last ones would leave cores idle.
 const BANDS_TO_BALANCE: usize = 6;
@@ -47,7 +48,7 @@ enum Origin {
 }
 
 enum Feed<'a> {
-    Window(Box<Window<'a>>),
+    RowCache(Box<RowCache<'a>>),
     Stored(Stored),
 }
 
@@ -154,7 +155,7 @@ impl Engine {
             lanes: self.threads + usize::from(on_device),
             best_band: limits.best_transfer.max(256 << 10),
             input_block: match input {
-                Some(Input::Random(source)) => Size::new(regions[0].width, source.grain().height),
+                Some(Input::Random(source)) => Size::new(regions[0].width, source.block_size().height),
                 _ => Size::new(stages[0].input().size.width, 1),
             },
             row_multiple: 1,
@@ -219,7 +220,7 @@ impl<'a> Run<'a> {
     fn attach(&self, index: usize, origin: Origin, requests: &[Rect]) -> Running<'a> {
         let (stage, plan) = (self.stages[index], &self.plans[index]);
         let feed = match (plan.bands.slab_rows, origin) {
-            (Some(rows), origin) => Feed::Window(Box::new(self.window(index, rows, origin, requests))),
+            (Some(rows), origin) => Feed::RowCache(Box::new(self.window(index, rows, origin, requests))),
             (None, Origin::Stored(stored)) => Feed::Stored(stored),
             (None, Origin::Input(_)) => unreachable!("a store is filled before the stage that reads it"),
         };
@@ -227,7 +228,7 @@ impl<'a> Run<'a> {
     }
 
     /// The input of a stage, as slabs of this many `rows`.
-    fn window(&self, index: usize, rows: usize, origin: Origin, requests: &[Rect]) -> Window<'a> {
+    fn window(&self, index: usize, rows: usize, origin: Origin, requests: &[Rect]) -> RowCache<'a> {
         let (stage, plan) = (self.stages[index], &self.plans[index]);
         let needed = stage.needs(plan.region);
         let slabs = |region| Slabs::new(region, rows, requests.iter().map(|&request| stage.needs(request)));
@@ -242,7 +243,7 @@ impl<'a> Run<'a> {
                 (Supply::Stage(Box::new(self.attach(index - 1, origin, &slabs.wanted()))), slabs)
             }
         };
-        Window::new(
+        RowCache::new(
             supply,
             slabs,
             stage.input().layout.bytes(),
@@ -256,7 +257,7 @@ impl Source for Running<'_> {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
         let output = RowsMut::over(out, rect);
         match &self.feed {
-            Feed::Window(window) => window.with_rows(self.stage.needs(rect), self.control, |input| {
+            Feed::RowCache(window) => window.with_rows(self.stage.needs(rect), self.control, |input| {
                 self.executor.run(input, output, self.control)
             }),
             Feed::Stored(stored) => self.executor.run_from(stored, output, self.control),

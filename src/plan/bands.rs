@@ -1,8 +1,8 @@
 //! Chooses the height of a band, and how many are in flight, within the host's memory budget.
 
 use super::tiles::largest;
-use crate::geometry::{Rect, Size};
-use crate::pass::Stage;
+use crate::base::geometry::{Rect, Size};
+use crate::graph::Stage;
 
 /// Bands grow until their halos add no more than this much work.
 const TOLERATED_OVERHEAD: f64 = 1.15;

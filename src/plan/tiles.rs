@@ -1,7 +1,7 @@
 //! Chooses the tile for a device, and the size of every buffer that a tile goes through.
 
-use crate::geometry::Size;
-use crate::pass::{Pass, Stage};
+use crate::base::geometry::Size;
+use crate::graph::{Pass, Stage};
 
 /// Preferred sizes give way once halos add more than this much work.
 const TOLERATED_OVERHEAD: f64 = 1.3;

@@ -17,11 +17,11 @@ use super::scene::{Look, Show};
 use super::viewport::Viewport;
 use super::worker::Preview;
 use crate::backend::Backend;
-use crate::error::{Error, InFile, Result};
-use crate::geometry::Size;
-use crate::raster::Workspace;
+use crate::base::error::{Error, InFile, Result};
+use crate::base::geometry::Size;
+use crate::demo::sample;
 use crate::recipe::parse_step;
-use crate::sample;
+use crate::system::Workspace;
 
 const SCREEN: [f64; 2] = [1920.0, 1080.0];
 const MOVES: usize = 15;

@@ -7,13 +7,12 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::backend::{Backend, Cpu};
-use crate::control::Control;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::filter::Chain;
-use crate::geometry::Size;
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Pixels, Shape};
+use crate::filters::Chain;
+use crate::raster::{Depth, Layout, Pixels, Shape};
 use crate::recipe::parse_step;
 
 /// Trying a lost device at every slider move would make each one slow.
@@ -65,9 +64,9 @@ mod tests {
 
     use super::*;
     use crate::backend::{Fault, Runner};
-    use crate::pass::Stage;
+    use crate::graph::Stage;
     use crate::plan::{Limits, TilePlan};
-    use crate::preview::fixtures::grainy;
+    use crate::testing::files::grainy;
 
     #[derive(Default)]
     struct Lost(AtomicUsize);

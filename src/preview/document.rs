@@ -5,16 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use super::sources::{BlockCache, Cached, Halved, Padded};
 use crate::backend::Cpu;
+use crate::base::control::Control;
+use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::geometry::Size;
 use crate::codec::{self, Picture};
 use crate::colour::Profile;
-use crate::control::Control;
 use crate::engine::Engine;
-use crate::error::{Error, InFile, Result, contain_panic};
-use crate::filter::{Chain, Group, Step};
-use crate::geometry::Size;
-use crate::platform;
+use crate::filters::{Chain, Group, Step};
 use crate::raster::pyramid::{Pyramid, top_level};
-use crate::raster::{Input, Shape, Source, Workspace};
+use crate::raster::{Input, Shape, Source};
+use crate::system::{self, Workspace};
 
 /// What a picture of any size may hold in memory: in its pyramid, as decoded blocks of its file,
 /// and on its way through the engine.
@@ -147,7 +147,7 @@ impl Drop for Document {
         let loading = std::mem::take(&mut self.loading);
         let free = move || {
             drop(loading);
-            platform::return_free_memory();
+            system::return_free_memory();
         };
         std::thread::Builder::new().spawn(free).ok();
     }
@@ -190,7 +190,7 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<(
 }
 
 fn is_quick(source: &dyn Source) -> bool {
-    let grain = source.grain();
+    let grain = source.block_size();
     grain.width <= LARGEST_GRAIN.width && grain.height <= LARGEST_GRAIN.height
 }
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::device::Device;
+use super::display_histogram::DisplayHistogram;
 use super::document::Document;
 use super::scene::{Look, Scene};
-use super::tones::Tones;
 use super::viewport::Viewport;
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
 
 #[derive(Clone)]
 pub(crate) struct Request {
@@ -56,7 +56,7 @@ pub(crate) struct Frame<T> {
     pub scene: Arc<Scene>,
     pub after: Layer<T>,
     pub before: Option<Layer<T>>,
-    pub tones: Arc<Tones>,
+    pub tones: Arc<DisplayHistogram>,
     /// No draft is left in it.
     pub is_sharp: bool,
     /// It is a draft that will be on screen for seconds.

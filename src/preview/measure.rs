@@ -8,13 +8,12 @@ use std::time::Duration;
 
 use super::device::Device;
 use super::document::Document;
-use super::sheet::{Sheet, source_level};
-use crate::control::Control;
-use crate::error::{Result, contain_panic};
-use crate::filter::{Chain, Step};
-use crate::histogram::Histogram;
-use crate::pixel::Depth;
-use crate::raster::{Input, Workspace};
+use super::level_pipeline::{LevelPipeline, source_level};
+use crate::base::control::Control;
+use crate::base::error::{Result, contain_panic};
+use crate::filters::{Chain, Step};
+use crate::raster::{Depth, Histogram, Input};
+use crate::system::Workspace;
 
 /// The most pixels that an estimate counts.
 const ESTIMATE_AREA: usize = 500_000;
@@ -160,7 +159,7 @@ fn estimate(
     let size = document.size_after(before);
     let zoom = (ESTIMATE_AREA as f64 / 4.0 / size.area() as f64).sqrt().min(1.0);
     let level = source_level(document, chain(document.top_level())?.to_source(), zoom);
-    let sheet = Sheet::new(chain(level)?, level, Depth::F32);
+    let sheet = LevelPipeline::new(chain(level)?, level, Depth::F32);
     let mut histogram = Histogram::new(sheet.shape().layout.colours);
     sheet.for_each_loaded_run(document, device, control, |run| histogram.add(sheet.shape().layout, run))?;
     Ok(histogram)

@@ -7,27 +7,25 @@
 
 mod bench;
 mod device;
+mod display_histogram;
 mod document;
-#[cfg(test)]
-pub(crate) mod fixtures;
 mod frame;
+mod level_pipeline;
 mod measure;
 mod renderer;
 mod scene;
-mod sheet;
 mod sources;
 #[cfg(test)]
 mod tests;
-mod tiles;
-mod tones;
+mod tile_cache;
 mod viewport;
 mod worker;
 
 pub(crate) use bench::{bench, temporary_sample};
 pub(crate) use device::Device;
+pub(crate) use display_histogram::DisplayHistogram;
 pub(crate) use document::{Document, check_current};
 pub(crate) use frame::{Frame, Layer, Request, Tile, TilePixels};
 pub(crate) use scene::{Look, Scene, Show, StepFacts};
-pub(crate) use tones::Tones;
 pub(crate) use viewport::{Placement, Viewport};
 pub(crate) use worker::Preview;

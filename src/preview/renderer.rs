@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::display_histogram::DisplayHistogram;
 use super::frame::{Frame, Layer, Request};
+use super::level_pipeline::{LevelPipeline, source_level};
 use super::measure::Measurements;
 use super::scene::{Scene, Show};
-use super::sheet::{Sheet, source_level};
-use super::tiles::{Key, TILE, TileCache, Upload};
-use super::tones::Tones;
+use super::tile_cache::{Key, TILE, TileCache, Upload};
 use crate::backend::Cpu;
-use crate::control::{Control, Urgency};
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::pixel::Depth;
+use crate::base::control::{Control, Urgency};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::raster::Depth;
 
 /// The overview's longer side is between this and twice this.
 const OVERVIEW_SIDE: f64 = 224.0;
@@ -50,8 +50,8 @@ pub(super) struct Renderer<T> {
     cache: TileCache<T>,
     pub measurements: Measurements,
     last: Option<Arc<Request>>,
-    tones: Option<(Sheet, Arc<Tones>)>,
-    /// Seconds for each unit of [`Sheet::cost`], as lately measured.
+    tones: Option<(LevelPipeline, Arc<DisplayHistogram>)>,
+    /// Seconds for each unit of [`LevelPipeline::cost`], as lately measured.
     pace: f64,
 }
 
@@ -203,15 +203,15 @@ impl<T: Send + Sync> Renderer<T> {
     }
 
     /// The histogram of the overview, in the picture's own colour space.
-    fn tones(&mut self, scene: &Scene, control: &Arc<Control>) -> Result<Arc<Tones>> {
+    fn tones(&mut self, scene: &Scene, control: &Arc<Control>) -> Result<Arc<DisplayHistogram>> {
         let level = source_level(&scene.document, scene.to_source, overview_zoom(scene.shape.size));
-        let sheet = Sheet::new(scene.chain(scene.look.show, level, false)?, level, Depth::U8);
+        let sheet = LevelPipeline::new(scene.chain(scene.look.show, level, false)?, level, Depth::U8);
         if let Some((_, tones)) = self.tones.as_ref().filter(|(counted, _)| *counted == sheet) {
             return Ok(tones.clone());
         }
         let is_whole = sheet.loaded(&scene.document).rows.is_none();
         let layout = sheet.shape().layout;
-        let mut tones = Tones::new(layout.colours);
+        let mut tones = DisplayHistogram::new(layout.colours);
         sheet.for_each_loaded_run(&scene.document, &scene.device, control, |run| tones.add(layout, run))?;
         let tones = Arc::new(tones);
         self.tones = is_whole.then(|| (sheet, tones.clone()));

@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use super::device::Device;
 use super::document::Document;
+use super::level_pipeline::{LevelPipeline, source_level};
 use super::measure::Measurements;
-use super::sheet::{Sheet, source_level};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Affine, Rect};
 use crate::colour::Profile;
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::filter::{Chain, Group, Step};
-use crate::geometry::{Affine, Rect};
-use crate::histogram::Histogram;
-use crate::pixel::{Depth, Layout, Sample, with_sample};
-use crate::raster::{Pixels, Shape};
+use crate::filters::{Chain, Group, Step};
+use crate::raster::{Depth, Histogram, Layout, Pixels, Sample, Shape, with_sample};
 
 /// An eyedropper averages a square of screen pixels that reaches this far, to even out grain.
 const PICK_RADIUS: usize = 2;
@@ -122,7 +120,7 @@ impl Scene {
 
     /// The samples of one pixel of the picture as shown, exactly as an export would store them.
     pub fn pixel_at(&self, [x, y]: [usize; 2]) -> Result<Option<Vec<f32>>> {
-        let sheet = Sheet::new(self.chain(self.look.show, 0, true)?, 0, self.shape.layout.depth);
+        let sheet = LevelPipeline::new(self.chain(self.look.show, 0, true)?, 0, self.shape.layout.depth);
         let pixel = self.render_if_loaded(&sheet, Rect::new(x, y, 1, 1))?;
         let white = self.shape.layout.depth.white();
         Ok(pixel.map(|pixel| unit_samples(&pixel).iter().map(|sample| sample * white).collect()))
@@ -135,7 +133,7 @@ impl Scene {
         let chain = self.lower(as_stored, |index, each| Show::Reaching(step).includes(index, each))?;
         let [x, y] = self.to_source.apply(point).map(|position| position as usize >> level);
         let around = |centre: usize| centre.saturating_sub(PICK_RADIUS)..centre + PICK_RADIUS + 1;
-        let sheet = Sheet::new(chain, level, Depth::F32);
+        let sheet = LevelPipeline::new(chain, level, Depth::F32);
         let patch = self.render_if_loaded(&sheet, Rect::spanning(around(x), around(y)))?;
         let patch = patch.ok_or_else(|| Error::failed("that part of the picture has not loaded yet"))?;
         let (samples, Layout { colours, .. }) = (unit_samples(&patch), patch.shape.layout);
@@ -147,13 +145,13 @@ impl Scene {
     }
 
     /// What goes to the screen: 8 bits in sRGB.
-    pub(super) fn display_sheet(&self, show: Show, level: u32, exact: bool) -> Result<Sheet> {
+    pub(super) fn display_sheet(&self, show: Show, level: u32, exact: bool) -> Result<LevelPipeline> {
         let mut chain = self.chain(show, level, exact)?;
         if chain.profile().is_some() {
             // A profile that cannot be converted from is no reason to show nothing.
             chain.convert_profile(&Profile::srgb()).ok();
         }
-        Ok(Sheet::new(chain, level, Depth::U8))
+        Ok(LevelPipeline::new(chain, level, Depth::U8))
     }
 
     /// Unless it is to be `exact`, an enlargement is left to the screen.
@@ -183,7 +181,7 @@ impl Scene {
             .collect()
     }
 
-    fn render_if_loaded(&self, sheet: &Sheet, rect: Rect) -> Result<Option<Pixels>> {
+    fn render_if_loaded(&self, sheet: &LevelPipeline, rect: Rect) -> Result<Option<Pixels>> {
         let rect = rect.intersection(sheet.shape().size.rect());
         if rect.area() == 0 || !sheet.loaded(&self.document).has_all(rect) {
             return Ok(None);

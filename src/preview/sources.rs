@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 use crate::raster::pyramid::halve;
 use crate::raster::{Pixels, Shape, Source};
 
@@ -60,7 +60,7 @@ pub(super) struct Cached {
 
 impl Source for Cached {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        let grain = self.source.grain();
+        let grain = self.source.block_size();
         let side = |grain: usize| BLOCK_SIDE.next_multiple_of(grain);
         let size = Size::new(side(grain.width), side(grain.height));
         let pixel = self.shape.layout.bytes();
@@ -106,8 +106,8 @@ pub(super) struct Padded {
 }
 
 impl Source for Padded {
-    fn grain(&self) -> Size {
-        self.source.grain()
+    fn block_size(&self) -> Size {
+        self.source.block_size()
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
@@ -140,8 +140,8 @@ mod tests {
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
     use super::*;
-    use crate::error::Error;
-    use crate::pixel::{Depth, Layout};
+    use crate::base::error::Error;
+    use crate::raster::{Depth, Layout};
 
     #[test]
     fn a_level_made_on_demand_equals_the_halved_picture_within_the_budget() {

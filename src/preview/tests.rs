@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::bench::Watched;
-use super::fixtures::{grainy, painted, read, write};
 use super::*;
 use crate::backend::Cpu;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::{Metadata, WriteOptions};
 use crate::colour::Profile;
 use crate::engine::Engine;
-use crate::geometry::{Rect, Size};
 use crate::job::Job;
+use crate::raster::Pixels;
 use crate::raster::pyramid::halve;
-use crate::raster::{Pixels, Workspace};
 use crate::recipe::{Recipe, parse_step};
+use crate::system::Workspace;
+use crate::testing::files::{grainy, painted, read, write};
 
 struct Rig {
     folder: tempfile::TempDir,
@@ -78,7 +79,7 @@ fn differences(layer: &Layer<TilePixels>, expected: &Pixels, level: u32) -> Vec<
 fn at_100_percent_every_filter_equals_its_export() {
     let mut rig = Rig::grainy(Size::new(900, 700));
     // A conversion of the profile is undone for the screen, and a table needs a file.
-    let examples = crate::filter::FILTERS.iter().filter(|filter| !["profile", "lut"].contains(&filter.name));
+    let examples = crate::filters::FILTERS.iter().filter(|filter| !["profile", "lut"].contains(&filter.name));
     let stacks = examples.map(|filter| vec![filter.example]).chain([
         vec!["rotate:3", "crop:margin=5", "negative", "auto-levels", "sharpen"],
         vec!["resize:scale=2.5", "blur:40"],

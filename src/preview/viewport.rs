@@ -1,6 +1,6 @@
 //! Which part of a picture is on screen, and how large. Screen lengths are in device pixels.
 
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
 
 const MAX_ZOOM: f64 = 32.0;
 /// Where `+` and `-` stop between one power of two and the next.

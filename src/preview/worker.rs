@@ -7,8 +7,8 @@ use parking_lot::{Condvar, Mutex};
 
 use super::frame::{Frame, Request, TilePixels};
 use super::renderer::{Controls, Renderer};
-use crate::control::Control;
-use crate::error::{Error, Kind, Result, contain_panic};
+use crate::base::control::Control;
+use crate::base::error::{Error, Kind, Result, contain_panic};
 
 /// How often the thread looks whether more has loaded, or a count has ended.
 const POLL: Duration = Duration::from_millis(25);

@@ -1,8 +1,7 @@
 //! One step down a pyramid: each square of four pixels becomes their mean.
 
-use super::{Buffer, Shape};
-use crate::pixel::{Depth, Sample, with_sample};
-use crate::platform::vectorised;
+use super::{Buffer, Depth, Sample, Shape, with_sample};
+use crate::system::vectorised;
 
 /// Halves a picture whose rows lie `stride` bytes apart. Colour is weighted by alpha, an odd edge
 /// counts twice, and ties round to even, so that a dozen halvings do not brighten the picture.

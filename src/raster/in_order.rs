@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Guards `state`, usually a file being appended to, and feeds it items in the order of their rows.
 pub(crate) struct InOrder<S, T> {

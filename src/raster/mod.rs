@@ -1,31 +1,32 @@
 //! Where pixels come from and go to, and where they wait in between.
 //!
 //! Every byte slice that crosses these traits holds whole rows with no padding, in the layout of
-//! [`crate::pixel`], and is aligned for its sample type.
+//! [`crate::raster::pixel`], and is aligned for its sample type.
 
 mod buffer;
 mod halve;
+mod histogram;
 mod in_order;
+mod pixel;
 mod pixels;
 pub(crate) mod pyramid;
 mod rows;
 mod store;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use halve::halve_into;
+pub(crate) use histogram::Histogram;
 pub(crate) use in_order::InOrder;
+pub(crate) use pixel::with_sample;
+pub(crate) use pixel::{Depth, Layout, Sample};
 pub(crate) use pixels::Pixels;
 pub(crate) use rows::{Rows, RowsMut};
 pub(crate) use store::Store;
 
-use crate::control::Control;
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::pixel::Layout;
-use crate::platform;
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 
 /// A picture's size and pixel layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ impl Shape {
 pub(crate) trait Source: Send + Sync {
     /// The block that must be decoded whole to get any pixel of it: a strip or a tile. A streaming
     /// job reads rows in multiples of its height, so that each block is decoded once.
-    fn grain(&self) -> Size {
+    fn block_size(&self) -> Size {
         Size::new(1, 1)
     }
 
@@ -84,31 +85,4 @@ pub(crate) trait Sink: Sync {
     /// Several threads call this at once, only roughly in order, so a sink does its heavy work here
     /// and never waits for another band: [`InOrder`] puts the results in sequence.
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()>;
-}
-
-/// The room that a job has, and the means to stop it.
-#[derive(Clone, Debug)]
-pub(crate) struct Workspace {
-    /// The budget for pixels in host memory, in bytes.
-    pub memory: usize,
-    /// The folder for what does not fit.
-    pub scratch: PathBuf,
-    pub control: Arc<Control>,
-}
-
-impl Workspace {
-    /// The same workspace with one of `parts` equal shares of the memory.
-    pub fn share(&self, parts: usize) -> Self {
-        Self { memory: self.memory / parts, ..self.clone() }
-    }
-}
-
-impl Default for Workspace {
-    fn default() -> Self {
-        Self {
-            memory: platform::total_memory() / 4,
-            scratch: platform::cache_folder(),
-            control: Control::new(),
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! A picture, or a piece of one, that is small enough to hold in memory.
 
 use super::{Buffer, Rows, Shape, Source};
-use crate::error::Result;
-use crate::geometry::Rect;
+use crate::base::error::Result;
+use crate::base::geometry::Rect;
 
 #[derive(Debug)]
 pub(crate) struct Pixels {

@@ -7,9 +7,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::halve::halve_into;
-use super::{InOrder, Pixels, Shape, Sink, Source, Store, Workspace};
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
+use super::{InOrder, Pixels, Shape, Sink, Source, Store};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::system::Workspace;
 
 /// The last level is the first whose sides are no longer than this.
 const SMALLEST_SIDE: usize = 64;
@@ -119,7 +120,7 @@ pub(crate) fn halve(shape: Shape, bytes: &[u8]) -> Pixels {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pixel::{Depth, Layout};
+    use crate::raster::pixel::{Depth, Layout};
 
     fn halved(width: usize, channels: usize, bytes: &[u8]) -> Vec<u8> {
         let size = Size::new(width, bytes.len() / width / channels);

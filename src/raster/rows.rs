@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
 
 #[derive(Clone)]
 pub(crate) struct Rows<'a> {

@@ -8,10 +8,10 @@ use std::fs::File;
 
 use parking_lot::RwLock;
 
-use super::{Shape, Sink, Source, Workspace};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::platform;
+use super::{Shape, Sink, Source};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Rect;
+use crate::system::{self, Workspace};
 
 const COLUMN_WIDTH: usize = 128;
 
@@ -63,10 +63,10 @@ impl Store {
             } else if piece.row_bytes == piece.stride {
                 staging.clear();
                 rows.for_each(|row| staging.extend_from_slice(row));
-                self.spilled(&piece, |file, offset| platform::write_at(file, &staging, offset))?;
+                self.spilled(&piece, |file, offset| system::write_at(file, &staging, offset))?;
             } else {
                 for (row, down) in rows.zip((0..).step_by(piece.stride)) {
-                    self.spilled(&piece, |file, offset| platform::write_at(file, row, offset + down))?;
+                    self.spilled(&piece, |file, offset| system::write_at(file, row, offset + down))?;
                 }
             }
         }
@@ -134,7 +134,7 @@ impl Source for Store {
                 copy_from(&column.read()[piece.start..]);
             } else {
                 staging.resize((rect.height - 1) * piece.stride + piece.row_bytes, 0);
-                self.spilled(&piece, |file, offset| platform::read_at(file, &mut staging, offset))?;
+                self.spilled(&piece, |file, offset| system::read_at(file, &mut staging, offset))?;
                 copy_from(&staging);
             }
         }
@@ -151,8 +151,8 @@ impl Sink for Store {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::Size;
-    use crate::pixel::Layout;
+    use crate::base::geometry::Size;
+    use crate::raster::Layout;
     use crate::raster::Pixels;
 
     const SHAPE: Shape = Shape { size: Size::new(300, 41), layout: Layout::RGB8 };

@@ -5,9 +5,10 @@ use std::path::Path;
 use toml::{Table, Value as Toml};
 
 use super::Recipe;
-use crate::error::{Error, InFile, Result};
-use crate::filter::{self, Step, Value};
-use crate::{small_file, text};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::text;
+use crate::filters::{self, Step, Value};
+use crate::system::small_file;
 
 const VERSION: i64 = 1;
 const LARGEST_FILE: u64 = 1 << 20;
@@ -84,7 +85,7 @@ fn read_step(step: &Toml, base: &Path) -> Result<Step> {
     let named = step.as_table().and_then(|table| Some((table, entry(table, "filter")?)));
     let (table, name) =
         named.ok_or_else(|| Error::usage("it names no filter; add a line such as: filter = \"blur\""))?;
-    let filter = filter::find(typed(name).trim())?;
+    let filter = filters::find(typed(name).trim())?;
     let enabled = entry(table, "enabled").map_or(Some(true), Toml::as_bool);
     let enabled = enabled.ok_or_else(|| Error::usage("enabled must be true or false"))?;
     let values =
@@ -129,8 +130,8 @@ fn write_step(step: &Step) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::filter::FILTERS;
-    use crate::pixel::Depth;
+    use crate::filters::FILTERS;
+    use crate::raster::Depth;
 
     fn fixture() -> Recipe {
         Recipe::load(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/recipe-v1.toml")))

@@ -4,13 +4,13 @@
 
 mod file;
 mod output;
-mod typed;
+mod syntax;
 
 pub(crate) use output::{OutputSettings, parse_dpi, parse_quality, parse_word};
-pub(crate) use typed::parse_step;
+pub(crate) use syntax::parse_step;
 
-use crate::error::{Error, Result};
-use crate::filter::Step;
+use crate::base::error::{Error, Result};
+use crate::filters::Step;
 
 pub(crate) const MAX_STEPS: usize = 256;
 

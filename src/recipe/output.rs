@@ -3,10 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::codec::WriteOptions;
-use crate::error::{Error, Result};
-use crate::pixel::Depth;
-use crate::text;
+use crate::raster::Depth;
 
 const KEYS: [&str; 9] =
     ["depth", "quality", "chroma", "compression", "tiled", "pyramid", "bigtiff", "dpi", "strip"];

@@ -9,7 +9,7 @@ use super::kit::file_name;
 use super::kit::theme::{self, palette};
 use super::panels;
 use super::state::{Command, Folders, Session, ThemeChoice};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub(super) const NAME: &str = "Tilewright";
 const BAR_HEIGHT: f32 = 44.0;

@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use super::app::App;
 use super::state::{Command, Folders, IfTaken, Session, Tone};
-use crate::error::{Error, Result};
-use crate::geometry::Size;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::preview::temporary_sample;
 use crate::recipe::parse_step;
 

@@ -18,13 +18,13 @@ use eframe::NativeOptions;
 use egui::ViewportBuilder;
 
 pub(crate) use self::bench::bench;
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::{interrupt, platform};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::system::{self, interrupt};
 
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
-    platform::hoard_little_memory();
+    system::hoard_little_memory();
     let viewport = ViewportBuilder::default()
         .with_title(app::NAME)
         .with_app_id("tilewright")
@@ -34,7 +34,7 @@ pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
         .with_drag_and_drop(true);
     let options = NativeOptions {
         viewport,
-        event_loop_builder: Some(Box::new(platform::choose_window_system)),
+        event_loop_builder: Some(Box::new(system::choose_window_system)),
         // At 100% the screen must get the export's pixels, with nothing added.
         dithering: false,
         ..NativeOptions::default()

@@ -26,7 +26,7 @@ fn each_module_imports_only_from_those_before_it() {
     let root = std::fs::read_to_string("src/lib.rs").unwrap();
     let order: Vec<&str> =
         root.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();
-    assert!(order.len() > 15, "{order:?}");
+    assert!(order.len() > 12, "{order:?}");
     for (rank, module) in order.iter().enumerate() {
         for file in files_under(&Path::new("src").join(module)) {
             let text = std::fs::read_to_string(&file).unwrap();

@@ -1,9 +1,8 @@
 //! The twin of `bilateral.cl`.
 
-use crate::pass::math::rough_exp2;
-use crate::pixel::Layout;
-use crate::platform::vectorised;
-use crate::raster::{Rows, RowsMut};
+use crate::graph::math::rough_exp2;
+use crate::raster::{Layout, Rows, RowsMut};
+use crate::system::vectorised;
 
 /// Pixels that are filtered side by side.
 const LANES: usize = 16;

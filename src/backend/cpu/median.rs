@@ -5,11 +5,10 @@ use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
+use super::neighbourhood::neighbours;
 use super::network::Network;
-use super::window::neighbours;
-use crate::pixel::{Depth, Layout};
-use crate::platform::vectorised;
-use crate::raster::{Rows, RowsMut};
+use crate::raster::{Depth, Layout, Rows, RowsMut};
+use crate::system::vectorised;
 
 /// From this radius up, histograms are the faster for bytes.
 const HISTOGRAM_RADIUS: usize = 4;

@@ -1,8 +1,8 @@
 //! The twin of `mix.cl`.
 
-use crate::pass::Mix;
-use crate::platform::vectorised;
+use crate::graph::Mix;
 use crate::raster::{Rows, RowsMut};
+use crate::system::vectorised;
 
 vectorised! {
     pub(super) fn run(mix: &Mix, original: &Rows, soft: &Rows, output: &mut RowsMut) {

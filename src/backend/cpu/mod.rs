@@ -30,6 +30,7 @@ macro_rules! with_channels {
 mod bilateral;
 mod median;
 mod mix;
+mod neighbourhood;
 mod network;
 mod padded;
 mod point;
@@ -37,17 +38,16 @@ mod remap;
 mod rotate;
 mod sum;
 mod taps;
-mod window;
 
 use std::cell::RefCell;
 
 use self::padded::padded;
 use super::contract::{Backend, Caps, Fault, Runner, Tile, TileQueue};
-use crate::control::Control;
-use crate::pass::{Operation, Stage, Window};
+use crate::base::control::Control;
+use crate::base::trace::{Phase, Trace};
+use crate::graph::{Neighbourhood, Operation, Stage};
 use crate::plan::{Limits, TilePlan};
 use crate::raster::{Buffer, Rows, RowsMut};
-use crate::trace::{Phase, Trace};
 
 /// Rows of the work buffers start on one, so that no vector load straddles two.
 const CACHE_LINE: usize = 64;
@@ -176,25 +176,27 @@ impl CpuRunner<'_> {
         match &pass.operation {
             Operation::Point(_) => self.point[index].iter().for_each(|point| point.run(&input, output)),
             Operation::Taps(taps) => taps::run(taps, layout.channels(), input, output, spare),
-            Operation::Window(window) => {
+            Operation::Neighbourhood(square) => {
                 let [columns, _] = pass.reach(output.rect);
                 let input = padded(input, columns, spare);
-                match window {
-                    Window::Median { radius } => median::run(*radius, layout, &input, output),
-                    Window::Bilateral { radius, spatial, range } => {
+                match square {
+                    Neighbourhood::Median { radius } => median::run(*radius, layout, &input, output),
+                    Neighbourhood::Bilateral { radius, spatial, range } => {
                         bilateral::run(*radius, spatial, *range, layout, &input, output);
                     }
-                    Window::Sobel { gain } => window::sobel(*gain, layout.channels(), &input, output),
-                    Window::Convolve { radius, weights } => {
-                        window::convolve(*radius, weights, layout.channels(), &input, output);
+                    Neighbourhood::Sobel { gain } => {
+                        neighbourhood::sobel(*gain, layout.channels(), &input, output)
+                    }
+                    Neighbourhood::Convolve { radius, weights } => {
+                        neighbourhood::convolve(*radius, weights, layout.channels(), &input, output);
                     }
                 }
-                window::restore_alpha(window.radius(), layout, &input, output);
+                neighbourhood::restore_alpha(square.radius(), layout, &input, output);
             }
             Operation::Mix(mix) => {
                 let original = input_of(index - mix.back).cut(output.rect);
                 mix::run(mix, &original, &input, output);
-                window::restore_alpha(0, layout, &original, output);
+                neighbourhood::restore_alpha(0, layout, &original, output);
             }
             Operation::Remap(remap) => remap::run(*remap, &input, output),
             Operation::Rotate(rotation) => rotate::run(*rotation, layout.channels(), &input, output),

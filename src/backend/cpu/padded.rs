@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::Rect;
+use crate::base::geometry::Rect;
 use crate::raster::{Buffer, Rows};
 
 /// `input` with each row running over all of `columns`, copied only if that goes past the picture.

@@ -1,11 +1,10 @@
 //! The twin of `point.cl`. A short run of pixels is split into planes, goes through every
 //! operation while it is in the nearest cache, and is woven together again.
 
-use crate::pass::math::{cell, clamp};
-use crate::pass::{Cube, Curve, Operation, Pass, PointOp};
-use crate::pixel::{Depth, Layout, Sample, with_sample};
-use crate::platform::vectorised;
-use crate::raster::{Rows, RowsMut};
+use crate::graph::math::{cell, clamp};
+use crate::graph::{Cube, Curve, Operation, Pass, PointOp};
+use crate::raster::{Depth, Layout, Rows, RowsMut, Sample, with_sample};
+use crate::system::vectorised;
 
 const RUN: usize = 512;
 const ALPHA: usize = 3;
@@ -168,11 +167,11 @@ vectorised! {
                 }
                 &PointOp::Matrix([r, g, b]) => each_colour(&mut rgb, |v| [dot(r, v), dot(g, v), dot(b, v)]),
                 PointOp::Cube(cube) => each_colour(&mut rgb, #[inline(always)] |v| tetrahedral(cube, v)),
-                &PointOp::Gather(weights) => {
+                &PointOp::ToGrey(weights) => {
                     each_colour(&mut rgb, |v| [dot(weights, v), v[1], v[2]]);
                     colours = 1;
                 }
-                PointOp::Spread => {
+                PointOp::ToRgb => {
                     each_colour(&mut rgb, |v| [v[0]; 3]);
                     colours = 3;
                 }

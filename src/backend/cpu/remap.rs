@@ -1,6 +1,6 @@
 //! The twin of `remap.cl`.
 
-use crate::pass::Remap;
+use crate::graph::Remap;
 use crate::raster::{Rows, RowsMut};
 
 /// A turn reads this many rows at a time, so that their cache lines serve the next output row too.

@@ -1,8 +1,8 @@
 //! The twin of `rotate.cl`.
 
-use crate::pass::Rotation;
-use crate::platform::vectorised;
+use crate::graph::Rotation;
 use crate::raster::{Rows, RowsMut};
+use crate::system::vectorised;
 
 /// Positions and weights are worked out for this many pixels at a time, in a loop that vectorises.
 const RUN: usize = 64;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::padded::padded;
 use super::sum::weighted_sum;
-use crate::geometry::Axis;
-use crate::pass::Taps;
-use crate::platform::vectorised;
+use crate::base::geometry::Axis;
+use crate::graph::Taps;
 use crate::raster::{Buffer, Rows, RowsMut};
+use crate::system::vectorised;
 
 /// Rows are summed this many samples at a time, so that those which the next output row shares
 /// with this one are still in the nearest cache.

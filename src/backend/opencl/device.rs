@@ -7,7 +7,7 @@ use opencl3::error_codes::ClError;
 use opencl3::platform::{Platform, get_platforms};
 use serde::Serialize;
 
-use crate::error::contain_panic;
+use crate::base::error::contain_panic;
 
 /// From the best kind down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -89,8 +89,8 @@ fn describe(platform: Platform, handle: Device) -> Result<Option<DeviceInfo>, Cl
     let sides = handle.max_work_item_sizes()?;
     Ok(Some(DeviceInfo {
         index: 0,
-        name: crate::text::printable(handle.name()?.trim()),
-        platform: crate::text::printable(platform.name()?.trim()),
+        name: crate::base::text::printable(handle.name()?.trim()),
+        platform: crate::base::text::printable(platform.name()?.trim()),
         kind,
         max_alloc: handle.max_mem_alloc_size()? as usize,
         global_memory: handle.global_mem_size()? as usize,

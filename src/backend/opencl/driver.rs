@@ -17,8 +17,8 @@ use opencl3::memory::{Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, 
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_event};
 
 use crate::backend::contract::Fault;
-use crate::error::contain_panic;
-use crate::trace::Phase;
+use crate::base::error::contain_panic;
+use crate::base::trace::Phase;
 
 impl From<ClError> for Fault {
     fn from(error: ClError) -> Self {

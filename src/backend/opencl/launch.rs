@@ -6,8 +6,8 @@
 use super::driver::Argument;
 use super::kernels::{PATCH_GROUP, Shader};
 use super::point_program;
-use crate::geometry::{Axis, Rect};
-use crate::pass::{Operation, Pass, Window};
+use crate::base::geometry::{Axis, Rect};
+use crate::graph::{Neighbourhood, Operation, Pass};
 
 macro_rules! shader {
     ($kernel:literal in $file:literal) => {
@@ -51,20 +51,23 @@ impl Launch {
                     [taps.count, taps.period, taps.advance, usize::from(taps.axis == Axis::Y)].map(int);
                 (shader!("taps" in "taps.cl"), Grain::Sample, table.collect(), arguments.into())
             }
-            &Operation::Window(Window::Median { radius }) => {
+            &Operation::Neighbourhood(Neighbourhood::Median { radius }) => {
                 let arguments = vec![int(radius), int(input.depth.bytes()), patch(radius, input.channels())];
                 (shader!("median" in "median.cl"), Grain::PatchPixel, Vec::new(), arguments)
             }
-            Operation::Window(Window::Bilateral { radius, spatial, range }) => {
+            Operation::Neighbourhood(Neighbourhood::Bilateral { radius, spatial, range }) => {
                 let arguments = vec![int(*radius), value(*range), patch(*radius, 3)];
                 (shader!("bilateral" in "bilateral.cl"), Grain::PatchPixel, spatial.clone(), arguments)
             }
-            &Operation::Window(Window::Sobel { gain }) => {
-                (shader!("sobel" in "window.cl"), Grain::Sample, Vec::new(), vec![value(gain)])
+            &Operation::Neighbourhood(Neighbourhood::Sobel { gain }) => {
+                (shader!("sobel" in "neighbourhood.cl"), Grain::Sample, Vec::new(), vec![value(gain)])
             }
-            Operation::Window(Window::Convolve { radius, weights }) => {
-                (shader!("convolve" in "window.cl"), Grain::Sample, weights.clone(), vec![int(*radius)])
-            }
+            Operation::Neighbourhood(Neighbourhood::Convolve { radius, weights }) => (
+                shader!("convolve" in "neighbourhood.cl"),
+                Grain::Sample,
+                weights.clone(),
+                vec![int(*radius)],
+            ),
             Operation::Mix(mix) => (
                 shader!("unsharp" in "mix.cl"),
                 Grain::Sample,

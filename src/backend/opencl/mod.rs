@@ -25,7 +25,7 @@ pub(crate) use transfers::TransferRates;
 use self::runner::DeviceRunner;
 use self::session::Session;
 use super::contract::{Backend, Caps, Fault, Runner, Usage};
-use crate::pass::Stage;
+use crate::graph::Stage;
 use crate::plan::{Limits, TilePlan};
 
 /// Kernels index their buffers with 32-bit integers.

@@ -1,7 +1,7 @@
 //! Lays out point operations as the words that `point.cl` reads. They are data, not source, so a
 //! moved slider compiles nothing.
 
-use crate::pass::{Curve, PointOp};
+use crate::graph::{Curve, PointOp};
 
 /// A code, and then eight words for each channel.
 const RECORD_WORDS: usize = 25;
@@ -65,8 +65,8 @@ fn record(op: &PointOp, c: usize, program: &mut Vec<f32>) -> (&'static str, Vec<
             program.extend(if c == 0 { cube.entries.as_flattened() } else { &[] });
             ("CUBE", vec![end, cube.side as f32])
         }
-        PointOp::Gather(weights) => ("GATHER", weights.to_vec()),
-        PointOp::Spread => ("SPREAD", Vec::new()),
+        PointOp::ToGrey(weights) => ("GATHER", weights.to_vec()),
+        PointOp::ToRgb => ("SPREAD", Vec::new()),
         PointOp::Premultiply => ("PREMULTIPLY", Vec::new()),
         PointOp::Unpremultiply => ("UNPREMULTIPLY", Vec::new()),
         PointOp::Flatten => ("FLATTEN", Vec::new()),

@@ -11,11 +11,11 @@ use super::launch::{self, Grain, Launch};
 use super::pool::{Loan, Slot};
 use super::session::Session;
 use crate::backend::contract::{Fault, Runner, Tile, TileQueue};
-use crate::control::Control;
-use crate::geometry::Rect;
-use crate::pass::{Operation, Pass, Stage};
+use crate::base::control::Control;
+use crate::base::geometry::Rect;
+use crate::base::trace::{Phase, Trace};
+use crate::graph::{Operation, Pass, Stage};
 use crate::plan::TilePlan;
-use crate::trace::{Phase, Trace};
 
 const IN_FLIGHT_FOR_A_THREAD: usize = 2;
 

@@ -6,12 +6,11 @@ use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_statu
 
 use super::*;
 use crate::backend::{Tile, TileQueue};
-use crate::control::Control;
-use crate::geometry::Size;
-use crate::pass::{Builder, Curve, PointOp};
-use crate::pixel::Layout;
-use crate::raster::{Rows, RowsMut, Shape};
-use crate::trace::{Phase, Trace};
+use crate::base::control::Control;
+use crate::base::geometry::Size;
+use crate::base::trace::{Phase, Trace};
+use crate::graph::{Builder, Curve, PointOp};
+use crate::raster::{Layout, Rows, RowsMut, Shape};
 
 impl OpenCl {
     /// Makes the driver give `code` once, after this many more calls. A lost device is revived.

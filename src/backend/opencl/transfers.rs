@@ -9,10 +9,9 @@ use super::kernels;
 use super::launch::{self, Launch};
 use super::session::Session;
 use crate::backend::contract::Fault;
-use crate::geometry::Size;
-use crate::pass::{Curve, Operation, Pass, PointOp};
-use crate::pixel::Layout;
-use crate::raster::Shape;
+use crate::base::geometry::Size;
+use crate::graph::{Curve, Operation, Pass, PointOp};
+use crate::raster::{Layout, Shape};
 
 const WIDTH: usize = 8192;
 const TILE_ROWS: usize = 170;

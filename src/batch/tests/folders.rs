@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::backend::Choice;
+use crate::base::control::Control;
+use crate::base::geometry::Size;
 use crate::batch::{Batch, Means, Order, Planner, Status, journal};
 use crate::codec::{Metadata, WriteOptions};
-use crate::control::Control;
-use crate::geometry::Size;
-use crate::preview::fixtures;
-use crate::raster::Workspace;
 use crate::recipe::parse_step;
+use crate::system::Workspace;
+use crate::testing::files;
 
 pub struct Folders {
     root: tempfile::TempDir,
@@ -39,12 +39,12 @@ impl Folders {
 
     pub fn paint(&self, name: &str, grey: u8) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        let pixels = fixtures::painted(Size::new(12, 8), |_, _| [grey; 3]);
-        fixtures::write(&self.path(name), pixels, &Metadata::default(), &WriteOptions::default());
+        let pixels = files::painted(Size::new(12, 8), |_, _| [grey; 3]);
+        files::write(&self.path(name), pixels, &Metadata::default(), &WriteOptions::default());
     }
 
     pub fn grey(&self, name: &str) -> u8 {
-        fixtures::read(&self.path(name)).bytes[0]
+        files::read(&self.path(name)).bytes[0]
     }
 
     pub fn plan(&self) -> Batch {

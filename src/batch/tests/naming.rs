@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::Arc;
 
 use super::folders::{Folders, failure, means, outcome};
+use crate::base::control::Control;
 use crate::batch::records::Case;
 use crate::batch::{Conflict, Planner, scan};
-use crate::control::Control;
 
 #[test]
 fn pictures_are_told_by_name_or_content_and_mirrored() {

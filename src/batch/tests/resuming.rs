@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::folders::{Folders, failure, means, outcome};
+use crate::base::control::Control;
 use crate::batch::journal::Journal;
 use crate::batch::make::{self, Share};
 use crate::batch::records::MOST_JOURNALS;
 use crate::batch::{Conflict, Planner};
-use crate::control::Control;
 
 const FIXTURE: &str = include_str!("../../../tests/fixtures/batch-v1.records");
 

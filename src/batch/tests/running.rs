@@ -5,11 +5,11 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::folders::{Folders, failure, means, outcome};
+use crate::base::control::Control;
+use crate::base::error::Kind;
 use crate::batch::run::{runs_alone, slots};
-use crate::batch::watch::{QUIET, Stillness};
-use crate::batch::{Conflict, News, scan, watch};
-use crate::control::Control;
-use crate::error::Kind;
+use crate::batch::watch::{QUIET, Stillness, watch};
+use crate::batch::{Conflict, News, scan};
 
 #[test]
 fn a_file_that_is_cut_or_gone_costs_only_itself() {

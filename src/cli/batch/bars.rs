@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar};
 
+use crate::base::text::{duration, grouped};
 use crate::batch::{Batch, Item, Status};
 use crate::cli::{print, progress};
-use crate::text::{duration, grouped};
 
 const MOST_FILES: usize = 8;
 

@@ -11,11 +11,11 @@ use self::bars::Bars;
 use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::tracing::Tracing;
+use crate::base::error::{Error, Result};
+use crate::base::text::grouped;
 use crate::batch::{self, Batch, Conflict, Glob, Means, News, Order, Planner, Shard, Template};
-use crate::error::{Error, Result};
-use crate::interrupt;
 use crate::recipe::parse_word;
-use crate::text::grouped;
+use crate::system::interrupt;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use crate::base::error::Error;
+use crate::base::text::{duration, printable};
 use crate::batch::{Batch, Item, Status};
 use crate::cli::print;
-use crate::error::Error;
-use crate::text::{duration, printable};
 
 pub(super) const NOTHING: &str = "No pictures were found";
 

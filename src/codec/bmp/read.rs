@@ -6,16 +6,16 @@ use super::layout::{
     BGRA, BIT_FIELDS, EMBEDDED_PROFILE, FILE_HEADER, INFO_HEADER, V5_HEADER, swap_red_and_blue,
 };
 use super::runs;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, InputFile, Order, damaged, overstated, unsupported};
 use crate::codec::format::Header;
 use crate::codec::metadata::Metadata;
 use crate::codec::model::{Alpha, Colour, Model, Palette};
 use crate::codec::rows::{RowLayout, RowSource};
 use crate::codec::samples::Encoding;
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Input, Shape, Source, Workspace};
+use crate::raster::{Depth, Input, Layout, Shape, Source};
+use crate::system::Workspace;
 
 const CORE_HEADER: usize = 12;
 const ALPHA_BIT_FIELDS: usize = 6;

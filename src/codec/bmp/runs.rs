@@ -2,12 +2,12 @@
 
 use std::io::Read;
 
+use crate::base::error::Result;
 use crate::codec::file::{InputFile, Order, damaged};
 use crate::codec::rows::RowLayout;
 use crate::codec::samples::Encoding;
-use crate::error::Result;
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Shape, Sink, Store, Workspace};
+use crate::raster::{Depth, Layout, Shape, Sink, Store};
+use crate::system::Workspace;
 
 /// The palette indices. Pixels that the file skips have index 0.
 pub fn decode(file: &InputFile, rows: RowLayout, workspace: &Workspace) -> Result<Store> {

@@ -3,10 +3,10 @@
 use super::layout::{
     BGRA, BIT_FIELDS, EMBEDDED_PROFILE, FILE_HEADER, INFO_HEADER, V5_HEADER, swap_red_and_blue,
 };
+use crate::base::error::Result;
 use crate::codec::file::Order;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::rows::{RowEncoder, RowLayout};
-use crate::error::Result;
 
 pub(super) fn start(request: Request) -> Result<Box<dyn Encoder>> {
     const SRGB: usize = u32::from_be_bytes(*b"sRGB") as usize;

@@ -2,7 +2,7 @@
 
 use super::huffman::{self, Code};
 use super::matches::{BLOCK, Tokens, boxed};
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 /// One less than deflate allows, so that four literals and their length fit in a word.
 const LONGEST_CODE: u32 = 14;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 /// The bytes that are compared at once, which the input must have to spare at its end.
 pub const READ_AHEAD: usize = 16;

@@ -11,7 +11,7 @@ use block::Bits;
 use matches::{Finder, READ_AHEAD, Tokens};
 
 use super::file::grown;
-use crate::pixel::Layout;
+use crate::raster::Layout;
 
 /// What a zlib stream starts with.
 pub(super) const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
@@ -74,7 +74,7 @@ impl Deflater {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pixel::Depth;
+    use crate::raster::Depth;
 
     #[test]
     fn another_inflater_gets_any_mix_of_noise_and_repeats_back() {

@@ -1,7 +1,7 @@
 //! The nested boxes of the ISO base media format.
 
+use crate::base::error::Result;
 use crate::codec::file::{Bytes, Order, damaged};
-use crate::error::Result;
 
 pub type Name = [u8; 4];
 

@@ -1,8 +1,8 @@
 //! A decoded video frame, and its conversion to RGB.
 
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::unsupported;
-use crate::error::Result;
-use crate::geometry::Size;
 
 pub struct Plane {
     pub size: Size,

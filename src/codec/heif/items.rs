@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::boxes::{Fields, Name, locate};
+use crate::base::error::Result;
 use crate::codec::file::{Bytes, InputFile, cut_short, damaged, unsupported};
-use crate::error::Result;
 
 #[derive(Default)]
 pub struct Item {

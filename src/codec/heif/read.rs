@@ -7,15 +7,15 @@ use super::boxes::Fields;
 use super::frame::Coding;
 use super::items::{Item, Items};
 use super::video;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::geometry::{Orientation, Rect, Size};
 use crate::codec::file::{InputFile, damaged, unsupported};
 use crate::codec::format::Header;
 use crate::codec::metadata::{Metadata, profile};
 use crate::codec::model::{Alpha, Colour, Model};
 use crate::codec::whole;
-use crate::control::Control;
-use crate::error::Result;
-use crate::geometry::{Orientation, Rect, Size};
-use crate::pixel::{Depth, Layout, Sample, with_sample};
+use crate::raster::{Depth, Layout, Sample, with_sample};
 
 const ALPHA_NAMES: [&[u8]; 2] =
     [b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0", b"urn:mpeg:hevc:2015:auxid:1\0"];

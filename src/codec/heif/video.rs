@@ -2,8 +2,8 @@
 
 use super::frame::Frame;
 use super::items::Item;
+use crate::base::error::Result;
 use crate::codec::file::{damaged, unsupported};
-use crate::error::Result;
 
 /// The bits of a coded item's samples, and whether it has colour.
 pub fn describe(item: &Item) -> Result<(usize, bool)> {
@@ -37,10 +37,10 @@ pub fn decode(item: &Item, data: Vec<u8>, area: usize, threads: usize) -> Result
 mod av1 {
     use re_rav1d::{Decoder, PixelLayout, PlanarImageComponent, Settings, pixel};
 
+    use crate::base::error::Result;
+    use crate::base::geometry::Size;
     use crate::codec::file::{Order, damaged};
     use crate::codec::heif::frame::{Coding, Frame, Plane};
-    use crate::error::Result;
-    use crate::geometry::Size;
 
     pub fn decode(data: Vec<u8>, area: usize, threads: usize) -> Result<Frame> {
         let failure = |error| damaged(format!("AV1: {error}"));
@@ -90,11 +90,11 @@ mod av1 {
 mod hevc {
     use hpvcd::{SampleBuf, VideoDecoder};
 
+    use crate::base::error::Result;
+    use crate::base::geometry::Size;
     use crate::codec::file::damaged;
     use crate::codec::heif::boxes::Fields;
     use crate::codec::heif::frame::{Coding, Frame, Plane};
-    use crate::error::Result;
-    use crate::geometry::Size;
 
     pub fn decode(config: Fields, data: &[u8], threads: usize) -> Result<Frame> {
         let frames = VideoDecoder::with_threads(threads).decode_all(&byte_stream(config, Fields(data))?);

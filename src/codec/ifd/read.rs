@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::value::{Directory, Value, widths};
+use crate::base::error::Result;
 use crate::codec::file::{Bytes, Order, cut_short, damaged};
 use crate::codec::samples::reorder;
-use crate::error::Result;
 
 /// A TIFF file or an EXIF block.
 pub(in crate::codec) struct Structure<'a, B: ?Sized> {

@@ -8,11 +8,12 @@ use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 use super::segment::marker;
 use super::stream::Stream;
 use super::survey::Survey;
+use crate::base::error::{Error, Result};
 use crate::codec::file::{Bytes, Cursor, Order, cut_short, damaged};
 use crate::codec::format::check_room;
 use crate::codec::samples::Encoding;
-use crate::error::{Error, Result};
-use crate::raster::{RowReader, Workspace};
+use crate::raster::RowReader;
+use crate::system::Workspace;
 
 pub(super) fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
     let samples = stream.size.area() * stream.channels();

@@ -20,7 +20,7 @@ pub(super) use write::head;
 use super::format::{Format, Limits, Reader, Writer};
 use super::metadata::Part;
 use super::options::WriteOptions;
-use crate::geometry::Size;
+use crate::base::geometry::Size;
 
 pub(super) static FORMAT: Format = Format {
     name: "JPEG",

@@ -7,13 +7,14 @@ use super::general;
 use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, Segment, XMP, bodies, marker, read_segments};
 use super::stream::Stream;
 use super::survey::Survey;
+use crate::base::error::Result;
 use crate::codec::file::{Bytes, InputFile, Order, unsupported};
 use crate::codec::format::Header;
 use crate::codec::metadata::{Metadata, photoshop};
 use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model};
 use crate::codec::samples::Encoding;
-use crate::error::Result;
-use crate::raster::{Input, RowReader, Shape, Workspace};
+use crate::raster::{Input, RowReader, Shape};
+use crate::system::Workspace;
 
 pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let mut cursor = file.cursor_from(0);

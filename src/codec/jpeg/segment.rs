@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
+use crate::base::error::Result;
 use crate::codec::file::{Order, damaged};
-use crate::error::Result;
 
 pub mod marker {
     pub const BASELINE: u8 = 0xc0;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::segment::{JFIF, Segment, bodies, marker};
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{InputFile, Order, damaged, overstated, unsupported};
-use crate::error::Result;
-use crate::geometry::Size;
 
 #[derive(Clone, Copy)]
 pub(super) struct Component {

@@ -5,9 +5,9 @@ use std::io::{BufRead, Read};
 
 use super::segment::marker;
 use super::stream::Stream;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Order, damaged};
-use crate::error::Result;
-use crate::geometry::Size;
 
 pub(super) struct Survey {
     /// The bytes of the stream's data that come before its end marker.

@@ -2,12 +2,12 @@
 
 use super::encode::Compressor;
 use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::append::Appender;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::metadata::{Metadata, photoshop};
 use crate::codec::pool::{each_piece, piece_rows};
-use crate::error::{Error, Result};
-use crate::geometry::Size;
 use crate::raster::{Shape, Sink};
 
 struct JpegEncoder {

@@ -2,10 +2,10 @@
 //!
 //! The thumbnail, and the tags that describe how the old file stored its pixels, are left behind.
 
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, Order};
 use crate::codec::ifd::{Directory, Ifd, Packer, Structure, Value, tag};
 use crate::codec::samples::reorder;
-use crate::geometry::Size;
 
 /// The tags of the main directory that stay true of an edited picture: names, dates, ratings and the like.
 const DESCRIPTIVE: &[u16] = &[

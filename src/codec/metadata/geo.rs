@@ -1,8 +1,8 @@
 //! GeoTIFF tags, which tie pixels to places and so must move with them.
 
+use crate::base::geometry::Affine;
 use crate::codec::file::Bytes;
 use crate::codec::ifd::{Directory, Ifd, Value, tag};
-use crate::geometry::Affine;
 
 const PLACEMENT: [u16; 3] = [tag::PIXEL_SCALE, tag::TIE_POINTS, tag::TRANSFORMATION];
 const MEANING: [u16; 6] = [

@@ -10,8 +10,8 @@ pub(super) use exif::{Exif, resolution, set_resolution};
 pub(super) use geo::Geo;
 use xmp::Xmp;
 
-use crate::geometry::{Affine, Size};
-use crate::pixel::Layout;
+use crate::base::geometry::{Affine, Size};
+use crate::raster::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {

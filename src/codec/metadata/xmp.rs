@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::Size;
+use crate::base::geometry::Size;
 
 const TIFF: &str = "http://ns.adobe.com/tiff/1.0/";
 const EXIF: &str = "http://ns.adobe.com/exif/1.0/";

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::base::error::Result;
 use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged, unsupported};
-use crate::error::Result;
 
 pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 

@@ -3,9 +3,10 @@
 //! The first six passes make up the even rows, and wait in stores. The seventh is the odd rows,
 //! whole and in order, so it streams.
 
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::raster::{Buffer, RowReader, Shape, Sink, Source, Store, Workspace};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::raster::{Buffer, RowReader, Shape, Sink, Source, Store};
+use crate::system::Workspace;
 
 /// The first column and row of each early pass, and the steps between them.
 const PASSES: [[usize; 4]; 6] =

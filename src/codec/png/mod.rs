@@ -8,7 +8,7 @@ mod write;
 
 use super::format::{Format, Limits, Reader, Writer};
 use super::metadata::Part;
-use crate::pixel::Depth;
+use crate::raster::Depth;
 
 pub(super) static FORMAT: Format = Format {
     name: "PNG",

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use super::chunk::{self, Chunks, SIGNATURE};
 use super::interlace::Deinterlaced;
 use super::metadata;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, Cursor, InputFile, Order, cut_short, damaged, overstated};
 use crate::codec::format::{FIRST_FRAME_ONLY, Header};
 use crate::codec::metadata::profile;
 use crate::codec::model::{Alpha, Colour, Model, Palette};
 use crate::codec::samples::Encoding;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::pixel::{Layout, Sample, with_sample};
-use crate::raster::{Input, RowReader, Shape, Workspace};
+use crate::raster::{Input, Layout, RowReader, Sample, Shape, with_sample};
+use crate::system::Workspace;
 
 pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let chunks = Chunks::read(file)?;

@@ -3,13 +3,13 @@
 use zlib_rs::adler32::adler32_combine;
 
 use super::{chunk, metadata};
+use crate::base::error::Result;
 use crate::codec::append::Appender;
 use crate::codec::deflate::{Deflater, ZLIB_HEADER};
 use crate::codec::file::Order;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::pool::{Pool, each_piece, piece_rows};
 use crate::codec::samples::reorder;
-use crate::error::Result;
 use crate::raster::{Shape, Sink};
 
 struct PngEncoder {

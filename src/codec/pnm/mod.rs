@@ -4,7 +4,7 @@ mod read;
 mod write;
 
 use super::format::{Format, Limits, Reader, Writer};
-use crate::pixel::Depth;
+use crate::raster::Depth;
 
 const INTEGERS: &[Depth] = &[Depth::U8, Depth::U16];
 

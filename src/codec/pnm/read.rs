@@ -3,15 +3,14 @@
 use std::io::BufRead;
 use std::sync::Arc;
 
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, Cursor, InputFile, Order, damaged, overstated, unsupported};
 use crate::codec::format::Header;
 use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model};
 use crate::codec::rows::{RowLayout, RowSource};
 use crate::codec::samples::{Encoding, Number};
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::pixel::Depth;
-use crate::raster::{Input, RowReader, Shape};
+use crate::raster::{Depth, Input, RowReader, Shape};
 
 pub(super) fn open(file: &InputFile, _page: usize) -> Result<Header> {
     let mut words = Words(file.cursor_from(0));

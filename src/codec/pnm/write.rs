@@ -1,13 +1,12 @@
 //! Writes the binary files of the Netpbm family.
 
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::file::Order;
 use crate::codec::format::{Encoder, Request};
 use crate::codec::rows::{RowEncoder, RowLayout};
 use crate::codec::samples::reorder;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::pixel::Depth;
-use crate::raster::Shape;
+use crate::raster::{Depth, Shape};
 
 /// `.pnm` takes the kind that the picture needs. The other extensions each name one.
 pub(super) fn start_pnm(request: Request) -> Result<Box<dyn Encoder>> {

@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::file::{Bytes, InputFile, Order, damaged, grown, overstated, unsupported};
 use crate::codec::packbits::PackBits;
 use crate::codec::samples::{Channel, Encoding, byte_span, copy_channel};
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
 use crate::raster::Source;
 
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Planes {
 }
 
 impl Source for Planes {
-    fn grain(&self) -> Size {
+    fn block_size(&self) -> Size {
         Size::new(if self.table.is_some() { self.size.width } else { 1 }, 1)
     }
 

@@ -5,15 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::planes::Planes;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Rect, Size};
 use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged, unsupported};
 use crate::codec::format::Header;
 use crate::codec::metadata::{Metadata, photoshop};
 use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model, Palette};
 use crate::codec::samples::{Encoding, Number};
-use crate::error::{Error, Result};
-use crate::geometry::{Rect, Size};
-use crate::pixel::{Sample, with_sample};
-use crate::raster::{Buffer, Input, Shape, Source};
+use crate::raster::{Buffer, Input, Sample, Shape, Source, with_sample};
 
 // The numbers of the resources that are read.
 const RESOLUTION: usize = 1005;

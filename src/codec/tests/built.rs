@@ -4,8 +4,8 @@ use super::support::*;
 use crate::codec::file::Order;
 use crate::codec::ifd::{Directory, Packer, Value, tag};
 use crate::codec::open;
-use crate::pixel::{Depth, Layout};
-use crate::raster::Workspace;
+use crate::raster::{Depth, Layout};
+use crate::system::Workspace;
 
 /// A file, and the samples that it must decode to.
 pub struct Case {

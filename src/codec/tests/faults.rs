@@ -4,13 +4,13 @@ use std::fs;
 
 use super::support::*;
 use super::{built, foreign, metadata};
+use crate::base::error::Result;
 use crate::codec::file::Order;
 use crate::codec::ifd::{Directory, Packer, Value, tag};
 use crate::codec::metadata::photoshop;
 use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, exercise, open};
-use crate::error::Result;
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Pixels, Sink, Workspace};
+use crate::raster::{Depth, Layout, Pixels, Sink};
+use crate::system::Workspace;
 
 /// A small file of each kind that the tests can make. They are the fuzzer's seeds too.
 fn samples() -> Vec<(String, Vec<u8>)> {

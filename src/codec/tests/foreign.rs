@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::support::*;
+use crate::base::geometry::{Orientation, Size};
 use crate::codec::{Compression, WriteOptions, open};
-use crate::geometry::{Orientation, Size};
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Input, Pixels, Shape, Workspace};
+use crate::raster::{Depth, Input, Layout, Pixels, Shape};
+use crate::system::Workspace;
 
 /// Options of `tiffcp`, and how far from the original the result may be.
 pub const TIFF_KINDS: &[(&str, f32)] = &[

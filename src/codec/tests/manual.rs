@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::base::geometry::MAX_SIDE;
+use crate::base::text::{bytes, grouped};
 use crate::codec::metadata::Part;
 use crate::codec::{FORMATS, Format, WriteOptions};
-use crate::geometry::MAX_SIDE;
-use crate::text::{bytes, grouped};
 
 fn row(format: &Format) -> String {
     let list = |items: Vec<String>| items.join(", ");

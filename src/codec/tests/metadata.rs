@@ -1,9 +1,9 @@
 //! Metadata on its way from format to format, as ExifTool writes and reads it.
 
 use super::support::*;
+use crate::base::geometry::{Affine, Orientation, Size};
 use crate::codec::{Compression, Metadata, WriteOptions, open, output_format};
-use crate::geometry::{Affine, Orientation, Size};
-use crate::pixel::Layout;
+use crate::raster::Layout;
 
 /// Saves a picture, and has ExifTool tag it.
 pub fn tagged(folder: &Folder, name: &str) -> std::path::PathBuf {

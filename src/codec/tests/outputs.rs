@@ -1,11 +1,11 @@
 //! What we write: it reads back, other programs accept it, and it does not depend on the bands.
 
 use super::support::*;
+use crate::base::error::Kind;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::{Chroma, Compression, FORMATS, Metadata, WriteOptions, create, open, output_format};
-use crate::error::Kind;
-use crate::geometry::{Rect, Size};
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Pixels, Shape, Sink, Workspace};
+use crate::raster::{Depth, Layout, Pixels, Shape, Sink};
+use crate::system::Workspace;
 
 const COMPRESSIONS: [Compression; 5] =
     [Compression::None, Compression::Lzw, Compression::Deflate, Compression::Zstd, Compression::Jpeg];

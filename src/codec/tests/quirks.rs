@@ -5,7 +5,7 @@ use super::support::*;
 use crate::codec::file::Order;
 use crate::codec::ifd::{Directory, Packer, Value, tag};
 use crate::codec::{Metadata, WriteOptions, open};
-use crate::pixel::Layout;
+use crate::raster::Layout;
 
 fn samples(file: &[u8]) -> Vec<u8> {
     read(&Folder::new().put("in", file)).unwrap().bytes.to_vec()

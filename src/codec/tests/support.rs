@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::{Compression, Metadata, Picture, WriteOptions, create, open};
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::pixel::{Depth, Layout, Sample, with_sample};
-use crate::raster::{Input, Pixels, Shape, Sink, Source, Workspace};
+use crate::raster::{Depth, Input, Layout, Pixels, Sample, Shape, Sink, Source, with_sample};
+use crate::system::Workspace;
 
 pub struct Folder(tempfile::TempDir);
 

@@ -8,6 +8,8 @@ use super::fax::Fax;
 use super::page::Page;
 use super::scheme::Scheme;
 use super::subsampled::Subsampled;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, damaged, grown};
 use crate::codec::format::check_room;
 use crate::codec::inflate::Inflater;
@@ -15,9 +17,8 @@ use crate::codec::jpeg::{self, marker};
 use crate::codec::model::Colour;
 use crate::codec::packbits::PackBits;
 use crate::codec::webp;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
-use crate::raster::{RowReader, Workspace};
+use crate::raster::RowReader;
+use crate::system::Workspace;
 
 #[derive(Default)]
 pub struct Decompressor {

@@ -1,12 +1,12 @@
 //! What a directory says its samples mean.
 
 use super::scheme::Scheme;
+use crate::base::error::Result;
 use crate::codec::file::{InputFile, damaged, unsupported};
 use crate::codec::ifd::{Ifd, tag};
 use crate::codec::metadata::profile;
 use crate::codec::model::{Alpha, Colour, InkCoding, Inks, Model, Palette, YCbCr};
 use crate::codec::samples::{Encoding, Number};
-use crate::error::Result;
 
 pub const GREY: usize = 1;
 pub const RGB: usize = 2;

@@ -4,14 +4,13 @@ use weezl::BitOrder;
 
 use super::colour::{GREY, RGB, STRAIGHT_ALPHA, YCBCR};
 use super::predictor::Predictor;
+use crate::base::error::{Error, Result};
 use crate::codec::deflate::{Deflater, ZLIB_HEADER};
 use crate::codec::file::grown;
 use crate::codec::ifd::{Directory, Value, tag};
 use crate::codec::jpeg::{self, marker};
 use crate::codec::options::{Chroma, Compression, WriteOptions};
-use crate::error::{Error, Result};
-use crate::pixel::{Depth, Layout};
-use crate::raster::Shape;
+use crate::raster::{Depth, Layout, Shape};
 
 #[derive(Default)]
 pub struct Compressor {

@@ -8,9 +8,9 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use hayro_ccitt::{CancelHandle, DecodeSettings, EncodingMode};
 
 use super::scheme::Scheme;
+use crate::base::error::{Result, contain_panic};
+use crate::base::geometry::Size;
 use crate::codec::file::{cut_short, damaged};
-use crate::error::{Result, contain_panic};
-use crate::geometry::Size;
 use crate::raster::RowReader;
 
 /// The rows in a message from the decoder.

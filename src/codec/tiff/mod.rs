@@ -17,8 +17,8 @@ use super::format::{Format, Limits, Reader, Writer};
 use super::jpeg;
 use super::metadata::Part;
 use super::options::{Compression, WriteOptions};
-use crate::geometry::Size;
-use crate::pixel::Depth;
+use crate::base::geometry::Size;
+use crate::raster::Depth;
 
 pub(super) static FORMAT: Format = Format {
     name: "TIFF",

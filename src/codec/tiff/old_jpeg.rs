@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, InputFile, damaged};
 use crate::codec::ifd::{Ifd, tag};
 use crate::codec::jpeg::{Segment, marker, read_segments};
-use crate::error::Result;
-use crate::geometry::Size;
 
 /// The headers for a chunk of the given size, samples and subsampling. If the first chunk starts
 /// with them, it is moved past them.

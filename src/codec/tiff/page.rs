@@ -7,13 +7,13 @@ use super::colour::{self, YCBCR};
 use super::old_jpeg;
 use super::predictor::Predictor;
 use super::scheme::Scheme;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, InputFile, Order, cut_short, damaged, overstated, unsupported};
 use crate::codec::ifd::{Ifd, tag};
 use crate::codec::jpeg::{Segment, marker, read_segments};
 use crate::codec::model::Model;
 use crate::codec::samples::{Encoding, Number};
-use crate::error::Result;
-use crate::geometry::Size;
 
 pub struct Page {
     pub file: InputFile,

@@ -2,7 +2,7 @@
 
 use crate::codec::file::{Order, grown};
 use crate::codec::samples::reorder;
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Predictor {

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use super::page::Page;
 use super::source;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Bytes, InputFile, damaged};
 use crate::codec::format::Header;
 use crate::codec::ifd::{Ifd, Structure, tag};
 use crate::codec::metadata::{Exif, Geo, Metadata, photoshop, resolution};
 use crate::codec::raw;
 use crate::codec::samples::Number;
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::raster::{Input, Shape, Source, Workspace};
+use crate::raster::{Input, Shape, Source};
+use crate::system::Workspace;
 
 const REDUCED: usize = 1;
 const MASK: usize = 4;

@@ -1,7 +1,7 @@
 //! The compression schemes that are read.
 
+use crate::base::error::Result;
 use crate::codec::file::unsupported;
-use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use super::chunk::{self, Decompressor};
 use super::page::Page;
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::file::{Bytes, grown, unsupported};
 use crate::codec::pool::{Pool, each_piece};
 use crate::codec::samples::{Channel, byte_span, copy_channel};
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::raster::{Input, RowReader, Source, Workspace};
+use crate::raster::{Input, RowReader, Source};
+use crate::system::Workspace;
 
 /// Each chunk of a row that is read in step holds a decompressor and its window.
 const MOST_STREAMS: usize = 4096;
@@ -100,7 +101,7 @@ struct Piece<'a> {
 }
 
 impl Source for Chunks {
-    fn grain(&self) -> Size {
+    fn block_size(&self) -> Size {
         if self.page.is_uncompressed() && !self.page.tiled { Size::new(1, 1) } else { self.page.chunk }
     }
 

@@ -1,7 +1,7 @@
 //! Spreads subsampled YCbCr, which is stored in blocks of luma with one chroma pair, into pixels.
 
-use crate::error::Result;
-use crate::geometry::Size;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::raster::RowReader;
 
 pub struct Subsampled {

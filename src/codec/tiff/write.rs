@@ -1,6 +1,8 @@
 //! Writes a TIFF in one pass: the chunks of all levels as they are ready, and the directories last.
 
 use super::compress::{self, Compressor};
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::append::{Appender, OutputFile, Placed};
 use crate::codec::file::{Order, grown};
 use crate::codec::format::{Encoder, Request};
@@ -9,8 +11,6 @@ use crate::codec::metadata::{Exif, Metadata, set_resolution};
 use crate::codec::options::{Compression, WriteOptions};
 use crate::codec::pool::{Pool, each_piece, piece_rows};
 use crate::codec::tiler::{Tile, Tiler};
-use crate::error::Result;
-use crate::geometry::Size;
 use crate::raster::{Shape, Sink};
 
 const TILE: usize = 256;

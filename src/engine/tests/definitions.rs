@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::engine::testing::*;
-use crate::geometry::Size;
-use crate::pixel::{Depth, Layout};
-use crate::raster::Pixels;
+use crate::base::geometry::Size;
+use crate::raster::{Depth, Layout, Pixels};
+use crate::testing::steps::*;
 
 const SIXTEEN_BITS: f64 = 16.0 / 65535.0;
 

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use crate::backend::{Backend, Caps, Choice, OpenCl, devices};
-use crate::control::Control;
+use crate::base::control::Control;
+use crate::base::geometry::Size;
 use crate::engine::Engine;
-use crate::engine::testing::*;
-use crate::filter::FILTERS;
-use crate::geometry::Size;
-use crate::pixel::Depth;
-use crate::raster::{Pixels, Source};
+use crate::filters::FILTERS;
+use crate::raster::{Depth, Pixels, Source};
+use crate::testing::steps::*;
 
 /// The paths that the filters' own examples do not take.
 const MORE: [&str; 14] = [

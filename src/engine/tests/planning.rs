@@ -1,13 +1,12 @@
 //! Properties of the planner, over made-up devices and recipes.
 
+use crate::base::geometry::{Rect, Size};
 use crate::engine::Engine;
-use crate::engine::testing::{cpu, lower, noise};
-use crate::filter::Chain;
-use crate::geometry::{Rect, Size};
-use crate::pass::{Pass, Pipeline};
-use crate::pixel::{Depth, Layout};
+use crate::filters::Chain;
+use crate::graph::{Pass, Pipeline};
 use crate::plan::{Bands, Limits, Streaming, TilePlan};
-use crate::raster::Shape;
+use crate::raster::{Depth, Layout, Shape};
+use crate::testing::steps::{cpu, lower, noise};
 
 const STEPS: [&str; 10] = [
     "invert",

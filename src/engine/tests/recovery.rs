@@ -6,8 +6,8 @@ use opencl3::error_codes::{CL_DEVICE_NOT_AVAILABLE, CL_MEM_OBJECT_ALLOCATION_FAI
 
 use crate::backend::{Backend, Caps, Choice, OpenCl, devices};
 use crate::engine::Engine;
-use crate::engine::testing::*;
-use crate::pixel::Depth;
+use crate::raster::Depth;
+use crate::testing::steps::*;
 
 const STEPS: &str = "invert|blur:0.5";
 

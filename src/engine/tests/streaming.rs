@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use crate::backend::Choice;
+use crate::base::error::{Error, Kind, Result};
+use crate::base::geometry::{Rect, Size};
 use crate::engine::Engine;
-use crate::engine::testing::*;
-use crate::error::{Error, Kind, Result};
-use crate::geometry::{Rect, Size};
-use crate::pass::{Pipeline, Stage};
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Input, RowReader, Shape, Sink, Source, Workspace};
+use crate::graph::{Pipeline, Stage};
+use crate::raster::{Depth, Input, Layout, RowReader, Shape, Sink, Source};
+use crate::system::Workspace;
+use crate::testing::steps::*;
 
 struct SinkFn<F>(F);
 
@@ -110,7 +110,7 @@ fn a_long_chain_holds_two_stores_at_a_time() {
 struct Tiled(AtomicUsize);
 
 impl Source for Tiled {
-    fn grain(&self) -> Size {
+    fn block_size(&self) -> Size {
         Size::new(64, 64)
     }
 

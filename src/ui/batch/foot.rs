@@ -4,7 +4,7 @@
 use egui::{Align, Align2, Area, Context, Frame, Id, Label, Layout, Margin, Rect, Ui, UiBuilder, vec2};
 
 use super::work::Work;
-use crate::text::{duration, grouped};
+use crate::base::text::{duration, grouped};
 use crate::ui::kit::theme::{palette, space};
 use crate::ui::kit::{Button, dialog, progress_bar, right_aligned, row, weak};
 

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::{Error, Result};
+use crate::base::text::grouped;
 use crate::batch::{Conflict, Glob, Order, Template};
 use crate::codec::Format;
-use crate::error::{Error, Result};
 use crate::recipe::Recipe;
-use crate::text::grouped;
 use crate::ui::kit::{Purpose, Wanted, typed_path};
 use crate::ui::state::{BatchRequest, Editor, Look};
 

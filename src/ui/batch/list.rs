@@ -9,8 +9,8 @@ use egui::{
 
 use super::thumbnails::Thumbnails;
 use super::work::Work;
+use crate::base::text::{duration, grouped, printable};
 use crate::batch::{Batch, Item, Status};
-use crate::text::{duration, grouped, printable};
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, elided, icon, icons, note, progress_bar};
 use crate::ui::state::sentence;

@@ -6,9 +6,9 @@ use egui::{Frame, Label, Margin, ScrollArea, Ui};
 
 use super::form::{Errand, Form, Steps};
 use super::work::Work;
+use crate::base::text::printable;
 use crate::batch::Conflict;
 use crate::codec::FORMATS;
-use crate::text::printable;
 use crate::ui::kit::theme::{palette, space};
 use crate::ui::kit::{
     Number, Slider, caption, file_name, labelled_switch, note, path_field, select, text_field, weak,

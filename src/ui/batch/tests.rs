@@ -4,7 +4,7 @@ use std::fs;
 
 use egui::Key;
 
-use crate::preview::fixtures::read;
+use crate::testing::files::read;
 use crate::ui::tests::window::{BLUE, CYAN, RED, SLOW, Window};
 
 fn with_roll(mut window: Window, names: &[&str]) -> Window {

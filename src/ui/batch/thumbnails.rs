@@ -7,16 +7,16 @@ use std::sync::Arc;
 use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 
 use crate::backend::Cpu;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec;
 use crate::colour::Profile;
-use crate::control::Control;
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::filter::Chain;
-use crate::geometry::Size;
-use crate::pixel::{Depth, Layout};
-use crate::raster::{Input, Pixels, Shape, Source, Store, Workspace};
+use crate::filters::Chain;
+use crate::raster::{Depth, Input, Layout, Pixels, Shape, Source, Store};
 use crate::recipe::parse_step;
+use crate::system::Workspace;
 use crate::ui::kit::Task;
 
 /// Twice the size on screen, for dense displays.

@@ -8,10 +8,10 @@ use egui::Context;
 use parking_lot::Mutex;
 
 use super::form::Form;
+use crate::base::control::Control;
+use crate::base::error::{Error, Kind, Result};
 use crate::batch::{self, Batch, Means, News, Planner, Totals};
-use crate::control::Control;
-use crate::error::{Error, Kind, Result};
-use crate::raster::Workspace;
+use crate::system::Workspace;
 use crate::ui::kit::Task;
 use crate::ui::state::{EXPORT_MEMORY, Session};
 

@@ -12,8 +12,8 @@ use super::label::{file_name, note, row};
 use super::task::Task;
 use super::theme::{CARD_RADIUS, CONTROL_HEIGHT, palette, space};
 use super::{icons, menu};
-use crate::error::{Error, InFile, Result};
-use crate::text::{self, printable};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::text::{self, printable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Purpose {

@@ -10,7 +10,7 @@ use egui::{
 };
 
 use super::theme::{font, palette};
-use crate::text::printable;
+use crate::base::text::printable;
 
 pub(crate) fn strong(text: impl Into<String>) -> RichText {
     RichText::new(text).font(font::strong())

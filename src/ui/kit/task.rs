@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use egui::Context;
 
-use crate::control::Control;
-use crate::error::{Error, Result, contain_panic};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, contain_panic};
 
 /// Work that has not stopped this long after a cancel is stuck on a disk or a device.
 const LONGEST_STOP: Duration = Duration::from_secs(10);

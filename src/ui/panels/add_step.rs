@@ -2,7 +2,7 @@
 
 use egui::{Align2, Area, Frame, Id, Key, Modifiers, Order, Response, ScrollArea, Ui, vec2};
 
-use crate::filter::Filter;
+use crate::filters::Filter;
 use crate::ui::kit::theme::{self, palette, space};
 use crate::ui::kit::{menu, note, text_field};
 use crate::ui::state::{Command, Modal, Session, search};

@@ -9,7 +9,7 @@ use egui::{
 
 use super::stage::Stage;
 use super::{canvas_tools, crop_frame, navigator};
-use crate::geometry;
+use crate::base::geometry;
 use crate::preview::{Layer, Scene};
 use crate::ui::kit::Task;
 use crate::ui::kit::theme::{palette, space};

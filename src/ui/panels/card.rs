@@ -5,8 +5,8 @@ use std::path::Path;
 use egui::{Align2, CursorIcon, Margin, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::parameter::{Change, Field, shown_as, title_of};
-use crate::filter::{Kind, Param, Step, Value};
-use crate::geometry::Size;
+use crate::base::geometry::Size;
+use crate::filters::{Kind, Param, Step, Value};
 use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
 use crate::ui::kit::{
     Button, elided, file_name, focus_ring, icon_button, icons, note, right_aligned, row, switch,

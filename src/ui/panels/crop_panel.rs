@@ -2,7 +2,7 @@
 
 use egui::{Ui, vec2};
 
-use crate::geometry::Size;
+use crate::base::geometry::Size;
 use crate::ui::kit::theme::{self, CONTROL_HEIGHT, space};
 use crate::ui::kit::{Button, Number, Slider, caption, icons, right_aligned, row, strong, weak};
 use crate::ui::state::{CropTool, Editor};

@@ -6,7 +6,7 @@ use egui::{
     vec2,
 };
 
-use crate::filter::curves::Spline;
+use crate::filters::curves::Spline;
 use crate::ui::kit::focus_ring;
 use crate::ui::kit::theme::{CONTROL_RADIUS, palette, space};
 

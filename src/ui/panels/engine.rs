@@ -3,7 +3,7 @@
 use egui::{Label, RichText, Ui, UiBuilder, vec2};
 
 use super::timeline;
-use crate::text::{bytes, grouped, printable};
+use crate::base::text::{bytes, grouped, printable};
 use crate::ui::kit::theme::{palette, space};
 use crate::ui::kit::{
     file_name, icon_button, icons, labelled_switch, note, right_aligned, row, select, strong, weak,

@@ -2,11 +2,10 @@
 
 use egui::{Context, Ui};
 
+use crate::base::error::Result;
+use crate::base::text;
 use crate::codec::{Compression, FORMATS, Format};
-use crate::error::Result;
-use crate::pixel::Depth;
-use crate::raster::Shape;
-use crate::text;
+use crate::raster::{Depth, Shape};
 use crate::ui::kit::theme::{palette, space};
 use crate::ui::kit::{
     Button, Dialog, Number, Slider, caption, dialog, labelled_switch, note, path_field, segmented, select,

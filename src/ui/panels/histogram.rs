@@ -2,13 +2,13 @@
 
 use egui::{Color32, Mesh, Rect, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, lerp, pos2, vec2};
 
-use crate::preview::Tones;
+use crate::preview::DisplayHistogram;
 use crate::ui::kit::theme::{CARD_RADIUS, CHANNELS, palette, space};
 
 /// From this share of the pixels on, clipping is marked.
 const NOTICEABLE: f64 = 0.002;
 
-pub(super) fn show(ui: &mut Ui, tones: Option<&Tones>, height: f32) {
+pub(super) fn show(ui: &mut Ui, tones: Option<&DisplayHistogram>, height: f32) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, "Histogram"));
     ui.painter().rect_filled(rect, CARD_RADIUS, palette(ui).sunken);
@@ -25,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, tones: Option<&Tones>, height: f32) {
 
 /// Each channel from 0 to 1, lightly smoothed. A few tall spikes may go off the top, so that a
 /// border or a clipped sky does not flatten the rest.
-fn heights(tones: &Tones) -> Vec<Vec<f32>> {
+fn heights(tones: &DisplayHistogram) -> Vec<Vec<f32>> {
     let smoothed = |counts: &[u32; 256]| -> Vec<f32> {
         let at = |bin: isize| counts[bin.clamp(0, 255) as usize] as f32;
         let weights = [1.0, 2.0, 3.0, 2.0, 1.0];

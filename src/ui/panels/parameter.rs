@@ -6,7 +6,7 @@ use egui::{Color32, Sense, StrokeKind, Ui, vec2};
 
 use super::curve;
 use crate::colour::BUILT_IN;
-use crate::filter::{self, Kind, Param, Step, Unit, Value};
+use crate::filters::{self, Kind, Param, Step, Unit, Value};
 use crate::ui::kit::theme::{CHANNELS, CONTROL_HEIGHT, palette, space};
 use crate::ui::kit::{
     Button, Number, Slider, caption, file_name, icon_button, icons, right_aligned, row, segmented, select,
@@ -81,7 +81,7 @@ impl Field<'_> {
         })
     }
 
-    fn number(&self, ui: &mut Ui, declared: &filter::Number, value: Option<Value>) -> Option<Change> {
+    fn number(&self, ui: &mut Ui, declared: &filters::Number, value: Option<Value>) -> Option<Change> {
         let resting = Step::new(self.step.filter).optional_number(self.param.name);
         let mut number = shown_as(declared, resting.unwrap_or(*declared.slider.start()));
         if let Some(extent) = self.extent.filter(|extent| extent > number.span.start()) {
@@ -105,7 +105,7 @@ impl Field<'_> {
     }
 
     /// Left to be measured, it takes one line. Fixed, it has a slider for each channel.
-    fn triple(&self, ui: &mut Ui, declared: &filter::Number) -> Option<Change> {
+    fn triple(&self, ui: &mut Ui, declared: &filters::Number) -> Option<Change> {
         let (given, known) = self.given_or_measured();
         let id = ui.make_persistent_id(self.param.name);
         let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
@@ -185,7 +185,7 @@ impl Field<'_> {
 }
 
 /// How a declared number is shown: in its unit, to about a hundredth of its track.
-pub(super) fn shown_as(declared: &filter::Number, default: f64) -> Number<'static> {
+pub(super) fn shown_as(declared: &filters::Number, default: f64) -> Number<'static> {
     let (factor, unit) = match declared.unit {
         Unit::Plain => (1.0, ""),
         Unit::Pixels => (1.0, " px"),

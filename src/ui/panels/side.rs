@@ -5,7 +5,7 @@ use egui::{
 };
 
 use super::{add_step, card, crop_panel, histogram};
-use crate::filter;
+use crate::filters;
 use crate::ui::kit::theme::{CARD_RADIUS, CONTROL_HEIGHT, palette, space};
 use crate::ui::kit::{Button, file_name, icon_button, icons, menu, right_aligned, row, strong, weak};
 use crate::ui::state::{Command, Editor, Session};
@@ -138,7 +138,7 @@ fn starters(ui: &mut Ui, session: &mut Session) {
     ui.add_space(space::XS);
     ui.spacing_mut().item_spacing = vec2(CARD_GAP, CARD_GAP);
     ui.horizontal_wrapped(|ui| {
-        for filter in STARTERS.iter().filter_map(|name| filter::find(name).ok()) {
+        for filter in STARTERS.iter().filter_map(|name| filters::find(name).ok()) {
             let button =
                 ui.add(Button::new(filter.label).outlined()).accessible_name(format!("Add {}", filter.label));
             if button.on_hover_text(filter.summary).clicked() {

@@ -2,7 +2,7 @@
 
 use egui::{Color32, ColorImage, Id, Painter, Pos2, Rect, TextureHandle, TextureOptions, Vec2, pos2, vec2};
 
-use crate::geometry::{self, Size};
+use crate::base::geometry::{self, Size};
 use crate::preview::{Placement, Tile};
 use crate::ui::kit::theme::overlay;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use egui::{Align, Label, Layout, Popup, Rect, RectAlign, Ui, UiBuilder};
 
 use super::canvas::Canvas;
-use crate::pixel::Depth;
-use crate::text::{duration, grouped};
+use crate::base::text::{duration, grouped};
+use crate::raster::Depth;
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, dot, elided, file_name, menu, progress_bar, weak};
 use crate::ui::state::{Command, Session};

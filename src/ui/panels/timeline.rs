@@ -2,7 +2,7 @@
 
 use egui::{Align2, Mesh, Rect, Role, Sense, Ui, WidgetInfo, lerp, pos2, vec2};
 
-use crate::trace::Phase;
+use crate::base::trace::Phase;
 use crate::ui::kit::theme::{SERIES, font, palette, space};
 use crate::ui::state::Timeline;
 

@@ -151,7 +151,7 @@ fn title(ui: &Ui, editor: &Editor, room: Rect, middle: f32) {
     let response =
         ui.interact(room.with_min_x(left).with_max_x(left + width), ui.auto_id_with("title"), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, facts.join(", ")));
-    response.on_hover_text(crate::text::printable(&editor.path().to_string_lossy()));
+    response.on_hover_text(crate::base::text::printable(&editor.path().to_string_lossy()));
     if let Some(detail) = detail {
         let place = pos2(left + width - detail.size().x, room.center().y - detail.size().y / 2.0);
         ui.painter().galley(place, detail, palette.weak);

@@ -2,7 +2,7 @@
 
 use egui::{Align, Layout, Rect, RichText, Shape, Stroke, Ui, UiBuilder, vec2};
 
-use crate::text::printable;
+use crate::base::text::printable;
 use crate::ui::kit::theme::{CONTROL_HEIGHT, font, palette, space};
 use crate::ui::kit::{Button, file_name, icon, icons, menu, progress_bar, row, weak};
 use crate::ui::state::{Command, Session};

@@ -1,7 +1,7 @@
 //! The crop tool: a frame and an angle, which become a `rotate` step and a `crop` step.
 
-use crate::filter::{self, Step, Value, crop, rotate};
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
+use crate::filters::{self, Step, Value, crop, rotate};
 
 /// Which sides of the frame a drag moves: for each axis -1 is the first, 1 the last and 0 neither.
 /// With neither on both axes, the whole frame moves.
@@ -72,7 +72,7 @@ impl CropTool {
     /// The `rotate` and the `crop` step, each if it does anything.
     pub fn steps(&self) -> [Option<Step>; 2] {
         let step = |name: &str, values: &[(&str, f64)]| {
-            let mut step = Step::new(filter::find(name).ok()?);
+            let mut step = Step::new(filters::find(name).ok()?);
             values.iter().try_for_each(|(name, value)| step.set(name, Value::Number(*value))).ok()?;
             Some(step)
         };

@@ -9,9 +9,9 @@ use egui::TextureHandle;
 use super::crop::CropTool;
 use super::export_form::ExportForm;
 use super::history::History;
-use crate::error::{Error, Result};
-use crate::filter::{Group, Step};
-use crate::geometry::Size;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::filters::{Group, Step};
 use crate::preview::{Document, Frame, Look, Show, StepFacts, Viewport};
 use crate::recipe::{MAX_STEPS, OutputSettings, Recipe};
 

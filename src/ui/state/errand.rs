@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::intake::{Dropped, Look};
 use super::storage::Recovered;
-use crate::error::Result;
-use crate::filter::{Param, Value};
+use crate::base::error::Result;
+use crate::filters::{Param, Value};
 use crate::preview::Document;
 use crate::recipe::Recipe;
 use crate::ui::kit::Task;

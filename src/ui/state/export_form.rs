@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::{Error, Result};
 use crate::codec::{self, Format, Picture};
-use crate::error::{Error, Result};
-use crate::filter::{self, Step, Value};
+use crate::filters::{self, Step, Value};
 use crate::recipe::{OutputSettings, Recipe};
 use crate::ui::kit::typed_path;
 
@@ -76,14 +76,14 @@ impl ExportForm {
         let depths = self.format()?.depths(&self.output.write);
         recipe.output.depth.take_if(|depth| !depths.contains(depth));
         if let Some(side) = self.long_side {
-            let mut resize = Step::new(filter::find("resize")?);
+            let mut resize = Step::new(filters::find("resize")?);
             resize.set("width", Value::Number(side.round()))?;
             resize.set("height", Value::Number(side.round()))?;
             resize.set("enlarge", Value::Switch(false))?;
             recipe.push(resize)?;
         }
         if self.to_srgb {
-            recipe.push(Step::new(filter::find("profile")?))?;
+            recipe.push(Step::new(filters::find("profile")?))?;
         }
         Ok(recipe)
     }

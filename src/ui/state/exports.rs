@@ -11,17 +11,17 @@ use super::devices::Devices;
 use super::notices::{Notices, Tone};
 use super::timeline::Timeline;
 use crate::backend::{Backends, Choice};
+use crate::base::control::Control;
+use crate::base::error::{Error, InFile, Kind, Result};
+use crate::base::geometry::Size;
+use crate::base::text::numbered;
+use crate::base::trace::Trace;
 use crate::codec::{self, Picture};
-use crate::control::Control;
 use crate::engine::Engine;
-use crate::error::{Error, InFile, Kind, Result};
-use crate::geometry::Size;
 use crate::job::{Job, Report};
 use crate::preview::check_current;
-use crate::raster::Workspace;
 use crate::recipe::Recipe;
-use crate::text::numbered;
-use crate::trace::Trace;
+use crate::system::Workspace;
 use crate::ui::kit::{Task, file_name};
 
 /// With the preview's own share, this keeps the window under a gibibyte.

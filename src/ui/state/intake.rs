@@ -3,11 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::{Error, InFile, Result};
+use crate::base::text;
 use crate::codec::{self, FORMATS};
-use crate::error::{Error, InFile, Result};
-use crate::filter::{self, Step};
+use crate::filters::{self, Step};
 use crate::recipe::Recipe;
-use crate::text;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Dropped {
@@ -70,7 +70,7 @@ impl Look {
             return Recipe::load(path).map(Self::Recipe);
         }
         let file = [("file".to_owned(), path.to_string_lossy().into_owned())];
-        Step::from_text(filter::find("lut")?, &file, Path::new("")).map(Self::Table).in_file(path)
+        Step::from_text(filters::find("lut")?, &file, Path::new("")).map(Self::Table).in_file(path)
     }
 }
 

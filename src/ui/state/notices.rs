@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Kind};
-use crate::text::printable;
+use crate::base::error::{Error, Kind};
+use crate::base::text::printable;
 use crate::ui::kit::file_name;
 
 const MOST_SHOWN: usize = 4;

@@ -13,13 +13,14 @@ use super::intake::{Dropped, Look, picture_extensions};
 use super::notices::Tone;
 use super::session::{BatchRequest, Modal, Session};
 use super::storage::write_whole;
-use crate::control::Control;
-use crate::error::{Error, InFile, Result, contain_panic};
-use crate::filter::{self, Filter, Kind, Param, Step, Value};
-use crate::raster::Workspace;
+use crate::base::control::Control;
+use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::codec;
+use crate::demo::sample;
+use crate::filters::{self, Filter, Kind, Param, Step, Value};
 use crate::recipe::Recipe;
+use crate::system::{self, Workspace};
 use crate::ui::kit::{Chooser, Purpose, Wanted};
-use crate::{codec, platform, sample};
 
 impl Session {
     pub fn can(&self, command: Command) -> bool {
@@ -60,7 +61,7 @@ impl Session {
             ClosePicture => self.close_picture(),
             Quit => self.ctx.send_viewport_cmd(ViewportCommand::Close),
             PasteSteps => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Invert => filter::find("invert").into_iter().for_each(|invert| self.add(invert)),
+            Invert => filters::find("invert").into_iter().for_each(|invert| self.add(invert)),
             Crop if was_cropping => {}
             Crop => self.start_crop(None),
             ShowEngine => self.shows_engine = !self.shows_engine,
@@ -269,9 +270,7 @@ impl Session {
     }
 
     pub fn show_folder(&mut self, folder: PathBuf) {
-        self.spawn("show", move || {
-            platform::show_folder(&folder).in_file(&folder).map(|()| Arrival::Nothing)
-        });
+        self.spawn("show", move || system::show_folder(&folder).in_file(&folder).map(|()| Arrival::Nothing));
     }
 
     /// Queues the export that the form describes.

@@ -9,14 +9,14 @@ use super::devices::Devices;
 use super::editor::Editor;
 use super::exports::EXPORT_MEMORY;
 use crate::backend::{Backends, Choice};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::Format;
 use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::geometry::Size;
 use crate::job::Job;
 use crate::preview::Document;
-use crate::raster::Workspace;
 use crate::recipe::Recipe;
+use crate::system::Workspace;
 use crate::ui::kit::Task;
 
 /// Of the last stage, which makes the output.

@@ -10,7 +10,7 @@ use super::intake::{Dropped, Look, neighbour};
 use super::notices::Tone;
 use super::session::{BatchRequest, Modal, Session};
 use super::storage::Recovered;
-use crate::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Result};
 use crate::preview::{Document, Viewport};
 use crate::recipe::Recipe;
 use crate::ui::kit::{Task, file_name};

@@ -1,6 +1,6 @@
 //! Finds filters by what is typed in the menu of steps.
 
-use crate::filter::{FILTERS, Filter};
+use crate::filters::{FILTERS, Filter};
 
 /// The filters that match, the likeliest first. With nothing typed: all of them, group by group.
 pub(crate) fn search(typed: &str) -> Vec<&'static Filter> {

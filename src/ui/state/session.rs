@@ -16,8 +16,8 @@ use super::planner::Planner;
 use super::settings::Settings;
 use super::storage::{Folders, Storage};
 use super::unsaved::Unsaved;
-use crate::control::Control;
-use crate::error::Result;
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::preview::{Preview, Request, TilePixels};
 use crate::ui::kit::{Chooser, Task};
 

@@ -12,10 +12,11 @@ use std::thread::JoinHandle;
 use egui::Context;
 
 use super::settings::Settings;
-use crate::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::text;
 use crate::recipe::Recipe;
+use crate::system::{self, small_file};
 use crate::ui::kit::Task;
-use crate::{platform, small_file, text};
 
 const LARGEST_FILE: u64 = 4 << 20;
 
@@ -36,12 +37,8 @@ pub(crate) struct Recovered<T> {
 impl Folders {
     pub fn of_user() -> Self {
         let ours =
-            |base: Option<PathBuf>| base.map_or_else(platform::cache_folder, |base| base.join("tilewright"));
-        Self {
-            config: ours(dirs::config_dir()),
-            data: ours(dirs::data_dir()),
-            cache: platform::cache_folder(),
-        }
+            |base: Option<PathBuf>| base.map_or_else(system::cache_folder, |base| base.join("tilewright"));
+        Self { config: ours(dirs::config_dir()), data: ours(dirs::data_dir()), cache: system::cache_folder() }
     }
 
     pub fn settings_file(&self) -> PathBuf {

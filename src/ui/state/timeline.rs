@@ -1,6 +1,6 @@
 //! A job's trace, boiled down to what a small chart can show.
 
-use crate::trace::{Phase, Span};
+use crate::base::trace::{Phase, Span};
 
 const SLICES: usize = 300;
 
@@ -40,7 +40,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::geometry::Rect;
+    use crate::base::geometry::Rect;
 
     #[test]
     fn overlapping_spans_add_up() {

@@ -7,7 +7,7 @@ use egui::Context;
 
 use super::notices::Notices;
 use super::storage::{Storage, save_edits};
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::recipe::Recipe;
 use crate::ui::kit::Task;
 

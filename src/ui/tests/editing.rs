@@ -6,10 +6,10 @@ use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::window::{CYAN, RED, Window};
-use crate::filter::FILTERS;
-use crate::geometry::Size;
-use crate::preview::fixtures::{grainy, painted};
+use crate::base::geometry::Size;
+use crate::filters::FILTERS;
 use crate::recipe::Recipe;
+use crate::testing::files::{grainy, painted};
 
 #[test]
 fn steps_are_added_switched_removed_and_undone() {

@@ -3,8 +3,8 @@
 use egui::{Key, ViewportCommand};
 
 use super::window::{CYAN, RED, SLOW, Window};
-use crate::geometry::Size;
-use crate::preview::fixtures::{grainy, read};
+use crate::base::geometry::Size;
+use crate::testing::files::{grainy, read};
 use crate::ui::state::IfTaken;
 
 fn export(window: &mut Window) {

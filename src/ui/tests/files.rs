@@ -3,8 +3,8 @@
 use egui::{Event, Key, ViewportCommand};
 
 use super::window::{BLUE, CYAN, RED, Window};
-use crate::geometry::Size;
-use crate::preview::fixtures::grainy;
+use crate::base::geometry::Size;
+use crate::testing::files::grainy;
 use crate::ui::state::{Errand, ThemeChoice};
 
 const INVERT: &str = "version = 1\n[[step]]\nfilter = \"invert\"\n";

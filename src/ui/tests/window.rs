@@ -13,10 +13,10 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use parking_lot::Mutex;
 
+use crate::base::geometry::Size;
 use crate::codec::{Metadata, WriteOptions};
-use crate::geometry::Size;
-use crate::preview::fixtures;
 use crate::raster::Pixels;
+use crate::testing::files;
 use crate::ui::app::App;
 use crate::ui::state::{Editor, Folders, Session};
 
@@ -111,11 +111,11 @@ impl Window {
     }
 
     pub fn write(&self, name: &str, pixels: Pixels) {
-        fixtures::write(&self.path(name), pixels, &Metadata::default(), &WriteOptions::default());
+        files::write(&self.path(name), pixels, &Metadata::default(), &WriteOptions::default());
     }
 
     pub fn write_plain(&self, name: &str, colour: [u8; 3]) {
-        self.write(name, fixtures::painted(Size::new(600, 400), |_, _| colour));
+        self.write(name, files::painted(Size::new(600, 400), |_, _| colour));
     }
 
     pub fn session(&self) -> &Session {

@@ -2,10 +2,10 @@
 
 use std::io::BufRead;
 
+use crate::base::error::{Error, Result};
 use crate::codec::file::{Cursor, cut_short, damaged};
 use crate::codec::jpeg::segment::marker;
 use crate::codec::jpeg::stream::Stream;
-use crate::error::{Error, Result};
 
 /// More than any MCU can take, so that nothing needs checking within one.
 const MARGIN: usize = 4096;

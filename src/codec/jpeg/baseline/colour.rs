@@ -1,7 +1,7 @@
 //! From rows of components to rows of pixels, with libjpeg's filters and rounding.
 
-use crate::geometry::Size;
-use crate::platform::vectorised;
+use crate::base::geometry::Size;
+use crate::system::vectorised;
 
 /// Whether a component of this width, enlarged by `ratio`, is interpolated rather than repeated.
 pub fn is_interpolated(ratio: Size, width: usize) -> bool {

@@ -5,7 +5,7 @@ use std::num::Wrapping;
 
 use super::entropy::Batch;
 use crate::codec::jpeg::tables::{LANES, ZIGZAG};
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 /// Damaged data may overflow, which harms only its own block.
 type Number = Wrapping<i32>;

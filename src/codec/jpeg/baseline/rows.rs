@@ -7,11 +7,10 @@ use super::colour::{enlarge, is_interpolated, ycbcr_to_rgb};
 use super::entropy::Batch;
 use super::idct;
 use super::scan::{self, Checkpoint, Plane, Scan, Walk};
+use crate::base::error::Result;
 use crate::codec::jpeg::tables::LANES;
 use crate::codec::samples::{Channel, copy_channel};
-use crate::error::Result;
-use crate::pixel::Depth;
-use crate::raster::RowReader;
+use crate::raster::{Depth, RowReader};
 
 pub struct Rows {
     scan: Arc<Scan>,

@@ -2,13 +2,13 @@
 
 use super::coded::{Coded, Place};
 use super::entropy::{Batch, Table, decode_block, skip_block};
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 use crate::codec::file::{Order, damaged};
 use crate::codec::jpeg::segment::{bodies, marker};
 use crate::codec::jpeg::stream::Stream;
 use crate::codec::jpeg::tables::{Huffman, LANES};
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 pub struct Plane {
     /// Its blocks in each MCU.

@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 
 use super::rows::Rows;
 use super::scan::{self, Checkpoint, Scan, Walk};
-use crate::control::Control;
-use crate::error::Result;
-use crate::geometry::{Rect, Size};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
 use crate::raster::Source;
 
 pub struct Indexed {
@@ -55,7 +55,7 @@ impl Indexed {
 }
 
 impl Source for Indexed {
-    fn grain(&self) -> Size {
+    fn block_size(&self) -> Size {
         // With interpolated chroma each read decodes two rows of MCUs too many, so reads should be tall.
         let (width, rows) = (self.scan.stream.size.width, self.scan.mcu.height);
         let count = if self.scan.reach() == 0 { 1 } else { ((4 << 20) / (3 * width * rows)).clamp(1, 8) };

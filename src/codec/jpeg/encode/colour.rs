@@ -1,7 +1,7 @@
 //! Splits the pixels under one batch of MCUs into planes of YCbCr.
 
 use crate::codec::jpeg::tables::LANES;
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 /// The width of a batch of blocks.
 pub const SPAN: usize = 8 * LANES;

@@ -2,7 +2,7 @@
 
 use super::fdct::Batch;
 use crate::codec::jpeg::tables::{Huffman, LANES};
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 /// For each symbol: its code, shifted to leave room for the value's bits, and the length of both.
 pub struct Codes([(u32, u32); 256]);

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, PI, SQRT_2};
 
 use super::colour::SPAN;
 use crate::codec::jpeg::tables::{LANES, ZIGZAG};
-use crate::platform::vectorised;
+use crate::system::vectorised;
 
 /// Quantised blocks side by side, in the order of coding.
 #[derive(Clone)]

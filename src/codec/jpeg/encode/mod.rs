@@ -8,9 +8,9 @@ use entropy::{Codes, Output};
 
 use super::segment::{Segment, marker};
 use super::tables::{self, Huffman, LANES, ZIGZAG};
+use crate::base::geometry::Size;
 use crate::codec::options::{Chroma, WriteOptions};
-use crate::geometry::Size;
-use crate::pixel::Layout;
+use crate::raster::Layout;
 
 pub(super) const MAX_SIDE: usize = 65_500;
 

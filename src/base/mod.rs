@@ -1,0 +1,10 @@
+//! What every other folder builds on. Nothing here touches a disk or a device.
+
+pub(crate) mod text;
+
+pub(crate) mod error;
+
+pub(crate) mod control;
+pub(crate) mod geometry;
+
+pub(crate) mod trace;

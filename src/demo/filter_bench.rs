@@ -1,0 +1,110 @@
+//! Measures a backend, memory to memory, on a picture the size of the sample.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::sample;
+use crate::backend::Backend;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::engine::Engine;
+use crate::filters::{Chain, FILTERS};
+use crate::raster::{Buffer, Histogram, Layout, Pixels, RowsMut, Shape, Source, Store};
+use crate::recipe;
+use crate::system::Workspace;
+
+/// Beside each filter's example: the cases that other programs are compared on, and the chains
+/// that show what fusing saves.
+const CASES: [&str; 9] = [
+    "blur:20",
+    "blur:200",
+    "median:2",
+    "median:7",
+    "denoise:3.5",
+    "rotate:90",
+    "exposure:0.5 white-balance:20 levels:0.05 curves brightness-contrast:0.1",
+    "exposure:0.5 white-balance:20 levels:0.05 curves saturation:1.2",
+    "exposure:0.5 white-balance:20 saturation:1.2 levels:0.05 curves",
+];
+/// A case is run again and again, within these limits, and its best time is taken.
+const MOST_RUNS: usize = 9;
+const PATIENCE_SECONDS: f64 = 1.0;
+
+#[derive(Serialize)]
+pub(crate) struct Timing {
+    pub steps: String,
+    pub milliseconds: f64,
+    pub megapixels_a_second: f64,
+    /// Of input.
+    pub gigabytes_a_second: f64,
+}
+
+pub(crate) struct Bench {
+    source: Pixels,
+    /// Kept from case to case, so that page faults are not timed.
+    output: Buffer,
+}
+
+impl Bench {
+    pub fn new(size: Size, workspace: &Workspace) -> Result<Self> {
+        let shape = Shape { size, layout: Layout::RGB8 };
+        if 3 * shape.bytes() > workspace.memory {
+            return Err(Error::failed(format!(
+                "a picture of {size} does not fit the memory budget; give a smaller --size"
+            )));
+        }
+        let (store, mut source) = (Store::new(shape, workspace)?, Pixels::zeroed(shape));
+        sample::paint(size, &store, workspace)?;
+        store.read(size.rect(), &mut source.bytes)?;
+        Ok(Self { source, output: Buffer::default() })
+    }
+
+    /// Each case is a list of steps. `lut` is left out, since it needs a file.
+    pub fn standard_cases() -> Vec<Vec<String>> {
+        let examples =
+            FILTERS.iter().filter(|filter| filter.name != "lut").map(|filter| vec![filter.example.into()]);
+        examples.chain(CASES.map(|case| case.split(' ').map(String::from).collect())).collect()
+    }
+
+    pub fn time(
+        &mut self,
+        backend: &Arc<dyn Backend>,
+        steps: &[String],
+        control: &Control,
+    ) -> Result<Timing> {
+        let shape = self.source.shape;
+        let mut chain = Chain::new(shape, None, 0);
+        for step in steps {
+            let unmeasured = Histogram::new(chain.layout().colours);
+            recipe::parse_step(step, Path::new(""))?.lower(&mut chain, Some(&unmeasured))?;
+        }
+        let pipeline = chain.finish(shape.layout.depth);
+        let engine = Engine::new(backend.clone());
+        let mut run = || {
+            let output =
+                RowsMut::over(self.output.reuse(pipeline.output().bytes()), pipeline.output().size.rect());
+            let start = Instant::now();
+            engine
+                .render_into(&pipeline, &self.source, output, control)
+                .map(|()| start.elapsed().as_secs_f64())
+        };
+        let mut times = vec![run()?, run()?];
+        while times.len() < MOST_RUNS && times[1..].iter().sum::<f64>() < PATIENCE_SECONDS {
+            times.push(run()?);
+        }
+        if let Some(reason) = engine.tally().fallback {
+            return Err(Error::failed(reason));
+        }
+        let seconds = times.into_iter().fold(f64::MAX, f64::min);
+        Ok(Timing {
+            steps: steps.join(" "),
+            milliseconds: seconds * 1e3,
+            megapixels_a_second: shape.size.area() as f64 / seconds / 1e6,
+            gigabytes_a_second: shape.bytes() as f64 / seconds / 1e9,
+        })
+    }
+}

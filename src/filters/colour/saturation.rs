@@ -1,0 +1,30 @@
+//! `saturation`: each colour moved towards or away from its luma.
+
+use crate::filters::declare::prelude::*;
+use crate::graph::LUMA;
+
+pub(crate) static FILTER: Filter = Filter {
+    name: "saturation",
+    label: "Saturation",
+    group: Group::Colour,
+    summary: "Make colours weaker or stronger",
+    definition: "`luma + amount (v - luma)`.",
+    example: "saturation:1.7",
+    params: &[Param::number("amount", "Amount", "0 is grey, 1 changes nothing, more is stronger", AMOUNT)
+        .default("1")],
+    check: any_combination,
+    lower: Lower::Direct(lower),
+};
+
+const AMOUNT: Number = Number::new(0.0..=10.0, Unit::Fraction).slider(0.0..=2.0);
+
+fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
+    let amount = step.number("amount") as f32;
+    if !chain.is_grey() {
+        let entry = |row: usize, column: usize| {
+            (1.0 - amount) * LUMA[column] + if row == column { amount } else { 0.0 }
+        };
+        chain.point(PointOp::Matrix([0, 1, 2].map(|row| [0, 1, 2].map(|column| entry(row, column)))));
+    }
+    Ok(())
+}

@@ -1,0 +1,246 @@
+//! A parameter's declaration. Parsing, range errors, sliders, help and the manual all come from it.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::value::Value;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::colour::Profile;
+use crate::colour::cube_file::CubeFile;
+
+/// The widest matrix that [`Kind::Matrix`] takes.
+const LARGEST_MATRIX: usize = 31;
+const MOST_POINTS: usize = 256;
+
+#[derive(Debug)]
+pub(crate) struct Param {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+    /// What applies when it is left out, as it would be typed.
+    pub default: Option<&'static str>,
+    /// What a step that is added in the window begins with, as it would be typed.
+    pub start: Option<&'static str>,
+    pub required: bool,
+    /// Parameters that may not be given together with this one.
+    pub excludes: &'static [&'static str],
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind {
+    Number(Number),
+    Switch,
+    Choice(&'static [&'static str]),
+    /// Red, green and blue from 0 to 1, as the picture holds them at this step. It can be picked.
+    Colour,
+    /// A number for each of red, green and blue.
+    Triple(Number),
+    /// The points of a curve.
+    Points,
+    /// An odd square of numbers.
+    Matrix,
+    Aspect,
+    /// A `.cube` file.
+    File,
+    Profile,
+}
+
+#[derive(Debug)]
+pub(crate) struct Number {
+    pub range: RangeInclusive<f64>,
+    /// The useful part of the range.
+    pub slider: RangeInclusive<f64>,
+    pub whole: bool,
+    pub logarithmic: bool,
+    pub unit: Unit,
+}
+
+/// How the window shows a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Plain,
+    Pixels,
+    /// 1 is shown as 100%.
+    Fraction,
+    Percent,
+    Stops,
+    Degrees,
+}
+
+impl Number {
+    pub const fn new(range: RangeInclusive<f64>, unit: Unit) -> Self {
+        Self { slider: *range.start()..=*range.end(), range, whole: false, logarithmic: false, unit }
+    }
+
+    pub const fn slider(self, slider: RangeInclusive<f64>) -> Self {
+        Self { slider, ..self }
+    }
+
+    pub const fn whole(self) -> Self {
+        Self { whole: true, ..self }
+    }
+
+    pub const fn logarithmic(self) -> Self {
+        Self { logarithmic: true, ..self }
+    }
+
+    fn allows(&self, value: f64) -> bool {
+        self.range.contains(&value) && (!self.whole || value.fract() == 0.0)
+    }
+}
+
+impl Param {
+    pub const fn new(name: &'static str, label: &'static str, help: &'static str, kind: Kind) -> Self {
+        Self { name, label, help, kind, default: None, start: None, required: false, excludes: &[] }
+    }
+
+    pub const fn number(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
+        Self::new(name, label, help, Kind::Number(number))
+    }
+
+    pub const fn default(self, text: &'static str) -> Self {
+        Self { default: Some(text), ..self }
+    }
+
+    pub const fn start(self, text: &'static str) -> Self {
+        Self { start: Some(text), ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub const fn excludes(self, excludes: &'static [&'static str]) -> Self {
+        Self { excludes, ..self }
+    }
+
+    pub fn default_value(&self) -> Option<Value> {
+        self.parse(self.default?, Path::new("")).ok()
+    }
+
+    /// What it takes, in words.
+    pub fn accepts(&self) -> String {
+        let span = |number: &Number| format!("from {} to {}", number.range.start(), number.range.end());
+        match &self.kind {
+            Kind::Number(number) if number.whole => format!("a whole number {}", span(number)),
+            Kind::Number(number) => format!("a number {}", span(number)),
+            Kind::Switch => "true or false".into(),
+            Kind::Choice(options) => format!("one of {}", options.join(", ")),
+            Kind::Colour => "red, green and blue from 0 to 1 (0.8 0.5 0.3), or #rrggbb".into(),
+            Kind::Triple(number) => format!("one number, or three for red, green and blue, {}", span(number)),
+            Kind::Points => {
+                format!("2 to {MOST_POINTS} points in/out from 0 to 1, each in only once (0/0 0.5/0.6 1/1)")
+            }
+            Kind::Matrix => format!("an odd square of numbers (9, 25, 49…), at most {LARGEST_MATRIX} a side"),
+            Kind::Aspect => "width:height (3:2)".into(),
+            Kind::File => "a .cube file".into(),
+            Kind::Profile => format!("{} or an ICC file", crate::colour::BUILT_IN.join(", ")),
+        }
+    }
+
+    /// Reads a value as it is typed. A file is read at once, from a path that may be relative to `base`.
+    pub fn parse(&self, typed: &str, base: &Path) -> Result<Value> {
+        let typed = typed.trim();
+        let value = match &self.kind {
+            Kind::Number(_) => number(typed).map(Value::Number),
+            Kind::Switch => match typed.to_lowercase().as_str() {
+                "true" | "yes" | "on" | "1" => Some(Value::Switch(true)),
+                "false" | "no" | "off" | "0" => Some(Value::Switch(false)),
+                _ => None,
+            },
+            Kind::Choice(options) => {
+                let chosen = options.iter().find(|option| option.eq_ignore_ascii_case(typed));
+                let unknown = || Error::usage(text::unknown(self.name, typed, options.iter().copied()));
+                Some(Value::Choice(chosen.ok_or_else(unknown)?))
+            }
+            Kind::Colour => hex_colour(typed).or_else(|| triple(typed)).map(Value::Triple),
+            Kind::Triple(_) => triple(typed).map(Value::Triple),
+            Kind::Points => points(typed).map(Value::Points),
+            Kind::Matrix => numbers(typed, &[',', ';']).map(Value::Numbers),
+            Kind::Aspect => match numbers(typed, &[':', 'x', '×', '/']).as_deref() {
+                Some(&[ratio]) => Some(Value::Aspect([ratio, 1.0])),
+                Some(&[width, height]) => Some(Value::Aspect([width, height])),
+                _ => None,
+            },
+            Kind::File | Kind::Profile if typed.is_empty() => None,
+            Kind::File => {
+                Some(Value::Lut(CubeFile::load(&base.join(typed)).map_err(Error::into_usage)?.into()))
+            }
+            Kind::Profile => Some(Value::Profile {
+                profile: Profile::named(typed, base).map_err(Error::into_usage)?,
+                name: match Profile::built_in(typed) {
+                    Some(_) => typed.to_lowercase(),
+                    None => std::path::absolute(base.join(typed))?.to_string_lossy().into(),
+                },
+            }),
+        };
+        value.filter(|value| self.allows(value)).ok_or_else(|| self.refusal(typed))
+    }
+
+    pub fn refusal(&self, typed: &str) -> Error {
+        let shown: String = typed.chars().take(60).collect();
+        Error::usage(format!("{} must be {}, not \"{shown}\"", self.name, self.accepts()))
+    }
+
+    pub fn allows(&self, value: &Value) -> bool {
+        let unit = |value: &f64| (0.0..=1.0).contains(value);
+        match (&self.kind, value) {
+            (Kind::Number(number), &Value::Number(value)) => number.allows(value),
+            (Kind::Choice(options), Value::Choice(chosen)) => options.contains(chosen),
+            (Kind::Colour, Value::Triple(colour)) => colour.iter().all(unit),
+            (Kind::Triple(number), Value::Triple(values)) => values.iter().all(|&value| number.allows(value)),
+            (Kind::Points, Value::Points(points)) => {
+                (2..=MOST_POINTS).contains(&points.len())
+                    && points.as_flattened().iter().all(unit)
+                    && points.is_sorted_by(|a, b| a[0] < b[0])
+            }
+            (Kind::Matrix, Value::Numbers(values)) => {
+                let side = values.len().isqrt();
+                side * side == values.len()
+                    && side % 2 == 1
+                    && side <= LARGEST_MATRIX
+                    && values.iter().all(|v| v.abs() <= 1e9)
+            }
+            (Kind::Aspect, &Value::Aspect([width, height])) => {
+                width > 0.0 && (1e-6..=1e6).contains(&(width / height))
+            }
+            (Kind::Switch, Value::Switch(_))
+            | (Kind::File, Value::Lut(_))
+            | (Kind::Profile, Value::Profile { .. }) => true,
+            _ => false,
+        }
+    }
+}
+
+fn number(typed: &str) -> Option<f64> {
+    // Word processors turn a hyphen into a true minus.
+    typed.replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+fn numbers(typed: &str, separators: &[char]) -> Option<Vec<f64>> {
+    let words = typed.split(|c: char| c.is_whitespace() || separators.contains(&c));
+    words.filter(|word| !word.is_empty()).map(number).collect()
+}
+
+fn triple(typed: &str) -> Option<[f64; 3]> {
+    match numbers(typed, &['/'])?[..] {
+        [all] => Some([all; 3]),
+        [red, green, blue] => Some([red, green, blue]),
+        _ => None,
+    }
+}
+
+fn hex_colour(typed: &str) -> Option<[f64; 3]> {
+    let digits = typed.strip_prefix('#').filter(|digits| digits.len() == 6)?;
+    let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some(rgb.map(|byte| f64::from(byte) / 255.0))
+}
+
+fn points(typed: &str) -> Option<Vec<[f64; 2]>> {
+    let point = |word: &str| numbers(word, &['/'])?.try_into().ok();
+    let mut points: Vec<[f64; 2]> = typed.split_whitespace().map(point).collect::<Option<_>>()?;
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    Some(points)
+}

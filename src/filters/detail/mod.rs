@@ -1,0 +1,8 @@
+//! Filters that look at each pixel's neighbours.
+
+pub(crate) mod blur;
+pub(crate) mod convolve;
+pub(crate) mod denoise;
+pub(crate) mod edges;
+pub(crate) mod median;
+pub(crate) mod sharpen;

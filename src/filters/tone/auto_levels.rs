@@ -1,0 +1,41 @@
+//! `auto-levels`: levels from the histogram.
+
+use crate::filters::declare::prelude::*;
+use crate::raster::Histogram;
+
+pub(crate) static FILTER: Filter = Filter {
+    name: "auto-levels",
+    label: "Auto levels",
+    group: Group::Tone,
+    summary: "Stretch the tones to fill the range",
+    definition: "`levels` for each channel, from the histogram of the whole picture as it reaches this step. Invisible pixels do not count, and a channel of one value is left alone.",
+    example: "auto-levels:2",
+    params: &[
+        Param::number("clip", "Clip", "The percentage of pixels that may clip at each end", CLIP)
+            .default("0.1"),
+        Param::new(
+            "linked",
+            "Keep colours",
+            "Stretch all channels alike, which keeps a colour cast",
+            Kind::Switch,
+        )
+        .default("false"),
+    ],
+    check: any_combination,
+    lower: Lower::Measured(lower),
+};
+
+const CLIP: Number = Number::new(0.0..=49.0, Unit::Percent).slider(0.0..=5.0);
+
+fn lower(step: &Step, chain: &mut Chain, histogram: &Histogram) {
+    let (mut black, mut white) = histogram.extremes(step.number("clip") / 100.0);
+    if step.is_on("linked") {
+        black = [black.into_iter().fold(f64::MAX, f64::min); 3];
+        white = [white.into_iter().fold(f64::MIN, f64::max); 3];
+    }
+    for (black, white) in black.iter_mut().zip(&mut white).filter(|(black, white)| black >= white) {
+        (*black, *white) = (0.0, 1.0);
+    }
+    chain.curve(Curve::stretch(black, white));
+    chain.curve(Curve::Clamp { low: [0.0; 3], high: [1.0; 3] });
+}

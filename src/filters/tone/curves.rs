@@ -1,0 +1,70 @@
+//! `curves`: a smooth tone curve that never overshoots its points.
+
+use crate::filters::declare::channel::{CHANNEL, per_channel};
+use crate::filters::declare::prelude::*;
+use crate::graph::Table;
+
+pub(crate) static FILTER: Filter = Filter {
+    name: "curves",
+    label: "Curves",
+    group: Group::Tone,
+    summary: "Shape the tones with a curve",
+    definition: "A monotone cubic (PCHIP) through the points. It is level beyond the first and the last, unless they lie at 0 and 1.",
+    example: "curves:points=0/0 0.25/0.15 0.7/0.85 1/1",
+    params: &[
+        Param::new("points", "Curve", "The points that the curve passes through", Kind::Points)
+            .default("0/0 1/1"),
+        CHANNEL,
+    ],
+    check: any_combination,
+    lower: Lower::Direct(lower),
+};
+
+fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
+    let Some(Value::Points(points)) = step.get("points") else { return Ok(()) };
+    let spline = Spline::through(&points);
+    let last = points.len() - 1;
+    let carried_on =
+        |index: usize, end: f64| if points[index][0] == end { spline.slopes[index] } else { 0.0 };
+    let table = Table::of(|x| spline.at(x), [carried_on(0, 0.0), carried_on(last, 1.0)]);
+    let identity = Table { samples: vec![0.0, 1.0], beyond: [1.0; 2] };
+    let tables = per_channel(step, chain, table, identity);
+    chain.curve(Curve::Table(tables.into()));
+    Ok(())
+}
+
+pub(crate) struct Spline<'a> {
+    points: &'a [[f64; 2]],
+    slopes: Vec<f64>,
+}
+
+impl<'a> Spline<'a> {
+    /// Through two or more points, sorted by x. The slopes are Fritsch and Butland's.
+    pub fn through(points: &'a [[f64; 2]]) -> Self {
+        let span = |pair: &[[f64; 2]]| {
+            let width = pair[1][0] - pair[0][0];
+            (width, (pair[1][1] - pair[0][1]) / width)
+        };
+        let spans: Vec<(f64, f64)> = points.windows(2).map(span).collect();
+        let inner = spans.windows(2).map(|pair| {
+            let [(w0, s0), (w1, s1)] = [pair[0], pair[1]];
+            if s0 * s1 > 0.0 { 3.0 * (w0 + w1) / ((2.0 * w1 + w0) / s0 + (w1 + 2.0 * w0) / s1) } else { 0.0 }
+        });
+        let end = |(w0, s0): (f64, f64), (w1, s1): (f64, f64)| {
+            let slope = ((2.0 * w0 + w1) * s0 - w0 * s1) / (w0 + w1);
+            slope.max((3.0 * s0).min(0.0)).min((3.0 * s0).max(0.0))
+        };
+        let last = spans.len() - 1;
+        let (opening, closing) =
+            (end(spans[0], spans[last.min(1)]), end(spans[last], spans[last.saturating_sub(1)]));
+        Self { points, slopes: [opening].into_iter().chain(inner).chain([closing]).collect() }
+    }
+
+    pub fn at(&self, x: f64) -> f64 {
+        let index = self.points.partition_point(|point| point[0] <= x).clamp(1, self.points.len() - 1) - 1;
+        let ([x0, y0], [x1, y1]) = (self.points[index], self.points[index + 1]);
+        let t = ((x - x0) / (x1 - x0)).clamp(0.0, 1.0);
+        let bend = (1.0 - t) * self.slopes[index] - t * self.slopes[index + 1];
+        y0 + (y1 - y0) * t * t * (3.0 - 2.0 * t) + (x1 - x0) * t * (1.0 - t) * bend
+    }
+}

@@ -1,0 +1,9 @@
+//! Filters that change how light or dark each pixel is.
+
+pub(crate) mod auto_levels;
+pub(crate) mod brightness_contrast;
+pub(crate) mod curves;
+pub(crate) mod exposure;
+pub(crate) mod invert;
+pub(crate) mod levels;
+pub(crate) mod threshold;

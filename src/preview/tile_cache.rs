@@ -1,0 +1,180 @@
+//! Rendered tiles, kept as textures under a budget so that each is made once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::frame::{Tile, TilePixels};
+use super::level_pipeline::{LevelPipeline, Loaded};
+use crate::base::geometry::{Rect, Size};
+use crate::raster::Pixels;
+
+pub(super) const TILE: Size = Size::new(256, 256);
+/// What the textures may take. Those in use may pass it, on a very large screen.
+const BUDGET: usize = 128 << 20;
+/// Sheets out of use are kept for undo, and for a step that is switched off and on.
+const SPARE_SHEETS: usize = 6;
+
+pub(super) type Upload<T> = Box<dyn Fn(TilePixels) -> T + Send + Sync>;
+
+struct Kept<T> {
+    tile: Arc<Tile<T>>,
+    used: u64,
+    /// How many rows of the source had loaded, unless all had.
+    loaded_rows: Option<usize>,
+    has_gaps: bool,
+}
+
+/// The tiles of one sheet.
+struct LevelTiles<T> {
+    sheet: Arc<LevelPipeline>,
+    sharp: bool,
+    used: u64,
+    tiles: HashMap<Rect, Kept<T>>,
+}
+
+/// Names a sheet in the cache, until the next [`TileCache::trim`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key(usize);
+
+pub(super) struct TileCache<T> {
+    shelves: Vec<LevelTiles<T>>,
+    clock: u64,
+    upload: Upload<T>,
+}
+
+impl<T: Send + Sync> TileCache<T> {
+    pub fn new(upload: Upload<T>) -> Self {
+        Self { shelves: Vec::new(), clock: 0, upload }
+    }
+
+    pub fn clear(&mut self) {
+        self.shelves.clear();
+    }
+
+    pub fn key(&mut self, sheet: LevelPipeline, sharp: bool) -> Key {
+        let found = self.shelves.iter().position(|shelf| shelf.sharp == sharp && *shelf.sheet == sheet);
+        let index = found.unwrap_or_else(|| {
+            self.shelves.push(LevelTiles { sheet: Arc::new(sheet), sharp, used: 0, tiles: HashMap::new() });
+            self.shelves.len() - 1
+        });
+        self.shelves[index].used = self.clock;
+        Key(index)
+    }
+
+    pub fn sheet(&self, key: Key) -> Arc<LevelPipeline> {
+        self.shelves[key.0].sheet.clone()
+    }
+
+    pub fn tiles(&self, key: Key) -> impl Iterator<Item = Arc<Tile<T>>> {
+        self.shelves[key.0].tiles.values().map(|kept| kept.tile.clone())
+    }
+
+    /// Marks the tiles that cover `wanted` as in use, and returns what must be rendered of them, in
+    /// few rectangles because each pays for its halo.
+    pub fn missing(&mut self, key: Key, wanted: Rect, loaded: Loaded) -> Vec<Rect> {
+        let shelf = &mut self.shelves[key.0];
+        // Halos near the edge of the loaded part were wrong, so all is made again at the end.
+        shelf.tiles.retain(|_, kept| kept.loaded_rows.is_none() || loaded.rows.is_some());
+        let area = wanted.aligned_to(TILE).intersection(shelf.sheet.shape().size.rect());
+        let is_missing = |place: &Rect| match shelf.tiles.get_mut(place) {
+            Some(kept) => {
+                kept.used = self.clock;
+                kept.has_gaps && kept.loaded_rows != loaded.rows
+            }
+            None => loaded.has_any(*place),
+        };
+        merged(area.tiles(TILE).filter(is_missing))
+    }
+
+    /// Cuts the rendered `rect`, which is made of whole tiles, into textures.
+    pub fn insert(&mut self, key: Key, rect: Rect, pixels: &Pixels, loaded: Loaded) {
+        let LevelTiles { sheet, sharp, tiles, .. } = &mut self.shelves[key.0];
+        let places: Vec<Rect> = rect.tiles(TILE).collect();
+        tiles.par_extend(places.into_par_iter().map(|place| {
+            let within = Rect { x: place.x - rect.x, y: place.y - rect.y, ..place };
+            let mut out = vec![0; place.area()];
+            for ((row, out), y) in pixels.rows(within).zip(out.chunks_mut(place.width)).zip(place.rows()) {
+                let run = loaded.run(place.columns(), y);
+                let (first, end, channels) =
+                    (run.start - place.x, run.end - place.x, row.len() / place.width);
+                to_rgba(&row[first * channels..], channels, &mut out[first..end]);
+            }
+            let texture = (self.upload)(TilePixels { size: place.size(), pixels: out, sharp: *sharp });
+            let [x, y, width, height] =
+                [place.x, place.y, place.width, place.height].map(|n| n << sheet.level);
+            let tile = Arc::new(Tile { place: Rect::new(x, y, width, height), texture });
+            (
+                place,
+                Kept { tile, used: self.clock, loaded_rows: loaded.rows, has_gaps: !loaded.has_all(place) },
+            )
+        }));
+    }
+
+    /// Ends a round of work: gives up the longest unused of what that round did not need.
+    pub fn trim(&mut self) {
+        self.shelves.sort_by_key(|shelf| std::cmp::Reverse(shelf.used));
+        self.shelves.truncate(self.shelves.partition_point(|shelf| shelf.used == self.clock) + SPARE_SHEETS);
+        let tiles = self.shelves.iter().flat_map(|shelf| &shelf.tiles);
+        let mut ages: Vec<(u64, usize)> = tiles.map(|(place, kept)| (kept.used, place.area() * 4)).collect();
+        ages.sort_unstable_by(|a, b| b.cmp(a));
+        let mut total = 0;
+        let first_over = ages.iter().find(|(_, bytes)| {
+            total += bytes;
+            total > BUDGET
+        });
+        if let Some(&(too_old, _)) = first_over {
+            for shelf in &mut self.shelves {
+                shelf.tiles.retain(|_, kept| kept.used > too_old || kept.used == self.clock);
+            }
+        }
+        self.clock += 1;
+    }
+}
+
+/// Joins tiles that come in reading order: first along rows, then runs that lie one above another.
+fn merged(tiles: impl Iterator<Item = Rect>) -> Vec<Rect> {
+    let mut runs: Vec<Rect> = Vec::new();
+    for tile in tiles {
+        match runs.last_mut().filter(|run| (run.right(), run.y) == (tile.x, tile.y)) {
+            Some(run) => run.width += tile.width,
+            None => runs.push(tile),
+        }
+    }
+    let mut blocks: Vec<Rect> = Vec::new();
+    for run in runs {
+        match blocks.iter_mut().find(|block| block.columns() == run.columns() && block.bottom() == run.y) {
+            Some(block) => block.height += run.height,
+            None => blocks.push(run),
+        }
+    }
+    blocks
+}
+
+fn to_rgba(row: &[u8], channels: usize, out: &mut [u32]) {
+    fn convert<const N: usize>(row: &[u8], out: &mut [u32], rgba: impl Fn([u8; N]) -> [u8; 4]) {
+        for (out, pixel) in out.iter_mut().zip(row.as_chunks().0) {
+            *out = u32::from_ne_bytes(rgba(*pixel));
+        }
+    }
+    let times = |value: u8, alpha: u8| ((u16::from(value) * u16::from(alpha) + 127) / 255) as u8;
+    match channels {
+        1 => convert(row, out, |[v]| [v, v, v, 255]),
+        2 => convert(row, out, |[v, a]| [times(v, a), times(v, a), times(v, a), a]),
+        3 => convert(row, out, |[r, g, b]| [r, g, b, 255]),
+        _ => convert(row, out, |[r, g, b, a]| [times(r, a), times(g, a), times(b, a), a]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_diagonal_pan_uncovers_is_two_rectangles() {
+        let uncovered = |tile: &Rect| tile.x >= 768 || tile.y >= 512;
+        let blocks = merged(Rect::new(0, 0, 1000, 700).tiles(TILE).filter(uncovered));
+        assert_eq!(blocks, [Rect::new(768, 0, 232, 512), Rect::new(0, 512, 1000, 188)]);
+    }
+}

@@ -1,0 +1,40 @@
+//! Ctrl-C, SIGTERM and a closed terminal. The first cancels, which clears up. A second one ends the
+//! process at once.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::base::control::Control;
+use crate::system;
+
+/// The exit status of a process that was cancelled.
+pub(crate) const STATUS: u8 = 130;
+
+type Listener = (Arc<Control>, Box<dyn Fn() + Send>);
+
+/// A process can set its handler only once, but `demo` runs a job and then the window.
+static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
+
+/// From now on a signal cancels `control`.
+pub(crate) fn cancel(control: &Arc<Control>) {
+    cancel_and_wake(control, || {});
+}
+
+/// The same, for work that sleeps until `wake` is called.
+pub(crate) fn cancel_and_wake(control: &Arc<Control>, wake: impl Fn() + Send + 'static) {
+    if LISTENER.lock().replace((control.clone(), Box::new(wake))).is_none() {
+        // If this fails, a signal ends the process as a kill would, which loses nothing either.
+        system::honour_nohup(|| drop(ctrlc::set_handler(handle)));
+    }
+}
+
+fn handle() {
+    match &*LISTENER.lock() {
+        Some((control, wake)) if !control.is_cancelled() => {
+            control.cancel();
+            wake();
+        }
+        _ => std::process::exit(STATUS.into()),
+    }
+}

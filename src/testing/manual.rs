@@ -1,0 +1,101 @@
+//! Generates the filter reference from the parameter tables, and checks that it is current.
+//! With `UPDATE_DOCS=1` it rewrites the page and its pictures instead.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::steps::*;
+use crate::base::geometry::Size;
+use crate::codec::{self, Metadata, WriteOptions};
+use crate::engine::Engine;
+use crate::filters::{FILTERS, Filter};
+use crate::raster::{Input, Layout, Pixels, Shape, Source, Store};
+use crate::system::Workspace;
+
+const PAGE: &str = "docs/filters.md";
+/// The page is written by hand above this line.
+const MARK: &str = "<!-- Generated from here on: UPDATE_DOCS=1 cargo test manual -->\n";
+
+/// The picture that a filter's example starts from.
+fn before(filter: &Filter) -> &'static str {
+    match filter.name {
+        "negative" => "film",
+        "auto-levels" => "faded",
+        _ => "sample",
+    }
+}
+
+fn section(filter: &Filter) -> String {
+    let Filter { name, summary, definition, example, .. } = filter;
+    let mut text = format!("\n### {name}\n\n{summary}. {definition}\n\n");
+    if !filter.params.is_empty() {
+        text += "| Parameter | Takes | Default | Meaning |\n|---|---|---|---|\n";
+        for param in filter.params {
+            let left_out = if param.required { "required" } else { "" };
+            let default = param.default.map_or(left_out.into(), |default| format!("`{default}`"));
+            writeln!(text, "| `{}` | {} | {default} | {} |", param.name, param.accepts(), param.help)
+                .unwrap();
+        }
+        text += "\n";
+    }
+    let before = before(filter);
+    text + &format!(
+        "| Before | `{example}` |\n|---|---|\n| ![](images/filters/{before}.jpg) | ![](images/filters/{name}.jpg) |\n"
+    )
+}
+
+fn save(pixels: Pixels, name: &str) {
+    let (path, workspace) = (format!("docs/images/filters/{name}.jpg"), Workspace::default());
+    let options = WriteOptions { quality: Some(85), ..WriteOptions::default() };
+    let output =
+        codec::create(Path::new(&path), pixels.shape, &Metadata::default(), &options, true, &workspace)
+            .unwrap();
+    let pixels = Arc::new(pixels);
+    Engine::new(cpu())
+        .stream(&lower("flip|flip", &pixels), Input::Random(pixels), &output, &workspace, 1.0)
+        .unwrap();
+    output.finish().unwrap().commit().unwrap();
+}
+
+fn save_pictures() {
+    let shape = Shape { size: Size::new(1440, 868), layout: Layout::RGB8 };
+    let (store, mut large) = (Store::new(shape, &Workspace::default()).unwrap(), Pixels::zeroed(shape));
+    crate::demo::sample::paint(shape.size, &store, &Workspace::default()).unwrap();
+    store.read(shape.size.rect(), &mut large.bytes).unwrap();
+    let sample = Arc::new(apply(cpu(), "resize:width=360", &Arc::new(large)));
+    let scene = values(&sample);
+    let start = |name: &str| {
+        picture(sample.shape.size, Layout::RGB8, |x, y, c| {
+            let v = scene[(y * sample.shape.size.width + x) * 3 + c];
+            match name {
+                "film" => [0.9, 0.67, 0.5][c] * (v.max(0.08) / 0.08).powf(-[0.55, 0.62, 0.7][c]),
+                "faded" => [0.35, 0.3, 0.2][c] + 0.5 * v,
+                _ => v,
+            }
+        })
+    };
+    for filter in FILTERS {
+        let source = start(before(filter));
+        save(apply(cpu(), "flip|flip", &source), before(filter));
+        save(apply(cpu(), filter.example, &source), filter.name);
+    }
+}
+
+#[test]
+fn the_filter_reference_is_current() {
+    let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
+    let introduction = page.split_once(MARK).expect("the page has its mark").0;
+    let links: Vec<String> = FILTERS.iter().map(|filter| format!("[{0}](#{0})", filter.name)).collect();
+    let sections: String = FILTERS.iter().map(|filter| section(filter)).collect();
+    let current = format!("{introduction}{MARK}\n{}\n{sections}", links.join(" · "));
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        save_pictures();
+        std::fs::write(PAGE, &current).unwrap();
+    } else {
+        assert!(page == current, "{PAGE} is out of date; run: UPDATE_DOCS=1 cargo test manual");
+    }
+    for name in FILTERS.iter().flat_map(|filter| [filter.name, before(filter)]) {
+        assert!(Path::new(&format!("docs/images/filters/{name}.jpg")).exists(), "{name} has no picture");
+    }
+}

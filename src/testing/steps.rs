@@ -1,0 +1,121 @@
+//! Pictures, backends and shortcuts for tests that run steps.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use crate::backend::{Backend, Backends, Caps, Choice};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::engine::{Engine, Tally};
+use crate::filters::Chain;
+use crate::graph::Pipeline;
+use crate::raster::{Depth, Input, Layout, Pixels, RowReader, Sample, Shape, Source, Store, with_sample};
+use crate::recipe::parse_step;
+use crate::system::Workspace;
+
+pub(crate) fn cpu() -> Arc<dyn Backend> {
+    Backends::default().get(Choice::Cpu).unwrap()
+}
+
+/// One device for all tests, so that each kernel is built once.
+pub(crate) fn opencl() -> Arc<dyn Backend> {
+    static SHARED: LazyLock<Arc<dyn Backend>> = LazyLock::new(|| capped(Choice::OpenCl, usize::MAX));
+    SHARED.clone()
+}
+
+pub(crate) fn capped(choice: Choice, max_alloc: usize) -> Arc<dyn Backend> {
+    let backends = Backends::new(Caps { max_alloc: Some(max_alloc), device_memory: None });
+    backends.get(choice).expect("the tests need an OpenCL device; scripts/test installs one")
+}
+
+/// `sample` gives the value at a column, row and channel.
+pub(crate) fn picture(
+    size: Size,
+    layout: Layout,
+    mut sample: impl FnMut(usize, usize, usize) -> f64,
+) -> Arc<Pixels> {
+    let mut pixels = Pixels::zeroed(Shape { size, layout });
+    with_sample!(layout.depth, S => {
+        for (index, out) in bytemuck::cast_slice_mut::<u8, S>(&mut pixels.bytes).iter_mut().enumerate() {
+            let pixel = index / layout.channels();
+            *out = S::from_unit(sample(pixel % size.width, pixel / size.width, index % layout.channels()) as f32);
+        }
+    });
+    Arc::new(pixels)
+}
+
+pub(crate) fn noise(width: usize, height: usize, depth: Depth, channels: usize) -> Arc<Pixels> {
+    let mut random = fastrand::Rng::with_seed(7);
+    picture(Size::new(width, height), Layout::new(depth, channels), |_, _, _| 0.05 + 0.9 * random.f64())
+}
+
+pub(crate) fn values(pixels: &Pixels) -> Vec<f64> {
+    with_sample!(pixels.shape.layout.depth, S => {
+        bytemuck::cast_slice::<u8, S>(&pixels.bytes).iter().map(|sample| f64::from(sample.to_unit())).collect()
+    })
+}
+
+/// NaN counts as infinitely far.
+pub(crate) fn largest_difference(a: &[f64], b: &[f64]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| (a - b).abs())
+        .map(|d| if d.is_nan() { f64::INFINITY } else { d })
+        .fold(0.0, f64::max)
+}
+
+/// Lowers steps that have `|` between them. Table files are found among the fixtures.
+pub(crate) fn lower(steps: &str, source: &Arc<Pixels>) -> Pipeline {
+    let mut chain = Chain::new(source.shape, None, 0);
+    for text in steps.split('|') {
+        let step = parse_step(text, Path::new("tests/fixtures")).unwrap();
+        let histogram = step.needs_histogram().then(|| {
+            let so_far = chain.clone().finish(Depth::F32);
+            Engine::new(cpu())
+                .measure(&so_far, Input::Random(source.clone()), &Workspace::default(), 1.0)
+                .unwrap()
+        });
+        step.lower(&mut chain, histogram.as_ref()).unwrap();
+    }
+    chain.finish(source.shape.layout.depth)
+}
+
+/// Streams from a sequential reader, as from a PNG.
+pub(crate) fn stream(
+    engine: &Engine,
+    pipeline: &Pipeline,
+    source: &Arc<Pixels>,
+    memory: usize,
+) -> (Pixels, Tally) {
+    let scratch = tempfile::tempdir().unwrap();
+    let workspace = Workspace { memory, scratch: scratch.path().into(), ..Workspace::default() };
+    let sink = Store::new(pipeline.output(), &Workspace::default()).unwrap();
+    let input = Input::Sequential(Box::new(InTurn { pixels: source.clone(), row: 0 }));
+    engine.stream(pipeline, input, &sink, &workspace, 1.0).unwrap();
+    assert!((workspace.control.progress() - 1.0).abs() < 1e-6);
+    let mut result = Pixels::zeroed(pipeline.output());
+    sink.read(pipeline.output().size.rect(), &mut result.bytes).unwrap();
+    (result, engine.tally())
+}
+
+/// Runs the steps, and requires that the backend did all the work itself.
+pub(crate) fn apply(backend: Arc<dyn Backend>, steps: &str, source: &Arc<Pixels>) -> Pixels {
+    let (result, tally) = stream(&Engine::new(backend), &lower(steps, source), source, 1 << 30);
+    assert_eq!(tally.fallback, None, "{steps}");
+    result
+}
+
+struct InTurn {
+    pixels: Arc<Pixels>,
+    row: usize,
+}
+
+impl RowReader for InTurn {
+    fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
+        let rect =
+            Rect::new(0, self.row, self.pixels.shape.size.width, out.len() / self.pixels.shape.row_bytes());
+        self.row = rect.bottom();
+        self.pixels.read(rect, out)
+    }
+}
