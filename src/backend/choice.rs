@@ -10,6 +10,7 @@ use super::contract::{Backend, Caps};
 use super::cpu::Cpu;
 use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
 use crate::base::error::{Error, Result};
+use crate::base::error::{Hint, Kind};
 use crate::base::text;
 use crate::graph::Pipeline;
 
@@ -66,12 +67,11 @@ impl Backends {
         let (device, lacking) = match choice {
             Choice::Cpu => return Ok(Arc::new(Cpu::new(self.caps))),
             Choice::Auto => return self.get(best_gpu().map_or(Choice::Cpu, |gpu| Choice::Index(gpu.index))),
-            Choice::Gpu => (best_gpu(), "no OpenCL GPU was found".into()),
+            Choice::Gpu => (best_gpu(), "no OpenCL GPU was found".to_owned()),
             Choice::OpenCl => (devices().first(), "no OpenCL device was found".into()),
             Choice::Index(index) => (devices().get(index), format!("there is no OpenCL device {index}")),
         };
-        let advice = "\"tilewright devices\" lists what there is, and --device cpu needs none";
-        let device = device.ok_or_else(|| Error::failed(format!("{lacking}; {advice}")))?;
+        let device = device.ok_or_else(|| Error::new(Kind::Device, lacking).with_hint(Hint::ChooseDevice))?;
         let mut opened = self.opened.lock();
         Ok(opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone())
     }
@@ -79,7 +79,11 @@ impl Backends {
     /// Times plain transfers of this many bytes, if `backend` is one of the devices handed out.
     pub fn transfer_rates(&self, backend: &dyn Backend, bytes: usize) -> Option<Result<TransferRates>> {
         let device = self.opened.lock().get(&backend.device()?)?.clone();
-        Some(device.transfer_rates(bytes).map_err(|fault| Error::failed(fault.describe(&device.name()))))
+        Some(
+            device
+                .transfer_rates(bytes)
+                .map_err(|fault| Error::new(Kind::Device, fault.describe(&device.name()))),
+        )
     }
 
     /// The backend for `copies` jobs like `pipeline`, on this many threads. `Auto` does not so much

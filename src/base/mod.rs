@@ -6,5 +6,6 @@ pub(crate) mod error;
 
 pub(crate) mod control;
 pub(crate) mod geometry;
+pub(crate) mod warning;
 
 pub(crate) mod trace;

@@ -45,11 +45,6 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
-/// For JSON, which cannot hold a name that is not Unicode.
-pub(crate) fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&path.to_string_lossy())
-}
-
 /// A text file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or Latin-1,
 /// and with any kind of line ending.
 pub(crate) fn decode(bytes: &[u8]) -> String {

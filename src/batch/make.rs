@@ -2,45 +2,15 @@
 
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::board::{Batch, Item};
 use super::journal::Journal;
 use super::names::holder;
 use super::records::{Record, StoredPath};
 use super::seal::{Seal, Stamp};
-use crate::backend::{Backends, Choice};
 use crate::base::error::{Error, InFile, Result};
-use crate::base::trace::Trace;
 use crate::codec::{self, Finished};
-use crate::engine::Engine;
-use crate::system::Workspace;
-
-/// What a batch may use.
-#[derive(Clone)]
-pub(crate) struct Means {
-    /// They keep the device's context, programs and pinned slots from file to file.
-    pub backends: Arc<Backends>,
-    pub choice: Choice,
-    pub threads: usize,
-    pub workspace: Workspace,
-    pub trace: Option<Arc<Trace>>,
-}
-
-impl Means {
-    /// A missing device is the batch's failure, and not each file's.
-    pub(super) fn check_device(&self) -> Result<()> {
-        if self.choice == Choice::Auto { Ok(()) } else { self.backends.get(self.choice).map(drop) }
-    }
-}
-
-/// One file's part of the means.
-pub(super) struct Share {
-    pub threads: usize,
-    pub workspace: Workspace,
-    /// How many files like this one the rest of the batch amounts to. A GPU may pay only over many.
-    pub copies: usize,
-}
+use crate::job::Resources;
 
 /// An output that is whole and on the disk, but has no name yet.
 pub(super) struct Written {
@@ -61,32 +31,27 @@ pub(super) struct Named {
 pub(super) fn make(
     batch: &Batch,
     item: &Item,
-    means: &Means,
-    share: &Share,
+    resources: &Resources,
     journal: &Journal,
 ) -> Result<Vec<String>> {
-    let mut written = write(batch, item, means, share)?;
+    let mut written = write(batch, item, resources)?;
     let warnings = std::mem::take(&mut written.warnings);
     written.announce(journal)?;
     written.name()?.confirm(journal);
     Ok(warnings)
 }
 
-pub(super) fn write(batch: &Batch, item: &Item, means: &Means, share: &Share) -> Result<Written> {
+pub(super) fn write(batch: &Batch, item: &Item, resources: &Resources) -> Result<Written> {
     let (order, path) = (&*batch.order, batch.output(item));
     // Sealed before it is read: if it changes from now on, the next run does it again.
     let source_seal = File::open(&item.input).and_then(|file| Seal::of(&file)).in_file(&item.input)?;
-    let picture = codec::open(&item.input, order.page)?;
+    let picture = codec::open(&item.input, order.recipe.input.page)?;
     let job = order.job(&picture);
-    let outline = job.outline(codec::output_format(&path)?).in_file(&item.input)?;
-    let decision = means.backends.decide(means.choice, &outline.pipeline, share.copies, means.threads)?;
-    let mut engine = Engine::new(decision.backend);
-    (engine.threads, engine.trace) = (share.threads, means.trace.clone());
 
     let folder = path.parent().unwrap_or(&order.folder);
     std::fs::create_dir_all(folder).in_file(folder)?;
     check_holder(&path, item.replaces)?;
-    let (finished, report) = job.write(outline, &path, item.replaces.is_some(), &engine, &share.workspace)?;
+    let (finished, report) = job.write(&path, item.replaces.is_some(), resources)?;
     let record = Record {
         source: StoredPath::new(&item.real),
         source_seal,
@@ -95,7 +60,13 @@ pub(super) fn write(batch: &Batch, item: &Item, means: &Means, share: &Share) ->
         output_seal: Seal::of(&finished.file()).in_file(&path)?,
         wanted: item.wanted.as_deref().map(StoredPath::new),
     };
-    Ok(Written { finished, path, replaces: item.replaces, record, warnings: report.warnings })
+    Ok(Written {
+        finished,
+        path,
+        replaces: item.replaces,
+        record,
+        warnings: report.warnings.iter().map(ToString::to_string).collect(),
+    })
 }
 
 /// Hours may have passed since the plan was made.

@@ -30,7 +30,6 @@ mod watch;
 mod tests;
 
 pub(crate) use board::{Batch, Item, Status, Totals};
-pub(crate) use make::Means;
 pub(crate) use order::{Conflict, Glob, Order, Shard, parse_format};
 pub(crate) use preflight::Planner;
 pub(crate) use template::Template;

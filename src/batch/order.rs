@@ -8,7 +8,6 @@ use serde::Deserialize;
 use super::template::Template;
 use crate::base::error::{Error, Result};
 use crate::codec::{self, Picture};
-use crate::colour::Profile;
 use crate::job::Job;
 use crate::recipe::Recipe;
 
@@ -22,8 +21,6 @@ pub(crate) struct Order {
     pub shard: Option<Shard>,
 
     pub recipe: Recipe,
-    pub assume_profile: Option<Profile>,
-    pub page: Option<usize>,
 
     pub folder: PathBuf,
     /// An extension from [`parse_format`], or else each input's own format.
@@ -34,7 +31,7 @@ pub(crate) struct Order {
 
 impl Order {
     pub(super) fn job<'a>(&'a self, picture: &'a Picture) -> Job<'a> {
-        Job { picture, recipe: &self.recipe, assume_profile: self.assume_profile.as_ref() }
+        Job { picture, recipe: &self.recipe }
     }
 
     /// Whether the globs let this file in. `relative` is its path below its source.
@@ -66,9 +63,13 @@ impl Order {
         let mut settings: Vec<_> = set.map(|(key, value)| format!("output {key}={value}")).collect();
         settings.sort();
         lines.extend(settings);
-        lines.extend(self.page.filter(|&page| page > 1).map(|page| format!("page {page}")));
+        lines.extend(self.recipe.input.page.filter(|&page| page > 1).map(|page| format!("page {page}")));
         lines.extend(
-            self.assume_profile.iter().map(|profile| format!("assume {}", crc32fast::hash(profile.icc()))),
+            self.recipe
+                .input
+                .profile
+                .iter()
+                .map(|profile| format!("assume {}", crc32fast::hash(profile.icc()))),
         );
         crc32fast::hash(lines.join("\n").as_bytes())
     }
@@ -200,7 +201,10 @@ mod tests {
         assert_ne!(plain, of(&["sharpen:3"], |_| {}));
         assert_ne!(plain, of(&["sharpen:2"], |order| order.recipe.output.write.quality = Some(80)));
         assert_ne!(plain, of(&["sharpen:2"], |order| order.recipe.output.strip = true));
-        assert_ne!(plain, of(&["sharpen:2"], |order| order.page = Some(2)));
-        assert_ne!(plain, of(&["sharpen:2"], |order| order.assume_profile = Some(Profile::srgb())));
+        assert_ne!(plain, of(&["sharpen:2"], |order| order.recipe.input.page = Some(2)));
+        assert_ne!(
+            plain,
+            of(&["sharpen:2"], |order| order.recipe.input.profile = Some(crate::colour::Profile::srgb()))
+        );
     }
 }

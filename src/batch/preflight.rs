@@ -193,20 +193,24 @@ fn extension_for(order: &Order, input: &Path, picture: Option<&Picture>) -> OsSt
 
 impl Survey {
     fn of(order: &Order, found: &Found) -> Self {
-        let picture = found.stamp.clone().and_then(|_| codec::open(&found.path, order.page));
+        let picture = found.stamp.clone().and_then(|_| codec::open(&found.path, order.recipe.input.page));
         let extension = extension_for(order, &found.path, picture.as_ref().ok());
         let size = picture.as_ref().ok().map(|picture| picture.orientation.apply(picture.shape.size));
         let forecast = |picture: Picture| {
             let format = codec::writable_format(&extension)?;
-            let outline = order.job(&picture).outline(format)?;
-            let (input, output) = (picture.shape, outline.pipeline.output());
+            let description = order.job(&picture).describe(format)?;
+            let (input, output) = (picture.shape, description.shape);
             let held = |streams: bool, bytes: usize| if streams { 0 } else { HELD_COPIES * bytes };
             let load = Load {
                 pixels: input.size.area().max(output.size.area()),
                 held_bytes: held(picture.streams, input.bytes()) + held(format.streams, output.bytes()),
                 output_bytes: format.estimate_bytes(output, &order.recipe.output.write),
             };
-            Ok(Forecast { size: output.size, load, warnings: outline.warnings })
+            Ok(Forecast {
+                size: output.size,
+                load,
+                warnings: description.warnings.iter().map(ToString::to_string).collect(),
+            })
         };
         let result = contain_panic(|| picture.and_then(forecast)).in_file(&found.path);
         Self { size, extension, result }

@@ -8,8 +8,9 @@ use parking_lot::{Mutex, RwLock};
 
 use super::board::{Batch, Item, Status};
 use super::journal::Journal;
-use super::make::{Means, Share, make};
+use super::make::make;
 use crate::base::error::{InFile, Kind, Result, contain_panic};
+use crate::job::Resources;
 use crate::system::{self, Workspace};
 
 /// From here up, one file keeps every core busy for long enough that its start and end do not count.
@@ -48,12 +49,12 @@ fn missing_folders(folder: &Path, items: &[&Item]) -> Vec<PathBuf> {
 impl Batch {
     /// Does every planned file, and leaves the outcome of each in its status. It fails only if
     /// cancelled, or if no file could succeed. Call it from a thread that is not rayon's.
-    pub fn run(&self, means: &Means) -> Result<()> {
-        self.run_into(&Journal::new(&self.order.folder), means)
+    pub fn run(&self, resources: &Resources) -> Result<()> {
+        self.run_into(&Journal::new(&self.order.folder), resources)
     }
 
-    pub(super) fn run_into(&self, journal: &Journal, means: &Means) -> Result<()> {
-        let (folder, control) = (&self.order.folder, &means.workspace.control);
+    pub(super) fn run_into(&self, journal: &Journal, resources: &Resources) -> Result<()> {
+        let (folder, control) = (&self.order.folder, &resources.workspace.control);
         // Locks may not reach from one machine to the next, so a shard leaves others' journals alone.
         self.upkeep.perform(folder, journal, self.order.shard.is_none())?;
         let planned: Vec<&Item> =
@@ -61,13 +62,13 @@ impl Batch {
         if planned.is_empty() {
             return Ok(());
         }
-        means.check_device()?;
+        resources.check_device()?;
         std::fs::create_dir_all(folder).in_file(folder)?;
         // A folder that looks empty may hold another shard's output, which has no name yet.
         let new_folders =
             if self.order.shard.is_none() { missing_folders(folder, &planned) } else { Vec::new() };
 
-        let slots = slots(means.threads, means.workspace.memory, planned.len());
+        let slots = slots(resources.threads, resources.workspace.memory, planned.len());
         let work = planned.iter().map(|item| item.work()).sum();
         let (queue, machine) = (Mutex::new(Queue { items: planned.into_iter(), work }), RwLock::new(()));
         let worker = || {
@@ -75,19 +76,20 @@ impl Batch {
                 // The queue stays locked until the file has its place, so files start in order.
                 let mut queue = queue.lock();
                 let Some(item) = queue.items.next() else { break };
-                let is_alone = runs_alone(item, means.workspace.memory / slots);
+                let is_alone = runs_alone(item, resources.workspace.memory / slots);
                 let _place =
                     if is_alone { (Some(machine.write()), None) } else { (None, Some(machine.read())) };
                 let parts = if is_alone { 1 } else { slots };
-                let share = Share {
+                let share = Resources {
                     // The last files take over the cores of those that end before them.
-                    threads: (means.threads / parts.min(queue.items.len() + 1)).max(1),
-                    workspace: Workspace { control: control.child(), ..means.workspace.share(parts) },
-                    copies: (queue.work / item.work()).round().max(1.0) as usize,
+                    threads: (resources.threads / parts.min(queue.items.len() + 1)).max(1),
+                    workspace: Workspace { control: control.child(), ..resources.workspace.share(parts) },
+                    similar_jobs: (queue.work / item.work()).round().max(1.0) as usize,
+                    ..resources.clone()
                 };
                 queue.work -= item.work();
                 drop(queue);
-                self.run_one(item, means, &share, journal);
+                self.run_one(item, &share, journal);
             }
         };
         std::thread::scope(|scope| {
@@ -104,11 +106,10 @@ impl Batch {
         control.check()
     }
 
-    fn run_one(&self, item: &Item, means: &Means, share: &Share, journal: &Journal) {
+    fn run_one(&self, item: &Item, share: &Resources, journal: &Journal) {
         let (start, control) = (Instant::now(), &share.workspace.control);
         item.state.lock().status = Status::Running(control.clone());
-        let outcome =
-            contain_panic(|| control.check().and_then(|()| make(self, item, means, share, journal)));
+        let outcome = contain_panic(|| control.check().and_then(|()| make(self, item, share, journal)));
         let mut state = item.state.lock();
         state.status = match outcome.in_file(&item.input) {
             Ok(mut warnings) => {

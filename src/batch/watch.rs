@@ -14,13 +14,13 @@ use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::board::Batch;
 use super::journal::Journal;
-use super::make::Means;
 use super::order::Order;
 use super::preflight::Planner;
 use super::records::Case;
 use super::scan::{self, Found};
 use super::seal::Stamp;
 use crate::base::error::{Error, Kind, Result};
+use crate::job::Resources;
 
 /// A file is taken to be whole once it has stayed the same for this long.
 pub(super) const QUIET: Duration = Duration::from_secs(2);
@@ -58,14 +58,14 @@ pub(crate) enum News<'a> {
 }
 
 /// Runs until it is cancelled, unless it cannot even start.
-pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News)) -> Result<()> {
-    let control = &means.workspace.control;
+pub(crate) fn watch(order: &Arc<Order>, resources: &Resources, mut tell: impl FnMut(News)) -> Result<()> {
+    let control = &resources.workspace.control;
     let stirred = Arc::new(AtomicBool::new(false));
     let _notifier = notifier(order, stirred.clone());
     let (mut planner, mut stillness, journal) =
         (Planner::default(), Stillness::default(), Journal::new(&order.folder));
     planner.plan(order, control)?;
-    means.check_device()?;
+    resources.check_device()?;
     let (mut handled, mut last) = (Some(Vec::new()), None::<Arc<Batch>>);
     loop {
         let mut look_time = Duration::ZERO;
@@ -83,7 +83,7 @@ pub(crate) fn watch(order: &Arc<Order>, means: &Means, mut tell: impl FnMut(News
                 last.iter().for_each(|last| batch.inherit(last));
                 let batch = Arc::new(batch);
                 tell(News::Starting(&batch));
-                let outcome = batch.run_into(&journal, means);
+                let outcome = batch.run_into(&journal, resources);
                 tell(News::Finished(&batch));
                 outcome?;
                 (handled, last) = (Some(whole), Some(batch));

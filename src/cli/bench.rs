@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::demo::filter_bench::{Bench, Timing};
 use crate::demo::sample;
+use crate::job::Resources;
 use crate::system::interrupt;
 use crate::{preview, ui};
 
@@ -32,7 +33,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { steps, window, size, json, machine } = arguments;
-    let (backends, workspace) = machine.start()?;
+    let Resources { backends, workspace, .. } = machine.start()?;
     interrupt::cancel(&workspace.control);
     let say = |text: String| if json.json { Ok(()) } else { print::line(&text) };
     let size = size.unwrap_or(sample::DEFAULT_SIZE);

@@ -10,7 +10,6 @@ use crate::backend::Choice;
 use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::geometry::Size;
 use crate::demo::sample;
-use crate::engine::Engine;
 use crate::job::Job;
 use crate::recipe::{self, Recipe};
 use crate::system::{self, Workspace, interrupt};
@@ -32,7 +31,8 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { dir, size, json, machine } = arguments;
-    let (backends, workspace) = machine.start()?;
+    let mut resources = machine.start()?;
+    let workspace = resources.workspace.clone();
     interrupt::cancel(&workspace.control);
     let folder = dir.clone().unwrap_or_else(|| system::cache_folder().join("demo"));
     std::fs::create_dir_all(&folder).in_file(&folder)?;
@@ -52,20 +52,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         sample::write(&source, size, true, &painting)
     })?;
 
-    let engine = Engine::new(match machine.device {
-        Some(choice) => backends.get(choice)?,
-        None => backends.get(Choice::OpenCl).or_else(|_| backends.get(Choice::Cpu))?,
-    });
+    if matches!(machine.device, None | Some(Choice::Auto)) {
+        let best = if machine.device.is_none() { Choice::OpenCl } else { Choice::Gpu };
+        resources.device = if resources.backends.get(best).is_ok() { best } else { Choice::Cpu };
+    }
     let picture = codec::open(&source, None)?;
     let recipe = Recipe { steps: vec![recipe::parse_step("invert", Path::new(""))?], ..Recipe::default() };
-    let job = Job { picture: &picture, recipe: &recipe, assume_profile: None };
-    let outline = job.outline(picture.format)?;
-    let plans = job.plan(&outline.pipeline, &engine, &workspace);
+    let job = Job { picture: &picture, recipe: &recipe };
+    let plans = job.plan(picture.format, &resources)?.stages;
     let report = progress::with_bar("Inverting", size.area(), &workspace.control, || {
-        job.run(outline, &output, true, &engine, &workspace)
+        job.save(&output, true, &resources)
     })?;
-    print::warnings(&source, &report.warnings);
-    json.print(&report, || {
+    print::warnings(&source, &report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>());
+    json.print(&super::run::document(&report), || {
         let speed = size.area() as f64 / report.seconds / 1e6;
         let rows =
             [("Sample", format!("{}, {size}", print::path(&source))), ("Device", report.device.clone())]
@@ -82,7 +81,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     }
     match ui::open(vec![source]) {
         // The job is done, and a display that cannot be used takes nothing from that.
-        Err(error) if error.kind == Kind::Failed => {
+        Err(error) if error.kind != Kind::Cancelled => {
             print::warnings(&output, &[format!("it was not shown: {error}")]);
             Ok(())
         }

@@ -10,7 +10,6 @@ use super::tile_plan::TilePlanSummary;
 use crate::base::error::{InFile, Result};
 use crate::codec::{self, Picture};
 use crate::colour::Profile;
-use crate::engine::Engine;
 use crate::job::Job;
 
 #[derive(clap::Args)]
@@ -29,15 +28,12 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { file, json, edit, machine } = arguments;
     let recipe = edit.recipe()?;
-    let (backends, workspace) = machine.start()?;
-    let picture = codec::open(file, edit.page)?;
-    let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };
+    let resources = machine.start()?;
+    let picture = codec::open(file, recipe.input.page)?;
+    let job = Job { picture: &picture, recipe: &recipe };
     // TIFF holds whatever the steps make, so the plan is theirs alone.
-    let pipeline = job.outline(codec::writable_format("tif")?).in_file(file)?.pipeline;
-    let decision =
-        backends.decide(machine.device.unwrap_or_default(), &pipeline, 1, rayon::current_num_threads())?;
-    let engine = Engine::new(decision.backend);
-    let plans: Vec<_> = job.plan(&pipeline, &engine, &workspace).iter().map(TilePlanSummary::new).collect();
+    let plan = job.plan(codec::writable_format("tif")?, &resources).in_file(file)?;
+    let plans: Vec<_> = plan.stages.iter().map(TilePlanSummary::new).collect();
 
     let (size, layout) = (picture.orientation.apply(picture.shape.size), picture.shape.layout);
     let profile = (picture.metadata.icc.clone()).map(|icc| {
@@ -51,7 +47,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         "depth": layout.depth, "channels": layout.channels(), "alpha": layout.alpha, "pages": picture.pages,
         "details": details, "profile": profile, "dpi": picture.metadata.dpi, "metadata": picture.metadata.contents(),
         "streams": picture.streams, "warnings": picture.warnings, "dropped": dropped,
-        "device": engine.backend.name(), "reason": decision.reason, "plan": plans,
+        "device": plan.device, "reason": plan.reason, "plan": plans,
     });
     json.print(&document, || {
         let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
@@ -76,7 +72,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         ]);
         rows.extend(picture.warnings.iter().map(|warning| ("Note", warning.clone())));
         rows.extend(dropped.into_iter().map(|dropped| ("On export", dropped)));
-        rows.push(("Device", format!("{}: {}", engine.backend.name(), decision.reason)));
+        rows.push(("Device", format!("{}: {}", plan.device, plan.reason)));
         rows.extend(plans.iter().map(TilePlanSummary::row));
         format!("{}\n{}", print::path(file), print::table(rows))
     })

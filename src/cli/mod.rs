@@ -61,9 +61,9 @@ pub(crate) fn main() -> ExitCode {
     let Err(error) = contain_panic(|| dispatch(parse())) else { return ExitCode::SUCCESS };
     print::error(&error);
     ExitCode::from(match error.kind {
-        Kind::Failed => 1,
         Kind::Usage => 2,
         Kind::Cancelled => crate::system::interrupt::STATUS,
+        _ => 1,
     })
 }
 

@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::codec::{Chroma, Compression};
 use crate::colour::Profile;
+use crate::job::Resources;
 use crate::raster::Depth;
 use crate::recipe::{self, Recipe, parse_word};
 use crate::system::Workspace;
@@ -24,10 +25,10 @@ pub(super) struct Edit {
     recipe: Option<PathBuf>,
     /// Read the input as srgb, linear, display-p3, adobe-rgb or an ICC file, whatever it says itself
     #[arg(long, value_name = "PROFILE", value_parser = |name: &str| Profile::named(name, Path::new("")), help_heading = "Input")]
-    pub assume_profile: Option<Profile>,
+    assume_profile: Option<Profile>,
     /// The page of a multi-page input, from 1
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Input")]
-    pub page: Option<usize>,
+    page: Option<usize>,
     #[command(flatten)]
     output: Output,
 }
@@ -71,6 +72,8 @@ impl Edit {
         for step in &self.steps {
             recipe.push(recipe::parse_step(step, Path::new(""))?)?;
         }
+        recipe.input.profile = self.assume_profile.clone().or(recipe.input.profile);
+        recipe.input.page = self.page.or(recipe.input.page);
         let (typed, saved) = (&self.output, &mut recipe.output);
         saved.depth = typed.depth.or(saved.depth);
         saved.dpi = typed.dpi.or(saved.dpi);
@@ -111,7 +114,7 @@ pub(super) struct Machine {
 
 impl Machine {
     /// Sets the number of threads for the whole process.
-    pub fn start(&self) -> Result<(Backends, Workspace)> {
+    pub fn start(&self) -> Result<Resources> {
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(1024)).build_global();
             pool.map_err(|error| Error::failed(format!("cannot start {threads} threads: {error}")))?;
@@ -119,7 +122,8 @@ impl Machine {
         let mut workspace = Workspace::default();
         workspace.memory = self.memory.unwrap_or(workspace.memory);
         workspace.scratch = self.scratch.clone().unwrap_or(workspace.scratch);
-        Ok((Backends::new(Caps { max_alloc: self.max_alloc, device_memory: self.device_memory }), workspace))
+        let backends = Backends::new(Caps { max_alloc: self.max_alloc, device_memory: self.device_memory });
+        Ok(Resources::new(backends.into(), self.device.unwrap_or_default(), workspace))
     }
 }
 

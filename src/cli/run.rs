@@ -6,10 +6,10 @@ use super::options::{Edit, Machine};
 use super::print::{self, Json};
 use super::progress;
 use super::tracing::Tracing;
-use crate::base::error::{InFile, Result};
+use crate::base::error::Result;
 use crate::codec;
-use crate::engine::Engine;
 use crate::job::Job;
+use crate::job::{Report, Resources};
 use crate::system::interrupt;
 
 #[derive(clap::Args)]
@@ -47,27 +47,30 @@ fn output_help() -> String {
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { input, output, overwrite, json, edit, machine, tracing } = arguments;
-    let (recipe, format, trace) = (edit.recipe()?, codec::output_format(output)?, tracing.begin()?);
-    let (backends, workspace) = machine.start()?;
-    interrupt::cancel(&workspace.control);
+    let recipe = edit.recipe()?;
+    codec::output_format(output)?;
+    let resources = Resources { trace: tracing.begin()?, ..machine.start()? };
+    let control = &resources.workspace.control;
+    interrupt::cancel(control);
 
-    let picture = codec::open(input, edit.page)?;
-    let job = Job { picture: &picture, recipe: &recipe, assume_profile: edit.assume_profile.as_ref() };
-    let outline = job.outline(format).in_file(output)?;
-    let decision = backends.decide(
-        machine.device.unwrap_or_default(),
-        &outline.pipeline,
-        1,
-        rayon::current_num_threads(),
-    )?;
-    let mut engine = Engine::new(decision.backend);
-    engine.trace = trace;
+    let picture = codec::open(input, recipe.input.page)?;
+    let job = Job { picture: &picture, recipe: &recipe };
+    let report = progress::with_bar(&print::path(output), picture.shape.size.area(), control, || {
+        job.save(output, *overwrite, &resources)
+    })?;
+    let document = document(&report);
+    print::warnings(input, &report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>());
+    tracing.save(resources.trace.as_deref())?;
+    if json.json { json.print(&document, String::new) } else { Ok(()) }
+}
 
-    let report =
-        progress::with_bar(&print::path(output), picture.shape.size.area(), &workspace.control, || {
-            job.run(outline, output, *overwrite, &engine, &workspace)
-        })?;
-    print::warnings(input, &report.warnings);
-    tracing.save(engine.trace.as_deref())?;
-    if json.json { json.print(&report, String::new) } else { Ok(()) }
+/// What `--json` prints.
+pub(super) fn document(report: &Report) -> serde_json::Value {
+    let warnings: Vec<String> = report.warnings.iter().map(ToString::to_string).collect();
+    serde_json::json!({
+        "input": report.input.to_string_lossy(), "output": report.output.to_string_lossy(),
+        "width": report.width, "height": report.height, "backend": report.backend, "device": report.device,
+        "tiles": report.tiles, "largest_buffer_bytes": report.largest_buffer_bytes,
+        "device_bytes": report.device_bytes, "seconds": report.seconds, "warnings": warnings,
+    })
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::base::geometry::Size;
 use crate::base::text::{bytes, grouped};
-use crate::engine::StagePlan;
+use crate::job::StageSummary;
 
 #[derive(Serialize)]
 pub(super) struct TilePlanSummary {
@@ -26,17 +26,17 @@ struct Tiles {
 }
 
 impl TilePlanSummary {
-    pub fn new(plan: &StagePlan) -> Self {
-        let tiles = plan.tiles.map(|tiles| Tiles {
-            tiles: plan.bands.cover(plan.region).iter().map(|band| band.tiles(tiles.tile).count()).sum(),
-            tile_width: tiles.tile.width,
-            tile_height: tiles.tile.height,
-            largest_buffer_bytes: tiles.buffers.largest(),
+    pub fn new(stage: &StageSummary) -> Self {
+        let tiles = stage.tiles.map(|tiles| Tiles {
+            tiles: tiles.count,
+            tile_width: tiles.size.width,
+            tile_height: tiles.size.height,
+            largest_buffer_bytes: tiles.largest_buffer_bytes,
         });
         Self {
-            band_rows: plan.bands.rows,
-            bands_in_flight: plan.bands.lanes,
-            stored: plan.bands.slab_rows.is_none(),
+            band_rows: stage.band_rows,
+            bands_in_flight: stage.bands_in_flight,
+            stored: stage.stored,
             tiles,
         }
     }

@@ -8,6 +8,7 @@ use crate::backend::Cpu;
 use crate::base::control::Control;
 use crate::base::error::{Error, InFile, Result, contain_panic};
 use crate::base::geometry::Size;
+use crate::base::warning::{Topic, Warning};
 use crate::codec::{self, Picture};
 use crate::colour::Profile;
 use crate::engine::Engine;
@@ -30,7 +31,7 @@ const LARGEST_SMALLEST_LEVEL: usize = 16 << 20;
 pub(crate) struct Document {
     pub picture: Arc<Picture>,
     pub profile: Option<Profile>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub(super) workspace: Workspace,
     loading: Arc<Loading>,
 }
@@ -55,9 +56,11 @@ impl Document {
     /// Reads the headers, and leaves the pixels to a thread of its own.
     pub fn open(path: &Path, scratch: &Path) -> Result<Arc<Self>> {
         let picture = Arc::new(codec::open(path, None)?);
-        let mut warnings = picture.warnings.clone();
+        let mut warnings = Vec::from_iter(picture.warnings.iter().cloned().map(Warning::from));
         let profile = picture.metadata.icc.clone().and_then(|icc| {
-            let unusable = |error: Error| warnings.push(format!("{}; it is shown as sRGB", error.cause));
+            let unusable = |error: Error| {
+                warnings.push(Warning::new(Topic::Profile, format!("{}; it is shown as sRGB", error.cause)))
+            };
             Profile::parse(icc).map_err(unusable).ok()
         });
         let workspace = Workspace { memory: STREAM_MEMORY, scratch: scratch.into(), control: Control::new() };

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::bench::Watched;
 use super::*;
-use crate::backend::Cpu;
+use crate::backend::Choice;
 use crate::base::geometry::{Rect, Size};
 use crate::codec::{Metadata, WriteOptions};
 use crate::colour::Profile;
-use crate::engine::Engine;
 use crate::job::Job;
+use crate::job::Resources;
 use crate::raster::Pixels;
 use crate::raster::pyramid::halve;
 use crate::recipe::{Recipe, parse_step};
@@ -53,9 +53,9 @@ impl Rig {
     fn export(&self) -> Pixels {
         let path: PathBuf = self.folder.path().join("out.tif");
         let recipe = Recipe { steps: self.request.look.steps.clone(), ..Recipe::default() };
-        let job = Job { picture: &self.request.document.picture, recipe: &recipe, assume_profile: None };
-        let outline = job.outline(crate::codec::output_format(&path).unwrap()).unwrap();
-        job.run(outline, &path, true, &Engine::new(Arc::new(Cpu::default())), &Workspace::default()).unwrap();
+        let job = Job { picture: &self.request.document.picture, recipe: &recipe };
+        let resources = Resources::new(Arc::default(), Choice::Cpu, Workspace::default());
+        job.save(&path, true, &resources).unwrap();
         read(&path)
     }
 }

@@ -9,6 +9,7 @@ use std::fs::File;
 use parking_lot::RwLock;
 
 use super::{Shape, Sink, Source};
+use crate::base::error::Hint;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Rect;
 use crate::system::{self, Workspace};
@@ -104,7 +105,8 @@ impl Store {
 
     fn scratch_error(&self, error: std::io::Error) -> Error {
         Error::from(error)
-            .at("cannot use this scratch folder (--scratch names another)")
+            .at("cannot use this scratch folder")
+            .with_hint(Hint::ChooseScratchFolder)
             .in_file(&self.workspace.scratch)
     }
 }
@@ -198,6 +200,6 @@ mod tests {
             |memory| Workspace { memory, scratch: file.path().join("scratch"), ..Workspace::default() };
         assert!(Store::new(SHAPE, &nowhere(SHAPE.bytes())).is_ok());
         let error = Store::new(SHAPE, &nowhere(SHAPE.bytes() - 1)).err().unwrap();
-        assert!(error.to_string().contains("--scratch"), "{error}");
+        assert_eq!(error.hint, Some(Hint::ChooseScratchFolder));
     }
 }

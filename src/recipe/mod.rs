@@ -3,9 +3,11 @@
 //! A recipe that exists has been checked whole, its table files read, before any pixel is.
 
 mod file;
+mod input;
 mod output;
 mod syntax;
 
+pub(crate) use input::InputSettings;
 pub(crate) use output::{OutputSettings, parse_dpi, parse_quality, parse_word};
 pub(crate) use syntax::parse_step;
 
@@ -16,6 +18,7 @@ pub(crate) const MAX_STEPS: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Recipe {
+    pub input: InputSettings,
     pub steps: Vec<Step>,
     pub output: OutputSettings,
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use crate::backend::Choice;
 use crate::base::control::Control;
 use crate::base::geometry::Size;
-use crate::batch::{Batch, Means, Order, Planner, Status, journal};
+use crate::batch::{Batch, Order, Planner, Status, journal};
 use crate::codec::{Metadata, WriteOptions};
+use crate::job::Resources;
 use crate::recipe::parse_step;
 use crate::system::Workspace;
 use crate::testing::files;
@@ -54,7 +55,7 @@ impl Folders {
     /// Plans and runs, and returns the [`outcome`].
     pub fn run(&self) -> String {
         let batch = self.plan();
-        batch.run(&means()).unwrap();
+        batch.run(&resources()).unwrap();
         outcome(&batch)
     }
 
@@ -81,9 +82,9 @@ impl Folders {
     }
 }
 
-pub fn means() -> Means {
+pub fn resources() -> Resources {
     let workspace = Workspace { memory: 256 << 20, ..Workspace::default() };
-    Means { backends: Arc::default(), choice: Choice::Cpu, threads: 2, workspace, trace: None }
+    Resources { threads: 2, ..Resources::new(Arc::default(), Choice::Cpu, workspace) }
 }
 
 /// Each output's name and status: `a.png done, b.png failed`.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use super::folders::{Folders, failure, means, outcome};
+use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::batch::records::Case;
 use crate::batch::{Conflict, Planner, scan};
@@ -161,7 +161,7 @@ fn what_appears_or_is_retouched_after_the_plan_is_kept() {
     folders.set_steps(&["flip"]);
     let batch = folders.plan();
     ["out/a.png", "out/b.png"].iter().for_each(|name| folders.paint(name, 7));
-    batch.run(&means()).unwrap();
+    batch.run(&resources()).unwrap();
     assert_eq!(outcome(&batch), "a.png failed, b.png failed");
     assert_eq!([folders.grey("out/a.png"), folders.grey("out/b.png")], [7, 7]);
 }

@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::folders::{Folders, failure, means, outcome};
+use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::batch::journal::Journal;
-use crate::batch::make::{self, Share};
+use crate::batch::make::{self};
 use crate::batch::records::MOST_JOURNALS;
 use crate::batch::{Conflict, Planner};
 
@@ -14,9 +14,8 @@ const FIXTURE: &str = include_str!("../../../tests/fixtures/batch-v1.records");
 
 /// Makes the first file, and stops dead after this many of the four steps.
 fn make_until(folders: &Folders, steps: usize) {
-    let (batch, means, journal) = (folders.plan(), means(), Journal::new(&folders.order.folder));
-    let share = Share { threads: 1, workspace: means.workspace.clone(), copies: 1 };
-    let written = make::write(&batch, &batch.items[0], &means, &share).unwrap();
+    let (batch, resources, journal) = (folders.plan(), resources(), Journal::new(&folders.order.folder));
+    let written = make::write(&batch, &batch.items[0], &resources).unwrap();
     if steps > 1 {
         written.announce(&journal).unwrap();
     }
@@ -184,7 +183,7 @@ fn no_mutation_of_the_records_lets_a_stranger_be_replaced() {
 fn journals_are_merged_but_not_one_in_use() {
     let folders = Folders::with(&["a.png", "b.png"]);
     let living = Journal::new(&folders.order.folder);
-    folders.plan().run_into(&living, &means()).unwrap();
+    folders.plan().run_into(&living, &resources()).unwrap();
     let first = folders.journals().remove(0);
     for grey in 0..3 * MOST_JOURNALS as u8 {
         folders.paint("in/b.png", grey);
@@ -198,9 +197,9 @@ fn journals_are_merged_but_not_one_in_use() {
 fn a_run_whose_output_folder_was_taken_away_keeps_records_in_the_new_one() {
     let folders = Folders::with(&["a.png"]);
     let living = Journal::new(&folders.order.folder);
-    folders.plan().run_into(&living, &means()).unwrap();
+    folders.plan().run_into(&living, &resources()).unwrap();
     fs::rename(folders.path("out"), folders.path("delivered")).unwrap();
-    folders.plan().run_into(&living, &means()).unwrap();
+    folders.plan().run_into(&living, &resources()).unwrap();
     assert_eq!(folders.run(), "a.png unchanged");
 }
 

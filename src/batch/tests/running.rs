@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::folders::{Folders, failure, means, outcome};
+use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::batch::run::{runs_alone, slots};
@@ -17,7 +17,7 @@ fn a_file_that_is_cut_or_gone_costs_only_itself() {
     let (batch, whole) = (folders.plan(), fs::read(folders.path("in/a.png")).unwrap());
     fs::write(folders.path("in/a.png"), &whole[..whole.len() - 20]).unwrap();
     fs::remove_file(folders.path("in/c.png")).unwrap();
-    batch.run(&means()).unwrap();
+    batch.run(&resources()).unwrap();
     assert_eq!(outcome(&batch), "a.png failed, b.png done, c.png failed, d.png done");
     assert!(failure(&batch, 2).contains("c.png: no such file"));
     assert_eq!(folders.files("out"), ["b.png", "d.png"]);
@@ -38,7 +38,7 @@ fn a_failure_leaves_no_empty_folder_of_its_own_making() {
     }
     let batch = folders.plan();
     assert_eq!(batch.totals().planned, 3);
-    batch.run(&means()).unwrap();
+    batch.run(&resources()).unwrap();
     assert_eq!(outcome(&batch), "good/a.png done, new/deep/a.png failed, old/a.png failed");
     assert_eq!(["out/new", "out/old"].map(|name| folders.path(name).exists()), [false, true]);
 }
@@ -46,12 +46,12 @@ fn a_failure_leaves_no_empty_folder_of_its_own_making() {
 #[test]
 fn a_pause_starts_nothing_and_a_cancel_leaves_the_rest_planned() {
     let folders = Folders::with(&["a.png", "b.png"]);
-    let (batch, means) = (folders.plan(), means());
-    means.workspace.control.set_paused(true);
+    let (batch, resources) = (folders.plan(), resources());
+    resources.workspace.control.set_paused(true);
     std::thread::scope(|scope| {
-        let running = scope.spawn(|| batch.run(&means));
+        let running = scope.spawn(|| batch.run(&resources));
         std::thread::sleep(Duration::from_millis(100));
-        means.workspace.control.cancel();
+        resources.workspace.control.cancel();
         assert_eq!(running.join().unwrap().unwrap_err().kind, Kind::Cancelled);
     });
     assert_eq!((outcome(&batch), folders.files("out").len()), ("a.png planned, b.png planned".into(), 0));
@@ -82,7 +82,7 @@ fn shards_at_once_do_each_file_once_under_the_names_of_a_whole_run() {
         folders.plan()
     });
     std::thread::scope(|scope| {
-        shards.iter().for_each(|shard| drop(scope.spawn(|| shard.run(&means()).unwrap())))
+        shards.iter().for_each(|shard| drop(scope.spawn(|| shard.run(&resources()).unwrap())))
     });
     assert_eq!(shards.iter().map(|shard| shard.totals().done).sum::<usize>(), 24);
     folders.order.shard = None;
@@ -109,10 +109,11 @@ fn a_watch_takes_new_files_and_a_cut_one_once_it_is_mended() {
     let folders = Folders::with(&["a.png", "b.png"]);
     let whole = fs::read(folders.path("in/b.png")).unwrap();
     fs::write(folders.path("in/b.png"), &whole[..whole.len() - 20]).unwrap();
-    let (order, means, (sender, rounds)) = (Arc::new(folders.order.clone()), means(), mpsc::channel());
-    let control = means.workspace.control.clone();
+    let (order, resources, (sender, rounds)) =
+        (Arc::new(folders.order.clone()), resources(), mpsc::channel());
+    let control = resources.workspace.control.clone();
     let watching = std::thread::spawn(move || {
-        watch(&order, &means, |news| {
+        watch(&order, &resources, |news| {
             if let News::Finished(batch) = news {
                 sender.send(outcome(batch)).unwrap();
             }

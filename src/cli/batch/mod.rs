@@ -13,7 +13,8 @@ use super::print::{self, Json};
 use super::tracing::Tracing;
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
-use crate::batch::{self, Batch, Conflict, Glob, Means, News, Order, Planner, Shard, Template};
+use crate::batch::{self, Batch, Conflict, Glob, News, Order, Planner, Shard, Template};
+use crate::job::Resources;
 use crate::recipe::parse_word;
 use crate::system::interrupt;
 
@@ -77,38 +78,29 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
         include: options.include,
         exclude: options.exclude,
         shard: options.shard,
-        assume_profile: edit.assume_profile,
-        page: edit.page,
+
         folder: output_dir,
         format: options.format,
         name: options.name.unwrap_or_default(),
         on_conflict: options.on_conflict.unwrap_or_default(),
     });
-    let (trace, (backends, workspace)) = (tracing.begin()?, machine.start()?);
+    let resources = Resources { trace: tracing.begin()?, ..machine.start()? };
     if input_dir.is_file() {
         return Err(Error::failed("this is a file, not a folder; \"tilewright run\" does one file")
             .in_file(&input_dir));
     }
-    interrupt::cancel(&workspace.control);
-    let choice = machine.device.unwrap_or_default();
-    let means = Means {
-        backends: Arc::new(backends),
-        choice,
-        threads: rayon::current_num_threads(),
-        workspace,
-        trace,
-    };
+    interrupt::cancel(&resources.workspace.control);
 
     let (batch, outcome) = if options.watch {
-        watch(&order, &means, json)
+        watch(&order, &resources, json)
     } else {
-        let batch = Arc::new(Planner::default().plan(&order, &means.workspace.control)?);
+        let batch = Arc::new(Planner::default().plan(&order, &resources.workspace.control)?);
         print::warnings(&order.folder, &batch.warnings);
         let outcome = if options.dry_run {
             Ok(())
         } else {
             let _bars = Bars::show(&batch);
-            batch.run(&means)
+            batch.run(&resources)
         };
         if !options.dry_run || json.json {
             report::troubles(batch.items.iter());
@@ -123,7 +115,7 @@ pub(super) fn run(arguments: Arguments) -> Result<()> {
     };
     json.print(&report::Document::new(batch.as_deref(), seconds), text)?;
     if !options.dry_run {
-        tracing.save(means.trace.as_deref())?;
+        tracing.save(resources.trace.as_deref())?;
     }
     outcome?;
     batch.map_or(Ok(()), |batch| verdict(&batch, options.dry_run))
@@ -143,9 +135,9 @@ fn verdict(batch: &Batch, is_dry_run: bool) -> Result<()> {
 }
 
 /// Reports each file as its round ends. Returns the last round.
-fn watch(order: &Arc<Order>, means: &Means, json: Json) -> (Option<Arc<Batch>>, Result<()>) {
+fn watch(order: &Arc<Order>, resources: &Resources, json: Json) -> (Option<Arc<Batch>>, Result<()>) {
     let (mut last, mut bars, mut trouble) = (None::<Arc<Batch>>, None, None);
-    let outcome = batch::watch(order, means, |news| match news {
+    let outcome = batch::watch(order, resources, |news| match news {
         News::Starting(batch) => {
             print::warnings(&order.folder, &batch.warnings);
             bars = Bars::show(batch);

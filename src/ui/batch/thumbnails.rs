@@ -6,16 +6,11 @@ use std::sync::Arc;
 
 use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 
-use crate::backend::Cpu;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
-use crate::codec;
-use crate::colour::Profile;
-use crate::engine::Engine;
-use crate::filters::Chain;
-use crate::raster::{Depth, Input, Layout, Pixels, Shape, Source, Store};
-use crate::recipe::parse_step;
+use crate::job;
+use crate::raster::Shape;
 use crate::system::Workspace;
 use crate::ui::kit::Task;
 
@@ -84,32 +79,9 @@ impl Drop for Thumbnails {
     }
 }
 
-/// Upright and in sRGB, from the file's own smallest fitting copy if it has any.
 fn make(path: &Path, workspace: &Workspace) -> Result<ColorImage> {
-    let picture = codec::open(path, None)?;
-    let is_enough = |size: &Size| size.width.max(size.height) >= SIZE.width;
-    let (size, input) = match picture.reduced_levels().into_iter().rfind(|(size, _)| is_enough(size)) {
-        Some((size, source)) => (size, Input::Random(source)),
-        None => (picture.shape.size, picture.decode(workspace)?),
-    };
-    let profile = picture.metadata.icc.clone().and_then(|icc| Profile::parse(icc).ok());
-    let mut chain = Chain::new(Shape { size, ..picture.shape }, profile, 0);
-    // Turning a small picture is cheap, so it is shrunk first.
-    let Size { width, height } = picture.orientation.apply(SIZE);
-    parse_step(&format!("resize:width={width},height={height},kernel=linear"), Path::new(""))?
-        .lower(&mut chain, None)?;
-    chain.orient(picture.orientation);
-    // With a profile that is of no use, the numbers are shown as they are.
-    chain.convert_profile(&Profile::srgb()).ok();
-    chain.fit(Layout { depth: Depth::U8, colours: 3, alpha: picture.shape.layout.alpha });
-    let pipeline = chain.finish(Depth::U8);
-
-    let mut engine = Engine::new(Arc::new(Cpu::default()));
-    engine.threads = 1;
-    let (store, mut pixels) = (Store::new(pipeline.output(), workspace)?, Pixels::zeroed(pipeline.output()));
-    engine.stream(&pipeline, input, &store, workspace, 1.0)?;
+    let pixels = job::thumbnail(path, SIZE, workspace)?;
     let Shape { size, layout } = pixels.shape;
-    store.read(size.rect(), &mut pixels.bytes)?;
     let image = if layout.alpha { ColorImage::from_rgba_unmultiplied } else { ColorImage::from_rgb };
     Ok(image([size.width, size.height], &pixels.bytes))
 }

@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 use super::form::Form;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
-use crate::batch::{self, Batch, Means, News, Planner, Totals};
+use crate::batch::{self, Batch, News, Planner, Totals};
+use crate::job::Resources;
 use crate::system::Workspace;
 use crate::ui::kit::Task;
 use crate::ui::state::{EXPORT_MEMORY, Session};
@@ -165,20 +166,12 @@ impl Work {
     fn start(&mut self, session: &mut Session) {
         let Some(batch) = self.batch.clone() else { return };
         let (control, watches, (sender, rounds)) = (Control::new(), self.watches, channel());
-        let means = Means {
-            backends: session.devices.backends.clone(),
-            choice: session.devices.choice,
-            threads: rayon::current_num_threads(),
-            workspace: Workspace {
-                memory: EXPORT_MEMORY,
-                scratch: session.scratch(),
-                control: control.clone(),
-            },
-            trace: None,
-        };
+        let workspace =
+            Workspace { memory: EXPORT_MEMORY, scratch: session.scratch(), control: control.clone() };
+        let resources = Resources::new(session.devices.backends.clone(), session.devices.choice, workspace);
         let task = Task::spawn(&session.ctx, move || match watches {
-            false => batch.run(&means),
-            true => batch::watch(&batch.order, &means, |news| match news {
+            false => batch.run(&resources),
+            true => batch::watch(&batch.order, &resources, |news| match news {
                 News::Starting(batch) => drop(sender.send(Ok(batch.clone()))),
                 News::Trouble(error) => drop(sender.send(Err(error.clone()))),
                 News::Finished(_) => {}

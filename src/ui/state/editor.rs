@@ -95,7 +95,7 @@ impl Editor {
     }
 
     pub fn recipe(&self) -> Recipe {
-        Recipe { steps: self.steps().cloned().collect(), output: self.output.clone() }
+        Recipe { steps: self.steps().cloned().collect(), output: self.output.clone(), ..Recipe::default() }
     }
 
     /// What the export dialog would open with.

@@ -72,7 +72,8 @@ impl ExportForm {
 
     /// The picture's steps, then those that the form adds.
     pub fn recipe(&self, steps: impl IntoIterator<Item = Step>) -> Result<Recipe> {
-        let mut recipe = Recipe { steps: steps.into_iter().collect(), output: self.output.clone() };
+        let mut recipe =
+            Recipe { steps: steps.into_iter().collect(), output: self.output.clone(), ..Recipe::default() };
         let depths = self.format()?.depths(&self.output.write);
         recipe.output.depth.take_if(|depth| !depths.contains(depth));
         if let Some(side) = self.long_side {

@@ -12,12 +12,12 @@ use super::notices::{Notices, Tone};
 use super::timeline::Timeline;
 use crate::backend::{Backends, Choice};
 use crate::base::control::Control;
-use crate::base::error::{Error, InFile, Kind, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::base::text::numbered;
 use crate::base::trace::Trace;
-use crate::codec::{self, Picture};
-use crate::engine::Engine;
+use crate::codec::Picture;
+use crate::job::Resources;
 use crate::job::{Job, Report};
 use crate::preview::check_current;
 use crate::recipe::Recipe;
@@ -64,16 +64,19 @@ impl Order {
         Ok(Some(self))
     }
 
-    fn run(self, backends: &Backends, choice: Choice, control: Arc<Control>) -> Result<(Report, Timeline)> {
+    fn run(
+        self,
+        backends: &Arc<Backends>,
+        choice: Choice,
+        control: Arc<Control>,
+    ) -> Result<(Report, Timeline)> {
         let picture = &*self.picture;
         check_current(picture)?;
-        let job = Job { picture, recipe: &self.recipe, assume_profile: None };
-        let outline = job.outline(codec::output_format(&self.output)?).in_file(&self.output)?;
-        let decision = backends.decide(choice, &outline.pipeline, 1, rayon::current_num_threads())?;
-        let mut engine = Engine::new(decision.backend);
-        let trace = engine.trace.insert(Arc::new(Trace::default())).clone();
+        let trace = Arc::new(Trace::default());
         let workspace = Workspace { memory: EXPORT_MEMORY, scratch: self.scratch, control };
-        let report = job.run(outline, &self.output, self.overwrite, &engine, &workspace);
+        let resources =
+            Resources { trace: Some(trace.clone()), ..Resources::new(backends.clone(), choice, workspace) };
+        let report = Job { picture, recipe: &self.recipe }.save(&self.output, self.overwrite, &resources);
         let report = report.or_else(|error| check_current(picture).and(Err(error)))?;
         Ok((report, Timeline::new(&trace.spans())))
     }
@@ -190,7 +193,7 @@ fn announce(report: &Report, notices: &mut Notices) {
     let size = Size::new(report.width, report.height);
     let (tone, detail) = match &report.warnings[..] {
         [] => (Tone::Done, format!("{size} pixels in {:.1} s", report.seconds)),
-        warnings => (Tone::Warning, warnings.join("; ")),
+        warnings => (Tone::Warning, warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")),
     };
     let notice = notices.tell(tone, format!("Exported {}", file_name(&report.output)), &detail);
     notice.folder = report.output.parent().map(Into::into);

@@ -55,7 +55,7 @@ impl Notices {
     pub fn failed_on(&mut self, action: &str, subject: &Path, error: &Error) {
         let is_own = error.file.as_deref().is_none_or(|file| file == subject);
         let cause = if is_own { error.cause.clone() } else { error.to_string() };
-        self.failed(action, &Error { kind: error.kind, file: Some(subject.into()), cause });
+        self.failed(action, &Error { file: Some(subject.into()), cause, ..error.clone() });
     }
 
     /// Drops those whose time is up, and returns how long the next one has left.

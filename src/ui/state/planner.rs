@@ -12,8 +12,8 @@ use crate::backend::{Backends, Choice};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::codec::Format;
-use crate::engine::Engine;
 use crate::job::Job;
+use crate::job::Resources;
 use crate::preview::Document;
 use crate::recipe::Recipe;
 use crate::system::Workspace;
@@ -68,26 +68,20 @@ impl Planner {
     }
 }
 
-fn plan(document: &Document, question: Question, backends: &Backends) -> Result<Plan> {
+fn plan(document: &Document, question: Question, backends: &Arc<Backends>) -> Result<Plan> {
     let Question { recipe, format, choice, scratch } = question;
     let recipe = recipe?;
-    let job = Job { picture: &document.picture, recipe: &recipe, assume_profile: None };
-    let pipeline = job.outline(format?)?.pipeline;
-    let decision = backends.decide(choice, &pipeline, 1, rayon::current_num_threads())?;
-    let device = decision.backend.name();
+    let job = Job { picture: &document.picture, recipe: &recipe };
     let workspace = Workspace { memory: EXPORT_MEMORY, scratch, ..Workspace::default() };
-    let last = job.plan(&pipeline, &Engine::new(decision.backend), &workspace).pop();
-    let planned = last.and_then(|stage| Some((stage.bands.rows, stage.tiles?)));
+    let mut plan = job.plan(format?, &Resources::new(backends.clone(), choice, workspace))?;
+    let planned = plan.stages.pop().and_then(|stage| Some((stage.band_rows, stage.tiles?)));
     let (band_rows, tiles) = planned.ok_or_else(|| Error::failed("the device is too small"))?;
-    let Size { width, height } = pipeline.output().size;
-    let down = height / band_rows * band_rows.div_ceil(tiles.tile.height)
-        + (height % band_rows).div_ceil(tiles.tile.height);
     Ok(Plan {
-        device,
-        reason: decision.reason,
+        device: plan.device,
+        reason: plan.reason,
         band_rows,
-        tile: tiles.tile,
-        tiles: width.div_ceil(tiles.tile.width) * down,
-        largest_buffer: tiles.buffers.largest(),
+        tile: tiles.size,
+        tiles: tiles.count,
+        largest_buffer: tiles.largest_buffer_bytes,
     })
 }

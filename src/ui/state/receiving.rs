@@ -173,7 +173,11 @@ impl Session {
         // Remarks on the picture before would be taken for remarks on this one.
         self.notices.0.retain(|notice| notice.tone != Tone::Info);
         if !document.warnings.is_empty() {
-            self.notices.tell(Tone::Info, format!("About {name}"), &document.warnings.join("; "));
+            self.notices.tell(
+                Tone::Info,
+                format!("About {name}"),
+                &document.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+            );
         }
         self.save_edits();
         let mut viewport =

@@ -1,0 +1,72 @@
+//! What a job says about itself, before and after it runs.
+
+use std::path::PathBuf;
+
+use crate::base::geometry::Size;
+use crate::base::warning::Warning;
+use crate::engine::StagePlan;
+use crate::raster::Shape;
+
+/// What a job will make, as far as can be told without reading a pixel.
+pub(crate) struct Description {
+    pub shape: Shape,
+    pub warnings: Vec<Warning>,
+}
+
+/// Where and how a job would run.
+pub(crate) struct Plan {
+    pub device: String,
+    /// Why that device was chosen.
+    pub reason: String,
+    /// The last stage makes the output.
+    pub stages: Vec<StageSummary>,
+}
+
+pub(crate) struct StageSummary {
+    pub band_rows: usize,
+    pub bands_in_flight: usize,
+    /// The stage's input goes into a store first, which spills to disk past the memory budget.
+    pub stored: bool,
+    /// `None` if the device is too small for the stage.
+    pub tiles: Option<TileSummary>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TileSummary {
+    pub count: usize,
+    pub size: Size,
+    pub largest_buffer_bytes: usize,
+}
+
+impl StageSummary {
+    pub(super) fn new(plan: &StagePlan) -> Self {
+        let tiles = plan.tiles.as_ref().map(|tiles| TileSummary {
+            count: plan.bands.cover(plan.region).iter().map(|band| band.tiles(tiles.tile).count()).sum(),
+            size: tiles.tile,
+            largest_buffer_bytes: tiles.buffers.largest(),
+        });
+        Self {
+            band_rows: plan.bands.rows,
+            bands_in_flight: plan.bands.lanes,
+            stored: plan.bands.slab_rows.is_none(),
+            tiles,
+        }
+    }
+}
+
+/// What a job did.
+#[derive(Clone, Debug)]
+pub(crate) struct Report {
+    pub input: PathBuf,
+    pub output: PathBuf,
+    pub width: usize,
+    pub height: usize,
+    /// `cpu`, `opencl`, or `opencl+cpu` if the CPU had to finish the job.
+    pub backend: &'static str,
+    pub device: String,
+    pub tiles: usize,
+    pub largest_buffer_bytes: usize,
+    pub device_bytes: usize,
+    pub seconds: f64,
+    pub warnings: Vec<Warning>,
+}

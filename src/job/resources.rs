@@ -1,0 +1,48 @@
+//! What a job may use.
+
+use std::sync::Arc;
+
+use crate::backend::{Backends, Choice};
+use crate::base::error::Result;
+use crate::base::trace::Trace;
+use crate::engine::Engine;
+use crate::graph::Pipeline;
+use crate::system::Workspace;
+
+#[derive(Clone)]
+pub(crate) struct Resources {
+    /// They keep each device's context, programs and pinned slots from job to job.
+    pub backends: Arc<Backends>,
+    pub device: Choice,
+    pub threads: usize,
+    pub workspace: Workspace,
+    pub trace: Option<Arc<Trace>>,
+    /// How many jobs like this one are still to run. A GPU may win back its start-up only over many.
+    pub similar_jobs: usize,
+}
+
+impl Resources {
+    /// For one job on all the threads.
+    pub fn new(backends: Arc<Backends>, device: Choice, workspace: Workspace) -> Self {
+        let threads = rayon::current_num_threads();
+        Self { backends, device, threads, workspace, trace: None, similar_jobs: 1 }
+    }
+
+    /// Fails if a device was asked for that is not there.
+    pub fn check_device(&self) -> Result<()> {
+        if self.device != Choice::Auto {
+            self.backends.get(self.device)?;
+        }
+        Ok(())
+    }
+
+    /// An engine on the device that suits `pipeline`, and the reason for that choice.
+    pub(super) fn engine_for(&self, pipeline: &Pipeline) -> Result<(Engine, String)> {
+        let all_threads = rayon::current_num_threads();
+        let decision = self.backends.decide(self.device, pipeline, self.similar_jobs, all_threads)?;
+        let mut engine = Engine::new(decision.backend);
+        engine.threads = self.threads;
+        engine.trace = self.trace.clone();
+        Ok((engine, decision.reason))
+    }
+}
