@@ -28,7 +28,9 @@ fn as_json(param: &Param) -> serde_json::Value {
         Kind::Number(number) | Kind::Triple(number) => {
             (entry["min"], entry["max"]) = (json!(number.range.start()), json!(number.range.end()));
         }
-        Kind::Choice(options) => entry["choices"] = json!(options),
+        Kind::Choice(options) => {
+            entry["choices"] = json!(Vec::from_iter(options.iter().map(|choice| choice.name)))
+        }
         _ => {}
     }
     entry

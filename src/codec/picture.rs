@@ -103,6 +103,10 @@ impl Picture {
         self.levels.iter().map(|(size, level)| (*size, guarded(level.clone()))).collect()
     }
 
+    pub fn file_bytes(&self) -> usize {
+        self.origin.file.length()
+    }
+
     /// Whether its path still leads to the file that was opened.
     pub fn has_its_name(&self) -> bool {
         self.path.metadata().is_ok_and(|facts| self.origin.file.matches(&facts))
@@ -137,6 +141,10 @@ struct Guarded<T> {
 impl Source for Guarded<Arc<dyn Source>> {
     fn block_size(&self) -> Size {
         self.inner.block_size()
+    }
+
+    fn is_decoded(&self) -> bool {
+        self.inner.is_decoded()
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {

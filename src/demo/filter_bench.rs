@@ -12,6 +12,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::engine::Engine;
+use crate::filters::Step;
 use crate::filters::{Chain, FILTERS};
 use crate::raster::{Buffer, Histogram, Layout, Pixels, RowsMut, Shape, Source, Store};
 use crate::recipe;
@@ -63,10 +64,12 @@ impl Bench {
         Ok(Self { source, output: Buffer::default() })
     }
 
-    /// Each case is a list of steps. `lut` is left out, since it needs a file.
+    /// Each case is a list of steps. A filter that needs a file is left out.
     pub fn standard_cases() -> Vec<Vec<String>> {
-        let examples =
-            FILTERS.iter().filter(|filter| filter.name != "lut").map(|filter| vec![filter.example.into()]);
+        let examples = FILTERS
+            .iter()
+            .filter(|filter| Step::new(filter).check().is_ok())
+            .map(|filter| vec![filter.example.into()]);
         examples.chain(CASES.map(|case| case.split(' ').map(String::from).collect())).collect()
     }
 

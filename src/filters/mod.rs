@@ -11,11 +11,14 @@ mod geometry;
 mod tone;
 
 pub(crate) use declare::chain::Chain;
-pub(crate) use declare::param::{Kind, Number, Param, Unit};
-pub(crate) use declare::step::{Filter, Group, Step};
-pub(crate) use declare::value::Value;
-pub(crate) use geometry::{crop, rotate};
-pub(crate) use tone::curves;
+pub(crate) use declare::param::{Eyedropper, Kind, Number, Param, Unit};
+pub(crate) use declare::step::{Effect, Filter, Step, Tool};
+pub(crate) use declare::value::{FromValue, Value};
+// The filters that other code makes steps of, through functions in the filters' own files.
+pub(crate) use colour::{lut, profile};
+pub(crate) use declare::channel::channel_of;
+pub(crate) use geometry::{crop, resize, rotate};
+pub(crate) use tone::{curves, invert};
 
 use crate::base::error::{Error, Result};
 use crate::base::text;

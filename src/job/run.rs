@@ -205,7 +205,7 @@ impl Job<'_> {
         chain.orient(self.picture.orientation);
         let add = |step: &Step| {
             let histogram = step.needs_histogram().then(|| measure(&chain)).transpose()?;
-            step.lower(&mut chain, histogram.as_ref())
+            step.lower(&mut chain, histogram.as_ref()).map_err(|error| error.at(step.filter.name))
         };
         self.recipe.steps.iter().try_for_each(add).in_file(&self.picture.path)?;
         Ok(chain)

@@ -12,7 +12,7 @@ use crate::base::warning::{Topic, Warning};
 use crate::codec::{self, Picture};
 use crate::colour::Profile;
 use crate::engine::Engine;
-use crate::filters::{Chain, Group, Step};
+use crate::filters::{Chain, Step};
 use crate::raster::pyramid::{Pyramid, top_level};
 use crate::raster::{Input, Shape, Source};
 use crate::system::{self, Workspace};
@@ -97,7 +97,7 @@ impl Document {
     /// The size of the picture after these steps. It is quick enough for the interface thread.
     pub fn size_after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Size {
         let mut chain = self.chain(self.top_level().max(1));
-        for step in steps.into_iter().filter(|step| step.filter.group == Group::Geometry) {
+        for step in steps.into_iter().filter(|step| step.filter.effect.moves_pixels()) {
             // A step that fails is left out of the preview too.
             step.lower(&mut chain, None).ok();
         }

@@ -10,7 +10,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Affine, Rect};
 use crate::colour::Profile;
-use crate::filters::{Chain, Group, Step};
+use crate::filters::{Chain, Step};
 use crate::raster::{Depth, Histogram, Layout, Pixels, Sample, Shape, with_sample};
 
 /// An eyedropper averages a square of screen pixels that reaches this far, to even out grain.
@@ -30,7 +30,7 @@ pub(crate) enum Show {
 
 impl Show {
     fn includes(self, index: usize, step: &Step) -> bool {
-        let is_geometry = step.filter.group == Group::Geometry;
+        let is_geometry = step.filter.effect.moves_pixels();
         match self {
             Self::Result => true,
             Self::Before => is_geometry,

@@ -53,6 +53,11 @@ pub(crate) trait Source: Send + Sync {
         Size::new(1, 1)
     }
 
+    /// Whether the pixels are kept decoded, so that reading them again costs only a copy.
+    fn is_decoded(&self) -> bool {
+        false
+    }
+
     /// All the rows, if they lie in memory as they are and so need no reading.
     fn resident(&self) -> Option<Rows<'_>> {
         None

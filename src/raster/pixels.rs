@@ -23,6 +23,10 @@ impl Pixels {
 }
 
 impl Source for Pixels {
+    fn is_decoded(&self) -> bool {
+        true
+    }
+
     fn resident(&self) -> Option<Rows<'_>> {
         Some(Rows::over(&self.bytes, self.shape.size.rect()))
     }

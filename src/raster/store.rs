@@ -123,6 +123,10 @@ struct Piece {
 }
 
 impl Source for Store {
+    fn is_decoded(&self) -> bool {
+        true
+    }
+
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
         let mut staging = Vec::new();
         for piece in self.pieces(rect) {

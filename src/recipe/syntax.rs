@@ -18,7 +18,10 @@ fn split(filter: &Filter, values: &str) -> Result<Vec<(String, String)>> {
     let mut pairs: Vec<(String, String)> = Vec::new();
     let is_key = |key: &str| key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-' || c == '_');
     let takes_commas = |key: &str| {
-        filter.param(key).is_ok_and(|param| matches!(param.kind, Kind::File | Kind::Profile | Kind::Matrix))
+        filter.params.iter().any(|param| {
+            param.name.eq_ignore_ascii_case(key)
+                && matches!(param.kind, Kind::Lut | Kind::Profile | Kind::Matrix)
+        })
     };
     for piece in values.split(',').filter(|piece| !piece.trim().is_empty()) {
         match (piece.split_once('=').filter(|(key, _)| is_key(key)), pairs.last_mut(), filter.params.first())

@@ -17,15 +17,6 @@ const PAGE: &str = "docs/filters.md";
 /// The page is written by hand above this line.
 const MARK: &str = "<!-- Generated from here on: UPDATE_DOCS=1 cargo test manual -->\n";
 
-/// The picture that a filter's example starts from.
-fn before(filter: &Filter) -> &'static str {
-    match filter.name {
-        "negative" => "film",
-        "auto-levels" => "faded",
-        _ => "sample",
-    }
-}
-
 fn section(filter: &Filter) -> String {
     let Filter { name, summary, definition, example, .. } = filter;
     let mut text = format!("\n### {name}\n\n{summary}. {definition}\n\n");
@@ -39,7 +30,7 @@ fn section(filter: &Filter) -> String {
         }
         text += "\n";
     }
-    let before = before(filter);
+    let before = filter.presentation.example_picture;
     text + &format!(
         "| Before | `{example}` |\n|---|---|\n| ![](images/filters/{before}.jpg) | ![](images/filters/{name}.jpg) |\n"
     )
@@ -76,8 +67,8 @@ fn save_pictures() {
         })
     };
     for filter in FILTERS {
-        let source = start(before(filter));
-        save(apply(cpu(), "flip|flip", &source), before(filter));
+        let source = start(filter.presentation.example_picture);
+        save(apply(cpu(), "flip|flip", &source), filter.presentation.example_picture);
         save(apply(cpu(), filter.example, &source), filter.name);
     }
 }
@@ -95,7 +86,7 @@ fn the_filter_reference_is_current() {
     } else {
         assert!(page == current, "{PAGE} is out of date; run: UPDATE_DOCS=1 cargo test manual");
     }
-    for name in FILTERS.iter().flat_map(|filter| [filter.name, before(filter)]) {
+    for name in FILTERS.iter().flat_map(|filter| [filter.name, filter.presentation.example_picture]) {
         assert!(Path::new(&format!("docs/images/filters/{name}.jpg")).exists(), "{name} has no picture");
     }
 }

@@ -7,10 +7,12 @@ pub(crate) static FILTER: Filter = Filter {
     name: "grayscale",
     label: "Grayscale",
     group: Group::Colour,
+    effect: Effect::Tone,
     summary: "Turn the picture grey",
     definition: "`luma`. The output has one colour channel.",
     example: "grayscale",
     params: &[],
+    presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
 };

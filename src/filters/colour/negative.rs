@@ -15,33 +15,46 @@ pub(crate) static FILTER: Filter = Filter {
     name: "negative",
     label: "Film negative",
     group: Group::Colour,
+    effect: Effect::Tone,
     summary: "Turn a scanned negative into a positive",
     definition: "Density is `log10(base / light)` for each channel. It is scaled from `black` to `white`, turned back into light with a film gamma of 0.6, and rolled off in the highlights. What is left out is measured from the picture as it reaches this step, so crop the film holder away first. What is given is fixed, so that a whole roll matches.",
     example: "negative",
-    params: &[
-        Param::new("base", "Film base", "The colour of unexposed film", Kind::Colour),
-        Param::new(
-            "black",
-            "Black density",
-            "The density above the base that becomes black",
-            Kind::Triple(DENSITY),
-        ),
-        Param::new(
-            "white",
-            "White density",
-            "The density above the base that becomes white",
-            Kind::Triple(DENSITY),
-        ),
-        Param::number("exposure", "Exposure", "Stops of light added to the print", EXPOSURE).default("0"),
-        Param::number("contrast", "Contrast", "0 gives the scene's own contrast", CONTRAST).default("0"),
-    ],
+    params: &[BASE.any(), BLACK.any(), WHITE.any(), EXPOSURE.any(), CONTRAST.any()],
+    presentation: Presentation {
+        suggested: Some(6),
+        advice_if_uncropped: Some("Crop the film holder away, so that only the film is measured."),
+        example_picture: "film",
+        ..Presentation::PLAIN
+    },
     check,
     lower: Lower::Filled { fill, lower },
 };
 
+const BASE: Param<[f64; 3]> = Param::colour(
+    "base",
+    "Film base",
+    "The colour of unexposed film",
+    Eyedropper { target: "unexposed film, beside the frame", needs_whole_picture: true },
+);
+const BLACK: Param<[f64; 3]> =
+    Param::triple("black", "Black density", "The density above the base that becomes black", DENSITY);
+const WHITE: Param<[f64; 3]> =
+    Param::triple("white", "White density", "The density above the base that becomes white", DENSITY);
+const EXPOSURE: Param<f64> = Param::number(
+    "exposure",
+    "Exposure",
+    "Stops of light added to the print",
+    Number::new(-8.0..=8.0, Unit::Stops).slider(-3.0..=3.0),
+)
+.default("0");
+const CONTRAST: Param<f64> = Param::number(
+    "contrast",
+    "Contrast",
+    "0 gives the scene's own contrast",
+    Number::new(-0.9..=3.0, Unit::Fraction).slider(-0.5..=1.0),
+)
+.default("0");
 const DENSITY: Number = Number::new(-6.0..=6.0, Unit::Plain).slider(0.0..=3.0);
-const EXPOSURE: Number = Number::new(-8.0..=8.0, Unit::Stops).slider(-3.0..=3.0);
-const CONTRAST: Number = Number::new(-0.9..=3.0, Unit::Fraction).slider(-0.5..=1.0);
 
 /// The share of pixels at each end that may be dust, scratches or grain.
 const STRAYS: f64 = 0.001;
@@ -58,7 +71,7 @@ const SHOULDER_END: f64 = 4.0;
 const MIDDLE_GREY: f64 = 0.18;
 
 fn check(step: &Step) -> Result<()> {
-    match (step.triple("black"), step.triple("white")) {
+    match (step.optional(&BLACK), step.optional(&WHITE)) {
         (Some(black), Some(white)) if (0..3).any(|c| white[c] <= black[c]) => {
             Err(Error::usage("white must be denser than black in every channel"))
         }
@@ -74,31 +87,31 @@ fn fill(step: &Step, chain: &Chain, histogram: &Histogram) -> Result<Step> {
     // Rounded, so that the values read well in a recipe and give there what they give here.
     let rounded = |value: f64| (value * 1e5).round() / 1e5;
     let (densest, clearest) = histogram.extremes(STRAYS);
-    let base = step.triple("base").unwrap_or(clearest.map(|v| rounded(v.clamp(0.0, 1.0))));
+    let base = step.optional(&BASE).unwrap_or(clearest.map(|v| rounded(v.clamp(0.0, 1.0))));
     let density = |colour| {
         let (base, light) = (light_of(base, chain), light_of(colour, chain));
         [0, 1, 2].map(|c| rounded((base[c] / light[c]).log10().clamp(-5.0, 5.0)))
     };
     // A base that was picked is the truest black, and a blank frame still needs some range.
     const LEAST_RANGE: f64 = 0.05;
-    let measured_black = if step.triple("base").is_some() { [0.0; 3] } else { density(clearest) };
-    let mut black = step.triple("black").unwrap_or(measured_black);
-    let white = step.triple("white").unwrap_or_else(|| {
+    let measured_black = if step.optional(&BASE).is_some() { [0.0; 3] } else { density(clearest) };
+    let mut black = step.optional(&BLACK).unwrap_or(measured_black);
+    let white = step.optional(&WHITE).unwrap_or_else(|| {
         let measured = density(densest);
         [0, 1, 2].map(|c| rounded(measured[c].max(black[c] + LEAST_RANGE).min(6.0)))
     });
-    if step.triple("black").is_none() {
+    if step.optional(&BLACK).is_none() {
         black = [0, 1, 2].map(|c| rounded(black[c].min(white[c] - LEAST_RANGE).max(-6.0)));
     }
     let mut filled = step.clone();
-    for (name, value) in [("base", base), ("black", black), ("white", white)] {
-        filled.set(name, Value::Triple(value))?;
+    for (param, value) in [(BASE, base), (BLACK, black), (WHITE, white)] {
+        filled.set(param.name, Value::Triple(value))?;
     }
     filled.check().map(|()| filled)
 }
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let [Some(base), Some(black), Some(white)] = ["base", "black", "white"].map(|name| step.triple(name))
+    let [Some(base), Some(black), Some(white)] = [BASE, BLACK, WHITE].map(|param| step.optional(&param))
     else {
         return Ok(());
     };
@@ -107,9 +120,9 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let density_range = (0..3).map(|c| white[c] - black[c]).sum::<f64>() / 3.0;
     let stops = (density_range * LOG2_10 / FILM_GAMMA).clamp(SCENE_STOPS.0, SCENE_STOPS.1);
     // From 0..1 between black and white to the logarithm of the print's light.
-    let contrast = 1.0 + step.number("contrast");
+    let contrast = 1.0 + step.value(&CONTRAST);
     let at_black =
-        MIDDLE_GREY.log2() + contrast * (PEAK.log2() - stops + step.number("exposure") - MIDDLE_GREY.log2());
+        MIDDLE_GREY.log2() + contrast * (PEAK.log2() - stops + step.value(&EXPOSURE) - MIDDLE_GREY.log2());
     let shoulder = Table::of(|x| roll_off(x * SHOULDER_END), [0.0; 2]);
     chain.in_linear_light(vec![
         Curve::Clamp { low: [DIMMEST_LIGHT as f32; 3], high: [f32::MAX; 3] },

@@ -7,19 +7,26 @@ pub(crate) static FILTER: Filter = Filter {
     name: "saturation",
     label: "Saturation",
     group: Group::Colour,
+    effect: Effect::Tone,
     summary: "Make colours weaker or stronger",
     definition: "`luma + amount (v - luma)`.",
     example: "saturation:1.7",
-    params: &[Param::number("amount", "Amount", "0 is grey, 1 changes nothing, more is stronger", AMOUNT)
-        .default("1")],
+    params: &[AMOUNT.any()],
+    presentation: Presentation { suggested: Some(4), ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
-const AMOUNT: Number = Number::new(0.0..=10.0, Unit::Fraction).slider(0.0..=2.0);
+const AMOUNT: Param<f64> = Param::number(
+    "amount",
+    "Amount",
+    "0 is grey, 1 changes nothing, more is stronger",
+    Number::new(0.0..=10.0, Unit::Fraction).slider(0.0..=2.0),
+)
+.default("1");
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let amount = step.number("amount") as f32;
+    let amount = step.value(&AMOUNT) as f32;
     if !chain.is_grey() {
         let entry = |row: usize, column: usize| {
             (1.0 - amount) * LUMA[column] + if row == column { amount } else { 0.0 }

@@ -1,24 +1,35 @@
 //! The `channel` parameter that `levels` and `curves` share.
 
 use super::chain::Chain;
-use super::param::{Kind, Param};
+use super::param::{Choice, Param};
 use super::step::Step;
 
-const NAMES: [&str; 4] = ["all", "red", "green", "blue"];
+const CHOICES: [Choice; 4] = [
+    Choice::new("all", "RGB"),
+    Choice::new("red", "Red"),
+    Choice::new("green", "Green"),
+    Choice::new("blue", "Blue"),
+];
 
-pub(crate) const CHANNEL: Param = Param::new(
+pub(crate) const CHANNEL: Param<&str> = Param::choice(
     "channel",
     "Channel",
     "The channel to change; naming one makes a grey picture RGB",
-    Kind::Choice(&NAMES),
+    &CHOICES,
 )
 .default("all");
 
+/// The one channel that a step changes, if it names one: 0 for red, 1 for green and 2 for blue.
+pub(crate) fn channel_of(step: &Step) -> Option<usize> {
+    let name = step.optional(&CHANNEL)?;
+    CHOICES[1..].iter().position(|choice| choice.name == name)
+}
+
 /// For each of red, green and blue: `chosen` if the step changes it, else `other`.
 pub(crate) fn per_channel<T: Clone>(step: &Step, chain: &mut Chain, chosen: T, other: T) -> [T; 3] {
-    let name = step.choice("channel");
-    if name != "all" {
-        chain.require_rgb();
-    }
-    [1, 2, 3].map(|index| if name == "all" || name == NAMES[index] { chosen.clone() } else { other.clone() })
+    let Some(channel) = channel_of(step) else { return [chosen.clone(), chosen.clone(), chosen] };
+    chain.require_rgb();
+    let mut all = [other.clone(), other.clone(), other];
+    all[channel] = chosen;
+    all
 }

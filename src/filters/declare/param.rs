@@ -1,10 +1,13 @@
 //! A parameter's declaration. Parsing, range errors, sliders, help and the manual all come from it.
 
+use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::value::Value;
 use crate::base::error::{Error, Result};
+use crate::base::geometry::Axis;
 use crate::base::text;
 use crate::colour::Profile;
 use crate::colour::cube_file::CubeFile;
@@ -13,8 +16,10 @@ use crate::colour::cube_file::CubeFile;
 const LARGEST_MATRIX: usize = 31;
 const MOST_POINTS: usize = 256;
 
+/// `T` is the type of its value. A filter reads a value through its `const` parameter, so a wrong
+/// name or type does not compile. Tables hold parameters of all types, through [`Self::any`].
 #[derive(Debug)]
-pub(crate) struct Param {
+pub(crate) struct Param<T = Value> {
     pub name: &'static str,
     pub label: &'static str,
     pub help: &'static str,
@@ -26,15 +31,41 @@ pub(crate) struct Param {
     pub required: bool,
     /// Parameters that may not be given together with this one.
     pub excludes: &'static [&'static str],
+    /// For a position or length in pixels: the side of the picture that its slider runs along.
+    pub along: Option<Axis>,
+    value_type: PhantomData<T>,
+}
+
+/// How a colour is picked on the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Eyedropper {
+    /// What to click on. It completes "Click ...".
+    pub target: &'static str,
+    /// Whether the target may have been cropped away, so that the whole picture must be shown.
+    pub needs_whole_picture: bool,
+}
+
+/// One of the words that a parameter takes.
+#[derive(Debug)]
+pub(crate) struct Choice {
+    pub name: &'static str,
+    /// Its name in the window.
+    pub label: &'static str,
+}
+
+impl Choice {
+    pub const fn new(name: &'static str, label: &'static str) -> Self {
+        Self { name, label }
+    }
 }
 
 #[derive(Debug)]
 pub(crate) enum Kind {
     Number(Number),
     Switch,
-    Choice(&'static [&'static str]),
+    Choice(&'static [Choice]),
     /// Red, green and blue from 0 to 1, as the picture holds them at this step. It can be picked.
-    Colour,
+    Colour(Eyedropper),
     /// A number for each of red, green and blue.
     Triple(Number),
     /// The points of a curve.
@@ -43,7 +74,7 @@ pub(crate) enum Kind {
     Matrix,
     Aspect,
     /// A `.cube` file.
-    File,
+    Lut,
     Profile,
 }
 
@@ -91,13 +122,98 @@ impl Number {
     }
 }
 
-impl Param {
-    pub const fn new(name: &'static str, label: &'static str, help: &'static str, kind: Kind) -> Self {
-        Self { name, label, help, kind, default: None, start: None, required: false, excludes: &[] }
-    }
-
+impl Param<f64> {
     pub const fn number(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
         Self::new(name, label, help, Kind::Number(number))
+    }
+}
+
+impl Param<bool> {
+    pub const fn switch(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Switch)
+    }
+}
+
+impl Param<&'static str> {
+    pub const fn choice(
+        name: &'static str,
+        label: &'static str,
+        help: &'static str,
+        choices: &'static [Choice],
+    ) -> Self {
+        Self::new(name, label, help, Kind::Choice(choices))
+    }
+}
+
+impl Param<[f64; 3]> {
+    pub const fn colour(
+        name: &'static str,
+        label: &'static str,
+        help: &'static str,
+        eyedropper: Eyedropper,
+    ) -> Self {
+        Self::new(name, label, help, Kind::Colour(eyedropper))
+    }
+
+    pub const fn triple(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
+        Self::new(name, label, help, Kind::Triple(number))
+    }
+}
+
+impl Param<Vec<[f64; 2]>> {
+    pub const fn points(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Points)
+    }
+}
+
+impl Param<Vec<f64>> {
+    pub const fn matrix(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Matrix)
+    }
+}
+
+impl Param<[f64; 2]> {
+    pub const fn aspect(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Aspect)
+    }
+}
+
+impl Param<Arc<CubeFile>> {
+    pub const fn lut(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Lut)
+    }
+}
+
+impl Param<Profile> {
+    pub const fn profile(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Profile)
+    }
+}
+
+impl<T> Param<T> {
+    const fn new(name: &'static str, label: &'static str, help: &'static str, kind: Kind) -> Self {
+        Self {
+            name,
+            label,
+            help,
+            kind,
+            default: None,
+            start: None,
+            required: false,
+            excludes: &[],
+            along: None,
+            value_type: PhantomData,
+        }
+    }
+
+    /// The same parameter without its type, for a table.
+    pub const fn any(self) -> Param {
+        let Self { name, label, help, kind, default, start, required, excludes, along, value_type: _ } = self;
+        Param { name, label, help, kind, default, start, required, excludes, along, value_type: PhantomData }
+    }
+
+    pub const fn along(self, axis: Axis) -> Self {
+        Self { along: Some(axis), ..self }
     }
 
     pub const fn default(self, text: &'static str) -> Self {
@@ -115,7 +231,9 @@ impl Param {
     pub const fn excludes(self, excludes: &'static [&'static str]) -> Self {
         Self { excludes, ..self }
     }
+}
 
+impl Param {
     pub fn default_value(&self) -> Option<Value> {
         self.parse(self.default?, Path::new("")).ok()
     }
@@ -127,15 +245,17 @@ impl Param {
             Kind::Number(number) if number.whole => format!("a whole number {}", span(number)),
             Kind::Number(number) => format!("a number {}", span(number)),
             Kind::Switch => "true or false".into(),
-            Kind::Choice(options) => format!("one of {}", options.join(", ")),
-            Kind::Colour => "red, green and blue from 0 to 1 (0.8 0.5 0.3), or #rrggbb".into(),
+            Kind::Choice(choices) => {
+                format!("one of {}", Vec::from_iter(choices.iter().map(|choice| choice.name)).join(", "))
+            }
+            Kind::Colour(_) => "red, green and blue from 0 to 1 (0.8 0.5 0.3), or #rrggbb".into(),
             Kind::Triple(number) => format!("one number, or three for red, green and blue, {}", span(number)),
             Kind::Points => {
                 format!("2 to {MOST_POINTS} points in/out from 0 to 1, each in only once (0/0 0.5/0.6 1/1)")
             }
             Kind::Matrix => format!("an odd square of numbers (9, 25, 49…), at most {LARGEST_MATRIX} a side"),
             Kind::Aspect => "width:height (3:2)".into(),
-            Kind::File => "a .cube file".into(),
+            Kind::Lut => "a .cube file".into(),
             Kind::Profile => format!("{} or an ICC file", crate::colour::BUILT_IN.join(", ")),
         }
     }
@@ -150,12 +270,14 @@ impl Param {
                 "false" | "no" | "off" | "0" => Some(Value::Switch(false)),
                 _ => None,
             },
-            Kind::Choice(options) => {
-                let chosen = options.iter().find(|option| option.eq_ignore_ascii_case(typed));
-                let unknown = || Error::usage(text::unknown(self.name, typed, options.iter().copied()));
-                Some(Value::Choice(chosen.ok_or_else(unknown)?))
+            Kind::Choice(choices) => {
+                let names = choices.iter().map(|choice| choice.name);
+                match names.clone().find(|name| name.eq_ignore_ascii_case(typed)) {
+                    Some(name) => Some(Value::Choice(name)),
+                    None => return Err(Error::usage(text::unknown(self.name, typed, names))),
+                }
             }
-            Kind::Colour => hex_colour(typed).or_else(|| triple(typed)).map(Value::Triple),
+            Kind::Colour(_) => hex_colour(typed).or_else(|| triple(typed)).map(Value::Triple),
             Kind::Triple(_) => triple(typed).map(Value::Triple),
             Kind::Points => points(typed).map(Value::Points),
             Kind::Matrix => numbers(typed, &[',', ';']).map(Value::Numbers),
@@ -164,8 +286,8 @@ impl Param {
                 Some(&[width, height]) => Some(Value::Aspect([width, height])),
                 _ => None,
             },
-            Kind::File | Kind::Profile if typed.is_empty() => None,
-            Kind::File => {
+            Kind::Lut | Kind::Profile if typed.is_empty() => None,
+            Kind::Lut => {
                 Some(Value::Lut(CubeFile::load(&base.join(typed)).map_err(Error::into_usage)?.into()))
             }
             Kind::Profile => Some(Value::Profile {
@@ -188,8 +310,10 @@ impl Param {
         let unit = |value: &f64| (0.0..=1.0).contains(value);
         match (&self.kind, value) {
             (Kind::Number(number), &Value::Number(value)) => number.allows(value),
-            (Kind::Choice(options), Value::Choice(chosen)) => options.contains(chosen),
-            (Kind::Colour, Value::Triple(colour)) => colour.iter().all(unit),
+            (Kind::Choice(choices), Value::Choice(chosen)) => {
+                choices.iter().any(|choice| choice.name == *chosen)
+            }
+            (Kind::Colour(_), Value::Triple(colour)) => colour.iter().all(unit),
             (Kind::Triple(number), Value::Triple(values)) => values.iter().all(|&value| number.allows(value)),
             (Kind::Points, Value::Points(points)) => {
                 (2..=MOST_POINTS).contains(&points.len())
@@ -207,7 +331,7 @@ impl Param {
                 width > 0.0 && (1e-6..=1e6).contains(&(width / height))
             }
             (Kind::Switch, Value::Switch(_))
-            | (Kind::File, Value::Lut(_))
+            | (Kind::Lut, Value::Lut(_))
             | (Kind::Profile, Value::Profile { .. }) => true,
             _ => false,
         }

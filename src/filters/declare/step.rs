@@ -1,13 +1,13 @@
 //! A filter's declaration, and a step: a filter with its values.
 
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
+use super::arguments::Arguments;
 use super::chain::Chain;
 use super::param::Param;
-use super::value::Value;
 use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::raster::Histogram;
 
 #[derive(Debug)]
@@ -16,17 +16,73 @@ pub(crate) struct Filter {
     /// Its name in the window.
     pub label: &'static str,
     pub group: Group,
+    pub effect: Effect,
     pub summary: &'static str,
     /// What it computes, for the manual.
     pub definition: &'static str,
     /// A step that shows it off: the manual pictures it, and the tests run it on every backend.
     pub example: &'static str,
     pub params: &'static [Param],
+    pub presentation: Presentation,
     /// Refuses values that are wrong only in combination.
     pub check: fn(&Step) -> Result<()>,
     pub lower: Lower,
 }
 
+/// What a filter does to the picture. Other code decides by this, and never by the filter's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// It changes each pixel by itself.
+    Tone,
+    /// It changes each pixel by its neighbours.
+    Spatial,
+    /// It chooses what is in the picture and which way up, which differs from frame to frame.
+    Framing,
+    /// It changes the number of pixels.
+    Scale,
+}
+
+impl Effect {
+    pub fn moves_pixels(self) -> bool {
+        matches!(self, Self::Framing | Self::Scale)
+    }
+}
+
+/// How the window and the manual show a filter, beyond a control for each parameter.
+#[derive(Debug)]
+pub(crate) struct Presentation {
+    /// The part that it plays in a tool on the canvas.
+    pub tool: Option<Tool>,
+    /// Its place among the steps that an empty stack suggests.
+    pub suggested: Option<u8>,
+    /// Shown on its card while it measures a picture that has not been cropped.
+    pub advice_if_uncropped: Option<&'static str>,
+    /// Whether the card of this step has a control for this parameter.
+    pub shows: fn(&Step, &Param) -> bool,
+    /// The manual's picture that `example` is applied to.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only a test generates the manual"))]
+    pub example_picture: &'static str,
+}
+
+impl Presentation {
+    pub const PLAIN: Self = Self {
+        tool: None,
+        suggested: None,
+        advice_if_uncropped: None,
+        shows: |_, _| true,
+        example_picture: "sample",
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    /// The crop tool's frame.
+    CropFrame,
+    /// The crop tool's angle.
+    CropAngle,
+}
+
+/// A heading in the menu of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Group {
     Tone,
@@ -52,100 +108,36 @@ pub(crate) fn any_combination(_: &Step) -> Result<()> {
     Ok(())
 }
 
-impl Filter {
-    pub fn param(&self, name: &str) -> Result<&'static Param> {
-        self.position(name).map(|index| &self.params[index])
-    }
-
-    fn position(&self, name: &str) -> Result<usize> {
-        let unknown =
-            || Error::usage(text::unknown("parameter", name, self.params.iter().map(|param| param.name)));
-        self.params.iter().position(|param| param.name.eq_ignore_ascii_case(name)).ok_or_else(unknown)
-    }
-}
-
-/// Each value that it holds is one that its parameter allows.
+/// A filter with its values, which are read and set through its [`Arguments`].
 #[derive(Clone)]
 pub(crate) struct Step {
     pub filter: &'static Filter,
     pub enabled: bool,
-    values: Vec<Option<Value>>,
+    arguments: Arguments,
 }
 
 impl Step {
     /// With the values that the window starts from.
     pub fn new(filter: &'static Filter) -> Self {
-        let values = filter.params.iter().map(|param| param.parse(param.start?, Path::new("")).ok());
-        Self { filter, enabled: true, values: values.collect() }
+        Self { filter, enabled: true, arguments: Arguments::starting(filter.params) }
     }
 
     /// From names and values as they are typed, all checked. Paths may be relative to `base`.
     pub fn from_text(filter: &'static Filter, typed: &[(String, String)], base: &Path) -> Result<Self> {
-        let mut step = Self { filter, enabled: true, values: vec![None; filter.params.len()] };
-        for (name, text) in typed {
-            let index = filter.position(name)?;
-            let param = &filter.params[index];
-            if let Some((other, _)) =
-                step.given().find(|(other, _)| other.name == param.name || clash(param, other))
-            {
-                return Err(Error::usage(match other.name == param.name {
-                    true => format!("{name} is given twice"),
-                    false => format!("give {} or {name}, not both", other.name),
-                }));
-            }
-            step.values[index] = Some(param.parse(text, base)?);
-        }
-        step.check().map(|()| step)
-    }
-
-    /// The value that was given, or else the default.
-    pub fn get(&self, name: &str) -> Option<Value> {
-        let index = self.filter.position(name).ok()?;
-        self.values[index].clone().or_else(|| self.filter.params[index].default_value())
-    }
-
-    /// Sets a value, and clears those that cannot go with it.
-    pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
-        let index = self.filter.position(name)?;
-        let param = &self.filter.params[index];
-        if !param.allows(&value) {
-            return Err(param.refusal(&value.to_string()));
-        }
-        for (other, value) in self.filter.params.iter().zip(&mut self.values) {
-            value.take_if(|_| clash(param, other));
-        }
-        self.values[index] = Some(value);
-        Ok(())
-    }
-
-    pub fn clear(&mut self, name: &str) {
-        if let Ok(index) = self.filter.position(name) {
-            self.values[index] = None;
-        }
-    }
-
-    pub fn given(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
-        self.filter
-            .params
-            .iter()
-            .zip(&self.values)
-            .filter_map(|(param, value)| Some((param, value.as_ref()?)))
+        let step = Self { filter, enabled: true, arguments: Arguments::parse(filter.params, typed, base)? };
+        step.check()?;
+        Ok(step)
     }
 
     /// Whether nothing is missing and the values go together.
     pub fn check(&self) -> Result<()> {
-        match self
-            .filter
-            .params
-            .iter()
-            .zip(&self.values)
-            .find(|(param, value)| param.required && value.is_none())
-        {
-            Some((param, _)) => {
-                Err(Error::usage(format!("{} is missing; give {}", param.name, param.accepts())))
-            }
-            None => (self.filter.check)(self),
-        }
+        self.check_required()?;
+        (self.filter.check)(self)
+    }
+
+    /// Whether it has parameters that are left to be measured from the picture.
+    pub fn has_values_to_measure(&self) -> bool {
+        self.needs_histogram() && matches!(self.filter.lower, Lower::Filled { .. })
     }
 
     /// Whether [`Self::lower`] needs a histogram of the picture as it reaches this step.
@@ -183,50 +175,36 @@ impl Step {
                 Lower::Direct(lower) | Lower::Filled { lower, .. } => lower(self, chain),
             }
         };
-        lower().map_err(|error| error.at(self.filter.name))
-    }
-
-    pub fn optional_number(&self, name: &str) -> Option<f64> {
-        if let Value::Number(number) = self.get(name)? { Some(number) } else { None }
-    }
-
-    pub fn triple(&self, name: &str) -> Option<[f64; 3]> {
-        if let Value::Triple(numbers) = self.get(name)? { Some(numbers) } else { None }
-    }
-
-    /// For a number that is required or has a default.
-    pub fn number(&self, name: &str) -> f64 {
-        self.optional_number(name)
-            .unwrap_or_else(|| panic!("{name} is a number that {} always has", self.filter.name))
-    }
-
-    pub fn is_on(&self, name: &str) -> bool {
-        self.get(name) == Some(Value::Switch(true))
-    }
-
-    pub fn choice(&self, name: &str) -> &'static str {
-        if let Some(Value::Choice(chosen)) = self.get(name) { chosen } else { "" }
+        lower()
     }
 }
 
-fn clash(a: &Param, b: &Param) -> bool {
-    a.excludes.contains(&b.name) || b.excludes.contains(&a.name)
+impl Deref for Step {
+    type Target = Arguments;
+
+    fn deref(&self) -> &Arguments {
+        &self.arguments
+    }
+}
+
+impl DerefMut for Step {
+    fn deref_mut(&mut self) -> &mut Arguments {
+        &mut self.arguments
+    }
 }
 
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
-        (self.filter.name, self.enabled, &self.values) == (other.filter.name, other.enabled, &other.values)
+        (self.filter.name, self.enabled, &self.arguments)
+            == (other.filter.name, other.enabled, &other.arguments)
     }
 }
 
 /// As on the command line.
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.filter.name)?;
-        for (index, (param, value)) in self.given().enumerate() {
-            write!(f, "{}{}={value}", if index == 0 { ':' } else { ',' }, param.name)?;
-        }
-        Ok(())
+        let colon = if self.given().next().is_some() { ":" } else { "" };
+        write!(f, "{}{colon}{}", self.filter.name, self.arguments)
     }
 }
 

@@ -35,6 +35,30 @@ impl Value {
     }
 }
 
+/// The Rust type of one kind of [`Value`].
+pub(crate) trait FromValue: Sized {
+    fn from_value(value: Value) -> Option<Self>;
+}
+
+macro_rules! from_value {
+    ($type:ty, $pattern:pat => $inner:expr) => {
+        impl FromValue for $type {
+            fn from_value(value: Value) -> Option<Self> {
+                if let $pattern = value { Some($inner) } else { None }
+            }
+        }
+    };
+}
+from_value!(f64, Value::Number(number) => number);
+from_value!(bool, Value::Switch(on) => on);
+from_value!(&'static str, Value::Choice(name) => name);
+from_value!([f64; 3], Value::Triple(numbers) => numbers);
+from_value!(Vec<[f64; 2]>, Value::Points(points) => points);
+from_value!(Vec<f64>, Value::Numbers(numbers) => numbers);
+from_value!([f64; 2], Value::Aspect(sides) => sides);
+from_value!(Arc<CubeFile>, Value::Lut(file) => file);
+from_value!(Profile, Value::Profile { profile, .. } => profile);
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let joined = |numbers: &[f64], by| numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(by);

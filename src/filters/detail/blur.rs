@@ -6,19 +6,26 @@ pub(crate) static FILTER: Filter = Filter {
     name: "blur",
     label: "Blur",
     group: Group::Detail,
+    effect: Effect::Spatial,
     summary: "Soften the picture",
     definition: "A normalised Gaussian of radius `ceil(3 sigma)`, with colour weighted by alpha. From a sigma of 10 up it is computed on a reduced copy, within 2 of 255, and costs the same at any sigma.",
     example: "blur:3",
-    params: &[Param::number("sigma", "Radius", "The standard deviation, in pixels", SIGMA)
-        .required()
-        .start("3")],
+    params: &[SIGMA.any()],
+    presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
-const SIGMA: Number = Number::new(0.1..=500.0, Unit::Pixels).logarithmic();
+const SIGMA: Param<f64> = Param::number(
+    "sigma",
+    "Radius",
+    "The standard deviation, in pixels",
+    Number::new(0.1..=500.0, Unit::Pixels).logarithmic(),
+)
+.required()
+.start("3");
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    chain.blur(step.number("sigma"));
+    chain.blur(step.value(&SIGMA));
     Ok(())
 }

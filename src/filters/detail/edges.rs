@@ -7,10 +7,12 @@ pub(crate) static FILTER: Filter = Filter {
     name: "edges",
     label: "Find edges",
     group: Group::Detail,
+    effect: Effect::Spatial,
     summary: "Show outlines, light on dark",
     definition: "The Sobel magnitude / 4, for each colour channel.",
     example: "edges",
     params: &[],
+    presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -7,18 +7,26 @@ pub(crate) static FILTER: Filter = Filter {
     name: "median",
     label: "Median",
     group: Group::Detail,
+    effect: Effect::Spatial,
     summary: "Remove dust and specks",
     definition: "The median of the square, for each colour channel.",
     example: "median:3",
-    params: &[Param::number("radius", "Radius", "How far the square reaches, in pixels", RADIUS).default("1")],
+    params: &[RADIUS.any()],
+    presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
-const RADIUS: Number = Number::new(1.0..=7.0, Unit::Pixels).whole();
+const RADIUS: Param<f64> = Param::number(
+    "radius",
+    "Radius",
+    "How far the square reaches, in pixels",
+    Number::new(1.0..=7.0, Unit::Pixels).whole(),
+)
+.default("1");
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let radius = ((step.number("radius") + 0.5) * chain.scale()) as usize;
+    let radius = ((step.value(&RADIUS) + 0.5) * chain.scale()) as usize;
     if radius > 0 {
         chain.neighbourhood(Neighbourhood::Median { radius });
     }

@@ -7,22 +7,26 @@ pub(crate) static FILTER: Filter = Filter {
     name: "flip",
     label: "Flip",
     group: Group::Geometry,
+    effect: Effect::Framing,
     summary: "Mirror the picture",
     definition: "`horizontal` swaps left and right; `vertical` swaps top and bottom.",
     example: "flip",
-    params: &[Param::new(
-        "axis",
-        "Direction",
-        "The way to mirror",
-        Kind::Choice(&["horizontal", "vertical"]),
-    )
-    .default("horizontal")],
+    params: &[AXIS.any()],
+    presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
+const AXIS: Param<&str> = Param::choice(
+    "axis",
+    "Direction",
+    "The way to mirror",
+    &[Choice::new("horizontal", "Horizontal"), Choice::new("vertical", "Vertical")],
+)
+.default("horizontal");
+
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let vertical = step.choice("axis") == "vertical";
+    let vertical = step.value(&AXIS) == "vertical";
     chain.orient(Orientation { transpose: false, mirror_x: !vertical, mirror_y: vertical });
     Ok(())
 }

@@ -7,18 +7,38 @@ pub(crate) static FILTER: Filter = Filter {
     name: "rotate",
     label: "Rotate",
     group: Group::Geometry,
+    effect: Effect::Framing,
     summary: "Turn or straighten the picture",
     definition: "Quarter turns are lossless. Any other angle is bicubic about the centre, with colour weighted by alpha, and is cropped to the largest upright rectangle.",
     example: "rotate:8",
-    params: &[Param::number("degrees", "Angle", "Clockwise", DEGREES).required().start("0")],
+    params: &[DEGREES.any()],
+    presentation: Presentation { tool: Some(Tool::CropAngle), ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
-const DEGREES: Number = Number::new(-360.0..=360.0, Unit::Degrees).slider(-180.0..=180.0);
+const DEGREES: Param<f64> = Param::number(
+    "degrees",
+    "Angle",
+    "Clockwise",
+    Number::new(-360.0..=360.0, Unit::Degrees).slider(-180.0..=180.0),
+)
+.required()
+.start("0");
+
+/// The step that turns a picture clockwise by this angle.
+pub(crate) fn by(degrees: f64) -> Result<Step> {
+    let mut step = Step::new(&FILTER);
+    step.set(DEGREES.name, Value::Number(degrees))?;
+    Ok(step)
+}
+
+pub(crate) fn degrees_of(step: &Step) -> f64 {
+    step.optional(&DEGREES).unwrap_or(0.0)
+}
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let degrees = step.number("degrees");
+    let degrees = step.value(&DEGREES);
     if degrees % 90.0 == 0.0 {
         let exif = [1, 6, 3, 8][(degrees / 90.0).rem_euclid(4.0) as usize];
         chain.orient(Orientation::from_exif(exif));

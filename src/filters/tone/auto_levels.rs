@@ -7,29 +7,30 @@ pub(crate) static FILTER: Filter = Filter {
     name: "auto-levels",
     label: "Auto levels",
     group: Group::Tone,
+    effect: Effect::Tone,
     summary: "Stretch the tones to fill the range",
     definition: "`levels` for each channel, from the histogram of the whole picture as it reaches this step. Invisible pixels do not count, and a channel of one value is left alone.",
     example: "auto-levels:2",
-    params: &[
-        Param::number("clip", "Clip", "The percentage of pixels that may clip at each end", CLIP)
-            .default("0.1"),
-        Param::new(
-            "linked",
-            "Keep colours",
-            "Stretch all channels alike, which keeps a colour cast",
-            Kind::Switch,
-        )
-        .default("false"),
-    ],
+    params: &[CLIP.any(), LINKED.any()],
+    presentation: Presentation { example_picture: "faded", ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Measured(lower),
 };
 
-const CLIP: Number = Number::new(0.0..=49.0, Unit::Percent).slider(0.0..=5.0);
+const CLIP: Param<f64> = Param::number(
+    "clip",
+    "Clip",
+    "The percentage of pixels that may clip at each end",
+    Number::new(0.0..=49.0, Unit::Percent).slider(0.0..=5.0),
+)
+.default("0.1");
+const LINKED: Param<bool> =
+    Param::switch("linked", "Keep colours", "Stretch all channels alike, which keeps a colour cast")
+        .default("false");
 
 fn lower(step: &Step, chain: &mut Chain, histogram: &Histogram) {
-    let (mut black, mut white) = histogram.extremes(step.number("clip") / 100.0);
-    if step.is_on("linked") {
+    let (mut black, mut white) = histogram.extremes(step.value(&CLIP) / 100.0);
+    if step.value(&LINKED) {
         black = [black.into_iter().fold(f64::MAX, f64::min); 3];
         white = [white.into_iter().fold(f64::MIN, f64::max); 3];
     }

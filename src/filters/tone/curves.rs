@@ -8,20 +8,21 @@ pub(crate) static FILTER: Filter = Filter {
     name: "curves",
     label: "Curves",
     group: Group::Tone,
+    effect: Effect::Tone,
     summary: "Shape the tones with a curve",
     definition: "A monotone cubic (PCHIP) through the points. It is level beyond the first and the last, unless they lie at 0 and 1.",
     example: "curves:points=0/0 0.25/0.15 0.7/0.85 1/1",
-    params: &[
-        Param::new("points", "Curve", "The points that the curve passes through", Kind::Points)
-            .default("0/0 1/1"),
-        CHANNEL,
-    ],
+    params: &[POINTS.any(), CHANNEL.any()],
+    presentation: Presentation { suggested: Some(3), ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
+const POINTS: Param<Vec<[f64; 2]>> =
+    Param::points("points", "Curve", "The points that the curve passes through").default("0/0 1/1");
+
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let Some(Value::Points(points)) = step.get("points") else { return Ok(()) };
+    let points = step.value(&POINTS);
     let spline = Spline::through(&points);
     let last = points.len() - 1;
     let carried_on =

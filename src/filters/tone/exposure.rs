@@ -6,17 +6,26 @@ pub(crate) static FILTER: Filter = Filter {
     name: "exposure",
     label: "Exposure",
     group: Group::Tone,
+    effect: Effect::Tone,
     summary: "Add or take away light, in stops",
     definition: "Times `2 ^ stops`, in linear light.",
     example: "exposure:1",
-    params: &[Param::number("stops", "Exposure", "Each stop doubles the light", STOPS).required().start("0")],
+    params: &[STOPS.any()],
+    presentation: Presentation { suggested: Some(1), ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
-const STOPS: Number = Number::new(-20.0..=20.0, Unit::Stops).slider(-4.0..=4.0);
+const STOPS: Param<f64> = Param::number(
+    "stops",
+    "Exposure",
+    "Each stop doubles the light",
+    Number::new(-20.0..=20.0, Unit::Stops).slider(-4.0..=4.0),
+)
+.required()
+.start("0");
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    chain.in_linear_light(vec![Curve::gains([step.number("stops").exp2(); 3])]);
+    chain.in_linear_light(vec![Curve::gains([step.value(&STOPS).exp2(); 3])]);
     Ok(())
 }

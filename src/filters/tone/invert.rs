@@ -6,10 +6,12 @@ pub(crate) static FILTER: Filter = Filter {
     name: "invert",
     label: "Invert",
     group: Group::Tone,
+    effect: Effect::Tone,
     summary: "Swap light and dark",
     definition: "`1 - v`.",
     example: "invert",
     params: &[],
+    presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -8,24 +8,29 @@ pub(crate) static FILTER: Filter = Filter {
     name: "levels",
     label: "Levels",
     group: Group::Tone,
+    effect: Effect::Tone,
     summary: "Set the black point, white point and midtones",
     definition: "`clamp((v - black) / (white - black)) ^ (1 / gamma)`.",
     example: "levels:black=0.1,white=0.85,gamma=1.3",
-    params: &[
-        Param::number("black", "Black", "The value that becomes black", POINT).default("0"),
-        Param::number("white", "White", "The value that becomes white", POINT).default("1"),
-        Param::number("gamma", "Midtones", "Above 1 lightens the midtones", GAMMA).default("1"),
-        CHANNEL,
-    ],
+    params: &[BLACK.any(), WHITE.any(), GAMMA.any(), CHANNEL.any()],
+    presentation: Presentation::PLAIN,
     check,
     lower: Lower::Direct(lower),
 };
 
+const BLACK: Param<f64> = Param::number("black", "Black", "The value that becomes black", POINT).default("0");
+const WHITE: Param<f64> = Param::number("white", "White", "The value that becomes white", POINT).default("1");
+const GAMMA: Param<f64> = Param::number(
+    "gamma",
+    "Midtones",
+    "Above 1 lightens the midtones",
+    Number::new(0.01..=100.0, Unit::Plain).slider(0.2..=5.0).logarithmic(),
+)
+.default("1");
 const POINT: Number = Number::new(-1e6..=1e6, Unit::Plain).slider(0.0..=1.0);
-const GAMMA: Number = Number::new(0.01..=100.0, Unit::Plain).slider(0.2..=5.0).logarithmic();
 
 fn check(step: &Step) -> Result<()> {
-    if step.number("white") - step.number("black") < 1e-9 {
+    if step.value(&WHITE) - step.value(&BLACK) < 1e-9 {
         return Err(Error::usage("white must be above black"));
     }
     Ok(())
@@ -33,9 +38,9 @@ fn check(step: &Step) -> Result<()> {
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let mut each = |chosen: f64, other: f64| per_channel(step, chain, chosen, other);
-    let (black, white) = (each(step.number("black"), 0.0), each(step.number("white"), 1.0));
+    let (black, white) = (each(step.value(&BLACK), 0.0), each(step.value(&WHITE), 1.0));
     let (low, high) = (each(0.0, f64::NEG_INFINITY), each(1.0, f64::INFINITY));
-    let exponents = each(1.0 / step.number("gamma"), 1.0);
+    let exponents = each(1.0 / step.value(&GAMMA), 1.0);
     chain.curve(Curve::stretch(black, white));
     chain.curve(Curve::Clamp { low: low.map(|v| v as f32), high: high.map(|v| v as f32) });
     if exponents != [1.0; 3] {

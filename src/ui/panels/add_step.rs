@@ -3,6 +3,7 @@
 use egui::{Align2, Area, Frame, Id, Key, Modifiers, Order, Response, ScrollArea, Ui, vec2};
 
 use crate::filters::Filter;
+use crate::filters::invert;
 use crate::ui::kit::theme::{self, palette, space};
 use crate::ui::kit::{menu, note, text_field};
 use crate::ui::state::{Command, Modal, Session, search};
@@ -66,7 +67,7 @@ fn list(
         if with_groups && (index == 0 || found[index - 1].group != filter.group) {
             menu::heading(ui, &format!("{:?}", filter.group));
         }
-        let keys = if filter.name == "invert" { Command::Invert.keys(ui) } else { String::new() };
+        let keys = if filter.name == invert::FILTER.name { Command::Invert.keys(ui) } else { String::new() };
         let item = ui.add(menu::Item::new(filter.label).detail(&keys).highlighted(index == *selected));
         if item.hovered() && ui.input(|input| input.pointer.delta() != egui::Vec2::ZERO) {
             *selected = index;

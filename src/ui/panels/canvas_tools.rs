@@ -96,15 +96,11 @@ pub(super) fn split(ui: &Ui, editor: &mut Editor, stage: &Stage) {
 }
 
 pub(super) fn eyedropper(ui: &Ui, response: &Response, session: &mut Session, stage: &Stage) {
-    let Some(Tool::Pick { param, .. }) = session.editor.as_ref().and_then(|editor| editor.tool.as_ref())
+    let Some(Tool::Pick { eyedropper, .. }) = session.editor.as_ref().and_then(|editor| editor.tool.as_ref())
     else {
         return;
     };
-    let target = if *param == "base" {
-        "unexposed film, beside the frame"
-    } else {
-        "something that should be grey or white"
-    };
+    let target = eyedropper.target;
     hint(ui, stage, &format!("Click {target}  ·  Esc cancels"));
     // From the keyboard, it picks the middle of the view.
     let position =

@@ -6,6 +6,7 @@ use egui::{Align2, CursorIcon, Margin, Rect, Response, Role, Sense, Ui, WidgetIn
 
 use super::parameter::{Change, Field, shown_as, title_of};
 use crate::base::geometry::Size;
+use crate::filters::{self, Effect};
 use crate::filters::{Kind, Param, Step, Value};
 use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
 use crate::ui::kit::{
@@ -34,7 +35,7 @@ pub(super) fn show(
                 ui.take_available_width();
                 ui.spacing_mut().item_spacing.y = 6.0;
                 if let Some(problem) = problem {
-                    let cause = problem.cause.split_once(": ").map_or(&*problem.cause, |(_, cause)| cause);
+                    let cause = &problem.cause;
                     note(ui, sentence(cause), palette(ui).bad);
                 }
                 if is_open {
@@ -101,14 +102,21 @@ fn heading(
 fn summary(step: &Step, output: impl FnOnce() -> Size) -> String {
     let describe = |(param, value): (&Param, &Value)| match (&param.kind, value) {
         (Kind::Number(number), Value::Number(value)) => Some(shown_as(number, 0.0).text(*value)),
-        (_, Value::Choice(chosen)) => Some(title_of(chosen)),
+        (Kind::Choice(choices), Value::Choice(chosen)) => {
+            choices.iter().find(|choice| choice.name == *chosen).map(|choice| choice.label.into())
+        }
         (_, Value::Profile { name, .. }) if !Path::new(name).is_absolute() => Some(title_of(name)),
         (_, Value::Lut(_) | Value::Profile { .. }) => Some(file_name(Path::new(&value.to_string()))),
         _ => None,
     };
-    match step.filter.name {
+    match step.filter {
         _ if !step.enabled => "off".into(),
-        "crop" | "resize" => output().to_string(),
+        filter
+            if filter.effect == Effect::Scale
+                || filter.presentation.tool == Some(filters::Tool::CropFrame) =>
+        {
+            output().to_string()
+        }
         _ => step.given().filter_map(describe).take(2).collect::<Vec<_>>().join("  ·  "),
     }
 }
@@ -117,15 +125,17 @@ fn body(ui: &mut Ui, session: &mut Session, card: &Card, index: usize) {
     let Some(editor) = &session.editor else { return };
     let step = &card.step;
     let measured = editor.facts(index).and_then(|facts| facts.measured.as_ref());
-    let is_crop = step.filter.name == "crop";
-    let input = is_crop.then(|| editor.document.size_after(editor.steps().take(index)));
-    // A crop is either a rectangle or a shape about the centre; the other kind's controls are noise.
-    let is_centred = step.given().any(|(param, _)| !param.excludes.is_empty());
-    let params =
-        step.filter.params.iter().filter(|param| !is_crop || param.excludes.is_empty() != is_centred);
-    let is_cropped = editor.steps().take(index).any(|step| step.filter.name == "crop");
-    if step.filter.name == "negative" && step.needs_histogram() && !is_cropped {
-        note(ui, "Crop the film holder away, so that only the film is measured.", palette(ui).weak);
+    let presentation = &step.filter.presentation;
+    let params = step.filter.params.iter().filter(|param| (presentation.shows)(step, param));
+    let is_cropped = editor
+        .steps()
+        .take(index)
+        .any(|step| step.filter.presentation.tool == Some(filters::Tool::CropFrame));
+    if let Some(advice) = presentation.advice_if_uncropped
+        && step.has_values_to_measure()
+        && !is_cropped
+    {
+        note(ui, advice, palette(ui).weak);
     }
     let mut changed = None;
     for param in params {
@@ -133,12 +143,10 @@ fn body(ui: &mut Ui, session: &mut Session, card: &Card, index: usize) {
             step,
             param,
             measured: measured.and_then(|measured| measured.get(param.name)),
-            extent: input.and_then(|size| match param.name {
-                "x" | "width" => Some(size.width as f64),
-                "y" | "height" => Some(size.height as f64),
-                _ => None,
-            }),
-            is_picking: matches!(editor.tool, Some(Tool::Pick { card: id, param: name }) if (id, name) == (card.id, param.name)),
+            extent: param
+                .along
+                .map(|axis| editor.document.size_after(editor.steps().take(index)).along(axis) as f64),
+            is_picking: matches!(editor.tool, Some(Tool::Pick { card: id, param: name, .. }) if (id, name) == (card.id, param.name)),
         };
         let change = ui.push_id(param.name, |ui| field.show(ui)).inner;
         changed = changed.or(change.map(|change| (param, change, field.is_picking)));
@@ -159,7 +167,9 @@ fn apply(session: &mut Session, card: u64, param: &'static Param, change: Change
             Ok(())
         })),
         Change::ToggleEyedropper => {
-            editor.tool = (!was_picking).then_some(Tool::Pick { card, param: param.name })
+            if let Kind::Colour(eyedropper) = param.kind {
+                editor.tool = (!was_picking).then_some(Tool::Pick { card, param: param.name, eyedropper });
+            }
         }
         Change::Typed(text) => session.set_typed(card, param, text),
         Change::ChooseFile => session.ask(Errand::Parameter { card, param }),
@@ -169,15 +179,13 @@ fn apply(session: &mut Session, card: u64, param: &'static Param, change: Change
 /// What can be done with the step as a whole.
 fn actions(ui: &mut Ui, session: &mut Session, card: &Card, index: usize) {
     let wide = |text, icon, ui: &Ui| Button::new(text).icon(icon).outlined().width(ui.available_width());
-    if matches!(card.step.filter.name, "crop" | "rotate") {
+    if card.step.filter.presentation.tool.is_some() {
         ui.add_space(2.0);
         if ui.add(wide("Adjust on the picture", icons::CROP, ui)).clicked() {
             session.start_crop(Some(card.id));
         }
     }
-    let has_room_for_measurements =
-        card.step.filter.params.iter().any(|param| card.step.get(param.name).is_none());
-    if card.step.needs_histogram() && has_room_for_measurements {
+    if card.step.has_values_to_measure() {
         let measured = session.editor.as_ref().and_then(|editor| editor.measured(index).cloned());
         let text = if measured.is_some() { "Use for the roll" } else { "Measuring…" };
         ui.add_space(2.0);

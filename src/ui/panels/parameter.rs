@@ -6,6 +6,8 @@ use egui::{Color32, Sense, StrokeKind, Ui, vec2};
 
 use super::curve;
 use crate::colour::BUILT_IN;
+use crate::filters::FromValue;
+use crate::filters::channel_of;
 use crate::filters::{self, Kind, Param, Step, Unit, Value};
 use crate::ui::kit::theme::{CHANNELS, CONTROL_HEIGHT, palette, space};
 use crate::ui::kit::{
@@ -40,7 +42,7 @@ impl Field<'_> {
         match (&param.kind, value) {
             (Kind::Number(number), value) => self.number(ui, number, value),
             (Kind::Triple(number), _) => self.triple(ui, number),
-            (Kind::Colour, _) => self.colour(ui),
+            (Kind::Colour(_), _) => self.colour(ui),
             (Kind::Switch, value) => {
                 let mut on = value == Some(Value::Switch(true));
                 let flipped = self.line(ui, 22.0, |ui| switch(ui, param.label, &mut on).changed());
@@ -48,16 +50,15 @@ impl Field<'_> {
             }
             (Kind::Choice(options), value) => {
                 let mut chosen = if let Some(Value::Choice(chosen)) = value { chosen } else { "" };
-                let options: Vec<_> = options.iter().map(|option| (*option, title_of(option))).collect();
+                let options: Vec<_> =
+                    options.iter().map(|option| (option.name, option.label.to_owned())).collect();
                 segmented(ui, &mut chosen, &options).then_some(Change::Set(Value::Choice(chosen)))
             }
             (Kind::Points, Some(Value::Points(mut points))) => {
-                let channel = ["red", "green", "blue"].map(|name| Some(Value::Choice(name)));
-                let channel = channel.iter().position(|name| *name == self.step.get("channel"));
-                let ink = channel.map_or(palette(ui).text, |index| CHANNELS[index]);
+                let ink = channel_of(self.step).map_or(palette(ui).text, |index| CHANNELS[index]);
                 curve::show(ui, &mut points, ink).then_some(Change::Set(Value::Points(points)))
             }
-            (Kind::File, value) => {
+            (Kind::Lut, value) => {
                 let name =
                     value.map_or_else(|| "Choose…".into(), |file| file_name(Path::new(&file.to_string())));
                 let button = Button::new(&name).icon(icons::FILE).outlined().width(ui.available_width());
@@ -82,7 +83,7 @@ impl Field<'_> {
     }
 
     fn number(&self, ui: &mut Ui, declared: &filters::Number, value: Option<Value>) -> Option<Change> {
-        let resting = Step::new(self.step.filter).optional_number(self.param.name);
+        let resting = Step::new(self.step.filter).get(self.param.name).and_then(f64::from_value);
         let mut number = shown_as(declared, resting.unwrap_or(*declared.slider.start()));
         if let Some(extent) = self.extent.filter(|extent| extent > number.span.start()) {
             number.span = *number.span.start()..=extent;
@@ -97,7 +98,7 @@ impl Field<'_> {
     }
 
     fn given_or_measured(&self) -> (Option<[f64; 3]>, Option<[f64; 3]>) {
-        let given = self.step.triple(self.param.name);
+        let given = self.step.get(self.param.name).and_then(<[f64; 3]>::from_value);
         (
             given,
             if let Some(Value::Triple(measured)) = self.measured { given.or(Some(measured)) } else { given },
@@ -213,8 +214,7 @@ pub(super) fn title_of(name: &str) -> String {
         "srgb" => "sRGB".into(),
         "display-p3" => "Display P3".into(),
         "adobe-rgb" => "Adobe RGB".into(),
-        "lanczos3" => "Lanczos".into(),
-        "all" => "RGB".into(),
+
         _ => name[..1].to_uppercase() + &name[1..],
     }
 }

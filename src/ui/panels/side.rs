@@ -11,10 +11,6 @@ use crate::ui::kit::{Button, file_name, icon_button, icons, menu, right_aligned,
 use crate::ui::state::{Command, Editor, Session};
 
 const CARD_GAP: f32 = 6.0;
-/// What an empty stack offers.
-const STARTERS: [&str; 7] =
-    ["crop", "exposure", "white-balance", "curves", "saturation", "sharpen", "negative"];
-
 pub(crate) fn show(ui: &mut Ui, session: &mut Session) {
     let Some(editor) = &mut session.editor else { return };
     let padding = Margin { left: 12, right: 12, top: 12, bottom: 0 };
@@ -138,7 +134,10 @@ fn starters(ui: &mut Ui, session: &mut Session) {
     ui.add_space(space::XS);
     ui.spacing_mut().item_spacing = vec2(CARD_GAP, CARD_GAP);
     ui.horizontal_wrapped(|ui| {
-        for filter in STARTERS.iter().filter_map(|name| filters::find(name).ok()) {
+        let mut suggested: Vec<_> =
+            filters::FILTERS.iter().filter(|filter| filter.presentation.suggested.is_some()).collect();
+        suggested.sort_by_key(|filter| filter.presentation.suggested);
+        for filter in suggested {
             let button =
                 ui.add(Button::new(filter.label).outlined()).accessible_name(format!("Add {}", filter.label));
             if button.on_hover_text(filter.summary).clicked() {

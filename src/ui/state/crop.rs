@@ -1,7 +1,7 @@
 //! The crop tool: a frame and an angle, which become a `rotate` step and a `crop` step.
 
 use crate::base::geometry::{Rect, Size};
-use crate::filters::{self, Step, Value, crop, rotate};
+use crate::filters::{Step, crop, rotate};
 
 /// Which sides of the frame a drag moves: for each axis -1 is the first, 1 the last and 0 neither.
 /// With neither on both axes, the whole frame moves.
@@ -28,7 +28,7 @@ pub(crate) struct CropTool {
 
 impl CropTool {
     pub fn new(input: Size, rotate: Option<&Step>, crop: Option<&Step>) -> Self {
-        let degrees = rotate.and_then(|step| step.optional_number("degrees")).unwrap_or(0.0);
+        let degrees = rotate.map_or(0.0, rotate::degrees_of);
         let quarter_turns = (degrees / 90.0).round() as i32;
         let angle = degrees - 90.0 * f64::from(quarter_turns);
         let mut tool = Self { input, edges: WHOLE, aspect: None, quarter_turns, angle, levelling: false };
@@ -71,17 +71,10 @@ impl CropTool {
 
     /// The `rotate` and the `crop` step, each if it does anything.
     pub fn steps(&self) -> [Option<Step>; 2] {
-        let step = |name: &str, values: &[(&str, f64)]| {
-            let mut step = Step::new(filters::find(name).ok()?);
-            values.iter().try_for_each(|(name, value)| step.set(name, Value::Number(*value))).ok()?;
-            Some(step)
-        };
         let kept = self.kept();
-        let frame = [("x", kept.x), ("y", kept.y), ("width", kept.width), ("height", kept.height)];
         [
-            step("rotate", &[("degrees", self.degrees())]).filter(|_| self.degrees() != 0.0),
-            step("crop", &frame.map(|(name, pixels)| (name, pixels as f64)))
-                .filter(|_| kept != self.size().rect()),
+            rotate::by(self.degrees()).ok().filter(|_| self.degrees() != 0.0),
+            crop::keeping(kept).ok().filter(|_| kept != self.size().rect()),
         ]
     }
 

@@ -11,7 +11,8 @@ use super::export_form::ExportForm;
 use super::history::History;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
-use crate::filters::{Group, Step};
+use crate::filters::Step;
+use crate::filters::{self, Effect};
 use crate::preview::{Document, Frame, Look, Show, StepFacts, Viewport};
 use crate::recipe::{MAX_STEPS, OutputSettings, Recipe};
 
@@ -26,7 +27,7 @@ pub(crate) enum Tool {
     /// The whole use of it is one edit.
     Crop { tool: CropTool, place: Box<CropPlace> },
     /// An eyedropper for a parameter.
-    Pick { card: u64, param: &'static str },
+    Pick { card: u64, param: &'static str, eyedropper: filters::Eyedropper },
 }
 
 /// Where the crop tool's two steps go.
@@ -134,7 +135,7 @@ impl Editor {
                 Show::Uncropped(self.index_of(place.ids[0]).map_or(place.index, |rotate| rotate + 1))
             }
             // Unexposed film is found at the edge, which a crop has usually cut away.
-            Some(Tool::Pick { card, param: "base" }) => {
+            Some(Tool::Pick { card, eyedropper, .. }) if eyedropper.needs_whole_picture => {
                 self.index_of(*card).map_or(Show::Result, Show::Reaching)
             }
             _ => Show::Result,
@@ -224,19 +225,22 @@ impl Editor {
         self.put_tool_away();
         self.room_for(2)?;
         let cards = self.cards().to_vec();
-        let named = |index: usize, name: &str| cards.get(index).filter(|card| card.step.filter.name == name);
+        let named =
+            |index: usize, tool| cards.get(index).filter(|card| card.step.filter.presentation.tool == tool);
         let last_framing = || cards.iter().rposition(|card| card.step.enabled && is_framing(&card.step));
         let index = match card.and_then(|card| self.index_of(card)).or_else(last_framing) {
             Some(at @ 1..)
-                if named(at, "crop").and(named(at - 1, "rotate")).is_some_and(|card| card.step.enabled) =>
+                if named(at, Some(filters::Tool::CropFrame))
+                    .and(named(at - 1, Some(filters::Tool::CropAngle)))
+                    .is_some_and(|card| card.step.enabled) =>
             {
                 at - 1
             }
-            Some(at) if named(at, "flip").is_some() => at + 1,
+            Some(at) if named(at, None).is_some() => at + 1,
             at => at.unwrap_or(0),
         };
-        let rotate = named(index, "rotate");
-        let crop = named(index + usize::from(rotate.is_some()), "crop");
+        let rotate = named(index, Some(filters::Tool::CropAngle));
+        let crop = named(index + usize::from(rotate.is_some()), Some(filters::Tool::CropFrame));
         let input = self.document.size_after(self.steps().take(index));
         let tool = CropTool::new(input, rotate.map(|card| &card.step), crop.map(|card| &card.step));
         let ids = [rotate, crop].map(|card| card.map_or_else(|| self.fresh_id(), |card| card.id));
@@ -283,5 +287,5 @@ impl Editor {
 
 /// Whether a step chooses what is in the picture and which way up, which differs from frame to frame.
 fn is_framing(step: &Step) -> bool {
-    step.filter.group == Group::Geometry && step.filter.name != "resize"
+    step.filter.effect == Effect::Framing
 }

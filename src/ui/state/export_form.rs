@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::{self, Format, Picture};
-use crate::filters::{self, Step, Value};
+use crate::filters::{self, Step};
 use crate::recipe::{OutputSettings, Recipe};
 use crate::ui::kit::typed_path;
 
@@ -77,14 +78,11 @@ impl ExportForm {
         let depths = self.format()?.depths(&self.output.write);
         recipe.output.depth.take_if(|depth| !depths.contains(depth));
         if let Some(side) = self.long_side {
-            let mut resize = Step::new(filters::find("resize")?);
-            resize.set("width", Value::Number(side.round()))?;
-            resize.set("height", Value::Number(side.round()))?;
-            resize.set("enlarge", Value::Switch(false))?;
-            recipe.push(resize)?;
+            let side = side.round() as usize;
+            recipe.push(filters::resize::fitting(Size::new(side, side), false)?)?;
         }
         if self.to_srgb {
-            recipe.push(Step::new(filters::find("profile")?))?;
+            recipe.push(filters::profile::to_srgb())?;
         }
         Ok(recipe)
     }

@@ -69,8 +69,7 @@ impl Look {
         if !has_extension(path, &["cube"]) {
             return Recipe::load(path).map(Self::Recipe);
         }
-        let file = [("file".to_owned(), path.to_string_lossy().into_owned())];
-        Step::from_text(filters::find("lut")?, &file, Path::new("")).map(Self::Table).in_file(path)
+        filters::lut::from_file(path).map(Self::Table).in_file(path)
     }
 }
 

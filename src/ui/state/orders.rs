@@ -61,7 +61,7 @@ impl Session {
             ClosePicture => self.close_picture(),
             Quit => self.ctx.send_viewport_cmd(ViewportCommand::Close),
             PasteSteps => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Invert => filters::find("invert").into_iter().for_each(|invert| self.add(invert)),
+            Invert => self.add(&filters::invert::FILTER),
             Crop if was_cropping => {}
             Crop => self.start_crop(None),
             ShowEngine => self.shows_engine = !self.shows_engine,
@@ -114,9 +114,11 @@ impl Session {
 
     /// Adds a step, by way of its tool or its file where it needs one.
     pub fn add(&mut self, filter: &'static Filter) {
-        match filter.name {
-            "crop" => self.start_crop(None),
-            "lut" => self.ask(Errand::AddTable),
+        match filter.presentation.tool {
+            Some(filters::Tool::CropFrame) => self.start_crop(None),
+            _ if filter.params.iter().any(|param| matches!(param.kind, filters::Kind::Lut)) => {
+                self.ask(Errand::AddTable)
+            }
             _ => self.edit("add the step", |editor| editor.add(Step::new(filter))),
         }
     }
@@ -140,7 +142,7 @@ impl Session {
     /// Uses the eyedropper at a point of the picture on the canvas.
     pub fn pick(&mut self, point: [f64; 2], zoom: f64) {
         let Some(editor) = &mut self.editor else { return };
-        let Some(Tool::Pick { card, param }) = editor.tool.take() else { return };
+        let Some(Tool::Pick { card, param, .. }) = editor.tool.take() else { return };
         let Some((frame, index)) = editor.frame.as_ref().zip(editor.index_of(card)) else { return };
         let (scene, picture) = (frame.scene.clone(), editor.path().to_owned());
         self.spawn("pick the colour", move || {

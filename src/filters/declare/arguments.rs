@@ -1,0 +1,120 @@
+//! The values that are given for a table of parameters.
+
+use std::fmt;
+use std::path::Path;
+
+use super::param::Param;
+use super::value::{FromValue, Value};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+
+/// Each value that it holds is one that its parameter allows.
+#[derive(Clone)]
+pub(crate) struct Arguments {
+    params: &'static [Param],
+    /// One for each parameter.
+    values: Vec<Option<Value>>,
+}
+
+impl Arguments {
+    /// With the values that the window starts from.
+    pub(super) fn starting(params: &'static [Param]) -> Self {
+        let values = params.iter().map(|param| param.parse(param.start?, Path::new("")).ok());
+        Self { params, values: values.collect() }
+    }
+
+    /// From names and values as they are typed. Paths may be relative to `base`.
+    pub(super) fn parse(params: &'static [Param], typed: &[(String, String)], base: &Path) -> Result<Self> {
+        let mut arguments = Self { params, values: vec![None; params.len()] };
+        for (name, text) in typed {
+            let index = arguments.position(name)?;
+            let param = &params[index];
+            if arguments.values[index].is_some() {
+                return Err(Error::usage(format!("{name} is given twice")));
+            }
+            if let Some((other, _)) = arguments.given().find(|(other, _)| clash(param, other)) {
+                return Err(Error::usage(format!("give {} or {name}, not both", other.name)));
+            }
+            arguments.values[index] = Some(param.parse(text, base)?);
+        }
+        Ok(arguments)
+    }
+
+    /// The value of a parameter that is required or has a default.
+    pub fn value<T: FromValue>(&self, param: &Param<T>) -> T {
+        self.optional(param).expect("the parameter is required or has a default")
+    }
+
+    /// The value that was given, or else the default, if there is one.
+    pub fn optional<T: FromValue>(&self, param: &Param<T>) -> Option<T> {
+        T::from_value(self.get(param.name)?)
+    }
+
+    /// Like [`Self::optional`], for code that walks a table and so has only the name.
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let index = self.params.iter().position(|param| param.name == name)?;
+        self.values[index].clone().or_else(|| self.params[index].default_value())
+    }
+
+    /// Sets a value, and clears those that cannot go with it.
+    pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
+        let index = self.position(name)?;
+        let param = &self.params[index];
+        if !param.allows(&value) {
+            return Err(param.refusal(&value.to_string()));
+        }
+        for (other, value) in self.params.iter().zip(&mut self.values) {
+            if clash(param, other) {
+                *value = None;
+            }
+        }
+        self.values[index] = Some(value);
+        Ok(())
+    }
+
+    pub fn clear(&mut self, name: &str) {
+        if let Ok(index) = self.position(name) {
+            self.values[index] = None;
+        }
+    }
+
+    /// The values that were given, without the defaults.
+    pub fn given(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
+        self.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param, value.as_ref()?)))
+    }
+
+    pub(super) fn check_required(&self) -> Result<()> {
+        for (param, value) in self.params.iter().zip(&self.values) {
+            if param.required && value.is_none() {
+                return Err(Error::usage(format!("{} is missing; give {}", param.name, param.accepts())));
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        let names = self.params.iter().map(|param| param.name);
+        let found = names.clone().position(|known| known.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::usage(text::unknown("parameter", name, names)))
+    }
+}
+
+fn clash(a: &Param, b: &Param) -> bool {
+    a.excludes.contains(&b.name) || b.excludes.contains(&a.name)
+}
+
+impl PartialEq for Arguments {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
+}
+
+/// As on the command line: `key=value,key=value`.
+impl fmt::Display for Arguments {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, (param, value)) in self.given().enumerate() {
+            write!(f, "{}{}={value}", if index == 0 { "" } else { "," }, param.name)?;
+        }
+        Ok(())
+    }
+}
