@@ -73,6 +73,13 @@ pub(crate) fn unknown<'a>(what: &str, typed: &str, valid: impl IntoIterator<Item
     }
 }
 
+/// `"a", "b" or "c"`.
+pub(crate) fn alternatives<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut quoted: Vec<String> = names.into_iter().map(|name| format!("\"{name}\"")).collect();
+    let last = quoted.pop().unwrap_or_default();
+    if quoted.is_empty() { last } else { format!("{} or {last}", quoted.join(", ")) }
+}
+
 /// Orders names as people do: `frame2` before `Frame10`.
 pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
     /// A run of digits sorts as a zero, then by its length and digits without leading zeros.

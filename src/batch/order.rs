@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::Deserialize;
-
 use super::template::Template;
 use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::codec::{self, Picture};
 use crate::job::Job;
-use crate::recipe::Recipe;
+use crate::recipe::{OptionValue, Recipe};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Order {
@@ -54,13 +53,16 @@ impl Order {
                 lines.push(format!("{}={value}", param.name));
             }
         }
-        let settings = serde_json::to_value(&self.recipe.output).unwrap_or_default();
-        let set = settings
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null() && **value != false);
-        let mut settings: Vec<_> = set.map(|(key, value)| format!("output {key}={value}")).collect();
+        let mut settings = Vec::new();
+        for (option, value) in self.recipe.output.given() {
+            let value = match value {
+                OptionValue::Switch(on) => on.to_string(),
+                OptionValue::Whole(whole) => whole.to_string(),
+                OptionValue::Number(number) => format!("{number:?}"),
+                OptionValue::Choice(name) => format!("\"{name}\""),
+            };
+            settings.push(format!("output {}={value}", option.key));
+        }
         settings.sort();
         lines.extend(settings);
         lines.extend(self.recipe.input.page.filter(|&page| page > 1).map(|page| format!("page {page}")));
@@ -86,14 +88,30 @@ pub(crate) fn parse_format(typed: &str) -> Result<String> {
 }
 
 /// What to do about a name that a stranger's file holds, or that two inputs want.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Conflict {
     #[default]
     Fail,
     Skip,
     Rename,
     Overwrite,
+}
+
+impl FromStr for Conflict {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        let names = [
+            ("fail", Self::Fail),
+            ("skip", Self::Skip),
+            ("rename", Self::Rename),
+            ("overwrite", Self::Overwrite),
+        ];
+        match names.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed.trim())) {
+            Some(&(_, conflict)) => Ok(conflict),
+            None => Err(Error::usage(format!("must be {}", text::alternatives(names.map(|(name, _)| name))))),
+        }
+    }
 }
 
 /// A pattern for names, in any letter case.
@@ -185,6 +203,34 @@ mod tests {
         assert!(
             ["0/3", "4/3", "1/0", "2", "-1/3", "a/b"].iter().all(|typed| typed.parse::<Shard>().is_err())
         );
+    }
+
+    /// The numbers are from records that version 0.1.0 wrote.
+    #[test]
+    fn fingerprints_are_those_of_the_first_release() {
+        let all = "depth = 8, quality = 7, chroma = 444, compression = 'lzw', tiled = true, pyramid = true, \
+            bigtiff = true, dpi = 600, strip = true";
+        for (steps, output, expected) in [
+            ("", "", 0),
+            ("sharpen:2 invert", "strip = false", 1403738023),
+            ("", "depth = 16", 226804194),
+            ("", "depth = 'float', dpi = 300", 1066070537),
+            ("", "dpi = 0.01", 2171301866),
+            ("", "dpi = 1e7, strip = true", 1108162261),
+            ("", "dpi = 72.5, quality = 85, chroma = 420", 230938105),
+            ("", "compression = 'none'", 545160940),
+            ("", "compression = 'deflate'", 2599989878),
+            ("", "compression = 'zstd'", 2809901166),
+            ("", "compression = 'jpeg'", 3823571590),
+            ("blur:3", all, 705993449),
+        ] {
+            let text = format!("version = 1\noutput = {{ {output} }}");
+            let mut recipe = Recipe::parse(&text, Path::new("")).unwrap();
+            for step in steps.split_whitespace() {
+                recipe.push(parse_step(step, Path::new("")).unwrap()).unwrap();
+            }
+            assert_eq!(Order { recipe, ..Order::default() }.fingerprint(), expected, "{steps} {output}");
+        }
     }
 
     #[test]

@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use crate::backend::{Backends, Caps, Choice};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
-use crate::codec::{Chroma, Compression};
 use crate::colour::Profile;
 use crate::job::Resources;
-use crate::raster::Depth;
-use crate::recipe::{self, Recipe, parse_word};
+use crate::recipe::{self, OUTPUT_OPTIONS, OptionKind, OptionValue, OutputOption, OutputSettings, Recipe};
 use crate::system::Workspace;
 
 /// What to do to each picture.
@@ -30,39 +28,54 @@ pub(super) struct Edit {
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Input")]
     page: Option<usize>,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
-struct Output {
-    /// [default: the input's, or the nearest that the format has]
-    #[arg(long, value_name = "8|16|float", value_parser = parse_word::<Depth>)]
-    depth: Option<Depth>,
-    /// For lossy formats [default: 90]
-    #[arg(long, value_name = "1..100", value_parser = recipe::parse_quality)]
-    quality: Option<u8>,
-    /// JPEG's colour sampling [default: 444 from quality 90 up, else 420]
-    #[arg(long, value_name = "444|420", value_parser = parse_word::<Chroma>)]
-    chroma: Option<Chroma>,
-    /// For TIFF: none, lzw, deflate, zstd or jpeg [default: deflate]
-    #[arg(long, value_name = "SCHEME", value_parser = parse_word::<Compression>)]
-    compression: Option<Compression>,
-    /// Write a TIFF as tiles
-    #[arg(long)]
-    tiled: bool,
-    /// Write a TIFF as tiles, with a pyramid of smaller copies
-    #[arg(long)]
-    pyramid: bool,
-    /// Write BigTIFF even when 4 GiB cannot be passed
-    #[arg(long)]
-    bigtiff: bool,
-    /// The resolution [default: the input's]
-    #[arg(long, value_name = "N", value_parser = recipe::parse_dpi)]
-    dpi: Option<f64>,
-    /// Drop EXIF, XMP and IPTC; the colour profile and resolution stay
-    #[arg(long)]
-    strip: bool,
+/// A flag for each entry of [`OUTPUT_OPTIONS`].
+#[derive(Default)]
+struct OutputFlags {
+    settings: OutputSettings,
+}
+
+impl Args for OutputFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(OUTPUT_OPTIONS.iter().map(output_flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+fn output_flag(option: &'static OutputOption) -> Arg {
+    let flag = Arg::new(option.key).long(option.key).help(option.help).help_heading("Output");
+    match option.value_name {
+        None => flag.action(ArgAction::SetTrue),
+        Some(value_name) => {
+            flag.value_name(value_name).value_parser(|typed: &str| option.kind().parse(typed))
+        }
+    }
+}
+
+impl FromArgMatches for OutputFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Self::default();
+        flags.update_from_arg_matches(matches)?;
+        Ok(flags)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for option in OUTPUT_OPTIONS {
+            let value = match option.kind() {
+                OptionKind::Switch => matches.get_flag(option.key).then_some(OptionValue::Switch(true)),
+                _ => matches.get_one::<OptionValue>(option.key).copied(),
+            };
+            if let Some(value) = value {
+                option.set(&mut self.settings, value);
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Edit {
@@ -74,16 +87,7 @@ impl Edit {
         }
         recipe.input.profile = self.assume_profile.clone().or(recipe.input.profile);
         recipe.input.page = self.page.or(recipe.input.page);
-        let (typed, saved) = (&self.output, &mut recipe.output);
-        saved.depth = typed.depth.or(saved.depth);
-        saved.dpi = typed.dpi.or(saved.dpi);
-        saved.strip |= typed.strip;
-        saved.write.quality = typed.quality.or(saved.write.quality);
-        saved.write.chroma = typed.chroma.or(saved.write.chroma);
-        saved.write.compression = typed.compression.or(saved.write.compression);
-        saved.write.tiled |= typed.tiled;
-        saved.write.pyramid |= typed.pyramid;
-        saved.write.bigtiff |= typed.bigtiff;
+        recipe.output.overlay(&self.output.settings);
         Ok(recipe)
     }
 }

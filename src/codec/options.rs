@@ -1,17 +1,14 @@
-//! What a user may choose about an output's encoding.
+//! The output options that a format's writer reads. Their names and help are in `recipe::output`.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Chroma {
-    #[serde(rename = "444")]
+    /// 4:4:4.
     Full,
-    #[serde(rename = "420")]
+    /// 4:2:0.
     Halved,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Compression {
     None,
     Lzw,
@@ -21,20 +18,13 @@ pub(crate) enum Compression {
 }
 
 /// A format ignores the options that are not its own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct WriteOptions {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub quality: Option<u8>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub chroma: Option<Chroma>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub compression: Option<Compression>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tiled: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pyramid: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub bigtiff: bool,
 }
 

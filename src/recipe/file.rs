@@ -68,8 +68,7 @@ impl Recipe {
         if !self.steps.is_empty() {
             document.insert("step".into(), self.steps.iter().map(write_step).collect::<Vec<_>>().into());
         }
-        let mut output = Table::try_from(&self.output).unwrap_or_default();
-        output.retain(|_, value| *value != Toml::Boolean(false));
+        let output = self.output.to_table();
         if !output.is_empty() {
             document.insert("output".into(), output.into());
         }
@@ -156,7 +155,7 @@ mod tests {
         assert!(shown[6].ends_with("warm.cube") && shown[7] == "profile:to=display-p3");
         let output = recipe.output;
         assert_eq!((output.depth, output.dpi, output.strip), (Some(Depth::U16), Some(300.0), true));
-        let written = toml::to_string(&output.write).unwrap();
+        let written = output.to_table().to_string();
         for line in
             ["quality = 85", "chroma = \"420\"", "compression = \"lzw\"", "tiled = true", "pyramid = true"]
         {

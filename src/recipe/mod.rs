@@ -8,7 +8,9 @@ mod output;
 mod syntax;
 
 pub(crate) use input::InputSettings;
-pub(crate) use output::{OutputSettings, parse_dpi, parse_quality, parse_word};
+pub(crate) use output::{
+    DialogSection, OUTPUT_OPTIONS, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget,
+};
 pub(crate) use syntax::parse_step;
 
 use crate::base::error::{Error, Result};

@@ -15,7 +15,6 @@ use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
 use crate::batch::{self, Batch, Conflict, Glob, News, Order, Planner, Shard, Template};
 use crate::job::Resources;
-use crate::recipe::parse_word;
 use crate::system::interrupt;
 
 #[derive(clap::Args)]
@@ -55,7 +54,7 @@ struct Options {
     #[arg(long, value_name = "TEMPLATE", help_heading = "Batch")]
     name: Option<Template>,
     /// For a name that another file has: fail, skip, rename or overwrite [default: fail]
-    #[arg(long, value_name = "ACTION", value_parser = parse_word::<Conflict>, help_heading = "Batch")]
+    #[arg(long, value_name = "ACTION", help_heading = "Batch")]
     on_conflict: Option<Conflict>,
     /// Write nothing; list what would happen, with conflicts, format limits and the disk space needed
     #[arg(long, help_heading = "Batch")]
