@@ -1,38 +1,29 @@
 //! A folder of pictures through one recipe. The command line and the dialog both come through here.
 //!
-//! A [`Planner`] works out from headers alone what an [`Order`] would do, and writes nothing. The
-//! [`Batch`] that it makes can then be run, and watched from other threads while it runs.
+//! A [`Preflight`] works out from headers alone what some [`BatchOptions`] would do, and writes
+//! nothing. The [`Batch`] that it makes can then be run, and read from other threads while it runs.
 //!
-//! A file is replaced only if the records show that it is an earlier result, untouched since, or if
-//! the order says to overwrite; and never if it is one of the sources.
+//! A file is replaced only if the records show that it is an earlier output, untouched since, or if
+//! the options say to overwrite; and never if it is one of the sources.
 
-// What is asked for.
-mod order;
-mod template;
+mod request;
 
-// What is on the disk.
-mod journal;
 mod records;
-mod scan;
-mod seal;
 
-// What is to be done.
-mod board;
-mod names;
-mod preflight;
+mod plan;
 
-// Doing it.
-mod make;
 mod run;
-mod watch;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use board::{Batch, Item, Status, Totals};
-pub(crate) use order::{Conflict, Glob, Order, Shard, parse_format};
-pub(crate) use preflight::Planner;
-pub(crate) use template::Template;
+pub(crate) use plan::items::{Batch, BatchItem};
+pub(crate) use plan::preflight::Preflight;
+pub(crate) use plan::status::{Status, Totals};
+pub(crate) use request::glob::Glob;
+pub(crate) use request::options::{BatchOptions, Conflict, parse_format};
+pub(crate) use request::shard::Shard;
 #[cfg(any(test, fuzzing))]
-pub(crate) use template::exercise_template;
-pub(crate) use watch::{News, watch};
+pub(crate) use request::template;
+pub(crate) use request::template::Template;
+pub(crate) use run::watch::{WatchEvent, watch};

@@ -1,24 +1,18 @@
 //! The command line: a thin front on jobs, batches and the window.
 
-mod batch;
-mod bench;
-mod demo;
-mod devices;
-mod filters;
-mod generate;
-mod info;
+mod output;
+
 mod options;
-mod print;
-mod progress;
-mod run;
-mod tile_plan;
-mod tracing;
+
+mod commands;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::commands::{batch, bench, demo, devices, filters, generate, info, run};
+use self::output::print;
 use crate::base::error::{Kind, Result, contain_panic};
 use crate::base::text::printable;
 

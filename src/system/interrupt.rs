@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::process::honour_nohup;
 use crate::base::control::Control;
-use crate::system;
 
 /// The exit status of a process that was cancelled.
 pub(crate) const STATUS: u8 = 130;
@@ -25,7 +25,7 @@ pub(crate) fn cancel(control: &Arc<Control>) {
 pub(crate) fn cancel_and_wake(control: &Arc<Control>, wake: impl Fn() + Send + 'static) {
     if LISTENER.lock().replace((control.clone(), Box::new(wake))).is_none() {
         // If this fails, a signal ends the process as a kill would, which loses nothing either.
-        system::honour_nohup(|| drop(ctrlc::set_handler(handle)));
+        honour_nohup(|| drop(ctrlc::set_handler(handle)));
     }
 }
 

@@ -2,25 +2,20 @@
 
 mod desktop;
 mod files;
-pub(crate) mod interrupt;
 mod process;
+mod simd;
 pub(crate) mod small_file;
+
+pub(crate) mod interrupt;
 mod workspace;
 
-pub(crate) use desktop::*;
-pub(crate) use files::*;
-pub(crate) use process::*;
+pub(crate) use desktop::{
+    avoid_full_shader_cache, cache_folder, choose_window_system, has_display, show_folder,
+};
+pub(crate) use files::{
+    change_time, inherit_access, is_out_of_use, mark_in_use, name_file, read_at, start_write_back,
+    sync_folder, sync_tree, unnamed_file, write_at,
+};
+pub(crate) use process::{close_own_console, limit_malloc_retention, return_free_memory, total_memory};
+pub(crate) use simd::vectorised;
 pub(crate) use workspace::Workspace;
-
-/// Compiles a function for each instruction set, and picks one when it is first called. What it
-/// calls must be inlined to share that choice.
-macro_rules! vectorised {
-    ($function:item) => {
-        #[multiversion::multiversion(targets(
-            "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vbmi+bmi1+bmi2+lzcnt+movbe",
-            "x86_64+avx2+bmi1+bmi2+lzcnt+movbe"
-        ))]
-        $function
-    };
-}
-pub(crate) use vectorised;

@@ -10,7 +10,7 @@ pub(crate) fn total_memory() -> usize {
 
 /// Keeps a process that runs for days near the size of what it holds. Left to itself, glibc comes to
 /// keep up to 64 MiB of freed memory for each thread.
-pub(crate) fn hoard_little_memory() {
+pub(crate) fn limit_malloc_retention() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the standard library has no such call")]
     {
@@ -56,7 +56,7 @@ pub(crate) fn close_own_console() {
 
 /// Runs `set_handlers`, but leaves a hang-up ignored if it was before, as it is under `nohup`.
 #[cfg_attr(unix, expect(unsafe_code, reason = "the standard library has no signal calls"))]
-pub(crate) fn honour_nohup(set_handlers: impl FnOnce()) {
+pub(super) fn honour_nohup(set_handlers: impl FnOnce()) {
     #[cfg(unix)]
     {
         const SIGHUP: std::ffi::c_int = 1;

@@ -24,7 +24,7 @@ use crate::system::{self, interrupt};
 
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
-    system::hoard_little_memory();
+    system::limit_malloc_retention();
     let viewport = ViewportBuilder::default()
         .with_title(app::NAME)
         .with_app_id("tilewright")

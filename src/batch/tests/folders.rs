@@ -7,7 +7,8 @@ use std::sync::Arc;
 use crate::backend::Choice;
 use crate::base::control::Control;
 use crate::base::geometry::Size;
-use crate::batch::{Batch, Order, Planner, Status, journal};
+use crate::batch::records::journal;
+use crate::batch::{Batch, BatchOptions, Preflight, Status};
 use crate::codec::{Metadata, WriteOptions};
 use crate::job::Resources;
 use crate::recipe::parse_step;
@@ -16,14 +17,14 @@ use crate::testing::files;
 
 pub struct Folders {
     root: tempfile::TempDir,
-    pub order: Order,
+    pub options: BatchOptions,
 }
 
 impl Folders {
     /// The order inverts. Picture `n` of `names`, from 1, is a flat grey of `10 n`.
     pub fn with(names: &[&str]) -> Self {
-        let mut folders = Self { root: tempfile::tempdir().unwrap(), order: Order::default() };
-        (folders.order.sources, folders.order.folder) = (vec![folders.path("in")], folders.path("out"));
+        let mut folders = Self { root: tempfile::tempdir().unwrap(), options: BatchOptions::default() };
+        (folders.options.sources, folders.options.folder) = (vec![folders.path("in")], folders.path("out"));
         folders.set_steps(&["invert"]);
         fs::create_dir(folders.path("in")).unwrap();
         names.iter().zip(1..).for_each(|(name, number)| folders.paint(&format!("in/{name}"), 10 * number));
@@ -35,7 +36,8 @@ impl Folders {
     }
 
     pub fn set_steps(&mut self, steps: &[&str]) {
-        self.order.recipe.steps = steps.iter().map(|step| parse_step(step, Path::new("")).unwrap()).collect();
+        self.options.recipe.steps =
+            steps.iter().map(|step| parse_step(step, Path::new("")).unwrap()).collect();
     }
 
     pub fn paint(&self, name: &str, grey: u8) {
@@ -49,7 +51,7 @@ impl Folders {
     }
 
     pub fn plan(&self) -> Batch {
-        Planner::default().plan(&Arc::new(self.order.clone()), &Control::new()).unwrap()
+        Preflight::default().plan(&Arc::new(self.options.clone()), &Control::new()).unwrap()
     }
 
     /// Plans and runs, and returns the [`outcome`].

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
-use crate::batch::records::Case;
-use crate::batch::{Conflict, Planner, scan};
+use crate::batch::plan::scan;
+use crate::batch::records::letter_case::LetterCase;
+use crate::batch::{Conflict, Preflight};
 
 #[test]
 fn pictures_are_told_by_name_or_content_and_mirrored() {
@@ -17,19 +18,19 @@ fn pictures_are_told_by_name_or_content_and_mirrored() {
     fs::write(folders.path("in/notes.txt"), "BM is not a bitmap").unwrap();
     fs::write(folders.path("in/empty.jpg"), "").unwrap();
     fs::write(folders.path("in/raw.raf"), "FUJIFILMCCD-RAW 0201").unwrap();
-    folders.order.exclude = vec!["X.*".parse().unwrap()];
+    folders.options.exclude = vec!["X.*".parse().unwrap()];
     let top = "empty.jpg failed, F2.TIF planned, f10.png planned, png.png planned, raw.raf.tif failed, scan.001.png planned";
     assert_eq!(outcome(&folders.plan()), top);
     assert!(!folders.path("out").exists());
-    folders.order.recursive = true;
-    folders.order.include = vec!["*.tif".parse().unwrap(), "sub".parse().unwrap()];
+    folders.options.recursive = true;
+    folders.options.include = vec!["*.tif".parse().unwrap(), "sub".parse().unwrap()];
     assert_eq!(folders.run(), "F2.TIF done, sub/v1.2.bmp done");
 }
 
 #[test]
 fn several_sources_keep_their_folders_names() {
     let mut folders = Folders::with(&["one/a.png", "two/a.png", "b.png"]);
-    folders.order.sources =
+    folders.options.sources =
         ["in/two", "in/b.png", "in/one", "in/b.png", "in/gone.png"].map(|name| folders.path(name)).into();
     assert_eq!(folders.run(), "b.png done, gone.png failed, one/a.png done, two/a.png done");
 }
@@ -40,7 +41,7 @@ fn links_are_followed_once_and_never_in_circles_or_into_the_outputs() {
     let mut folders = Folders::with(&["z/a.png"]);
     folders.paint("elsewhere/b.png", 1);
     folders.paint("neighbour/c.png", 1);
-    folders.order.recursive = true;
+    folders.options.recursive = true;
     for (link, target) in [
         ("in/alias", "z"),
         ("in/z/loop", ".."),
@@ -76,7 +77,7 @@ fn each_policy_for_a_strangers_file() {
     ] {
         let mut folders = Folders::with(&["a.png"]);
         folders.paint("out/a.png", 7);
-        folders.order.on_conflict = policy;
+        folders.options.on_conflict = policy;
         assert_eq!([folders.run(), folders.run()], [first, second]);
         assert_eq!(folders.grey("out/a.png"), grey);
     }
@@ -85,13 +86,13 @@ fn each_policy_for_a_strangers_file() {
 #[test]
 fn an_input_keeps_its_name_against_a_newcomer() {
     let mut folders = Folders::with(&["a.tif"]);
-    (folders.order.format, folders.order.on_conflict) = (Some("bmp".into()), Conflict::Overwrite);
+    (folders.options.format, folders.options.on_conflict) = (Some("bmp".into()), Conflict::Overwrite);
     folders.run();
     folders.paint("in/a.png", 20);
     folders.paint("in/a-2.qoi", 30);
     assert_eq!(outcome(&folders.plan()), "a-2.bmp planned, a.bmp failed, a.bmp unchanged");
     assert!(failure(&folders.plan(), 1).contains("\"a.bmp\" is also the output of a.tif"));
-    folders.order.on_conflict = Conflict::Rename;
+    folders.options.on_conflict = Conflict::Rename;
     assert_eq!(folders.run(), "a-2.bmp done, a-3.bmp done, a.bmp unchanged");
     assert_eq!(["a", "a-2", "a-3"].map(|stem| folders.grey(&format!("out/{stem}.bmp"))), [245, 225, 235]);
 }
@@ -99,23 +100,24 @@ fn an_input_keeps_its_name_against_a_newcomer() {
 #[test]
 fn letter_case_is_a_conflict_only_where_the_disk_ignores_it() {
     let mut folders = Folders::with(&["A.png", "a.tif"]);
-    (folders.order.format, folders.order.on_conflict) = (Some("bmp".into()), Conflict::Overwrite);
-    let (order, control) = (Arc::new(folders.order.clone()), Control::new());
-    let listing = scan::scan(&order, &control).unwrap();
-    let plan =
-        |case| outcome(&Planner::default().plan_listed(&order, &listing, &|_| true, case, &control).unwrap());
-    assert_eq!(plan(Case::Matters), "A.bmp planned, a.bmp planned");
-    assert_eq!(plan(Case::Ignored), "A.bmp planned, a.bmp failed");
+    (folders.options.format, folders.options.on_conflict) = (Some("bmp".into()), Conflict::Overwrite);
+    let (options, control) = (Arc::new(folders.options.clone()), Control::new());
+    let listing = scan::scan(&options, &control).unwrap();
+    let plan = |case| {
+        outcome(&Preflight::default().plan_listed(&options, &listing, &|_| true, case, &control).unwrap())
+    };
+    assert_eq!(plan(LetterCase::Matters), "A.bmp planned, a.bmp planned");
+    assert_eq!(plan(LetterCase::Ignored), "A.bmp planned, a.bmp failed");
     let is_ignored = folders.path("IN").exists();
-    assert_eq!(Case::of_disk(&folders.path("out/new")) == Case::Ignored, is_ignored);
+    assert_eq!(LetterCase::of_disk(&folders.path("out/new")) == LetterCase::Ignored, is_ignored);
 }
 
 #[test]
 fn beside_their_sources_outputs_replace_none_and_are_not_read() {
     let mut folders = Folders::with(&["a.png", "b.png"]);
-    (folders.order.folder, folders.order.on_conflict) = (folders.path("in/../in"), Conflict::Overwrite);
+    (folders.options.folder, folders.options.on_conflict) = (folders.path("in/../in"), Conflict::Overwrite);
     assert_eq!(folders.run(), "a.png failed, b.png failed");
-    folders.order.name = "{stem}-{width}".parse().unwrap();
+    folders.options.name = "{stem}-{width}".parse().unwrap();
     folders.set_steps(&["resize:width=6"]);
     assert_eq!(folders.run(), "a-6.png done, b-6.png done");
     assert_eq!(folders.run(), "a-6.png unchanged, b-6.png unchanged");
@@ -125,8 +127,8 @@ fn beside_their_sources_outputs_replace_none_and_are_not_read() {
 #[test]
 fn deepzoom_tiles_beside_their_source_are_not_read() {
     let mut folders = Folders::with(&["a.png"]);
-    folders.order.folder = folders.path("in");
-    (folders.order.format, folders.order.recursive) = (Some("dzi".into()), true);
+    folders.options.folder = folders.path("in");
+    (folders.options.format, folders.options.recursive) = (Some("dzi".into()), true);
     assert_eq!([folders.run(), folders.run()], ["a.dzi done", "a.dzi unchanged"]);
 }
 
@@ -134,7 +136,7 @@ fn deepzoom_tiles_beside_their_source_are_not_read() {
 #[test]
 fn a_link_to_a_source_is_not_written_through() {
     let mut folders = Folders::with(&["a.png"]);
-    folders.order.on_conflict = Conflict::Overwrite;
+    folders.options.on_conflict = Conflict::Overwrite;
     fs::create_dir(folders.path("out")).unwrap();
     std::os::unix::fs::symlink("../in/a.png", folders.path("out/a.png")).unwrap();
     assert_eq!((folders.run(), folders.grey("in/a.png")), ("a.png failed".into(), 10));
@@ -143,7 +145,7 @@ fn a_link_to_a_source_is_not_written_through() {
 #[test]
 fn numbers_shift_for_a_new_input_but_spare_the_output_of_one_that_is_gone() {
     let mut folders = Folders::with(&["b.png", "c.png"]);
-    folders.order.name = "{n}".parse().unwrap();
+    folders.options.name = "{n}".parse().unwrap();
     folders.run();
     folders.paint("in/a.png", 5);
     assert_eq!(folders.run(), "1.png done, 2.png done, 3.png done");
@@ -170,9 +172,9 @@ fn what_appears_or_is_retouched_after_the_plan_is_kept() {
 fn format_limits_and_disk_space_are_foreseen() {
     let mut folders = Folders::with(&["a.png"]);
     folders.set_steps(&["resize:width=1200000"]);
-    folders.order.format = Some("jpg".into());
+    folders.options.format = Some("jpg".into());
     assert!(failure(&folders.plan(), 0).contains("65,500"));
-    folders.order.format = Some("ppm".into());
+    folders.options.format = Some("ppm".into());
     let batch = folders.plan();
     assert_eq!(batch.needed_bytes / 1_000_000, 1_200_000 * 800_000 * 3 / 1_000_000);
     assert_eq!(batch.warnings.len(), usize::from(batch.free_bytes.unwrap() < batch.needed_bytes));

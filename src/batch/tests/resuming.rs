@@ -5,17 +5,17 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
-use crate::batch::journal::Journal;
-use crate::batch::make::{self};
-use crate::batch::records::MOST_JOURNALS;
-use crate::batch::{Conflict, Planner};
+use crate::batch::records::index::MOST_JOURNALS;
+use crate::batch::records::journal::Journal;
+use crate::batch::run::output;
+use crate::batch::{Conflict, Preflight};
 
 const FIXTURE: &str = include_str!("../../../tests/fixtures/batch-v1.records");
 
 /// Makes the first file, and stops dead after this many of the four steps.
 fn make_until(folders: &Folders, steps: usize) {
-    let (batch, resources, journal) = (folders.plan(), resources(), Journal::new(&folders.order.folder));
-    let written = make::write(&batch, &batch.items[0], &resources).unwrap();
+    let (batch, resources, journal) = (folders.plan(), resources(), Journal::new(&folders.options.folder));
+    let written = output::write(&batch, &batch.items[0], &resources).unwrap();
     if steps > 1 {
         written.announce(&journal).unwrap();
     }
@@ -39,7 +39,7 @@ fn a_stop_between_any_two_steps_is_made_good() {
                 folders.set_steps(&["invert"]);
             } else if case == "renaming" {
                 folders.paint("out/a.png", 1);
-                folders.order.on_conflict = Conflict::Rename;
+                folders.options.on_conflict = Conflict::Rename;
                 (name, files) = ("a-2.png", vec!["a-2.png", "a.png", "b.png"]);
             }
             make_until(&folders, steps);
@@ -83,7 +83,7 @@ fn a_journal_torn_at_any_byte_is_not_damage() {
 #[test]
 fn a_stop_between_deepzooms_folder_and_file_is_made_good() {
     let mut folders = Folders::with(&["a.png", "b.png"]);
-    folders.order.format = Some("dzi".into());
+    folders.options.format = Some("dzi".into());
     fs::create_dir_all(folders.path("out/b_files/0")).unwrap();
     assert_eq!(folders.run(), "a.dzi done, b.dzi failed");
     fs::remove_file(folders.path("out/a.dzi")).unwrap();
@@ -108,7 +108,7 @@ fn only_what_changed_is_done_again() {
     folders.paint("out/d.png", 7);
     assert_eq!(folders.run(), "a.png unchanged, b.png done, c.png done, d.png failed");
     assert!(failure(&folders.plan(), 3).contains("\"d.png\" was changed after the batch wrote it"));
-    folders.order.recipe.output.dpi = Some(300.0);
+    folders.options.recipe.output.dpi = Some(300.0);
     assert_eq!(folders.run(), "a.png done, b.png done, c.png done, d.png failed");
     assert_eq!([folders.grey("out/b.png"), folders.grey("out/d.png")], [156, 7]);
 }
@@ -134,11 +134,11 @@ fn moved_folders_resume_but_another_roll_is_a_conflict() {
     folders.run();
     fs::rename(folders.path("in"), folders.path("roll-1")).unwrap();
     fs::rename(folders.path("out"), folders.path("done")).unwrap();
-    (folders.order.sources, folders.order.folder) = (vec![folders.path("roll-1")], folders.path("done"));
+    (folders.options.sources, folders.options.folder) = (vec![folders.path("roll-1")], folders.path("done"));
     assert_eq!(folders.run(), "a.png unchanged");
 
     folders.paint("roll-2/a.png", 50);
-    folders.order.sources = vec![folders.path("roll-2")];
+    folders.options.sources = vec![folders.path("roll-2")];
     assert_eq!(folders.run(), "a.png failed");
     assert_eq!(folders.grey("done/a.png"), 245);
 }
@@ -172,7 +172,7 @@ fn no_mutation_of_the_records_lets_a_stranger_be_replaced() {
         let noise: Vec<u8> = (0..random.usize(..8)).map(|_| random.u8(..)).collect();
         bytes.splice(at..at + random.usize(..8), noise);
         fs::write(path, bytes).unwrap();
-        match Planner::default().plan(&folders.order.clone().into(), &Control::new()) {
+        match Preflight::default().plan(&folders.options.clone().into(), &Control::new()) {
             Ok(batch) => assert_eq!(outcome(&batch), "a.png failed"),
             Err(error) => assert!(error.cause.contains("newer")),
         }
@@ -182,7 +182,7 @@ fn no_mutation_of_the_records_lets_a_stranger_be_replaced() {
 #[test]
 fn journals_are_merged_but_not_one_in_use() {
     let folders = Folders::with(&["a.png", "b.png"]);
-    let living = Journal::new(&folders.order.folder);
+    let living = Journal::new(&folders.options.folder);
     folders.plan().run_into(&living, &resources()).unwrap();
     let first = folders.journals().remove(0);
     for grey in 0..3 * MOST_JOURNALS as u8 {
@@ -196,7 +196,7 @@ fn journals_are_merged_but_not_one_in_use() {
 #[test]
 fn a_run_whose_output_folder_was_taken_away_keeps_records_in_the_new_one() {
     let folders = Folders::with(&["a.png"]);
-    let living = Journal::new(&folders.order.folder);
+    let living = Journal::new(&folders.options.folder);
     folders.plan().run_into(&living, &resources()).unwrap();
     fs::rename(folders.path("out"), folders.path("delivered")).unwrap();
     folders.plan().run_into(&living, &resources()).unwrap();
@@ -217,10 +217,10 @@ fn version_1_records_are_read_and_later_ones_refused() {
     }
     fs::write(folders.path("out/.tilewright/1.records"), FIXTURE).unwrap();
     folders.set_steps(&["blur:3", "invert"]);
-    folders.order.recipe.output.write.quality = Some(85);
+    folders.options.recipe.output.write.quality = Some(85);
     assert_eq!(folders.run(), "a.pgm unchanged, b-2.pgm unchanged");
 
     fs::write(folders.path("out/.tilewright/2.records"), FIXTURE.replace("version 1", "version 2")).unwrap();
-    let refusal = Planner::default().plan(&folders.order.into(), &Control::new()).err().unwrap();
+    let refusal = Preflight::default().plan(&folders.options.into(), &Control::new()).err().unwrap();
     assert!(refusal.cause.contains("newer Tilewright"));
 }

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::base::error::Kind;
-use crate::batch::run::{runs_alone, slots};
-use crate::batch::watch::{QUIET, Stillness, watch};
-use crate::batch::{Conflict, News, scan};
+use crate::batch::plan::scan;
+use crate::batch::run::scheduler::{runs_alone, slots};
+use crate::batch::run::watch::{QUIET, SettleTracker, watch};
+use crate::batch::{Conflict, WatchEvent};
 
 #[test]
 fn a_file_that_is_cut_or_gone_costs_only_itself() {
@@ -27,7 +28,7 @@ fn a_file_that_is_cut_or_gone_costs_only_itself() {
 #[test]
 fn a_failure_leaves_no_empty_folder_of_its_own_making() {
     let mut folders = Folders::with(&["good/a.png", "new/deep/a.png", "old/a.png"]);
-    folders.order.recursive = true;
+    folders.options.recursive = true;
     fs::create_dir_all(folders.path("out/old")).unwrap();
     // Damage to the pixels shows only once the output has been started.
     for path in ["in/new/deep/a.png", "in/old/a.png"].map(|name| folders.path(name)) {
@@ -64,7 +65,7 @@ fn small_files_share_the_budget_and_huge_ones_run_alone() {
     let mut folders = Folders::with(&["a.png"]);
     let mut is_alone = |width: usize, format: &str| {
         folders.set_steps(&[&format!("resize:width={width}")]);
-        folders.order.format = Some(format.into());
+        folders.options.format = Some(format.into());
         runs_alone(&folders.plan().items[0], 32 << 20)
     };
     assert_eq!([is_alone(4000, "tif"), is_alone(4000, "webp"), is_alone(20_000, "tif")], [false, true, true]);
@@ -75,28 +76,28 @@ fn shards_at_once_do_each_file_once_under_the_names_of_a_whole_run() {
     let names: Vec<String> =
         (0..12).flat_map(|stem| ["png", "tif"].map(|end| format!("{stem}.{end}"))).collect();
     let mut folders = Folders::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
-    (folders.order.format, folders.order.on_conflict) = (Some("bmp".into()), Conflict::Rename);
+    (folders.options.format, folders.options.on_conflict) = (Some("bmp".into()), Conflict::Rename);
     let expected = outcome(&folders.plan()).replace("planned", "unchanged");
     let shards = ["1/3", "2/3", "3/3"].map(|shard| {
-        folders.order.shard = Some(shard.parse().unwrap());
+        folders.options.shard = Some(shard.parse().unwrap());
         folders.plan()
     });
     std::thread::scope(|scope| {
         shards.iter().for_each(|shard| drop(scope.spawn(|| shard.run(&resources()).unwrap())))
     });
     assert_eq!(shards.iter().map(|shard| shard.totals().done).sum::<usize>(), 24);
-    folders.order.shard = None;
+    folders.options.shard = None;
     assert_eq!(folders.run(), expected);
 }
 
 #[test]
 fn a_file_is_whole_once_it_has_stopped_changing() {
     let folders = Folders::with(&["a.png", "b.png"]);
-    let (mut stillness, start) = (Stillness::default(), Instant::now());
+    let (mut tracker, start) = (SettleTracker::default(), Instant::now());
     let mut whole_at = |now| {
-        let listing = scan::scan(&folders.order, &Control::new()).unwrap();
-        stillness.observe(&listing, now);
-        [0, 1].map(|index| stillness.is_whole(&listing[index], now))
+        let listing = scan::scan(&folders.options, &Control::new()).unwrap();
+        tracker.observe(&listing, now);
+        [0, 1].map(|index| tracker.is_whole(&listing[index], now))
     };
     assert_eq!(whole_at(start), [false, false]);
     fs::write(folders.path("in/b.png"), "grown").unwrap();
@@ -109,12 +110,12 @@ fn a_watch_takes_new_files_and_a_cut_one_once_it_is_mended() {
     let folders = Folders::with(&["a.png", "b.png"]);
     let whole = fs::read(folders.path("in/b.png")).unwrap();
     fs::write(folders.path("in/b.png"), &whole[..whole.len() - 20]).unwrap();
-    let (order, resources, (sender, rounds)) =
-        (Arc::new(folders.order.clone()), resources(), mpsc::channel());
+    let (options, resources, (sender, rounds)) =
+        (Arc::new(folders.options.clone()), resources(), mpsc::channel());
     let control = resources.workspace.control.clone();
     let watching = std::thread::spawn(move || {
-        watch(&order, &resources, |news| {
-            if let News::Finished(batch) = news {
+        watch(&options, &resources, |news| {
+            if let WatchEvent::Finished(batch) = news {
                 sender.send(outcome(batch)).unwrap();
             }
         })

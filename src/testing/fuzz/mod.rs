@@ -3,12 +3,12 @@
 //! The fuzzer and the mutation tests share it. A refusal is no finding, but a panic is.
 
 mod steps;
+mod templates;
 #[cfg(test)]
 mod tests;
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::batch::exercise_template;
 use crate::codec::exercise;
 
 /// `parser` is one of the names in `scripts/fuzz`.
@@ -17,7 +17,7 @@ pub(crate) fn exercise(parser: &str, bytes: &[u8]) -> Result<()> {
         "steps" => steps::typed(&text::decode(bytes)),
         "recipes" => steps::recipe(&text::decode(bytes)),
         "cube" => steps::table(&text::decode(bytes)),
-        "templates" => exercise_template(&text::decode(bytes)),
+        "templates" => templates::typed(&text::decode(bytes)),
         "metadata" => exercise::metadata(bytes).and_then(|()| steps::profile(bytes)),
         // Keeps the search from wandering off into other formats.
         format if exercise::parser_of(bytes).as_deref() != Some(format) => {

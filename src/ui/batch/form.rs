@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
-use crate::batch::{Conflict, Glob, Order, Template};
+use crate::batch::{BatchOptions, Conflict, Glob, Template};
 use crate::codec::Format;
 use crate::recipe::Recipe;
 use crate::ui::kit::{Purpose, Wanted, typed_path};
@@ -160,7 +160,7 @@ impl Form {
     }
 
     /// It reads the disk, for the recipe.
-    pub fn order(&self) -> Result<Order> {
+    pub fn order(&self) -> Result<BatchOptions> {
         let mut recipe = match &self.steps {
             Steps::None => Recipe::default(),
             Steps::Editor => self.editor_recipe.clone().unwrap_or_default(),
@@ -171,7 +171,7 @@ impl Form {
         };
         recipe.output.write.quality = self.quality.or(recipe.output.write.quality);
         let globs = self.only.split([',', ';']).map(str::trim).filter(|glob| !glob.is_empty());
-        Ok(Order {
+        Ok(BatchOptions {
             sources: self.sources(),
             recursive: self.recursive,
             include: globs
@@ -182,7 +182,7 @@ impl Form {
             format: self.format.map(|format| format.extensions[0].into()),
             name: self.template().map_err(|error| error.at("names"))?,
             on_conflict: self.on_conflict,
-            ..Order::default()
+            ..BatchOptions::default()
         })
     }
 }

@@ -10,7 +10,7 @@ use egui::{
 use super::thumbnails::Thumbnails;
 use super::work::Work;
 use crate::base::text::{duration, grouped, printable};
-use crate::batch::{Batch, Item, Status};
+use crate::batch::{Batch, BatchItem, Status};
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, elided, icon, icons, note, progress_bar};
 use crate::ui::state::sentence;
@@ -68,8 +68,8 @@ impl List {
         self.only_problems &= problems > 0;
         self.head(ui, &columns, problems);
 
-        let is_problem = |item: &&Item| matches!(item.status(), Status::Failed(_) | Status::Skipped);
-        let chosen: Option<Vec<&Item>> =
+        let is_problem = |item: &&BatchItem| matches!(item.status(), Status::Failed(_) | Status::Skipped);
+        let chosen: Option<Vec<&BatchItem>> =
             self.only_problems.then(|| batch.items.iter().filter(is_problem).collect());
         let count = chosen.as_ref().map_or(batch.items.len(), Vec::len);
         let page = ui.available_height() - ROW_HEIGHT;
@@ -117,7 +117,7 @@ impl List {
         rule(ui, columns, rect.bottom());
     }
 
-    fn row(&self, ui: &mut Ui, columns: &Columns, item: &Item, has_started: bool) {
+    fn row(&self, ui: &mut Ui, columns: &Columns, item: &BatchItem, has_started: bool) {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
         let (palette, state, middle) = (palette(ui), item.state(), rect.center().y);
         self.thumbnail(ui, &item.input, Rect::from_center_size(pos2(columns[0].center(), middle), THUMBNAIL));
@@ -220,7 +220,7 @@ fn rule(ui: &Ui, columns: &Columns, y: f32) {
 /// What stands in place of a list.
 fn vacancy(ui: &mut Ui, work: &Work) {
     let palette = palette(ui);
-    let is_shallow = |batch: &Batch| !batch.order.recursive && batch.order.include.is_empty();
+    let is_shallow = |batch: &Batch| !batch.options.recursive && batch.options.include.is_empty();
     let (symbol, text, colour) = match (&work.problem, &work.batch) {
         (Some(error), _) if error.file.is_some() => (icons::ERROR, format!("{error}."), palette.bad),
         (Some(error), _) => (icons::ERROR, sentence(&error.cause), palette.bad),

@@ -82,7 +82,7 @@ impl BatchDialog {
             let tone = if totals.failed > 0 { Tone::Warning } else { Tone::Done };
             let title = if totals.planned > 0 { "Batch stopped" } else { "Batch finished" };
             session.notices.tell(tone, title, &totals.phrases().join(", ")).folder =
-                Some(batch.order.folder.clone());
+                Some(batch.options.folder.clone());
             // A failure must not go unseen because the window was to close.
             session.is_quitting &= totals.failed == 0 || totals.planned > 0;
         }
@@ -120,7 +120,7 @@ impl BatchDialog {
             Some(action @ (Action::Pause | Action::Resume)) => self.work.set_paused(action == Action::Pause),
             Some(Action::Cancel | Action::StopWatching) => self.work.cancel(),
             Some(Action::ShowFolder) => {
-                self.work.batch.iter().for_each(|batch| session.show_folder(batch.order.folder.clone()))
+                self.work.batch.iter().for_each(|batch| session.show_folder(batch.options.folder.clone()))
             }
             Some(Action::Close) => {
                 self.is_open = false;

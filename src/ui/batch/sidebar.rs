@@ -71,7 +71,7 @@ fn steps(ui: &mut Ui, form: &mut Form, work: &Work, presets: &[PathBuf]) -> Opti
     options.push((None, "A recipe file…".into()));
     let mut chosen = Some(form.steps.clone());
     select(ui, "Steps", &mut chosen, &options);
-    let steps = work.batch.iter().flat_map(|batch| &batch.order.recipe.steps).filter(|step| step.enabled);
+    let steps = work.batch.iter().flat_map(|batch| &batch.options.recipe.steps).filter(|step| step.enabled);
     let labels: Vec<_> = steps.map(|step| step.filter.label).collect();
     if !labels.is_empty() {
         remark(ui, labels.join("  →  "));
@@ -90,7 +90,7 @@ fn destination(ui: &mut Ui, form: &mut Form, work: &Work) -> Option<Errand> {
     let formats: Vec<_> = [(None, "Same as each file")].into_iter().chain(writable).collect();
     select(ui, "Format", &mut form.format, &formats);
     if form.format.is_none_or(|format| format.is_lossy()) {
-        let planned = work.batch.as_ref().map(|batch| batch.order.recipe.output.write.quality_or_default());
+        let planned = work.batch.as_ref().map(|batch| batch.options.recipe.output.write.quality_or_default());
         let mut quality = f64::from(form.quality.or(planned).unwrap_or(90));
         let label = if form.format.is_some() { "Quality" } else { "Quality of JPEG and WebP" };
         if ui.add(Slider::new(label, &mut quality, Number::whole(1.0..=100.0, 90.0))).changed() {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::form::Form;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
-use crate::batch::{self, Batch, News, Planner, Totals};
+use crate::batch::{self, Batch, Preflight, Totals, WatchEvent};
 use crate::job::Resources;
 use crate::system::Workspace;
 use crate::ui::kit::Task;
@@ -33,7 +33,7 @@ pub(super) struct Work {
     pub seconds: f64,
     planning: Option<Planning>,
     running: Option<Running>,
-    planner: Arc<Mutex<Planner>>,
+    planner: Arc<Mutex<Preflight>>,
     watches: bool,
     is_to_start: bool,
 }
@@ -171,10 +171,10 @@ impl Work {
         let resources = Resources::new(session.devices.backends.clone(), session.devices.choice, workspace);
         let task = Task::spawn(&session.ctx, move || match watches {
             false => batch.run(&resources),
-            true => batch::watch(&batch.order, &resources, |news| match news {
-                News::Starting(batch) => drop(sender.send(Ok(batch.clone()))),
-                News::Trouble(error) => drop(sender.send(Err(error.clone()))),
-                News::Finished(_) => {}
+            true => batch::watch(&batch.options, &resources, |news| match news {
+                WatchEvent::Starting(batch) => drop(sender.send(Ok(batch.clone()))),
+                WatchEvent::Unreachable(error) => drop(sender.send(Err(error.clone()))),
+                WatchEvent::Finished(_) => {}
             }),
         });
         session.batch = Some(control.clone());

@@ -1,0 +1,7 @@
+//! What earlier runs made, as the output folder's `.tilewright/` remembers it.
+
+pub(super) mod file_fingerprint;
+pub(super) mod journal;
+pub(super) mod letter_case;
+
+pub(super) mod index;

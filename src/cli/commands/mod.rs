@@ -1,0 +1,11 @@
+//! One module for each command, with its `Arguments` and its `run`.
+
+pub(super) mod batch;
+pub(super) mod bench;
+pub(super) mod devices;
+pub(super) mod filters;
+pub(super) mod generate;
+pub(super) mod info;
+pub(super) mod run;
+
+pub(super) mod demo;

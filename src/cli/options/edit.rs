@@ -1,0 +1,44 @@
+//! The options that say what to do to each picture.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::output_flags::OutputFlags;
+use super::values::parse_count;
+use crate::base::error::Result;
+use crate::colour::Profile;
+use crate::recipe::{self, Recipe};
+
+/// What to do to each picture.
+#[derive(Args)]
+pub(in crate::cli) struct Edit {
+    /// name, name:value or name:key=value,key=value; "tilewright filters" lists them
+    #[arg(value_name = "STEP")]
+    steps: Vec<String>,
+    /// Steps and output settings from a file; typed steps follow its steps, and options win over its settings
+    #[arg(long, value_name = "FILE")]
+    recipe: Option<PathBuf>,
+    /// Read the input as srgb, linear, display-p3, adobe-rgb or an ICC file, whatever it says itself
+    #[arg(long, value_name = "PROFILE", value_parser = |name: &str| Profile::named(name, Path::new("")), help_heading = "Input")]
+    assume_profile: Option<Profile>,
+    /// The page of a multi-page input, from 1
+    #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Input")]
+    page: Option<usize>,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+impl Edit {
+    /// The recipe file with the typed steps and options laid over it, all checked.
+    pub fn recipe(&self) -> Result<Recipe> {
+        let mut recipe = self.recipe.as_deref().map(Recipe::load).transpose()?.unwrap_or_default();
+        for step in &self.steps {
+            recipe.push(recipe::parse_step(step, Path::new(""))?)?;
+        }
+        recipe.input.profile = self.assume_profile.clone().or(recipe.input.profile);
+        recipe.input.page = self.page.or(recipe.input.page);
+        recipe.output.overlay(&self.output.settings);
+        Ok(recipe)
+    }
+}
