@@ -1,12 +1,12 @@
 //! What a format declares about itself, and what its reader and writer must provide.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::append::OutputFile;
-use super::file::InputFile;
-use super::metadata::{Metadata, Part};
+use super::io::input_file::InputFile;
+use super::io::output_file::OutputFile;
+use super::metadata::{Metadata, MetadataPart};
 use super::options::WriteOptions;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{MAX_SIDE, Orientation, Size};
@@ -24,39 +24,46 @@ pub(crate) struct Format {
     pub reads: &'static str,
     /// Whether memory stays within the budget at any size.
     pub streams: bool,
-    pub(super) reader: Option<Reader>,
-    pub(super) writer: Option<Writer>,
+    pub(super) reader: Option<FormatReader>,
+    pub(super) writer: Option<FormatWriter>,
 }
 
-pub(super) struct Reader {
+pub(super) struct FormatReader {
     /// Judges a file by its first bytes.
     pub recognises: fn(&[u8]) -> bool,
     /// Reads the headers of a page, counted from 0.
-    pub open: fn(&InputFile, usize) -> Result<Header>,
+    pub open: fn(&InputFile, usize) -> Result<PictureHeader>,
 }
 
-pub(super) struct Writer {
-    pub limits: fn(&WriteOptions) -> Limits,
+pub(super) struct FormatWriter {
+    pub capabilities: fn(&WriteOptions) -> Capabilities,
     /// The parts of the metadata that the format has a place for.
-    pub keeps: &'static [Part],
+    pub keeps: &'static [MetadataPart],
     /// The most bytes that EXIF or XMP may take.
     pub metadata_room: usize,
-    /// Whether the pixels go in a folder beside the file.
-    pub has_folder: bool,
-    pub start: fn(Request) -> Result<Box<dyn Encoder>>,
+    pub folder: Option<SideFolder>,
+    pub start: fn(WriteRequest) -> Result<Box<dyn Encoder>>,
 }
 
-impl Writer {
+impl FormatWriter {
     pub const fn new(
-        limits: fn(&WriteOptions) -> Limits,
-        start: fn(Request) -> Result<Box<dyn Encoder>>,
+        capabilities: fn(&WriteOptions) -> Capabilities,
+        start: fn(WriteRequest) -> Result<Box<dyn Encoder>>,
     ) -> Self {
-        Self { limits, keeps: &[], metadata_room: usize::MAX, has_folder: false, start }
+        Self { capabilities, keeps: &[], metadata_room: usize::MAX, folder: None, start }
     }
 }
 
+/// A folder beside the file, in which a format keeps its pixels.
+pub(super) struct SideFolder {
+    /// Where it is, given the file's path.
+    pub path: fn(&Path) -> PathBuf,
+    /// An old folder is replaced only if this accepts the name of all that it holds.
+    pub may_hold: fn(&str) -> bool,
+}
+
 /// What a format can store with given options.
-pub(super) struct Limits {
+pub(super) struct Capabilities {
     /// From the lowest up.
     pub depths: &'static [Depth],
     pub grey: bool,
@@ -69,7 +76,7 @@ pub(super) struct Limits {
     pub ratio: f64,
 }
 
-impl Limits {
+impl Capabilities {
     pub const PLAIN: Self = Self {
         depths: &[Depth::U8],
         grey: true,
@@ -82,7 +89,7 @@ impl Limits {
 }
 
 /// What a reader learns without decoding.
-pub(super) struct Header {
+pub(super) struct PictureHeader {
     pub shape: Shape,
     /// Set where the format has an orientation of its own, which overrules EXIF's.
     pub orientation: Option<Orientation>,
@@ -98,7 +105,7 @@ pub(super) struct Header {
 
 pub(super) type Decode = Box<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
 
-impl Header {
+impl PictureHeader {
     pub fn new(shape: Shape, decode: impl Fn(&Workspace) -> Result<Input> + Send + Sync + 'static) -> Self {
         Self {
             shape,
@@ -120,7 +127,7 @@ impl Header {
 }
 
 /// All that a writer is given. The shape and the metadata are ones that it can store.
-pub(super) struct Request<'a> {
+pub(super) struct WriteRequest<'a> {
     pub file: OutputFile,
     /// The name that the output will take.
     pub path: &'a Path,
@@ -148,29 +155,31 @@ impl Format {
 
     /// Whether `quality` applies with the default options.
     pub fn is_lossy(&self) -> bool {
-        self.limits(&WriteOptions::default()).is_ok_and(|limits| limits.lossy)
+        self.capabilities(&WriteOptions::default()).is_ok_and(|capabilities| capabilities.lossy)
     }
 
     /// The depths that it can store, from the lowest up.
     pub fn depths(&self, options: &WriteOptions) -> &'static [Depth] {
-        self.limits(options).map_or(&[], |limits| limits.depths)
+        self.capabilities(options).map_or(&[], |capabilities| capabilities.depths)
     }
 
     /// The layout nearest to the wanted one that it can store, or the limit that the size passes.
     pub fn fit(&self, wanted: Shape, options: &WriteOptions) -> Result<Layout> {
-        let limits = self.limits(options)?;
-        let enough = limits.depths.iter().find(|&&depth| depth >= wanted.layout.depth);
+        let capabilities = self.capabilities(options)?;
+        let enough = capabilities.depths.iter().find(|&&depth| depth >= wanted.layout.depth);
         let layout = Layout {
-            depth: *enough.or(limits.depths.last()).expect("a format has a depth"),
-            colours: if limits.grey { wanted.layout.colours } else { 3 },
-            alpha: wanted.layout.alpha && limits.alpha,
+            depth: *enough.or(capabilities.depths.last()).expect("a format has a depth"),
+            colours: if capabilities.grey { wanted.layout.colours } else { 3 },
+            alpha: wanted.layout.alpha && capabilities.alpha,
         };
-        let (size, largest) = (wanted.size.within_limits()?, limits.largest);
+        let (size, largest) = (wanted.size.within_limits()?, capabilities.largest);
         let limit = if size.width > largest.width || size.height > largest.height {
             let which = if largest.width == largest.height { "a side" } else { "across" };
             format!("{} pixels {which}", grouped(largest.width))
-        } else if (Shape { size, layout }).row_bytes().next_multiple_of(4) * size.height > limits.max_bytes {
-            bytes(limits.max_bytes)
+        } else if (Shape { size, layout }).row_bytes().next_multiple_of(4) * size.height
+            > capabilities.max_bytes
+        {
+            bytes(capabilities.max_bytes)
         } else {
             return Ok(layout);
         };
@@ -185,7 +194,8 @@ impl Format {
         let Some(writer) = &self.writer else { return Vec::new() };
         let mut kept = metadata.clone();
         let mut warnings = kept.keep_only(writer.keeps, writer.metadata_room, self.name);
-        if !(writer.limits)(&WriteOptions::default()).grey && kept.drop_unfit_profile(Layout::RGB8).is_some()
+        if !(writer.capabilities)(&WriteOptions::default()).grey
+            && kept.drop_unfit_profile(Layout::RGB8).is_some()
         {
             warnings.push(format!("{} is always RGB, so the grey profile is dropped", self.name));
         }
@@ -194,17 +204,18 @@ impl Format {
 
     /// Roughly the size of the file, if the picture is a photograph.
     pub fn estimate_bytes(&self, shape: Shape, options: &WriteOptions) -> usize {
-        self.limits(options).map_or(0, |limits| (shape.bytes() as f64 * limits.ratio) as usize + 1024)
+        self.capabilities(options)
+            .map_or(0, |capabilities| (shape.bytes() as f64 * capabilities.ratio) as usize + 1024)
     }
 
-    pub(super) fn writer(&self) -> Result<&Writer> {
+    pub(super) fn writer(&self) -> Result<&FormatWriter> {
         self.writer
             .as_ref()
             .ok_or_else(|| Error::usage(format!("{} files are read but not written", self.name)))
     }
 
-    pub(super) fn limits(&self, options: &WriteOptions) -> Result<Limits> {
-        Ok((self.writer()?.limits)(options))
+    pub(super) fn capabilities(&self, options: &WriteOptions) -> Result<Capabilities> {
+        Ok((self.writer()?.capabilities)(options))
     }
 }
 
@@ -218,28 +229,4 @@ impl fmt::Debug for Format {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name)
     }
-}
-
-#[cfg(not(all(feature = "avif", feature = "heic", feature = "jxl")))]
-pub(super) fn left_out(feature: &str) -> Error {
-    Error::failed(format!(
-        "this build has no decoder for it; build Tilewright with the feature \"{feature}\""
-    ))
-}
-
-/// Refuses to start on what cannot stream and would not fit in the machine's memory.
-pub(super) fn check_room(needed: usize) -> Result<()> {
-    // Asking the system takes longer than decoding a small picture.
-    if needed < 128 << 20 {
-        return Ok(());
-    }
-    let room = crate::system::total_memory() / 4 * 3;
-    if needed <= room {
-        return Ok(());
-    }
-    Err(Error::failed(format!(
-        "this kind of file is held whole, which needs about {} of memory, past this machine's limit of {}",
-        bytes(needed),
-        bytes(room)
-    )))
 }

@@ -4,20 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::append::OutputFile;
-use super::format::{Encoder, Request};
+use super::format::{Encoder, WriteRequest};
+use super::io::output_file::OutputFile;
 use super::metadata::Metadata;
 use super::options::WriteOptions;
-use super::pending::Pending;
-use super::table::output_format;
+use super::registry::output_format;
 use crate::base::error::{Error, InFile, Result, contain_panic};
 use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
+use crate::system::atomic_file::AtomicFile;
 
 /// Dropping it leaves nothing behind.
-pub(crate) struct Output {
+pub(crate) struct PictureOutput {
     encoder: Box<dyn Encoder>,
-    pending: Pending,
+    atomic: AtomicFile,
     path: PathBuf,
     missing_bytes: AtomicUsize,
 }
@@ -30,7 +30,7 @@ pub(crate) fn create(
     options: &WriteOptions,
     overwrite: bool,
     workspace: &Workspace,
-) -> Result<Output> {
+) -> Result<PictureOutput> {
     let start = || {
         let format = output_format(path)?;
         let writer = format.writer()?;
@@ -41,16 +41,20 @@ pub(crate) fn create(
         metadata.drop_unfit_profile(shape.layout);
         metadata.describe(shape.size);
         metadata.keep_only(writer.keeps, writer.metadata_room, format.name);
-        let pending = Pending::new(path, overwrite, writer.has_folder)?;
-        let (file, folder) = (OutputFile(pending.file()), pending.folder());
+        let mut atomic = AtomicFile::new(path, overwrite)?;
+        if let Some(folder) = &writer.folder {
+            atomic.add_folder(&(folder.path)(path), folder.may_hold)?;
+        }
+        let (file, folder) = (OutputFile(atomic.file()), atomic.folder());
         let folder = folder.as_deref();
-        let encoder = (writer.start)(Request { file, path, folder, shape, metadata, options, workspace })?;
-        Ok(Output { encoder, pending, path: path.to_owned(), missing_bytes: shape.bytes().into() })
+        let encoder =
+            (writer.start)(WriteRequest { file, path, folder, shape, metadata, options, workspace })?;
+        Ok(PictureOutput { encoder, atomic, path: path.to_owned(), missing_bytes: shape.bytes().into() })
     };
     contain_panic(start).in_file(path)
 }
 
-impl Sink for Output {
+impl Sink for PictureOutput {
     fn row_multiple(&self) -> usize {
         self.encoder.row_multiple()
     }
@@ -62,32 +66,32 @@ impl Sink for Output {
     }
 }
 
-impl Output {
+impl PictureOutput {
     /// Completes the file and waits until it is on the disk, still without its name.
     pub fn finish(self) -> Result<Finished> {
-        let Self { encoder, pending, path, missing_bytes } = self;
+        let Self { encoder, atomic, path, missing_bytes } = self;
         if missing_bytes.into_inner() != 0 {
             return Err(Error::failed("an internal fault left rows unwritten").in_file(&path));
         }
-        contain_panic(|| encoder.finish()).and_then(|()| pending.sync()).in_file(&path)?;
-        Ok(Finished { pending, path })
+        contain_panic(|| encoder.finish()).and_then(|()| atomic.sync()).in_file(&path)?;
+        Ok(Finished { atomic, path })
     }
 }
 
 /// Dropping it leaves nothing behind.
 pub(crate) struct Finished {
-    pending: Pending,
+    atomic: AtomicFile,
     path: PathBuf,
 }
 
 impl Finished {
     /// The file as it will be under its name, to be read or measured.
     pub fn file(&self) -> std::sync::Arc<std::fs::File> {
-        self.pending.file()
+        self.atomic.file()
     }
 
     /// Gives the file its name, in one step.
     pub fn commit(self) -> Result<()> {
-        self.pending.commit().in_file(&self.path)
+        self.atomic.commit().in_file(&self.path)
     }
 }

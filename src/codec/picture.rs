@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{Bytes, InputFile};
 use super::format::{Decode, Format};
+use super::formats::camera_raw;
+use super::io::bytes::Bytes;
+use super::io::input_file::InputFile;
 use super::metadata::Metadata;
-use super::raw;
-use super::table::FORMATS;
+use super::registry::recognise;
 use crate::base::error::{Error, InFile, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
 use crate::raster::{Input, RowReader, Shape, Source};
@@ -28,7 +29,7 @@ pub(crate) struct Picture {
     /// How the file is encoded, as names and values for people to read.
     pub details: Vec<(&'static str, String)>,
     pub warnings: Vec<String>,
-    origin: Arc<Origin>,
+    origin: Arc<OpenFile>,
     levels: Vec<(Size, Arc<dyn Source>)>,
     decode: Decode,
 }
@@ -40,7 +41,7 @@ pub(crate) fn open(path: &Path, page: Option<usize>) -> Result<Picture> {
 
 /// Whether a file's content is a picture, be it a camera raw one that cannot be read.
 pub(crate) fn is_picture(path: &Path) -> bool {
-    open(path, None).err().is_none_or(|error| error.cause == raw::refusal().cause)
+    open(path, None).err().is_none_or(|error| error.cause == camera_raw::refusal().cause)
 }
 
 fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
@@ -48,14 +49,12 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
     let head = file.bytes_at(0, file.length().min(64))?;
     if head.is_empty() {
         return Err(Error::failed("the file is empty"));
-    } else if raw::recognises(&head, path) {
-        return Err(raw::refusal());
+    } else if camera_raw::recognises(&head, path) {
+        return Err(camera_raw::refusal());
     }
-    let (format, reader) = FORMATS
-        .iter()
-        .filter_map(|format| Some((*format, format.reader.as_ref()?)))
-        .find(|(_, reader)| (reader.recognises)(&head))
-        .ok_or_else(|| Error::failed("this is not a picture in any format that Tilewright reads"))?;
+    let Some(format @ Format { reader: Some(reader), .. }) = recognise(&head) else {
+        return Err(Error::failed("this is not a picture in any format that Tilewright reads"));
+    };
 
     let mut header = (reader.open)(&file, page.unwrap_or(1).saturating_sub(1))?;
     header.shape.size.within_limits()?;
@@ -80,7 +79,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         streams: format.streams && !header.held_whole,
         details: header.details,
         warnings: header.warnings,
-        origin: Arc::new(Origin { file, path: path.to_owned() }),
+        origin: Arc::new(OpenFile { file, path: path.to_owned() }),
         levels: header.levels,
         decode: header.decode,
     })
@@ -118,12 +117,12 @@ impl Picture {
     }
 }
 
-struct Origin {
+struct OpenFile {
     file: InputFile,
     path: PathBuf,
 }
 
-impl Origin {
+impl OpenFile {
     /// Contains a decoder's panics, names the file, and does not call it damaged if it only changed.
     fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         contain_panic(work).map_err(|error| {
@@ -135,7 +134,7 @@ impl Origin {
 
 struct Guarded<T> {
     inner: T,
-    origin: Arc<Origin>,
+    origin: Arc<OpenFile>,
 }
 
 impl Source for Guarded<Arc<dyn Source>> {

@@ -6,6 +6,7 @@ mod process;
 mod simd;
 pub(crate) mod small_file;
 
+pub(crate) mod atomic_file;
 pub(crate) mod interrupt;
 mod workspace;
 

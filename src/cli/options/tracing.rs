@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, InFile, Result};
 use crate::base::trace::Trace;
-use crate::codec::Pending;
+use crate::system::atomic_file::AtomicFile;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine")]
@@ -46,7 +46,7 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     if path.exists() && !path.is_file() {
         return Ok(std::fs::write(path, bytes)?);
     }
-    let pending = Pending::new(path, true, false)?;
+    let pending = AtomicFile::new(path, true)?;
     pending.file().write_all(bytes)?;
     pending.sync()?;
     pending.commit()

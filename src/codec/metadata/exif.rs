@@ -2,10 +2,10 @@
 //!
 //! The thumbnail, and the tags that describe how the old file stored its pixels, are left behind.
 
+use super::ifd::{Directory, Ifd, Packer, TagValue, TiffStructure, tag};
 use crate::base::geometry::Size;
-use crate::codec::file::{Bytes, Order};
-use crate::codec::ifd::{Directory, Ifd, Packer, Structure, Value, tag};
-use crate::codec::samples::reorder;
+use crate::codec::io::bytes::{ByteOrder, Bytes};
+use crate::codec::samples::encoding::reorder;
 
 /// The tags of the main directory that stay true of an edited picture: names, dates, ratings and the like.
 const DESCRIPTIVE: &[u16] = &[
@@ -16,16 +16,16 @@ const DESCRIPTIVE: &[u16] = &[
 const STRUCTURAL: &[&[u8]] = &[b"ImageJ=", b"<?xml", b"<OME", b"{\"shape\"", b"shape=(", b"Aperio "];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::codec) struct Exif {
+pub struct Exif {
     /// Kept, because maker notes and comments depend on it.
-    order: Order,
+    order: ByteOrder,
     main: Directory,
 }
 
 impl Exif {
     /// Reads a block, with or without JPEG's prefix, and returns its resolution too.
     pub fn parse(block: &[u8]) -> Option<(Self, Option<[f64; 2]>)> {
-        let structure = Structure::new(block.strip_prefix(b"Exif\0\0").unwrap_or(block)).ok()?;
+        let structure = TiffStructure::new(block.strip_prefix(b"Exif\0\0").unwrap_or(block)).ok()?;
         let main = structure.directory(structure.first).ok()?;
         Some((Self::from_directory(&main).unwrap_or_default(), resolution(&main)))
     }
@@ -33,7 +33,7 @@ impl Exif {
     /// Gathers the EXIF among the tags of a main directory, if there is any.
     pub fn from_directory<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<Self> {
         let mut main = ifd.load(|tag| DESCRIPTIVE.contains(&tag));
-        let structural = |text: &Value| STRUCTURAL.iter().any(|start| text.bytes.starts_with(start));
+        let structural = |text: &TagValue| STRUCTURAL.iter().any(|start| text.bytes.starts_with(start));
         main.values.retain(|&tag, value| tag != tag::DESCRIPTION || !structural(value));
         let plain = |tag| {
             !matches!(tag, tag::EXIF | tag::GPS | tag::INTEROPERABILITY | tag::COMPRESSED_BITS_PER_PIXEL)
@@ -94,9 +94,9 @@ impl Exif {
     /// Adds the tags that the standard requires with JPEG, which a TIFF's EXIF lacks.
     pub fn complete_for_jpeg(&mut self, size: Size) {
         if let Some(photo) = self.photo() {
-            photo.values.entry(tag::COMPONENTS_CONFIGURATION).or_insert(Value::opaque(&[1, 2, 3, 0]));
-            photo.set(tag::PIXEL_WIDTH, Value::long(size.width));
-            photo.set(tag::PIXEL_HEIGHT, Value::long(size.height));
+            photo.values.entry(tag::COMPONENTS_CONFIGURATION).or_insert(TagValue::opaque(&[1, 2, 3, 0]));
+            photo.set(tag::PIXEL_WIDTH, TagValue::long(size.width));
+            photo.set(tag::PIXEL_HEIGHT, TagValue::long(size.height));
         }
     }
 
@@ -122,14 +122,14 @@ impl Exif {
 
     pub(super) fn take_orientation(&mut self) -> u16 {
         let orientation = self.main.reals(tag::ORIENTATION).first().map_or(1, |&value| value as u16);
-        self.main.correct(tag::ORIENTATION, Value::shorts(&[1]));
+        self.main.correct(tag::ORIENTATION, TagValue::shorts(&[1]));
         orientation
     }
 
     pub(super) fn set_size(&mut self, size: Size) {
         if let Some(photo) = self.photo() {
-            photo.correct(tag::PIXEL_WIDTH, Value::long(size.width));
-            photo.correct(tag::PIXEL_HEIGHT, Value::long(size.height));
+            photo.correct(tag::PIXEL_WIDTH, TagValue::long(size.width));
+            photo.correct(tag::PIXEL_HEIGHT, TagValue::long(size.height));
         }
     }
 
@@ -141,7 +141,7 @@ impl Exif {
 
     pub(super) fn set_colour_space(&mut self, srgb: bool) {
         if let Some(photo) = self.photo() {
-            photo.correct(tag::COLOUR_SPACE, Value::shorts(&[if srgb { 1 } else { 0xffff }]));
+            photo.correct(tag::COLOUR_SPACE, TagValue::shorts(&[if srgb { 1 } else { 0xffff }]));
             // Cameras use the interoperability index to say sRGB or Adobe RGB.
             photo.children.clear();
         }
@@ -162,7 +162,7 @@ pub(super) fn plausible(dpi: [f64; 2]) -> Option<[f64; 2]> {
 }
 
 /// The resolution in a TIFF or EXIF directory, in pixels to the inch.
-pub(in crate::codec) fn resolution<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<[f64; 2]> {
+pub fn resolution<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<[f64; 2]> {
     let to_inches = match ifd.integer(tag::RESOLUTION_UNIT, 2).ok()? {
         2 => 1.0,
         3 => 2.54,
@@ -174,9 +174,9 @@ pub(in crate::codec) fn resolution<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<[f
 }
 
 /// TIFF requires the tags, so an unknown resolution is written as square pixels without a unit.
-pub(in crate::codec) fn set_resolution(directory: &mut Directory, dpi: Option<[f64; 2]>) {
+pub fn set_resolution(directory: &mut Directory, dpi: Option<[f64; 2]>) {
     let [across, down] = dpi.unwrap_or([1.0; 2]);
-    directory.set(tag::X_RESOLUTION, Value::rationals(&[across]));
-    directory.set(tag::Y_RESOLUTION, Value::rationals(&[down]));
+    directory.set(tag::X_RESOLUTION, TagValue::rationals(&[across]));
+    directory.set(tag::Y_RESOLUTION, TagValue::rationals(&[down]));
     directory.set_short(tag::RESOLUTION_UNIT, if dpi.is_some() { 2 } else { 1 });
 }

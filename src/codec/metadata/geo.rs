@@ -1,8 +1,8 @@
 //! GeoTIFF tags, which tie pixels to places and so must move with them.
 
+use super::ifd::{Directory, Ifd, TagValue, tag};
 use crate::base::geometry::Affine;
-use crate::codec::file::Bytes;
-use crate::codec::ifd::{Directory, Ifd, Value, tag};
+use crate::codec::io::bytes::Bytes;
 
 const PLACEMENT: [u16; 3] = [tag::PIXEL_SCALE, tag::TIE_POINTS, tag::TRANSFORMATION];
 const MEANING: [u16; 6] = [
@@ -15,7 +15,7 @@ const MEANING: [u16; 6] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::codec) struct Geo {
+pub struct Geo {
     pub tags: Directory,
 }
 
@@ -57,7 +57,7 @@ impl Geo {
                     let (x, y, determinant) = (tie[0] - c, tie[1] - f, a * e - b * d);
                     (tie[0], tie[1]) = ((e * x - b * y) / determinant, (a * y - d * x) / determinant);
                 }
-                self.tags.correct(tag::TIE_POINTS, Value::doubles(&ties));
+                self.tags.correct(tag::TIE_POINTS, TagValue::doubles(&ties));
             }
         }
     }
@@ -72,7 +72,7 @@ impl Geo {
             ) => {
                 (*row, *column) = ((*row - top) / down, (*column - left) / across);
                 (*rows, *columns) = (*rows / down, *columns / across);
-                self.tags.set(tag::CAMERA_MODEL_COEFFICIENTS, Value::doubles(&camera));
+                self.tags.set(tag::CAMERA_MODEL_COEFFICIENTS, TagValue::doubles(&camera));
             }
             _ => drop(self.tags.values.remove(&tag::CAMERA_MODEL_COEFFICIENTS)),
         }
@@ -83,12 +83,12 @@ impl Geo {
         let Affine { x: [a, b, east], y: [d, e, north] } = to_model;
         self.tags.values.retain(|tag, _| !PLACEMENT.contains(tag));
         if b == 0.0 && d == 0.0 && a > 0.0 && e < 0.0 {
-            self.tags.set(tag::PIXEL_SCALE, Value::doubles(&[a, -e, upward]));
-            self.tags.set(tag::TIE_POINTS, Value::doubles(&[0.0, 0.0, 0.0, east, north, height]));
+            self.tags.set(tag::PIXEL_SCALE, TagValue::doubles(&[a, -e, upward]));
+            self.tags.set(tag::TIE_POINTS, TagValue::doubles(&[0.0, 0.0, 0.0, east, north, height]));
         } else {
             let matrix =
                 [[a, b, 0.0, east], [d, e, 0.0, north], [0.0, 0.0, upward, height], [0.0, 0.0, 0.0, 1.0]];
-            self.tags.set(tag::TRANSFORMATION, Value::doubles(matrix.as_flattened()));
+            self.tags.set(tag::TRANSFORMATION, TagValue::doubles(matrix.as_flattened()));
         }
     }
 }
@@ -104,9 +104,9 @@ mod tests {
 
     fn map(raster_type: u16) -> Geo {
         let mut tags = Directory::default();
-        tags.set(tag::PIXEL_SCALE, Value::doubles(&[2.0, 2.0, 0.0]));
-        tags.set(tag::TIE_POINTS, Value::doubles(&[0.0, 0.0, 0.0, 1000.0, 5000.0, 0.0]));
-        tags.set(tag::GEO_KEYS, Value::shorts(&[1, 1, 0, 1, 1025, 0, 1, raster_type]));
+        tags.set(tag::PIXEL_SCALE, TagValue::doubles(&[2.0, 2.0, 0.0]));
+        tags.set(tag::TIE_POINTS, TagValue::doubles(&[0.0, 0.0, 0.0, 1000.0, 5000.0, 0.0]));
+        tags.set(tag::GEO_KEYS, TagValue::shorts(&[1, 1, 0, 1, 1025, 0, 1, raster_type]));
         Geo { tags }
     }
 
@@ -134,7 +134,7 @@ mod tests {
         let mut geo = map(1);
         geo.tags.set(
             tag::CAMERA_MODEL_COEFFICIENTS,
-            Value::doubles(&[0.0, 0.0, 100.5, 200.5, 1.0, 2.0, 3.0, 80.0, 60.0]),
+            TagValue::doubles(&[0.0, 0.0, 100.5, 200.5, 1.0, 2.0, 3.0, 80.0, 60.0]),
         );
         geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
         assert_eq!(

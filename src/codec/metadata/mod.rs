@@ -1,20 +1,22 @@
 //! What travels with a picture from one format to another, kept true to the pixels it now describes.
 
-mod exif;
-mod geo;
-pub(super) mod photoshop;
-pub(super) mod profile;
+pub mod ifd;
+pub mod photoshop;
+pub mod profile;
 mod xmp;
 
-pub(super) use exif::{Exif, resolution, set_resolution};
-pub(super) use geo::Geo;
+mod exif;
+mod geo;
+
+pub use exif::{Exif, resolution, set_resolution};
+pub use geo::Geo;
 use xmp::Xmp;
 
 use crate::base::geometry::{Affine, Size};
 use crate::raster::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub enum MetadataPart {
     Profile,
     Resolution,
     Exif,
@@ -23,7 +25,7 @@ pub(super) enum Part {
     Geo,
 }
 
-impl Part {
+impl MetadataPart {
     pub const ALL: &[Self] = &[Self::Profile, Self::Resolution, Self::Exif, Self::Xmp, Self::Iptc, Self::Geo];
 
     pub fn name(self) -> &'static str {
@@ -43,11 +45,11 @@ pub(crate) struct Metadata {
     pub icc: Option<Vec<u8>>,
     /// Pixels to the inch, across and down.
     pub dpi: Option<[f64; 2]>,
-    pub(super) exif: Option<Exif>,
-    pub(super) xmp: Option<Xmp>,
+    pub exif: Option<Exif>,
+    pub xmp: Option<Xmp>,
     /// Bare IIM records.
-    pub(super) iptc: Option<Vec<u8>>,
-    pub(super) geo: Option<Geo>,
+    pub iptc: Option<Vec<u8>>,
+    pub geo: Option<Geo>,
 }
 
 impl Metadata {
@@ -80,7 +82,7 @@ impl Metadata {
     /// The names of the parts that are present, other than the profile and the resolution.
     pub fn contents(&self) -> Vec<&'static str> {
         let mut names: Vec<_> =
-            Part::ALL[2..].iter().filter(|part| self.has(**part)).map(|part| part.name()).collect();
+            MetadataPart::ALL[2..].iter().filter(|part| self.has(**part)).map(|part| part.name()).collect();
         if self.exif.as_ref().is_some_and(Exif::has_gps) {
             names.insert(1, "GPS");
         }
@@ -88,62 +90,65 @@ impl Metadata {
     }
 
     /// Takes an EXIF block, and its resolution if there is none yet.
-    pub(super) fn set_exif(&mut self, block: &[u8]) {
+    pub fn set_exif(&mut self, block: &[u8]) {
         if let Some((exif, dpi)) = Exif::parse(block) {
             (self.exif, self.dpi) = (Some(exif), self.dpi.or(dpi));
         }
     }
 
-    pub(super) fn set_xmp(&mut self, packet: &[u8]) {
+    pub fn set_xmp(&mut self, packet: &[u8]) {
         self.xmp = Xmp::new(packet);
     }
 
     /// Sets the resolution, unless it is nonsense.
-    pub(super) fn set_dpi(&mut self, dpi: [f64; 2]) {
+    pub fn set_dpi(&mut self, dpi: [f64; 2]) {
         self.dpi = exif::plausible(dpi).or(self.dpi);
     }
 
     /// Sets the resolution from the whole pixels to the metre of PNG and BMP.
-    pub(super) fn set_per_metre(&mut self, counts: [usize; 2]) {
+    pub fn set_per_metre(&mut self, counts: [usize; 2]) {
         self.set_dpi(counts.map(|count| {
             let dpi = count as f64 * 0.0254;
             if (dpi - dpi.round()).abs() < 0.0254 { dpi.round() } else { dpi }
         }));
     }
 
-    pub(super) fn per_metre(&self) -> Option<[u32; 2]> {
+    pub fn per_metre(&self) -> Option<[u32; 2]> {
         self.dpi.map(|dpi| dpi.map(|each| ((each / 0.0254).round() as u32).clamp(1, i32::MAX as u32)))
     }
 
     /// Returns EXIF's orientation, and resets it there and in XMP.
-    pub(super) fn take_orientation(&mut self) -> u16 {
+    pub fn take_orientation(&mut self) -> u16 {
         self.xmp.iter_mut().for_each(Xmp::reset_orientation);
         self.exif.as_mut().map_or(1, Exif::take_orientation)
     }
 
     /// Corrects the sizes and the resolution that EXIF and XMP repeat.
-    pub(super) fn describe(&mut self, size: Size) {
+    pub fn describe(&mut self, size: Size) {
         self.exif.iter_mut().for_each(|exif| exif.set_size(size));
         self.xmp.iter_mut().for_each(|xmp| xmp.describe(size, self.dpi));
     }
 
     /// Supplies the profile that EXIF names, if there is none.
-    pub(super) fn imply_profile(&mut self) {
+    pub fn imply_profile(&mut self) {
         if self.icc.is_none() && self.exif.as_ref().is_some_and(Exif::says_adobe_rgb) {
             self.icc = moxcms::ColorProfile::new_adobe_rgb().encode().ok();
         }
     }
 
     /// Drops a profile that is not one for this layout, and returns a warning if so.
-    pub(super) fn drop_unfit_profile(&mut self, layout: Layout) -> Option<String> {
+    pub fn drop_unfit_profile(&mut self, layout: Layout) -> Option<String> {
         self.icc.take_if(|icc| profile::colours(icc) != Some(layout.colours))?;
         Some("its colour profile is damaged or is for another kind of picture, and is ignored".into())
     }
 
     /// Drops what a format cannot hold, and returns warnings that say so.
-    pub(super) fn keep_only(&mut self, kept: &[Part], room: usize, format: &str) -> Vec<String> {
-        let lost: Vec<Part> =
-            Part::ALL.iter().copied().filter(|part| self.has(*part) && !kept.contains(part)).collect();
+    pub fn keep_only(&mut self, kept: &[MetadataPart], room: usize, format: &str) -> Vec<String> {
+        let lost: Vec<MetadataPart> = MetadataPart::ALL
+            .iter()
+            .copied()
+            .filter(|part| self.has(*part) && !kept.contains(part))
+            .collect();
         lost.iter().for_each(|part| self.remove(*part));
         let mut warnings = Vec::new();
         if !lost.is_empty() {
@@ -169,25 +174,25 @@ impl Metadata {
         warnings
     }
 
-    fn has(&self, part: Part) -> bool {
+    fn has(&self, part: MetadataPart) -> bool {
         match part {
-            Part::Profile => self.icc.is_some(),
-            Part::Resolution => self.dpi.is_some(),
-            Part::Exif => self.exif.is_some(),
-            Part::Xmp => self.xmp.is_some(),
-            Part::Iptc => self.iptc.is_some(),
-            Part::Geo => self.geo.is_some(),
+            MetadataPart::Profile => self.icc.is_some(),
+            MetadataPart::Resolution => self.dpi.is_some(),
+            MetadataPart::Exif => self.exif.is_some(),
+            MetadataPart::Xmp => self.xmp.is_some(),
+            MetadataPart::Iptc => self.iptc.is_some(),
+            MetadataPart::Geo => self.geo.is_some(),
         }
     }
 
-    fn remove(&mut self, part: Part) {
+    fn remove(&mut self, part: MetadataPart) {
         match part {
-            Part::Profile => self.icc = None,
-            Part::Resolution => self.dpi = None,
-            Part::Exif => self.exif = None,
-            Part::Xmp => self.xmp = None,
-            Part::Iptc => self.iptc = None,
-            Part::Geo => self.geo = None,
+            MetadataPart::Profile => self.icc = None,
+            MetadataPart::Resolution => self.dpi = None,
+            MetadataPart::Exif => self.exif = None,
+            MetadataPart::Xmp => self.xmp = None,
+            MetadataPart::Iptc => self.iptc = None,
+            MetadataPart::Geo => self.geo = None,
         }
     }
 }

@@ -19,10 +19,10 @@ const LEFT_BEHIND: &[(&str, &str)] = &[
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::codec) struct Xmp(String);
+pub struct Xmp(String);
 
 /// Where a property lies in the text: all of it, and its value.
-struct Found {
+struct Property {
     whole: Range<usize>,
     value: Range<usize>,
 }
@@ -80,7 +80,7 @@ impl Xmp {
         self.replace(namespace, name, |found| found.whole, "");
     }
 
-    fn replace(&mut self, namespace: &str, name: &str, part: fn(Found) -> Range<usize>, with: &str) {
+    fn replace(&mut self, namespace: &str, name: &str, part: fn(Property) -> Range<usize>, with: &str) {
         let Some(prefix) = self.prefix(namespace) else { return };
         let name = format!("{prefix}:{name}");
         // A property stands once in a sound packet. The bound keeps an unsound one from taking long.
@@ -104,19 +104,19 @@ impl Xmp {
     }
 
     /// The element or attribute whose name starts at `at`, if one does.
-    fn property_at(&self, at: usize, name: &str) -> Option<Found> {
+    fn property_at(&self, at: usize, name: &str) -> Option<Property> {
         let (before, after) = (self.0.get(..at)?, self.0.get(at..)?.strip_prefix(name)?);
         let position = |rest: &str| self.0.len() - rest.len();
         if before.ends_with('<') && after.starts_with(|next: char| next == '>' || next.is_whitespace()) {
             let (attributes, inside) = after.split_once('>')?;
             let closing = format!("</{name}>");
             let end = position(inside) + inside.find(&closing).filter(|_| !attributes.ends_with('/'))?;
-            Some(Found { whole: at - 1..end + closing.len(), value: position(inside)..end })
+            Some(Property { whole: at - 1..end + closing.len(), value: position(inside)..end })
         } else if before.ends_with(char::is_whitespace) {
             let quoted = after.trim_start().strip_prefix('=')?.trim_start();
             let inside = quoted.strip_prefix(['"', '\''])?;
             let end = position(inside) + inside.find(&quoted[..1])?;
-            Some(Found { whole: at..end + 1, value: position(inside)..end })
+            Some(Property { whole: at..end + 1, value: position(inside)..end })
         } else {
             None
         }

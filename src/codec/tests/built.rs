@@ -1,21 +1,21 @@
 //! Rarer kinds of file, put together byte by byte from their specifications.
 
 use super::support::*;
-use crate::codec::file::Order;
-use crate::codec::ifd::{Directory, Packer, Value, tag};
+use crate::codec::io::bytes::ByteOrder;
+use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 use crate::codec::open;
 use crate::raster::{Depth, Layout};
 use crate::system::Workspace;
 
 /// A file, and the samples that it must decode to.
-pub struct Case {
+pub struct BuiltFile {
     pub name: &'static str,
     pub file: Vec<u8>,
     pub expected: Vec<u8>,
 }
 
-fn case(name: &'static str, file: Vec<u8>, expected: &[u8]) -> Case {
-    Case { name, file, expected: expected.to_vec() }
+fn case(name: &'static str, file: Vec<u8>, expected: &[u8]) -> BuiltFile {
+    BuiltFile { name, file, expected: expected.to_vec() }
 }
 
 /// A TIFF two pixels wide, of one strip, with 8-bit samples unless `tags` say otherwise.
@@ -30,13 +30,13 @@ pub fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
         (tag::STRIP_BYTE_COUNTS, length),
     ];
     usual.into_iter().for_each(|(tag, number)| directory.set_short(tag, number));
-    tags.iter().for_each(|(tag, numbers)| directory.set(*tag, Value::shorts(numbers)));
-    let mut packer = Packer::new(Order::Big, false, 8 + strip.len());
+    tags.iter().for_each(|(tag, numbers)| directory.set(*tag, TagValue::shorts(numbers)));
+    let mut packer = Packer::new(ByteOrder::Big, false, 8 + strip.len());
     let first = packer.push(&directory);
     [packer.header(first), strip.to_vec(), packer.into_bytes()].concat()
 }
 
-fn tiffs() -> Vec<Case> {
+fn tiffs() -> Vec<BuiltFile> {
     use tag::{
         BITS_PER_SAMPLE as BITS, EXTRA_SAMPLES as EXTRA, PHOTOMETRIC as KIND, SAMPLES_PER_PIXEL as SAMPLES,
     };
@@ -110,7 +110,7 @@ pub fn png(size: [u32; 2], form: [u8; 5], chunks: &[(&[u8; 4], &[u8])], rows: &[
 pub const GIF: &[u8] =
     b"GIF89a\x02\0\x01\0\x80\0\0\x01\x02\x03\x04\x05\x06,\0\0\0\0\x02\0\x01\0\0\x02\x02\x44\x0a\0;";
 
-pub fn cases() -> Vec<Case> {
+pub fn cases() -> Vec<BuiltFile> {
     let greys = [0, 0x0a0a0a, 0x141414];
     let mut cases = vec![
         case(
@@ -151,7 +151,7 @@ pub fn cases() -> Vec<Case> {
 #[test]
 fn each_decodes_to_what_its_specification_says() {
     let folder = Folder::new();
-    for Case { name, file, expected } in cases() {
+    for BuiltFile { name, file, expected } in cases() {
         let pixels = read(&folder.put("case", &file)).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(*pixels.bytes, expected, "{name}");
     }

@@ -5,12 +5,13 @@ use std::fs;
 use super::support::*;
 use super::{built, foreign, metadata};
 use crate::base::error::Result;
-use crate::codec::file::Order;
-use crate::codec::ifd::{Directory, Packer, Value, tag};
+use crate::codec::io::bytes::ByteOrder;
+use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 use crate::codec::metadata::photoshop;
-use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, exercise, open};
+use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, open};
 use crate::raster::{Depth, Layout, Pixels, Sink};
 use crate::system::Workspace;
+use crate::testing::fuzz::pictures;
 
 /// A small file of each kind that the tests can make. They are the fuzzer's seeds too.
 fn samples() -> Vec<(String, Vec<u8>)> {
@@ -77,11 +78,11 @@ fn a_jpeg_that_ends_properly_but_early_is_an_error() {
 fn blocks() -> Vec<Vec<u8>> {
     let tagged = open(&metadata::tagged(&Folder::new(), "a.jpg"), None).unwrap().metadata;
     let mut placed = Directory::default();
-    placed.set(tag::PIXEL_SCALE, Value::doubles(&[2.0, 2.0, 0.0]));
-    placed.set(tag::TIE_POINTS, Value::doubles(&[0.0, 0.0, 0.0, 500.0, 900.0, 0.0]));
-    placed.set(tag::GEO_KEYS, Value::shorts(&[1, 1, 0, 1, 1025, 0, 1, 2]));
-    placed.set(tag::CAMERA_MODEL_COEFFICIENTS, Value::doubles(&[1.0; 92]));
-    let mut packer = Packer::new(Order::Big, false, 8);
+    placed.set(tag::PIXEL_SCALE, TagValue::doubles(&[2.0, 2.0, 0.0]));
+    placed.set(tag::TIE_POINTS, TagValue::doubles(&[0.0, 0.0, 0.0, 500.0, 900.0, 0.0]));
+    placed.set(tag::GEO_KEYS, TagValue::shorts(&[1, 1, 0, 1, 1025, 0, 1, 2]));
+    placed.set(tag::CAMERA_MODEL_COEFFICIENTS, TagValue::doubles(&[1.0; 92]));
+    let mut packer = Packer::new(ByteOrder::Big, false, 8);
     let first = packer.push(&placed);
     vec![
         [packer.header(first), packer.into_bytes()].concat(),
@@ -110,21 +111,21 @@ fn mutate(name: &str, bytes: &[u8], rounds: usize, exercise: fn(&[u8]) -> Result
 
 #[test]
 fn mutated_files_never_cause_a_panic() {
-    samples().iter().for_each(|(name, bytes)| mutate(name, bytes, 150, exercise::picture));
+    samples().iter().for_each(|(name, bytes)| mutate(name, bytes, 150, pictures::picture));
 }
 
 #[test]
 fn mutated_metadata_never_spoils_an_output() {
-    blocks().iter().for_each(|bytes| mutate("metadata", bytes, 60, exercise::metadata));
+    blocks().iter().for_each(|bytes| mutate("metadata", bytes, 60, pictures::metadata));
 }
 
 #[test]
 #[ignore = "not a test: it writes the fuzzer's seeds"]
 fn write_fuzzing_seeds() {
     for (_, bytes) in samples() {
-        exercise::write_seed(&exercise::parser_of(&bytes).unwrap(), &bytes);
+        pictures::write_seed(&pictures::parser_of(&bytes).unwrap(), &bytes);
     }
-    blocks().iter().for_each(|bytes| exercise::write_seed("metadata", bytes));
+    blocks().iter().for_each(|bytes| pictures::write_seed("metadata", bytes));
 }
 
 #[test]

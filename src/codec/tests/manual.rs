@@ -4,19 +4,21 @@ use std::path::Path;
 
 use crate::base::geometry::MAX_SIDE;
 use crate::base::text::{bytes, grouped};
-use crate::codec::metadata::Part;
+use crate::codec::metadata::MetadataPart;
 use crate::codec::{FORMATS, Format, WriteOptions};
 
 fn row(format: &Format) -> String {
     let list = |items: Vec<String>| items.join(", ");
-    let writes = format.limits(&WriteOptions::default()).map(|limits| {
-        let mut facts: Vec<_> = limits.depths.iter().map(ToString::to_string).collect();
-        facts.extend(limits.alpha.then(|| "alpha".into()));
+    let writes = format.capabilities(&WriteOptions::default()).map(|capabilities| {
+        let mut facts: Vec<_> = capabilities.depths.iter().map(ToString::to_string).collect();
+        facts.extend(capabilities.alpha.then(|| "alpha".into()));
         facts.extend(
-            (limits.largest.width < MAX_SIDE)
-                .then(|| format!("up to {} a side", grouped(limits.largest.width))),
+            (capabilities.largest.width < MAX_SIDE)
+                .then(|| format!("up to {} a side", grouped(capabilities.largest.width))),
         );
-        facts.extend((limits.max_bytes < usize::MAX).then(|| format!("up to {}", bytes(limits.max_bytes))));
+        facts.extend(
+            (capabilities.max_bytes < usize::MAX).then(|| format!("up to {}", bytes(capabilities.max_bytes))),
+        );
         list(facts)
     });
     let keeps = format.writer().map_or(&[][..], |writer| writer.keeps);
@@ -25,7 +27,7 @@ fn row(format: &Format) -> String {
         list(format.extensions.iter().map(|extension| format!("`.{extension}`")).collect()),
         format.reads.into(),
         writes.unwrap_or_default(),
-        list(keeps.iter().copied().map(Part::name).map(String::from).collect()),
+        list(keeps.iter().copied().map(MetadataPart::name).map(String::from).collect()),
         if format.streams { "yes" } else { "no" }.into(),
     ];
     format!("| {} |\n", cells.join(" | "))

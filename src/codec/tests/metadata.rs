@@ -76,13 +76,13 @@ fn a_profile_larger_than_a_jpeg_segment_survives() {
 
 #[test]
 fn a_maker_note_keeps_its_offset() {
-    use crate::codec::file::Order;
-    use crate::codec::ifd::{Directory, Packer, Value, tag};
+    use crate::codec::io::bytes::ByteOrder;
+    use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 
     let (mut main, mut photo) = (Directory::default(), Directory::default());
-    photo.set(tag::MAKER_NOTE, Value::opaque(b"points into itself"));
+    photo.set(tag::MAKER_NOTE, TagValue::opaque(b"points into itself"));
     main.children.insert(tag::EXIF, photo);
-    let mut packer = Packer::new(Order::Big, false, 8);
+    let mut packer = Packer::new(ByteOrder::Big, false, 8);
     let first = packer.push(&main);
     let block = [packer.header(first), packer.into_bytes()].concat();
     let find = |bytes: &[u8], text: &[u8]| bytes.windows(text.len()).position(|each| each == text).unwrap();

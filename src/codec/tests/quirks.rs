@@ -2,8 +2,8 @@
 
 use super::built::{GIF, bmp, png, psd, tiff};
 use super::support::*;
-use crate::codec::file::Order;
-use crate::codec::ifd::{Directory, Packer, Value, tag};
+use crate::codec::io::bytes::ByteOrder;
+use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 use crate::codec::{Metadata, WriteOptions, open};
 use crate::raster::Layout;
 
@@ -115,17 +115,17 @@ fn tiffs_that_would_cost_far_more_than_their_length_are_refused() {
         (tag::TILE_HEIGHT, 2_000_000),
         (tag::COMPRESSION, 32773),
     ] {
-        tags.set(tag, Value::long(number));
+        tags.set(tag, TagValue::long(number));
     }
-    tags.set(tag::TILE_OFFSETS, Value::longs(&[8; 5000]));
-    let mut packer = Packer::new(Order::Big, false, 10);
+    tags.set(tag::TILE_OFFSETS, TagValue::longs(&[8; 5000]));
+    let mut packer = Packer::new(ByteOrder::Big, false, 10);
     let first = packer.push(&tags);
     assert!(refusal(&[packer.header(first), vec![255, 0], packer.into_bytes()].concat()).contains("narrow"));
 }
 
 #[test]
 fn directories_that_overlap_end_the_list_of_pages() {
-    // Entry `n` ends with the count of the directory after it, and the later ones start with links.
+    // IfdEntry `n` ends with the count of the directory after it, and the later ones start with links.
     const COUNT: usize = 300;
     let mut file = tiff(&[], &[0; 2]);
     let (start, link) = (file.len(), file.len() - 4);
@@ -191,9 +191,9 @@ fn further_frames_are_a_warning() {
 #[test]
 fn a_unicode_comment_follows_the_byte_order_of_a_tiff() {
     let (mut main, mut photo) = (Directory::default(), Directory::default());
-    photo.set(tag::USER_COMMENT, Value::opaque(b"UNICODE\0\0h\0i"));
+    photo.set(tag::USER_COMMENT, TagValue::opaque(b"UNICODE\0\0h\0i"));
     main.children.insert(tag::EXIF, photo);
-    let mut packer = Packer::new(Order::Big, false, 8);
+    let mut packer = Packer::new(ByteOrder::Big, false, 8);
     let first = packer.push(&main);
     let mut metadata = Metadata::default();
     metadata.set_exif(&[packer.header(first), packer.into_bytes()].concat());

@@ -2,6 +2,8 @@
 //!
 //! The fuzzer and the mutation tests share it. A refusal is no finding, but a panic is.
 
+pub(crate) mod pictures;
+
 mod steps;
 mod templates;
 #[cfg(test)]
@@ -9,7 +11,6 @@ mod tests;
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::codec::exercise;
 
 /// `parser` is one of the names in `scripts/fuzz`.
 pub(crate) fn exercise(parser: &str, bytes: &[u8]) -> Result<()> {
@@ -18,11 +19,11 @@ pub(crate) fn exercise(parser: &str, bytes: &[u8]) -> Result<()> {
         "recipes" => steps::recipe(&text::decode(bytes)),
         "cube" => steps::table(&text::decode(bytes)),
         "templates" => templates::typed(&text::decode(bytes)),
-        "metadata" => exercise::metadata(bytes).and_then(|()| steps::profile(bytes)),
+        "metadata" => pictures::metadata(bytes).and_then(|()| steps::profile(bytes)),
         // Keeps the search from wandering off into other formats.
-        format if exercise::parser_of(bytes).as_deref() != Some(format) => {
+        format if pictures::parser_of(bytes).as_deref() != Some(format) => {
             Err(Error::failed("another format"))
         }
-        _ => exercise::picture(bytes),
+        _ => pictures::picture(bytes),
     }
 }

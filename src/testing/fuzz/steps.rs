@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::pictures::workspace;
 use crate::backend::{Backends, Choice};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
-use crate::codec::exercise::workspace;
 use crate::colour::{Profile, cube_file};
 use crate::engine::Engine;
 use crate::filters::{Chain, Step};

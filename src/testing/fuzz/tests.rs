@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::exercise;
+use super::pictures::write_seed;
 use super::steps::FIXTURES;
-use crate::codec::exercise::write_seed;
 use crate::filters::FILTERS;
 
 fn seeds(parser: &str) -> Vec<Vec<u8>> {

@@ -122,7 +122,7 @@ pub(super) fn save_edits(file: &Path, picture: &Path, recipe: &Recipe) -> Result
 pub(crate) fn write_whole(path: &Path, text: &str) -> Result<()> {
     let write = || -> Result<()> {
         std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-        let pending = crate::codec::Pending::new(path, true, false)?;
+        let pending = crate::system::atomic_file::AtomicFile::new(path, true)?;
         (&*pending.file()).write_all(text.as_bytes())?;
         pending.sync()?;
         pending.commit()

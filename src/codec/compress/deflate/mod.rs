@@ -1,0 +1,107 @@
+//! A deflate compressor for predicted pixels.
+//!
+//! It looks for repeats only where a pixel starts, and each of its stages is a loop without
+//! branches. That makes it several times faster than a general compressor, for the same size.
+
+mod huffman;
+mod matches;
+
+mod block;
+
+use block::BlockWriter;
+use matches::{Finder, READ_AHEAD, Tokens};
+
+use crate::codec::io::input_file::grown;
+use crate::raster::Layout;
+
+/// What a zlib stream starts with.
+pub const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
+
+#[derive(Default)]
+pub struct Deflater {
+    input: Vec<u8>,
+    length: usize,
+    finder: Finder,
+    tokens: Tokens,
+    bits: BlockWriter,
+}
+
+impl Deflater {
+    /// The buffer for the next input, for the caller to fill.
+    pub fn input(&mut self, length: usize) -> &mut [u8] {
+        self.length = length;
+        let (input, padding) = grown(&mut self.input, length + READ_AHEAD).split_at_mut(length);
+        padding.fill(0);
+        input
+    }
+
+    /// The Adler-32 checksum of the input.
+    pub fn checksum(&self) -> u32 {
+        libdeflater::adler32(&self.input[..self.length])
+    }
+
+    /// Compresses the input, which is rows of `stride` bytes, each starting with `lead` bytes that
+    /// are not pixels. The result ends on a byte, so unless it is the `last` another can follow.
+    pub fn compress(&mut self, layout: Layout, (stride, lead): (usize, usize), last: bool) -> &[u8] {
+        self.finder.reset();
+        self.bits.reset();
+        match layout.bytes() {
+            1 => self.compress_units::<1>(stride, lead),
+            2 | 6 => self.compress_units::<2>(stride, lead),
+            3 => self.compress_units::<3>(stride, lead),
+            _ => self.compress_units::<4>(stride, lead),
+        }
+        self.bits.finish(last)
+    }
+
+    fn compress_units<const UNIT: usize>(&mut self, stride: usize, lead: usize) {
+        for row in (0..self.length).step_by(stride) {
+            for start in (row + lead..row + stride).step_by(matches::RUN * UNIT) {
+                let end = (start + matches::RUN * UNIT).min(row + stride);
+                self.finder.parse::<UNIT>(
+                    &self.input,
+                    if start == row + lead { lead } else { 0 },
+                    start..end,
+                    &mut self.tokens,
+                );
+                if self.tokens.is_full() || end == self.length {
+                    block::write::<UNIT>(&mut self.tokens, &mut self.bits);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::raster::Depth;
+
+    #[test]
+    fn another_inflater_gets_any_mix_of_noise_and_repeats_back() {
+        let (mut random, mut deflater) = (fastrand::Rng::with_seed(1), Deflater::default());
+        for round in 0..200 {
+            let layout = Layout::new([Depth::U8, Depth::U16, Depth::F32][round % 3], 1 + round / 3 % 4);
+            let (lead, width) = (random.usize(..2), random.usize(1..[4, 300, 20_000][round / 12 % 3]));
+            let stride = lead + width * layout.bytes();
+            let length = stride * random.usize(1..2 + 200_000 / stride);
+            let mut data = vec![0];
+            while data.len() < length {
+                let (reach, count, spread) = (1 << random.u8(..18), 1 << random.u8(1..11), random.u8(..9));
+                let back = random.usize(1..=data.len().min(reach));
+                for _ in 0..random.usize(..count) {
+                    data.push(if spread % 2 == 1 {
+                        data[data.len() - back]
+                    } else {
+                        (random.u16(..256) >> spread) as u8
+                    });
+                }
+            }
+            deflater.input(length).copy_from_slice(&data[..length]);
+            let mut back = vec![0; length];
+            let outcome = libdeflater::Decompressor::new()
+                .deflate_decompress(deflater.compress(layout, (stride, lead), true), &mut back);
+            assert!(outcome == Ok(length) && back == data[..length], "round {round}");
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Compresses pixels as baseline JPEG with the standard Huffman tables, so that restart intervals can be joined.
+
+mod colour;
+
+mod fdct;
+
+mod entropy;
+
+use entropy::{BitWriter, Codes};
+
+use super::segment::{Segment, marker};
+use super::tables::{self, BATCH_BLOCKS, Huffman, ZIGZAG};
+use crate::base::geometry::Size;
+use crate::codec::options::{Chroma, WriteOptions};
+use crate::raster::Layout;
+
+pub(super) const MAX_SIDE: usize = 65_500;
+
+/// The tables for luma or for chroma.
+struct ComponentTables {
+    quantiser: [u16; 64],
+    factors: [f32; 64],
+    codes: [Codes; 2],
+}
+
+pub struct Compressor {
+    colours: usize,
+    /// The luma blocks along each side of an MCU.
+    sampling: usize,
+    tables: Vec<ComponentTables>,
+}
+
+impl Compressor {
+    pub fn new(layout: Layout, options: &WriteOptions) -> Self {
+        let component = |number| {
+            let quantiser = tables::quantiser(number, options.quality_or_default());
+            ComponentTables {
+                quantiser,
+                factors: fdct::factors(&quantiser),
+                codes: Huffman::standard(number).map(Codes::new),
+            }
+        };
+        let halved = layout.colours == 3 && options.chroma_or_default() == Chroma::Halved;
+        Self {
+            colours: layout.colours,
+            sampling: 1 + usize::from(halved),
+            tables: (0..layout.colours.min(2)).map(component).collect(),
+        }
+    }
+
+    pub fn mcu_side(&self) -> usize {
+        8 * self.sampling
+    }
+
+    /// Appends the quantisers and the Huffman tables.
+    pub fn write_tables(&self, out: &mut Vec<u8>) {
+        for (number, component) in (0..).zip(&self.tables) {
+            let mut coded = [0; 64];
+            ZIGZAG.iter().zip(component.quantiser).for_each(|(&place, value)| coded[place] = value as u8);
+            Segment::new(marker::DQT, &[&[number], &coded]).write(out);
+            for (class, table) in [0, 0x10].into_iter().zip(Huffman::standard(number.into())) {
+                Segment::new(marker::DHT, &[&[class | number], table.counts, table.symbols]).write(out);
+            }
+        }
+    }
+
+    /// Appends the headers of the frame and its scan, with a restart interval if one is given.
+    pub fn write_headers(&self, size: Size, interval: Option<u16>, out: &mut Vec<u8>) {
+        let (count, sides) =
+            ([self.colours as u8], [size.height, size.width].map(|side| (side as u16).to_be_bytes()));
+        let components = [1, 0x11 * self.sampling as u8, 0, 2, 0x11, 1, 3, 0x11, 1];
+        Segment::new(
+            marker::BASELINE,
+            &[&[8], sides.as_flattened(), &count, &components[..3 * self.colours]],
+        )
+        .write(out);
+        interval.inspect(|interval| Segment::new(marker::DRI, &[&interval.to_be_bytes()]).write(out));
+        Segment::new(marker::SOS, &[&count, &[1, 0, 2, 0x11, 3, 0x11][..2 * self.colours], &[0, 63, 0]])
+            .write(out);
+    }
+
+    /// Appends the headers, the coded data and the end of a picture.
+    pub fn write_picture(&self, size: Size, pixels: &[u8], out: &mut Vec<u8>) {
+        self.write_headers(size, None, out);
+        self.write_data(size, pixels, out);
+        out.extend([0xff, marker::EOI]);
+    }
+
+    /// Appends the coded data of a picture, or of one restart interval.
+    pub fn write_data(&self, size: Size, pixels: &[u8], out: &mut Vec<u8>) {
+        let (side, sampling, colours) = (self.mcu_side(), self.sampling, self.colours);
+        let luma_batches = sampling * sampling;
+        let mut batches = vec![fdct::QuantisedBatch::EMPTY; luma_batches + colours - 1];
+        let (mut planes, mut output, mut levels) = (colour::McuSamples::new(), BitWriter::new(out), [0; 3]);
+        let mut between = fdct::ForwardScratch::default();
+        for top in (0..size.height).step_by(side) {
+            for left in (0..size.width).step_by(side * BATCH_BLOCKS) {
+                let width = (size.width - left).min(side * BATCH_BLOCKS);
+                for y in 0..side {
+                    let start = (top + y).min(size.height - 1) * size.width + left;
+                    planes.set_row(y, &pixels[start * colours..][..width * colours], colours);
+                }
+                if sampling == 2 {
+                    planes.halve_chroma();
+                }
+                for (index, batch) in batches.iter_mut().enumerate() {
+                    let plane = (index + 1).saturating_sub(luma_batches);
+                    let (x, y) = if plane == 0 { (index % sampling, index / sampling) } else { (0, 0) };
+                    fdct::forward(
+                        planes.blocks(plane, x, y),
+                        &self.tables[plane.min(1)].factors,
+                        &mut between,
+                        batch,
+                    );
+                }
+                let codes = [0, self.tables.len() - 1].map(|component| &self.tables[component].codes);
+                entropy::encode(&mut output, &batches, sampling, width.div_ceil(side), codes, &mut levels);
+            }
+        }
+        output.finish();
+    }
+}

@@ -1,0 +1,90 @@
+//! Writes a JPEG whose restart intervals are compressed apart, and then joined.
+
+use super::encode::Compressor;
+use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::codec::format::{Encoder, WriteRequest};
+use crate::codec::io::ordered_writer::OrderedWriter;
+use crate::codec::io::pool::{block_rows, each_block};
+use crate::codec::metadata::{Metadata, photoshop};
+use crate::raster::{Shape, Sink};
+
+struct JpegEncoder {
+    intervals: OrderedWriter<()>,
+    shape: Shape,
+    compressor: Compressor,
+    interval_rows: usize,
+}
+
+pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
+    let WriteRequest { file, shape, options, .. } = request;
+    let compressor = Compressor::new(shape.layout, options);
+    let mcu = compressor.mcu_side();
+    // These rows have at most 16,376 MCUs, well within the 16 bits of a restart interval.
+    let interval_rows = block_rows(shape.row_bytes()).max(16);
+    let interval = (shape.size.width.div_ceil(mcu) * interval_rows / mcu) as u16;
+
+    let mut head = head(request.metadata, shape.size)?;
+    compressor.write_tables(&mut head);
+    compressor.write_headers(shape.size, (shape.size.height > interval_rows).then_some(interval), &mut head);
+    file.write(0, &head)?;
+    Ok(Box::new(JpegEncoder {
+        intervals: OrderedWriter::new(file, head.len()),
+        shape,
+        compressor,
+        interval_rows,
+    }))
+}
+
+/// The start of a file, up to its tables.
+pub fn head(metadata: Metadata, size: Size) -> Result<Vec<u8>> {
+    let whole = |dpi: [f64; 2]| dpi.map(|each| (each.round() as u16).max(1).to_be_bytes());
+    let density = whole(metadata.dpi.unwrap_or([1.0; 2]));
+    let unit = u8::from(metadata.dpi.is_some());
+    let mut segments =
+        vec![Segment::new(marker::APP0, &[JFIF, &[1, 2, unit], density.as_flattened(), &[0, 0]])];
+    if let Some(mut exif) = metadata.exif {
+        exif.complete_for_jpeg(size);
+        segments.push(Segment::new(marker::APP1, &[EXIF, &exif.to_block(metadata.dpi)]));
+    }
+    segments.extend(metadata.xmp.map(|xmp| Segment::new(marker::APP1, &[XMP, xmp.bytes()])));
+    let parts = metadata.icc.as_deref().unwrap_or_default().chunks(ROOM - ICC.len() - 2);
+    let count = u8::try_from(parts.len())
+        .map_err(|_| Error::failed("the colour profile is past JPEG's limit of 16 MB"))?;
+    segments.extend(
+        parts.zip(1..=count).map(|(part, number)| Segment::new(marker::APP2, &[ICC, &[number, count], part])),
+    );
+    let resources = metadata.iptc.as_deref().map(photoshop::wrap_iptc).unwrap_or_default();
+    segments.extend(
+        resources.chunks(ROOM - PHOTOSHOP.len()).map(|part| Segment::new(marker::APP13, &[PHOTOSHOP, part])),
+    );
+    let mut head = vec![0xff, marker::SOI];
+    segments.iter().for_each(|segment| segment.write(&mut head));
+    Ok(head)
+}
+
+impl Sink for JpegEncoder {
+    fn row_multiple(&self) -> usize {
+        self.interval_rows
+    }
+
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        let intervals =
+            band.chunks(self.interval_rows * self.shape.row_bytes()).zip(top / self.interval_rows..);
+        each_block(intervals, band.len(), |(pixels, number)| {
+            let size = Size::new(self.shape.size.width, pixels.len() / self.shape.row_bytes());
+            let mut coded = Vec::with_capacity(pixels.len() / 6);
+            self.compressor.write_data(size, pixels, &mut coded);
+            let is_last = (number + 1) * self.interval_rows >= self.shape.size.height;
+            coded.extend([0xff, if is_last { marker::EOI } else { marker::RST0 + (number % 8) as u8 }]);
+            self.intervals.push(number, coded, ())
+        })
+    }
+}
+
+impl Encoder for JpegEncoder {
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Writes a PNG whose blocks are deflated apart and joined into one zlib stream.
+
+use zlib_rs::adler32::adler32_combine;
+
+use super::{chunk, metadata};
+use crate::base::error::Result;
+use crate::codec::compress::deflate::{Deflater, ZLIB_HEADER};
+use crate::codec::format::{Encoder, WriteRequest};
+use crate::codec::io::bytes::ByteOrder;
+use crate::codec::io::ordered_writer::OrderedWriter;
+use crate::codec::io::pool::{ScratchPool, block_rows, each_block};
+use crate::codec::samples::encoding::reorder;
+use crate::raster::{Shape, Sink};
+
+struct PngEncoder {
+    /// Each block notes the checksum and length of what was deflated.
+    blocks: OrderedWriter<(u32, usize)>,
+    shape: Shape,
+    deflaters: ScratchPool<Deflater>,
+}
+
+pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
+    let Shape { size, layout } = request.shape;
+    let sides = [size.width, size.height].map(|side| (side as u32).to_be_bytes());
+    let kind = (layout.colours as u8 & 2) | u8::from(layout.alpha) << 2;
+    let mut head = chunk::SIGNATURE.to_vec();
+    chunk::write(
+        b"IHDR",
+        &[sides.as_flattened(), &[8 * layout.depth.bytes() as u8, kind, 0, 0, 0]],
+        &mut head,
+    );
+    metadata::write(&request.metadata, &mut head);
+    request.file.write(0, &head)?;
+    let blocks = OrderedWriter::new(request.file, head.len());
+    Ok(Box::new(PngEncoder { blocks, shape: request.shape, deflaters: ScratchPool::default() }))
+}
+
+impl PngEncoder {
+    fn write_block(&self, number: usize, pixels: &mut [u8], deflater: &mut Deflater) -> Result<()> {
+        let (pixel, stride) = (self.shape.layout.bytes(), self.shape.row_bytes());
+        reorder(pixels, self.shape.layout.depth.bytes(), ByteOrder::Big);
+        let length = pixels.len() + pixels.len() / stride;
+        for (y, out) in deflater.input(length).chunks_exact_mut(stride + 1).enumerate() {
+            let row = &pixels[y * stride..][..stride];
+            // A block's first row is predicted from the left, so that it needs no other block.
+            let (skip, before) = if y == 0 { (pixel, row) } else { (0, &pixels[(y - 1) * stride..]) };
+            out[0] = if y == 0 { 1 } else { 2 };
+            out[1..=skip].copy_from_slice(&row[..skip]);
+            for ((out, value), before) in out[1 + skip..].iter_mut().zip(&row[skip..]).zip(before) {
+                *out = value.wrapping_sub(*before);
+            }
+        }
+        let header: &[u8] = if number == 0 { &ZLIB_HEADER } else { &[] };
+        let mut bytes = Vec::new();
+        chunk::write(
+            b"IDAT",
+            &[header, deflater.compress(self.shape.layout, (stride + 1, 1), false)],
+            &mut bytes,
+        );
+        self.blocks.push(number, bytes, (deflater.checksum(), length))
+    }
+}
+
+impl Sink for PngEncoder {
+    fn row_multiple(&self) -> usize {
+        // Longer blocks have fewer first rows, which compress worse.
+        (2 * block_rows(self.shape.row_bytes())).max(4)
+    }
+
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        let (rows, bytes) = (self.row_multiple(), band.len());
+        each_block(
+            band.chunks_mut(rows * self.shape.row_bytes()).zip(top / rows..),
+            bytes,
+            |(pixels, number)| self.deflaters.with(|deflater| self.write_block(number, pixels, deflater)),
+        )
+    }
+}
+
+impl Encoder for PngEncoder {
+    fn finish(self: Box<Self>) -> Result<()> {
+        const EMPTY_LAST_BLOCK: &[u8] = &[3, 0];
+        let (file, written) = self.blocks.finish();
+        let sum = written
+            .blocks
+            .iter()
+            .fold(1, |sum, block| adler32_combine(sum, block.note.0, block.note.1 as u64));
+        let mut tail = Vec::new();
+        chunk::write(b"IDAT", &[EMPTY_LAST_BLOCK, &sum.to_be_bytes()], &mut tail);
+        chunk::write(b"IEND", &[], &mut tail);
+        file.write(written.end, &tail)
+    }
+}

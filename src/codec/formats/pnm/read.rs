@@ -1,0 +1,177 @@
+//! Opens any file of the Netpbm family.
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use crate::base::error::Result;
+use crate::base::geometry::Size;
+use crate::codec::errors::{damaged, overstated, unsupported};
+use crate::codec::format::PictureHeader;
+use crate::codec::formats::uncompressed::{RowLayout, RowSource};
+use crate::codec::io::bytes::{ByteOrder, Bytes};
+use crate::codec::io::input_file::{FileCursor, InputFile};
+use crate::codec::samples::cmyk::{InkCoding, Inks};
+use crate::codec::samples::encoding::{Encoding, SampleFormat};
+use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
+use crate::raster::{Depth, Input, RowReader, Shape};
+
+pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
+    let mut words = Words(file.cursor_from(0));
+    let kind = words.next()?.as_bytes()[1];
+    let (size, channels, tuple, last) = if kind == b'7' {
+        pam_fields(&mut words)?
+    } else {
+        let size = Size::new(words.number()?, words.number()?);
+        let last = if matches!(kind, b'1' | b'4') { "1".into() } else { words.next()? };
+        (size, if matches!(kind, b'3' | b'6' | b'F') { 3 } else { 1 }, String::new(), last)
+    };
+    let size = size.within_limits()?;
+    // The last field is the highest value, or for floats a scale whose sign gives the byte order.
+    let highest = last.parse().unwrap_or(0);
+    let encoding = match (kind, highest) {
+        (b'F' | b'f', _) => Encoding {
+            bits: 32,
+            format: SampleFormat::Float,
+            order: if last.starts_with('-') { ByteOrder::Little } else { ByteOrder::Big },
+        },
+        (b'4', _) => Encoding::unsigned(1, ByteOrder::Big),
+        (_, 1..=255) => Encoding::unsigned(8, ByteOrder::Big),
+        (_, 256..=65535) => Encoding::unsigned(16, ByteOrder::Big),
+        _ => return Err(damaged("its highest value is not from 1 to 65535")),
+    };
+    let colour = match channels {
+        1 if matches!(kind, b'1' | b'4') => Photometric::InvertedGrey,
+        1 | 2 => Photometric::Grey,
+        4 | 5 if tuple.starts_with("CMYK") => Photometric::Cmyk(Inks::new(InkCoding::Plain, &mut None)),
+        3 | 4 => Photometric::Rgb,
+        _ => return Err(unsupported(format_args!("a PAM of {channels} channels"))),
+    };
+    let alpha = if channels > colour.channels() { Alpha::Straight } else { Alpha::None };
+    let (depth, mut warnings) = (encoding.depth(), Vec::from_iter(colour.warning()));
+    let model = Arc::new(ColourModel { colour, alpha, depth });
+    let (shape, offset) = (Shape { size, layout: model.layout() }, words.0.position());
+
+    if kind <= b'3' {
+        if !file.holds(offset, size.area() * channels) {
+            return Err(overstated());
+        }
+        let file = file.clone();
+        return Ok(PictureHeader::new(shape, move |_| {
+            let words = Words(file.cursor_from(offset));
+            Ok(model.apply(Input::Sequential(Box::new(DecimalRows {
+                words,
+                depth,
+                highest,
+                single_digits: kind == b'1',
+            }))))
+        }));
+    }
+    let bottom_up = depth == Depth::F32;
+    let mut rows = RowLayout { size, offset, pixel_bits: channels * encoding.bits, alignment: 1, bottom_up };
+    // A header written as Windows text ends in two bytes, and leaves exactly one over.
+    if file.array_at(offset - 1) == Ok(*b"\r\n") && file.length() == offset + 1 + rows.bytes() {
+        rows.offset += 1;
+    }
+    if matches!(file.array_at(rows.offset + rows.bytes()), Ok([b'P', b'1'..=b'7'])) {
+        warnings.push("only the first of its pictures is used".into());
+    }
+    let needs_stretch = matches!(encoding.bits, 8 | 16) && highest != depth.white() as usize;
+    let source = RowSource::new(file, rows, move |stored, extra, out| {
+        encoding.unpack(stored, extra, out);
+        if needs_stretch {
+            out.chunks_exact_mut(depth.bytes())
+                .for_each(|out| stretch(ByteOrder::NATIVE.number(out), highest, out));
+        }
+    })?;
+    Ok(PictureHeader { warnings, ..PictureHeader::of_source(shape, model.apply_to_source(Arc::new(source))) })
+}
+
+/// The size, the number of channels, the tuple type and the highest value.
+fn pam_fields(words: &mut Words) -> Result<(Size, usize, String, String)> {
+    let mut fields = (Size::default(), 0, String::new(), String::new());
+    for _ in 0..64 {
+        match words.next()?.as_str() {
+            "WIDTH" => fields.0.width = words.number()?,
+            "HEIGHT" => fields.0.height = words.number()?,
+            "DEPTH" => fields.1 = words.number()?,
+            "MAXVAL" => fields.3 = words.next()?,
+            "ENDHDR" => return Ok(fields),
+            "TUPLTYPE" => {}
+            other => fields.2.push_str(other),
+        }
+    }
+    Err(damaged("a bad PAM header"))
+}
+
+fn stretch(value: usize, highest: usize, out: &mut [u8]) {
+    let white = (1 << (8 * out.len())) - 1;
+    ByteOrder::NATIVE.store((value.min(highest) * white + highest / 2) / highest, out);
+}
+
+/// Text as words between white space and comments.
+struct Words(FileCursor);
+
+impl Words {
+    /// The next byte, with a comment read as the line end that closes it.
+    fn byte(&mut self) -> Result<u8> {
+        let mut byte = self.0.byte()?;
+        if byte == b'#' {
+            while !matches!(byte, b'\n' | b'\r') {
+                byte = self.0.byte()?;
+            }
+        }
+        Ok(byte)
+    }
+
+    fn first_byte(&mut self) -> Result<u8> {
+        loop {
+            match self.byte()? {
+                byte if byte.is_ascii_whitespace() => {}
+                byte => return Ok(byte),
+            }
+        }
+    }
+
+    /// Also consumes the one byte of white space after the word.
+    fn next(&mut self) -> Result<String> {
+        let mut word = String::from(char::from(self.first_byte()?));
+        while !self.0.fill_buf()?.is_empty() {
+            match self.byte()? {
+                byte if byte.is_ascii_whitespace() => break,
+                byte if word.len() < 64 => word.push(byte.into()),
+                _ => return Err(damaged("a word never ends")),
+            }
+        }
+        Ok(word)
+    }
+
+    fn number(&mut self) -> Result<usize> {
+        self.next()?.parse().map_err(|_| damaged("a number is missing"))
+    }
+}
+
+/// Samples written out as decimal numbers.
+struct DecimalRows {
+    words: Words,
+    depth: Depth,
+    highest: usize,
+    /// In a bitmap the digits need no space between them.
+    single_digits: bool,
+}
+
+impl RowReader for DecimalRows {
+    fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
+        for out in out.chunks_exact_mut(self.depth.bytes()) {
+            let value = if self.single_digits {
+                self.words.first_byte()?.wrapping_sub(b'0').into()
+            } else {
+                self.words.number()?
+            };
+            if value > self.highest {
+                return Err(damaged("a sample is out of range"));
+            }
+            stretch(value, self.highest, out);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! Compresses one block, and says in tags how it did.
+
+use weezl::BitOrder;
+
+use super::colour::{GREY, RGB, STRAIGHT_ALPHA, YCBCR};
+use super::predictor::Predictor;
+use crate::base::error::{Error, Result};
+use crate::codec::compress::deflate::{Deflater, ZLIB_HEADER};
+use crate::codec::formats::jpeg::{self, marker};
+use crate::codec::io::input_file::grown;
+use crate::codec::metadata::ifd::{Directory, TagValue, tag};
+use crate::codec::options::{Chroma, Compression, WriteOptions};
+use crate::raster::{Depth, Layout, Shape};
+
+#[derive(Default)]
+pub struct BlockCompressor {
+    predicted: Vec<u8>,
+    spare: Vec<u8>,
+    deflate: Option<Deflater>,
+    jpeg: Option<jpeg::Compressor>,
+    zstd: Option<zstd::bulk::Compressor<'static>>,
+}
+
+fn predictor(depth: Depth) -> Predictor {
+    if depth == Depth::F32 { Predictor::Float } else { Predictor::Horizontal }
+}
+
+impl BlockCompressor {
+    pub fn compress(&mut self, shape: Shape, pixels: &[u8], options: &WriteOptions) -> Result<Vec<u8>> {
+        let failure = |error: &dyn std::fmt::Display| Error::failed(format!("compression failed ({error})"));
+        match options.compression_or_default() {
+            Compression::None => Ok(pixels.to_vec()),
+            Compression::Jpeg => {
+                let mut bytes = Vec::with_capacity(pixels.len() / 6);
+                bytes.extend([0xff, marker::SOI]);
+                self.jpeg
+                    .get_or_insert_with(|| jpeg::Compressor::new(shape.layout, options))
+                    .write_picture(shape.size, pixels, &mut bytes);
+                Ok(bytes)
+            }
+            Compression::Lzw => {
+                let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
+                encoder
+                    .encode(predict(shape, pixels, grown(&mut self.predicted, pixels.len()), &mut self.spare))
+                    .map_err(|error| failure(&error))
+            }
+            Compression::Zstd => {
+                let zstd = match &mut self.zstd {
+                    Some(zstd) => zstd,
+                    none => none.insert(zstd::bulk::Compressor::new(3)?),
+                };
+                Ok(zstd.compress(predict(
+                    shape,
+                    pixels,
+                    grown(&mut self.predicted, pixels.len()),
+                    &mut self.spare,
+                ))?)
+            }
+            Compression::Deflate => {
+                let deflater = self.deflate.get_or_insert_default();
+                predict(shape, pixels, deflater.input(pixels.len()), &mut self.spare);
+                let checksum = deflater.checksum().to_be_bytes();
+                Ok([&ZLIB_HEADER, deflater.compress(shape.layout, (pixels.len(), 0), true), &checksum]
+                    .concat())
+            }
+        }
+    }
+}
+
+fn predict<'a>(shape: Shape, pixels: &[u8], predicted: &'a mut [u8], spare: &mut Vec<u8>) -> &'a [u8] {
+    let layout = shape.layout;
+    for (row, out) in
+        pixels.chunks_exact(shape.row_bytes()).zip(predicted.chunks_exact_mut(shape.row_bytes()))
+    {
+        predictor(layout.depth).apply(row, layout.channels(), layout.depth.bytes(), out, spare);
+    }
+    predicted
+}
+
+/// The tags that describe the samples and their compression.
+pub fn tags(layout: Layout, options: &WriteOptions) -> Directory {
+    let mut tags = Directory::default();
+    let for_each_sample = |number: usize| TagValue::shorts(&vec![number as u16; layout.channels()]);
+    tags.set_short(tag::SAMPLES_PER_PIXEL, layout.channels() as u16);
+    tags.set(tag::BITS_PER_SAMPLE, for_each_sample(8 * layout.depth.bytes()));
+    tags.set_short(tag::PLANAR_CONFIGURATION, 1);
+    tags.set_short(tag::PHOTOMETRIC, if layout.colours == 3 { RGB } else { GREY } as u16);
+    if layout.depth == Depth::F32 {
+        tags.set(tag::SAMPLE_FORMAT, for_each_sample(3));
+    }
+    if layout.alpha {
+        tags.set_short(tag::EXTRA_SAMPLES, STRAIGHT_ALPHA as u16);
+    }
+    let compression = options.compression_or_default();
+    let (code, predicted) = match compression {
+        Compression::None => (1, false),
+        Compression::Lzw => (5, true),
+        Compression::Jpeg => (7, false),
+        Compression::Deflate => (8, true),
+        Compression::Zstd => (50000, true),
+    };
+    tags.set_short(tag::COMPRESSION, code);
+    if predicted {
+        tags.set_short(tag::PREDICTOR, predictor(layout.depth) as u16);
+    }
+    if compression == Compression::Jpeg {
+        let mut tables = vec![0xff, marker::SOI];
+        jpeg::Compressor::new(layout, options).write_tables(&mut tables);
+        tables.extend([0xff, marker::EOI]);
+        tags.set(tag::JPEG_TABLES, TagValue::opaque(&tables));
+    }
+    if compression == Compression::Jpeg && layout.colours == 3 {
+        let step = if options.chroma_or_default() == Chroma::Halved { 2 } else { 1 };
+        tags.set_short(tag::PHOTOMETRIC, YCBCR as u16);
+        tags.set(tag::YCBCR_SUBSAMPLING, TagValue::shorts(&[step; 2]));
+        tags.set_short(tag::YCBCR_POSITIONING, 1);
+        tags.set(tag::REFERENCE_BLACK_WHITE, TagValue::rationals(&[0.0, 255.0, 128.0, 255.0, 128.0, 255.0]));
+    }
+    tags
+}

@@ -1,0 +1,213 @@
+//! How one directory stores its pixels, checked against the file before any is read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::colour::{self, YCBCR};
+use super::old_jpeg;
+use super::predictor::Predictor;
+use super::scheme::Scheme;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
+use crate::codec::errors::{cut_short, damaged, overstated, unsupported};
+use crate::codec::formats::jpeg::{Segment, marker, read_segments};
+use crate::codec::io::bytes::{ByteOrder, Bytes};
+use crate::codec::io::input_file::InputFile;
+use crate::codec::metadata::ifd::{Ifd, tag};
+use crate::codec::samples::encoding::{Encoding, SampleFormat};
+use crate::codec::samples::photometric::ColourModel;
+
+pub struct TiffPage {
+    pub file: InputFile,
+    pub size: Size,
+    pub tiled: bool,
+    /// The size of a block. The last strip is shorter, but tiles at the edges are padded.
+    pub block: Size,
+    /// Where each block is, in reading order, plane after plane. An empty one is all zero.
+    pub blocks: Vec<Range<usize>>,
+    /// Whether any block is empty.
+    pub sparse: bool,
+    pub samples: usize,
+    pub planar: bool,
+    /// How samples are stored once decompressed.
+    pub encoding: Encoding,
+    pub scheme: Scheme,
+    pub predictor: Predictor,
+    pub reversed_bits: bool,
+    pub ycbcr: bool,
+    /// The luma samples, across and down, that share their chroma.
+    pub subsampling: Size,
+    /// The JPEG segments that all blocks share.
+    pub tables: Vec<Segment>,
+    pub model: Arc<ColourModel>,
+    /// The samples that the model takes.
+    pub kept: Vec<usize>,
+}
+
+impl TiffPage {
+    /// Takes the profile if the conversion to RGB uses it up.
+    pub fn new(ifd: &Ifd<InputFile>, icc: &mut Option<Vec<u8>>) -> Result<Self> {
+        let size = Size::new(ifd.integer(tag::WIDTH, 0)?, ifd.integer(tag::HEIGHT, 0)?).within_limits()?;
+        let scheme = Scheme::new(ifd.integer(tag::COMPRESSION, 1)?, ifd.integer(tag::T4_OPTIONS, 0)?)?;
+        let samples = ifd.integer(tag::SAMPLES_PER_PIXEL, if scheme == Scheme::OldJpeg { 3 } else { 1 })?;
+        let tiled = ifd.has(tag::TILE_WIDTH);
+        let block = if tiled {
+            Size::new(ifd.integer(tag::TILE_WIDTH, 0)?, ifd.integer(tag::TILE_HEIGHT, 0)?)
+        } else {
+            let rows = ifd.integer(tag::ROWS_PER_STRIP, 0)?;
+            Size::new(size.width, if rows == 0 { size.height } else { rows.min(size.height) })
+        };
+        // A tile's padding is decoded too, so it must not dwarf the picture.
+        let is_sane = block.within_limits().is_ok() && block.width <= (2 * size.width).max(1 << 14);
+        if !is_sane || !(1..=4096).contains(&samples) {
+            return Err(damaged("an impossible tile size or sample count"));
+        } else if ifd.integer(tag::IMAGE_DEPTH, 1)? > 1 {
+            return Err(unsupported("a TIFF that holds a volume"));
+        }
+        let encoding = encoding(ifd, scheme, samples)?;
+        let (model, kept) = colour::model(ifd, (scheme, encoding, samples), icc)?;
+        let planar = samples > 1 && ifd.integer(tag::PLANAR_CONFIGURATION, 1)? == 2;
+        let ycbcr = colour::photometric(ifd, scheme, samples)? == YCBCR;
+        let subsampling = match ifd.integers(tag::YCBCR_SUBSAMPLING)?[..] {
+            _ if !ycbcr || scheme == Scheme::Jpeg && !planar => Size::new(1, 1),
+            [across @ (1 | 2 | 4), down @ (1 | 2 | 4)] => Size::new(across, down),
+            _ => Size::new(2, 2),
+        };
+        let mut page = Self {
+            file: ifd.structure.source.clone(),
+            size,
+            tiled,
+            block,
+            blocks: Vec::new(),
+            sparse: false,
+            samples,
+            planar,
+            encoding,
+            scheme,
+            predictor: predictor(ifd, scheme, encoding)?,
+            reversed_bits: ifd.integer(tag::FILL_ORDER, 1)? == 2 && !scheme.is_jpeg(),
+            ycbcr,
+            subsampling,
+            tables: Vec::new(),
+            model: Arc::new(model),
+            kept,
+        };
+        if page.row_bytes() > 256 << 20 {
+            return Err(damaged("a row is past the limit of 256 MiB"));
+        } else if subsampling.area() > 1 && (planar || samples != 3 || page.predictor != Predictor::None) {
+            return Err(unsupported("subsampled YCbCr in planes, with extra channels or with a predictor"));
+        }
+        page.blocks = page.locate_blocks(ifd)?;
+        page.sparse = page.blocks.iter().any(Range::is_empty);
+        if scheme == Scheme::OldJpeg {
+            page.tables = old_jpeg::segments(ifd, &mut page.blocks[0], (block, samples, subsampling))?;
+        } else if let Some(tables) = ifd.bytes(tag::JPEG_TABLES)?.filter(|_| scheme == Scheme::Jpeg) {
+            page.tables = read_segments(&mut &tables[..]).unwrap_or_default();
+        }
+        // Every block is decoded with a copy of them.
+        page.tables.retain(|each| each.marker < marker::APP0);
+        if page.tables.iter().map(|each| 64 + each.body.len()).sum::<usize>() > 1 << 16 {
+            return Err(damaged("its JPEG tables are past the limit of 64 KiB"));
+        }
+        Ok(page)
+    }
+
+    /// The blocks across and down in one plane.
+    pub fn grid(&self) -> Size {
+        Size::new(self.size.width.div_ceil(self.block.width), self.size.height.div_ceil(self.block.height))
+    }
+
+    /// The samples that a block has for each pixel.
+    pub fn block_samples(&self) -> usize {
+        if self.planar { 1 } else { self.samples }
+    }
+
+    pub fn pixel_bits(&self) -> usize {
+        self.block_samples() * self.encoding.bits
+    }
+
+    /// The length of a block's row once decompressed.
+    pub fn row_bytes(&self) -> usize {
+        (self.block.width * self.pixel_bits()).div_ceil(8)
+    }
+
+    /// The rows of a block that lie inside the picture.
+    pub fn rows_in(&self, index: usize) -> usize {
+        let row = index % self.grid().area() / self.grid().width;
+        self.block.height.min(self.size.height - row * self.block.height)
+    }
+
+    /// Whether any row of any block can be read from the file as it lies.
+    pub fn is_uncompressed(&self) -> bool {
+        self.scheme == Scheme::None && !self.reversed_bits && self.subsampling.area() == 1
+    }
+
+    fn locate_blocks(&self, ifd: &Ifd<InputFile>) -> Result<Vec<Range<usize>>> {
+        // Early tiled files use the tags for strips.
+        let either = |tile, strip| ifd.integers(if ifd.has(tile) { tile } else { strip });
+        let mut offsets = either(tag::TILE_OFFSETS, tag::STRIP_OFFSETS)?;
+        let mut lengths = either(tag::TILE_BYTE_COUNTS, tag::STRIP_BYTE_COUNTS)?;
+        if self.scheme == Scheme::OldJpeg && offsets.iter().all(|&offset| offset == 0) {
+            (offsets, lengths) = (ifd.integers(tag::OLD_JPEG_STREAM)?, Vec::new());
+        }
+        let count = self.grid().area() * if self.planar { self.samples } else { 1 };
+        let offsets = offsets.get(..count).ok_or_else(overstated)?;
+        let has_lengths = self.scheme != Scheme::OldJpeg && lengths.iter().take(count).any(|&each| each > 0);
+        let locate = |(index, &offset): (usize, &usize)| {
+            let needed = self.rows_in(index) * self.row_bytes() / self.subsampling.area();
+            let rest = self.file.length().saturating_sub(offset);
+            let length = match (offset, lengths.get(index)) {
+                (0, Some(0)) => return Ok(0..0),
+                // Slide scanners leave out a tile this way. What lies at its offset is the next one.
+                (_, Some(0)) if has_lengths && self.scheme != Scheme::None => return Ok(0..0),
+                (0, _) => return Err(damaged("a strip or tile has no place")),
+                _ if rest == 0 => return Err(cut_short()),
+                // Like libtiff, allow for lengths that are missing, or wrong for a lone plain strip.
+                (_, None | Some(0)) => rest,
+                _ if count == 1 && self.scheme == Scheme::None => rest,
+                (_, Some(&length)) => length.min(rest),
+            };
+            let most = length.saturating_mul(self.scheme.greatest_ratio(self.row_bytes()));
+            if needed > most { Err(overstated()) } else { Ok(offset..offset + length) }
+        };
+        let blocks: Vec<_> = offsets.iter().enumerate().map(locate).collect::<Result<_>>()?;
+        if blocks.iter().all(Range::is_empty) { Err(damaged("it holds no pixels")) } else { Ok(blocks) }
+    }
+}
+
+fn encoding(ifd: &Ifd<InputFile>, scheme: Scheme, samples: usize) -> Result<Encoding> {
+    let bits = ifd.integer(tag::BITS_PER_SAMPLE, if scheme.is_jpeg() { 8 } else { 1 })?;
+    if ifd.integers(tag::BITS_PER_SAMPLE)?.iter().take(samples).any(|&each| each != bits) {
+        return Err(unsupported("a TIFF whose channels differ in depth"));
+    }
+    let format = match (ifd.integer(tag::SAMPLE_FORMAT, 1)?, bits) {
+        (0 | 1 | 4, 1..=32 | 64) => SampleFormat::Unsigned,
+        (2, 1..=32 | 64) => SampleFormat::Signed,
+        (3, 16 | 24 | 32 | 64) => SampleFormat::Float,
+        (5 | 6, _) => return Err(unsupported("a TIFF of complex numbers")),
+        (format, _) => {
+            return Err(unsupported(format_args!("a TIFF of {bits}-bit samples in format {format}")));
+        }
+    };
+    match (scheme, bits) {
+        // The JPEG decoder stretches what it decodes.
+        (Scheme::Jpeg, 9..=16) => Ok(Encoding { bits: 16, format, order: ByteOrder::NATIVE }),
+        (Scheme::Jpeg | Scheme::OldJpeg | Scheme::WebP, ..8 | 9..) => {
+            Err(damaged("its depth does not suit its compression"))
+        }
+        (_, 2..) if scheme.is_fax() => Err(damaged("its depth does not suit its compression")),
+        _ => Ok(Encoding { bits, format, order: ifd.structure.order }),
+    }
+}
+
+fn predictor(ifd: &Ifd<InputFile>, scheme: Scheme, encoding: Encoding) -> Result<Predictor> {
+    match (ifd.integer(tag::PREDICTOR, 1)?, encoding.bits) {
+        _ if !scheme.takes_predictor() => Ok(Predictor::None),
+        (0 | 1, _) => Ok(Predictor::None),
+        (2, 8 | 16 | 32 | 64) => Ok(Predictor::Horizontal),
+        (3, _) if encoding.format == SampleFormat::Float => Ok(Predictor::Float),
+        (number, bits) => {
+            Err(unsupported(format_args!("a TIFF with predictor {number} on {bits}-bit samples")))
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Reading an input file: by position from many threads, or in sequence through a buffer.
+
+use std::fs::File;
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::bytes::Bytes;
+use crate::base::error::{Error, Result};
+use crate::codec::errors::cut_short;
+use crate::system;
+
+/// About as much as stays in a core's cache between being read and being used.
+const READ_BYTES: usize = 256 << 10;
+
+/// An open input. Clones share the handle, so a picture outlives the renaming or replacing of its file.
+#[derive(Clone, Debug)]
+pub struct InputFile {
+    file: Arc<File>,
+    length: usize,
+    modified: Option<SystemTime>,
+}
+
+impl InputFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        // Asked first, because opening a pipe would wait for its writer.
+        let kind = std::fs::metadata(path)?.file_type();
+        if kind.is_dir() {
+            return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
+        } else if !kind.is_file() {
+            return Err(Error::failed("this is a pipe or a device, not a file"));
+        }
+        let file = File::open(path)?;
+        let facts = file.metadata()?;
+        Ok(Self { file: Arc::new(file), length: facts.len() as usize, modified: facts.modified().ok() })
+    }
+
+    /// Whether these are the size and date that the file had when it was opened.
+    pub fn matches(&self, facts: &std::fs::Metadata) -> bool {
+        facts.len() as usize == self.length && facts.modified().ok() == self.modified
+    }
+
+    pub fn check_unchanged(&self) -> Result<()> {
+        if self.matches(&self.file.metadata()?) {
+            Ok(())
+        } else {
+            Err(Error::failed("the file changed while it was in use; try again once it is complete"))
+        }
+    }
+
+    pub fn cursor(&self, range: Range<usize>) -> FileCursor {
+        let end = range.end.min(self.length);
+        let range = range.start.min(end)..end;
+        FileCursor { file: self.clone(), prefix: Vec::new(), range, buffer: Vec::new(), start: 0, used: 0 }
+    }
+
+    pub fn cursor_from(&self, offset: usize) -> FileCursor {
+        self.cursor(offset..self.length)
+    }
+
+    /// Hands `take` the bytes `span` of each of `count` rows, which lie `stride` apart from `offset`.
+    pub fn for_rows(
+        &self,
+        (offset, stride): (usize, usize),
+        span: Range<usize>,
+        count: usize,
+        buffer: &mut Vec<u8>,
+        mut take: impl FnMut(usize, &[u8]),
+    ) -> Result<()> {
+        // A system call costs about as much as copying 4 KiB that are not wanted.
+        let group = if stride - span.len() > 4096 { 1 } else { (READ_BYTES / stride).max(1) };
+        for first in (0..count).step_by(group) {
+            let block = grown(buffer, (group.min(count - first) - 1) * stride + span.len());
+            self.read_at(offset + first * stride + span.start, block)?;
+            for (index, row) in block.chunks(stride).enumerate() {
+                take(first + index, &row[..span.len()]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first `length` bytes of `buffer`, whatever they hold.
+pub fn grown(buffer: &mut Vec<u8>, length: usize) -> &mut [u8] {
+    if buffer.len() < length {
+        *buffer = vec![0; length];
+    }
+    &mut buffer[..length]
+}
+
+impl Bytes for InputFile {
+    fn length(&self) -> usize {
+        self.length
+    }
+
+    fn read_at(&self, offset: usize, out: &mut [u8]) -> Result<()> {
+        if !self.holds(offset, out.len()) {
+            return Err(cut_short());
+        }
+        Ok(system::read_at(&self.file, out, offset as u64)?)
+    }
+}
+
+/// Part of a file as a stream. Unlike `BufReader`, it keeps its buffer across short seeks.
+pub struct FileCursor {
+    file: InputFile,
+    prefix: Vec<u8>,
+    range: Range<usize>,
+    buffer: Vec<u8>,
+    /// Where the buffer starts in the stream, and how much of it has been consumed.
+    start: usize,
+    used: usize,
+}
+
+impl FileCursor {
+    /// The stream of `prefix` followed by this one, which has not been read yet.
+    pub fn after(self, prefix: Vec<u8>) -> Self {
+        Self { prefix, ..self }
+    }
+
+    pub fn position(&self) -> usize {
+        self.start + self.used
+    }
+
+    pub fn byte(&mut self) -> Result<u8> {
+        let byte = *self.fill_buf()?.first().ok_or_else(cut_short)?;
+        self.used += 1;
+        Ok(byte)
+    }
+
+    fn length(&self) -> usize {
+        self.prefix.len() + self.range.len()
+    }
+
+    #[cold]
+    fn slide(&mut self) -> io::Result<()> {
+        (self.start, self.used) = (self.position(), 0);
+        // The buffer starts small, since many callers want only a header.
+        let wanted = (self.buffer.len() * 4).clamp(4096, READ_BYTES);
+        self.buffer.resize(wanted.min(self.length().saturating_sub(self.start)), 0);
+        let prefix = self.prefix.get(self.start..).unwrap_or_default();
+        let (front, back) = self.buffer.split_at_mut(prefix.len().min(wanted));
+        front.copy_from_slice(&prefix[..front.len()]);
+        if back.is_empty() {
+            return Ok(());
+        }
+        let offset = self.range.start + self.start.saturating_sub(self.prefix.len());
+        self.file.read_at(offset, back).map_err(io::Error::other).inspect_err(|_| self.buffer.clear())
+    }
+}
+
+impl BufRead for FileCursor {
+    #[inline]
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.used >= self.buffer.len() {
+            self.slide()?;
+        }
+        Ok(&self.buffer[self.used..])
+    }
+
+    #[inline]
+    fn consume(&mut self, count: usize) {
+        self.used += count;
+    }
+}
+
+impl Read for FileCursor {
+    #[inline]
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(out)?;
+        self.used += count;
+        Ok(count)
+    }
+
+    #[inline]
+    fn read_exact(&mut self, out: &mut [u8]) -> io::Result<()> {
+        if let Some(ready) = self.buffer.get(self.used..self.used + out.len()) {
+            out.copy_from_slice(ready);
+            self.used += out.len();
+            return Ok(());
+        }
+        self.take(out.len() as u64).read_exact(out)
+    }
+}
+
+impl Seek for FileCursor {
+    #[inline]
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let target = match to {
+            SeekFrom::Start(offset) => Some(offset as usize),
+            SeekFrom::Current(step) => self.position().checked_add_signed(step as isize),
+            SeekFrom::End(step) => self.length().checked_add_signed(step as isize),
+        };
+        let target = target.ok_or(io::ErrorKind::InvalidInput)?;
+        if (self.start..=self.start + self.buffer.len()).contains(&target) {
+            self.used = target - self.start;
+        } else {
+            self.buffer.clear();
+            (self.start, self.used) = (target, 0);
+        }
+        Ok(target as u64)
+    }
+}

@@ -1,0 +1,157 @@
+//! Reads directories. A value is fetched only when it is asked for, since some take gigabytes.
+
+use std::collections::BTreeMap;
+
+use super::value::{Directory, TagValue, widths};
+use crate::base::error::Result;
+use crate::codec::errors::{cut_short, damaged};
+use crate::codec::io::bytes::{ByteOrder, Bytes};
+use crate::codec::samples::encoding::reorder;
+
+/// A TIFF file or an EXIF block.
+pub struct TiffStructure<'a, B: ?Sized> {
+    pub source: &'a B,
+    pub order: ByteOrder,
+    pub big: bool,
+    /// The offset of the first directory.
+    pub first: usize,
+}
+
+impl<B: ?Sized> Clone for TiffStructure<'_, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B: ?Sized> Copy for TiffStructure<'_, B> {}
+
+impl<'a, B: Bytes + ?Sized> TiffStructure<'a, B> {
+    pub fn new(source: &'a B) -> Result<Self> {
+        let (order, big) = match &source.array_at(0)? {
+            b"II*\0" => (ByteOrder::Little, false),
+            b"MM\0*" => (ByteOrder::Big, false),
+            b"II+\0" => (ByteOrder::Little, true),
+            b"MM\0+" => (ByteOrder::Big, true),
+            _ => return Err(damaged("no TIFF header")),
+        };
+        let word = if big { 8 } else { 4 };
+        Ok(Self { source, order, big, first: source.number_at(word, word, order)? })
+    }
+
+    pub fn directory(self, offset: usize) -> Result<Ifd<'a, B>> {
+        let (word, count_width) = if self.big { (8, 8) } else { (4, 2) };
+        let count = self.source.number_at(offset, count_width, self.order)?;
+        if offset < 8 || count > 4096 {
+            return Err(damaged("a directory is not where it should be"));
+        }
+        let (start, entry_width) = (offset + count_width, 4 + 2 * word);
+        let table = self.source.bytes_at(start, count * entry_width)?;
+        let mut entries = BTreeMap::new();
+        for (index, entry) in table.chunks_exact(entry_width).enumerate() {
+            let (tag, kind) = (self.order.number(&entry[..2]) as u16, self.order.number(&entry[2..4]) as u16);
+            let Some((item, _)) = widths(kind) else { continue };
+            let length = self.order.number(&entry[4..4 + word]).saturating_mul(item);
+            let inline = start + index * entry_width + 4 + word;
+            let offset = if length <= word { inline } else { self.order.number(&entry[4 + word..]) };
+            if length > 0 {
+                entries.entry(tag).or_insert(IfdEntry { kind, offset, length });
+            }
+        }
+        // Some writers leave out the link after the last directory.
+        let next = self.source.number_at(start + table.len(), word, self.order).unwrap_or(0);
+        Ok(Ifd { structure: self, entries, table_length: table.len(), next })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct IfdEntry {
+    kind: u16,
+    offset: usize,
+    length: usize,
+}
+
+pub struct Ifd<'a, B: ?Sized> {
+    pub structure: TiffStructure<'a, B>,
+    entries: BTreeMap<u16, IfdEntry>,
+    /// The bytes that its entries take in the file.
+    pub table_length: usize,
+    /// The offset of the next directory, or 0.
+    pub next: usize,
+}
+
+impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
+    pub fn has(&self, tag: u16) -> bool {
+        self.entries.contains_key(&tag)
+    }
+
+    /// Whether every value lies inside the file.
+    pub fn is_whole(&self) -> bool {
+        self.entries.values().all(|entry| self.structure.source.holds(entry.offset, entry.length))
+    }
+
+    pub fn offset(&self, tag: u16) -> Option<usize> {
+        self.entries.get(&tag).map(|entry| entry.offset)
+    }
+
+    /// The bytes that a value takes, or 0 if the tag is absent.
+    pub fn length(&self, tag: u16) -> usize {
+        self.entries.get(&tag).map_or(0, |entry| entry.length)
+    }
+
+    /// The bytes of a value as the file has them, whatever kind it claims to be.
+    pub fn bytes(&self, tag: u16) -> Result<Option<Vec<u8>>> {
+        let Some(entry) = self.entries.get(&tag) else { return Ok(None) };
+        if entry.length > 256 << 20 && self.structure.source.holds(entry.offset, entry.length) {
+            return Err(damaged(format!("tag {tag} is past the limit of 256 MiB")));
+        }
+        self.structure.source.bytes_at(entry.offset, entry.length).map(Some)
+    }
+
+    pub fn value(&self, tag: u16) -> Result<Option<TagValue>> {
+        Ok(self.bytes(tag)?.map(|bytes| {
+            let mut value = TagValue { kind: self.entries[&tag].kind, bytes, pinned: None };
+            let width = value.widths().1;
+            reorder(&mut value.bytes, width, self.structure.order);
+            value
+        }))
+    }
+
+    /// Empty if the tag is absent.
+    pub fn integers(&self, tag: u16) -> Result<Vec<usize>> {
+        Ok(self.value(tag)?.map(|value| value.integers()).unwrap_or_default())
+    }
+
+    pub fn reals(&self, tag: u16) -> Result<Vec<f64>> {
+        Ok(self.value(tag)?.map(|value| value.reals()).unwrap_or_default())
+    }
+
+    /// The first number of a value, or `default` if the tag is absent.
+    pub fn integer(&self, tag: u16, default: usize) -> Result<usize> {
+        let Some(entry) = self.entries.get(&tag) else { return Ok(default) };
+        let (item, number) = widths(entry.kind).ok_or_else(cut_short)?;
+        let mut bytes = self.structure.source.bytes_at(entry.offset, item)?;
+        reorder(&mut bytes, number, self.structure.order);
+        Ok(TagValue { kind: entry.kind, bytes, pinned: None }.integers()[0])
+    }
+
+    /// The directory that a tag points to, if there is one and it can be read.
+    pub fn child(&self, tag: u16) -> Option<Ifd<'a, B>> {
+        self.structure.directory(self.integer(tag, 0).ok()?).ok()
+    }
+
+    /// Loads the values whose tags are wanted, up to 32 MiB in all. Broken ones are passed over.
+    pub fn load(&self, wanted: impl Fn(u16) -> bool) -> Directory {
+        let (mut directory, mut room) = (Directory::default(), 32 << 20);
+        for (&tag, entry) in self.entries.iter().filter(|(tag, _)| wanted(**tag)) {
+            // Kinds 13 and 18 are offsets, and 16 and 17 exist only in BigTIFF.
+            if entry.length <= room
+                && !matches!(entry.kind, 13..=18)
+                && let Ok(Some(value)) = self.value(tag)
+            {
+                room -= entry.length;
+                directory.set(tag, value);
+            }
+        }
+        directory
+    }
+}

@@ -1,0 +1,55 @@
+//! The one table of formats, which drives detection, file dialogs, help and the manual.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::format::Format;
+use super::formats::{bmp, deepzoom, gif, heif, jpeg, jxl, png, pnm, psd, qoi, tga, tiff, webp};
+use crate::base::error::{Error, InFile, Result};
+
+/// Detection tries them in this order. TGA, which has no signature, comes last.
+pub(crate) static FORMATS: &[&Format] = &[
+    &tiff::FORMAT,
+    &jpeg::FORMAT,
+    &png::FORMAT,
+    &psd::FORMAT,
+    &webp::FORMAT,
+    &deepzoom::FORMAT,
+    &bmp::FORMAT,
+    &pnm::PNM,
+    &pnm::PAM,
+    &pnm::PFM,
+    &heif::AVIF,
+    &heif::HEIC,
+    &jxl::FORMAT,
+    &gif::FORMAT,
+    &qoi::FORMAT,
+    &tga::FORMAT,
+];
+
+/// The format of a file that starts with these bytes.
+pub(crate) fn recognise(head: &[u8]) -> Option<&'static Format> {
+    FORMATS
+        .iter()
+        .copied()
+        .find(|format| format.reader.as_ref().is_some_and(|reader| (reader.recognises)(head)))
+}
+
+/// The format that an output's extension asks for.
+pub(crate) fn output_format(path: &Path) -> Result<&'static Format> {
+    writable_format(path.extension().unwrap_or_default()).in_file(path)
+}
+
+/// The format that has this extension, in any letter case.
+pub(crate) fn writable_format(extension: impl AsRef<OsStr>) -> Result<&'static Format> {
+    let extension = extension.as_ref().to_string_lossy().to_lowercase();
+    let problem = match FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str())) {
+        Some(format) if format.can_write() => return Ok(format),
+        Some(format) => format!("{} (.{extension}) is read but not written", format.name),
+        None if extension.is_empty() => "the name has no extension to choose a format by".into(),
+        None => format!("no format has the extension \".{extension}\""),
+    };
+    let choices: Vec<_> =
+        FORMATS.iter().filter(|each| each.can_write()).map(|each| each.extensions[0]).collect();
+    Err(Error::usage(format!("{problem}; choose from {}", choices.join(", "))))
+}
