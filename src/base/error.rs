@@ -21,6 +21,8 @@ pub(crate) enum Kind {
     Damaged,
     /// The file is sound, but is of a kind that cannot be read.
     Unsupported,
+    /// The file holds a camera's sensor data, which is a picture but cannot be read.
+    CameraRaw,
     /// The steps or the output format cannot apply to this picture.
     Unsuitable,
     /// A picture or file is past a stated limit, or past the machine's memory.
@@ -33,7 +35,7 @@ pub(crate) enum Kind {
     Io,
     /// An OpenCL device or the display is missing, or failed.
     Device,
-    /// A panic was contained.
+    /// A fault in the program, such as a panic that was contained.
     Internal,
     Failed,
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::text::bytes;
 
 pub(super) fn cut_short() -> Error {
@@ -10,24 +10,29 @@ pub(super) fn cut_short() -> Error {
 }
 
 pub(super) fn damaged(detail: impl std::fmt::Display) -> Error {
-    Error::failed(format!("the file is damaged ({detail})"))
+    Error::new(Kind::Damaged, format!("the file is damaged ({detail})"))
 }
 
 pub(super) fn unsupported(feature: impl std::fmt::Display) -> Error {
-    Error::failed(format!(
-        "{feature} cannot be read; save the picture another way in the program that made it"
-    ))
+    Error::new(
+        Kind::Unsupported,
+        format!("{feature} cannot be read; save the picture another way in the program that made it"),
+    )
 }
 
 pub(super) fn overstated() -> Error {
-    Error::failed("the header promises more pixels than the file could hold; it is cut short or damaged")
+    Error::new(
+        Kind::Truncated,
+        "the header promises more pixels than the file could hold; it is cut short or damaged",
+    )
 }
 
 #[cfg(not(all(feature = "avif", feature = "heic", feature = "jxl")))]
 pub(super) fn left_out(feature: &str) -> Error {
-    Error::failed(format!(
-        "this build has no decoder for it; build Tilewright with the feature \"{feature}\""
-    ))
+    Error::new(
+        Kind::Unsupported,
+        format!("this build has no decoder for it; build Tilewright with the feature \"{feature}\""),
+    )
 }
 
 /// Refuses to start on what cannot stream and would not fit in the machine's memory.
@@ -40,9 +45,12 @@ pub(super) fn check_room(needed: usize) -> Result<()> {
     if needed <= room {
         return Ok(());
     }
-    Err(Error::failed(format!(
-        "this kind of file is held whole, which needs about {} of memory, past this machine's limit of {}",
-        bytes(needed),
-        bytes(room)
-    )))
+    Err(Error::new(
+        Kind::TooLarge,
+        format!(
+            "this kind of file is held whole, which needs about {} of memory, past this machine's limit of {}",
+            bytes(needed),
+            bytes(room)
+        ),
+    ))
 }

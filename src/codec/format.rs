@@ -8,13 +8,16 @@ use super::io::input_file::InputFile;
 use super::io::output_file::OutputFile;
 use super::metadata::{Metadata, MetadataPart};
 use super::options::WriteOptions;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{MAX_SIDE, Orientation, Size};
 use crate::base::text::{bytes, grouped};
+use crate::base::warning::{Topic, Warning};
 use crate::raster::{Depth, Input, Layout, Shape, Sink, Source};
 use crate::system::Workspace;
 
-pub(super) const FIRST_FRAME_ONLY: &str = "only the first frame of the animation is used";
+pub(super) fn first_frame_only() -> Warning {
+    Warning::new(Topic::PartLeftOut, "only the first frame of the animation is used")
+}
 
 pub(crate) struct Format {
     pub name: &'static str,
@@ -98,7 +101,7 @@ pub(super) struct PictureHeader {
     /// Set for the kinds of file that do not stream although their format does.
     pub held_whole: bool,
     pub details: Vec<(&'static str, String)>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub levels: Vec<(Size, Arc<dyn Source>)>,
     pub decode: Decode,
 }
@@ -183,21 +186,25 @@ impl Format {
         } else {
             return Ok(layout);
         };
-        Err(Error::failed(format!(
-            "{size} is past the limit of {limit} for this kind of {}; resize it, or save it as a tiled TIFF",
-            self.name
-        )))
+        Err(Error::new(
+            Kind::TooLarge,
+            format!(
+                "{size} is past the limit of {limit} for this kind of {}; resize it, or save it as a tiled TIFF",
+                self.name
+            ),
+        ))
     }
 
     /// A warning for the parts of the metadata that it has no room for.
-    pub fn would_drop(&self, metadata: &Metadata) -> Vec<String> {
+    pub fn would_drop(&self, metadata: &Metadata) -> Vec<Warning> {
         let Some(writer) = &self.writer else { return Vec::new() };
         let mut kept = metadata.clone();
         let mut warnings = kept.keep_only(writer.keeps, writer.metadata_room, self.name);
         if !(writer.capabilities)(&WriteOptions::default()).grey
             && kept.drop_unfit_profile(Layout::RGB8).is_some()
         {
-            warnings.push(format!("{} is always RGB, so the grey profile is dropped", self.name));
+            let text = format!("{} is always RGB, so the grey profile is dropped", self.name);
+            warnings.push(Warning::new(Topic::Profile, text));
         }
         warnings
     }

@@ -9,7 +9,7 @@ use super::io::output_file::OutputFile;
 use super::metadata::Metadata;
 use super::options::WriteOptions;
 use super::registry::output_format;
-use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 use crate::system::atomic_file::AtomicFile;
@@ -35,7 +35,10 @@ pub(crate) fn create(
         let format = output_format(path)?;
         let writer = format.writer()?;
         if format.fit(shape, options)? != shape.layout {
-            return Err(Error::failed(format!("{} cannot hold {}", format.name, shape.layout)));
+            return Err(Error::new(
+                Kind::Unsuitable,
+                format!("{} cannot hold {}", format.name, shape.layout),
+            ));
         }
         let mut metadata = metadata.clone();
         metadata.drop_unfit_profile(shape.layout);
@@ -71,7 +74,7 @@ impl PictureOutput {
     pub fn finish(self) -> Result<Finished> {
         let Self { encoder, atomic, path, missing_bytes } = self;
         if missing_bytes.into_inner() != 0 {
-            return Err(Error::failed("an internal fault left rows unwritten").in_file(&path));
+            return Err(Error::new(Kind::Internal, "an internal fault left rows unwritten").in_file(&path));
         }
         contain_panic(|| encoder.finish()).and_then(|()| atomic.sync()).in_file(&path)?;
         Ok(Finished { atomic, path })

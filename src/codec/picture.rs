@@ -9,8 +9,9 @@ use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
 use super::metadata::Metadata;
 use super::registry::recognise;
-use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::error::{Error, Hint, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
+use crate::base::warning::{Topic, Warning};
 use crate::raster::{Input, RowReader, Shape, Source};
 use crate::system::Workspace;
 
@@ -28,7 +29,7 @@ pub(crate) struct Picture {
     pub streams: bool,
     /// How the file is encoded, as names and values for people to read.
     pub details: Vec<(&'static str, String)>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     origin: Arc<OpenFile>,
     levels: Vec<(Size, Arc<dyn Source>)>,
     decode: Decode,
@@ -41,29 +42,36 @@ pub(crate) fn open(path: &Path, page: Option<usize>) -> Result<Picture> {
 
 /// Whether a file's content is a picture, be it a camera raw one that cannot be read.
 pub(crate) fn is_picture(path: &Path) -> bool {
-    open(path, None).err().is_none_or(|error| error.cause == camera_raw::refusal().cause)
+    open(path, None).err().is_none_or(|error| error.kind == Kind::CameraRaw)
 }
 
 fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
     let file = InputFile::open(path)?;
     let head = file.bytes_at(0, file.length().min(64))?;
     if head.is_empty() {
-        return Err(Error::failed("the file is empty"));
+        return Err(Error::new(Kind::Unrecognised, "the file is empty"));
     } else if camera_raw::recognises(&head, path) {
         return Err(camera_raw::refusal());
     }
     let Some(format @ Format { reader: Some(reader), .. }) = recognise(&head) else {
-        return Err(Error::failed("this is not a picture in any format that Tilewright reads"));
+        return Err(Error::new(
+            Kind::Unrecognised,
+            "this is not a picture in any format that Tilewright reads",
+        ));
     };
 
     let mut header = (reader.open)(&file, page.unwrap_or(1).saturating_sub(1))?;
     header.shape.size.within_limits()?;
     match (page, header.pages) {
         (Some(page), pages) if page == 0 || page > pages => {
-            return Err(Error::failed(format!("there is no page {page}; the last one is {pages}")));
+            return Err(Error::new(
+                Kind::Unsuitable,
+                format!("there is no page {page}; the last one is {pages}"),
+            ));
         }
         (None, pages @ 2..) => {
-            header.warnings.push(format!("only the first of {pages} pages is used; --page chooses another"));
+            let text = format!("only the first of {pages} pages is used");
+            header.warnings.push(Warning::new(Topic::PartLeftOut, text).with_hint(Hint::ChoosePage));
         }
         _ => {}
     }
@@ -126,7 +134,7 @@ impl OpenFile {
     /// Contains a decoder's panics, names the file, and does not call it damaged if it only changed.
     fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         contain_panic(work).map_err(|error| {
-            let changed = self.file.check_unchanged().err().filter(|_| error != Error::cancelled());
+            let changed = self.file.check_unchanged().err().filter(|_| error.kind != Kind::Cancelled);
             changed.unwrap_or(error).in_file(&self.path)
         })
     }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tempfile::{TempDir, TempPath};
 
 use super::files;
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::{Error, Hint, InFile, Kind, Result};
 
 const PREFIX: &str = ".tilewright-";
 const SUFFIX: &str = ".part";
@@ -39,13 +39,15 @@ impl AtomicFile {
         let target = follow_links(path)?;
         let old = match target.metadata() {
             Ok(old) if old.is_dir() => return Err(io::Error::from(ErrorKind::IsADirectory).into()),
-            Ok(old) if !old.is_file() => return Err(Error::failed("this is a pipe or a device, not a file")),
+            Ok(old) if !old.is_file() => {
+                return Err(Error::new(Kind::Io, "this is a pipe or a device, not a file"));
+            }
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
             old => old.ok(),
         };
         let parent = parent(&target);
         if !parent.is_dir() {
-            return Err(Error::failed(format!("the folder {} does not exist", parent.display())));
+            return Err(Error::new(Kind::Io, format!("the folder {} does not exist", parent.display())));
         }
         clear_leftovers(parent);
         let (file, hidden_name) = match files::unnamed_file(parent) {
@@ -161,16 +163,18 @@ fn check_replaceable(folder: &Path, overwrite: bool, may_hold: fn(&str) -> bool)
     }
     for entry in fs::read_dir(folder).in_file(folder)? {
         if !may_hold(&entry?.file_name().to_string_lossy()) {
-            return Err(
-                Error::failed("this folder holds more than tiles, so it is not replaced").in_file(folder)
-            );
+            return Err(Error::new(
+                Kind::NameTaken,
+                "this folder holds more than an earlier output, so it is not replaced",
+            )
+            .in_file(folder));
         }
     }
     Ok(true)
 }
 
 fn taken() -> Error {
-    Error::failed("this name is taken; choose another, or pass --overwrite to replace it")
+    Error::new(Kind::NameTaken, "this name is taken").with_hint(Hint::Overwrite)
 }
 
 fn parent(path: &Path) -> &Path {
@@ -186,7 +190,7 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
             Err(_) => return Ok(path),
         }
     }
-    Err(Error::failed("its links go round in a circle"))
+    Err(Error::new(Kind::Io, "its links go round in a circle"))
 }
 
 fn hidden() -> tempfile::Builder<'static, 'static> {
@@ -263,7 +267,8 @@ mod tests {
                 atomic.hidden_name = Some(name);
             }
             fs::write(&path, "precious").unwrap();
-            assert!(atomic.commit().unwrap_err().cause.contains("--overwrite"));
+            let error = atomic.commit().unwrap_err();
+            assert_eq!((error.kind, error.hint), (Kind::NameTaken, Some(Hint::Overwrite)));
             assert_eq!(fs::read(&path).unwrap(), b"precious");
             fs::remove_file(&path).unwrap();
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);

@@ -47,7 +47,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
         "file": file.to_string_lossy(), "format": picture.format.name, "width": size.width, "height": size.height,
         "depth": layout.depth, "channels": layout.channels(), "alpha": layout.alpha, "pages": picture.pages,
         "details": details, "profile": profile, "dpi": picture.metadata.dpi, "metadata": picture.metadata.contents(),
-        "streams": picture.streams, "warnings": picture.warnings, "dropped": dropped,
+        "streams": picture.streams, "warnings": picture.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(), "dropped": dropped,
         "device": plan.device, "reason": plan.reason, "plan": plans,
     });
     json.print(&document, || {
@@ -71,7 +71,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
             ("Metadata", or_none(picture.metadata.contents().join(", "))),
             ("Streams", streams.into()),
         ]);
-        rows.extend(picture.warnings.iter().map(|warning| ("Note", warning.clone())));
+        rows.extend(picture.warnings.iter().map(|warning| ("Note", warning.to_string())));
         rows.extend(dropped.into_iter().map(|dropped| ("On export", dropped)));
         rows.push(("Device", format!("{}: {}", plan.device, plan.reason)));
         rows.extend(plans.iter().map(TilePlanSummary::row));
@@ -82,5 +82,5 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
 /// What the formats that carry metadata at all would have to drop.
 fn dropped(picture: &Picture) -> Vec<String> {
     let formats = ["tif", "png", "jpg"].into_iter().flat_map(codec::writable_format);
-    formats.flat_map(|format| format.would_drop(&picture.metadata)).collect()
+    formats.flat_map(|format| format.would_drop(&picture.metadata)).map(|warning| warning.text).collect()
 }

@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::base::error::Error;
+use crate::base::error::{Error, Kind};
 
 /// Where each maker's signature lies, and what it is.
 const SIGNATURES: &[(usize, &[u8])] = &[
@@ -35,5 +35,5 @@ pub fn recognises(head: &[u8], path: &Path) -> bool {
 }
 
 pub fn refusal() -> Error {
-    Error::failed("camera raw files are not read yet; develop this one to a 16-bit TIFF first")
+    Error::new(Kind::CameraRaw, "camera raw files are not read yet; develop this one to a 16-bit TIFF first")
 }

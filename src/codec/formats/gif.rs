@@ -10,7 +10,7 @@ use super::whole;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::errors::{damaged, overstated};
-use crate::codec::format::{FIRST_FRAME_ONLY, Format, FormatReader, PictureHeader};
+use crate::codec::format::{Format, FormatReader, PictureHeader, first_frame_only};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::{FileCursor, InputFile};
 use crate::raster::{Layout, Shape};
@@ -46,7 +46,7 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
             .for_each(|(out, pixel)| out.copy_from_slice(&pixel[..3]));
         Ok(())
     });
-    Ok(PictureHeader { warnings: Vec::from_iter(animated.then(|| FIRST_FRAME_ONLY.into())), ..header })
+    Ok(PictureHeader { warnings: Vec::from_iter(animated.then(first_frame_only)), ..header })
 }
 
 /// Whether the first frame leaves anything transparent, and whether another follows.

@@ -3,7 +3,7 @@
 use image::{ExtendedColorType, ImageDecoder, ImageError, ImageResult};
 
 use super::whole;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::errors::{damaged, overstated};
 use crate::codec::format::{Encoder, PictureHeader, WriteRequest};
@@ -14,6 +14,9 @@ use crate::raster::{Depth, Layout, Shape};
 pub fn failure(error: ImageError) -> Error {
     match error {
         ImageError::IoError(error) => error.into(),
+        ImageError::Unsupported(feature) => {
+            Error::new(Kind::Unsupported, feature.to_string()).at("it cannot be read")
+        }
         other => damaged(other),
     }
 }
@@ -49,6 +52,6 @@ pub fn start(request: WriteRequest, encode: Encode) -> Result<Box<dyn Encoder>> 
     whole::encoder(&request, move |pixels| {
         let mut bytes = Vec::new();
         let outcome = encode(&mut bytes, pixels, shape.size.width as u32, shape.size.height as u32, colour);
-        outcome.map(|()| bytes).map_err(|error| Error::failed(error.to_string()))
+        outcome.map(|()| bytes).map_err(|error| Error::new(Kind::Unsuitable, error.to_string()))
     })
 }

@@ -25,7 +25,7 @@ mod read {
     use crate::base::error::{Error, Result};
     use crate::base::geometry::{Orientation, Size};
     use crate::codec::errors::{cut_short, damaged};
-    use crate::codec::format::{FIRST_FRAME_ONLY, PictureHeader};
+    use crate::codec::format::{PictureHeader, first_frame_only};
     use crate::codec::formats::whole;
     use crate::codec::io::input_file::InputFile;
     use crate::codec::metadata::Metadata;
@@ -73,7 +73,7 @@ mod read {
             image.original_icc().is_none() && image.rendered_cicp().is_some_and(|code| code[..2] == SRGB);
         metadata.icc.take_if(|_| is_srgb && depth != Depth::F32);
         let mut warnings = Vec::from_iter(colour.warning());
-        warnings.extend((image.num_loaded_keyframes() > 1).then(|| FIRST_FRAME_ONLY.into()));
+        warnings.extend((image.num_loaded_keyframes() > 1).then(first_frame_only));
         let (model, file) = (ColourModel { colour, alpha, depth }, file.clone());
         // The decoder holds several planes of floats for each channel.
         let header = whole::converting_header(model, size, 16 / depth.bytes(), move |out, _| {

@@ -4,11 +4,11 @@
 use image_webp::{DecodingError, WebPDecoder};
 
 use super::whole;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::errors::{cut_short, damaged};
 use crate::codec::format::{
-    Capabilities, Encoder, FIRST_FRAME_ONLY, Format, FormatReader, FormatWriter, PictureHeader, WriteRequest,
+    Capabilities, Encoder, Format, FormatReader, FormatWriter, PictureHeader, WriteRequest, first_frame_only,
 };
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::InputFile;
@@ -59,7 +59,7 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     decoder.exif_metadata().map_err(failure)?.inspect(|block| metadata.set_exif(block));
     decoder.xmp_metadata().map_err(failure)?.inspect(|packet| metadata.set_xmp(packet));
     let details = vec![("compression", if decoder.is_lossy() { "lossy" } else { "lossless" }.into())];
-    let warnings = Vec::from_iter((decoder.num_frames() > 1).then(|| FIRST_FRAME_ONLY.into()));
+    let warnings = Vec::from_iter((decoder.num_frames() > 1).then(first_frame_only));
     let file = file.clone();
     let fill = move |out: &mut [u8]| {
         WebPDecoder::new(file.cursor_from(0)).and_then(|mut each| each.read_image(out)).map_err(failure)
@@ -75,7 +75,8 @@ fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
         let encoder = webp::Encoder::new(pixels, layout, shape.size.width as u32, shape.size.height as u32);
         // When lossless, the number is the effort to spend.
         let coded = encoder.encode_simple(quality == 100, if quality == 100 { 50.0 } else { quality.into() });
-        let coded = coded.map_err(|error| Error::failed(format!("WebP compression failed ({error:?})")))?;
+        let coded = coded
+            .map_err(|error| Error::new(Kind::Unsuitable, format!("WebP compression failed ({error:?})")))?;
         Ok(with_metadata(&coded, shape, metadata))
     })
 }

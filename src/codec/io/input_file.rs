@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::bytes::Bytes;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Hint, Kind, Result};
 use crate::codec::errors::cut_short;
 use crate::system;
 
@@ -30,7 +30,7 @@ impl InputFile {
         if kind.is_dir() {
             return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
         } else if !kind.is_file() {
-            return Err(Error::failed("this is a pipe or a device, not a file"));
+            return Err(Error::new(Kind::Io, "this is a pipe or a device, not a file"));
         }
         let file = File::open(path)?;
         let facts = file.metadata()?;
@@ -46,7 +46,11 @@ impl InputFile {
         if self.matches(&self.file.metadata()?) {
             Ok(())
         } else {
-            Err(Error::failed("the file changed while it was in use; try again once it is complete"))
+            Err(Error::new(
+                Kind::Changed,
+                "the file changed while it was in use; try again once it is complete",
+            )
+            .with_hint(Hint::Reopen))
         }
     }
 

@@ -13,6 +13,7 @@ pub use geo::Geo;
 use xmp::Xmp;
 
 use crate::base::geometry::{Affine, Size};
+use crate::base::warning::{Topic, Warning};
 use crate::raster::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,13 +138,16 @@ impl Metadata {
     }
 
     /// Drops a profile that is not one for this layout, and returns a warning if so.
-    pub fn drop_unfit_profile(&mut self, layout: Layout) -> Option<String> {
+    pub fn drop_unfit_profile(&mut self, layout: Layout) -> Option<Warning> {
         self.icc.take_if(|icc| profile::colours(icc) != Some(layout.colours))?;
-        Some("its colour profile is damaged or is for another kind of picture, and is ignored".into())
+        Some(Warning::new(
+            Topic::Profile,
+            "its colour profile is damaged or is for another kind of picture, and is ignored",
+        ))
     }
 
     /// Drops what a format cannot hold, and returns warnings that say so.
-    pub fn keep_only(&mut self, kept: &[MetadataPart], room: usize, format: &str) -> Vec<String> {
+    pub fn keep_only(&mut self, kept: &[MetadataPart], room: usize, format: &str) -> Vec<Warning> {
         let lost: Vec<MetadataPart> = MetadataPart::ALL
             .iter()
             .copied()
@@ -153,23 +157,23 @@ impl Metadata {
         let mut warnings = Vec::new();
         if !lost.is_empty() {
             let names: Vec<_> = lost.iter().map(|part| part.name()).collect();
-            warnings.push(format!(
-                "{format} has no place for this metadata, which is dropped: {}",
-                names.join(", ")
-            ));
+            let text =
+                format!("{format} has no place for this metadata, which is dropped: {}", names.join(", "));
+            warnings.push(Warning::new(Topic::Metadata, text));
         }
-        let mut too_large =
-            |name: &str| warnings.push(format!("the {name} is too large for {format}, and is dropped"));
+        let too_large = |name: &str| {
+            Warning::new(Topic::Metadata, format!("the {name} is too large for {format}, and is dropped"))
+        };
         // The margin is for the few tags that a writer adds.
         let overflows = |exif: &Exif| room < usize::MAX && exif.to_block(None).len() + 128 > room;
         if self.exif.as_mut().is_some_and(|exif| overflows(exif) && exif.remove_maker_note()) {
-            too_large("camera maker's note");
+            warnings.push(too_large("camera maker's note"));
         }
         if self.exif.take_if(|exif| overflows(exif)).is_some() {
-            too_large("EXIF");
+            warnings.push(too_large("EXIF"));
         }
         if self.xmp.take_if(|xmp| !xmp.shrink_to(room)).is_some() {
-            too_large("XMP");
+            warnings.push(too_large("XMP"));
         }
         warnings
     }

@@ -6,6 +6,8 @@ use moxcms::{
     ProfileText, Xyzd,
 };
 
+use crate::base::warning::{Topic, Warning};
+
 /// How many colour channels a profile is for, if it is a grey or RGB one.
 pub fn colours(icc: &[u8]) -> Option<usize> {
     match (icc.get(16..20)?, icc.get(36..40)?) {
@@ -31,9 +33,13 @@ fn has_srgb_primaries(profile: &ColorProfile) -> bool {
 }
 
 /// A warning if a transfer code of ITU-T H.273 is that of PQ or HLG.
-pub fn hdr_warning(transfer: u8) -> Option<String> {
-    matches!(transfer, 16 | 18)
-        .then(|| "its HDR values are kept as they are, so it looks flat where profiles are ignored".into())
+pub fn hdr_warning(transfer: u8) -> Option<Warning> {
+    matches!(transfer, 16 | 18).then(|| {
+        Warning::new(
+            Topic::Profile,
+            "its HDR values are kept as they are, so it looks flat where profiles are ignored",
+        )
+    })
 }
 
 /// A profile for the code points of ITU-T H.273, unless they are unknown or amount to sRGB.

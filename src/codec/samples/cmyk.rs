@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use moxcms::{ColorProfile, DataColorSpace, TransformF32Executor};
 
 use super::ycbcr::YCbCr;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 
 /// How four stored channels stand for the printer's inks.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,8 @@ impl Inks {
             colours.iter_mut().for_each(|inks| *inks = inks.map(|ink| (1.0 - ink) * (1.0 - inks[3])));
             return Ok(());
         };
-        let unusable = |error| Error::failed(format!("its CMYK profile cannot be used ({error})"));
+        let unusable =
+            |error| Error::new(Kind::Damaged, format!("its CMYK profile cannot be used ({error})"));
         let transform = self.transform.get_or_init(|| {
             let (four, three) = (moxcms::Layout::Rgba, moxcms::Layout::Rgb);
             profile

@@ -8,6 +8,7 @@ use super::palette::ColourMap;
 use super::ycbcr::YCbCr;
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
+use crate::base::warning::{Topic, Warning};
 use crate::codec::io::pool::ScratchPool;
 use crate::raster::{Buffer, Depth, Input, Layout, RowReader, Sample, Source, with_sample};
 
@@ -64,14 +65,14 @@ impl Photometric {
         }
     }
 
-    pub fn warning(&self) -> Option<String> {
+    pub fn warning(&self) -> Option<Warning> {
         let how = match self {
             Self::Cmyk(inks) if inks.has_profile() => "sRGB through its profile",
             Self::Cmyk(_) => "RGB without a profile, so its colours are approximate",
             Self::Lab { .. } => "sRGB, which clips its strongest colours",
             _ => return None,
         };
-        Some(format!("{} was converted to {how}", self.name()))
+        Some(Warning::new(Topic::Converted, format!("{} was converted to {how}", self.name())))
     }
 }
 

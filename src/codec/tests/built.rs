@@ -1,9 +1,10 @@
 //! Rarer kinds of file, put together byte by byte from their specifications.
 
 use super::support::*;
+use crate::base::error::Kind;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
-use crate::codec::open;
+use crate::codec::{is_picture, open};
 use crate::raster::{Depth, Layout};
 use crate::system::Workspace;
 
@@ -193,23 +194,37 @@ fn a_pngs_gamma_becomes_a_profile_unless_it_is_the_usual_one() {
 }
 
 #[test]
-fn what_is_not_read_is_named() {
+fn a_refusal_has_its_kind_and_its_file() {
     let folder = Folder::new();
-    for (name, file, named) in [
-        ("a.tif", tiff(&[(tag::DNG_VERSION, &[1])], &[0; 2]), "camera raw"),
-        ("a.tif", tiff(&[(tag::PHOTOMETRIC, &[32803])], &[0; 2]), "camera raw"),
-        ("a.NEF", tiff(&[], &[0; 2]), "camera raw"),
-        ("a.jpg", b"FUJIFILMCCD-RAW 0201".to_vec(), "camera raw"),
-        ("a.tif", tiff(&[(tag::COMPRESSION, &[34712])], &[0; 2]), "JPEG 2000"),
-        ("a.tif", tiff(&[(tag::WIDTH, &[60_000]), (tag::HEIGHT, &[60_000])], &[0; 2]), "promises more"),
-        ("a.png", png([900_000; 2], [8, 0, 0, 0, 0], &[], &[0; 2]), "promises more"),
-        ("a.png", png([3_000_000, 1], [8, 0, 0, 0, 0], &[], &[0; 2]), "2,000,000"),
-        ("a.ppm", b"P6 90000 90000 255 ...".to_vec(), "promises more"),
-        ("a.png", b"<html>Not found</html>".to_vec(), "not a picture"),
-        ("a.png", Vec::new(), "empty"),
+    let huge = tiff(&[(tag::WIDTH, &[60_000]), (tag::HEIGHT, &[60_000])], &[0; 2]);
+    for (name, file, kind) in [
+        ("a.tif", tiff(&[(tag::DNG_VERSION, &[1])], &[0; 2]), Kind::CameraRaw),
+        ("a.tif", tiff(&[(tag::PHOTOMETRIC, &[32803])], &[0; 2]), Kind::CameraRaw),
+        ("a.NEF", tiff(&[], &[0; 2]), Kind::CameraRaw),
+        ("a.jpg", b"FUJIFILMCCD-RAW 0201".to_vec(), Kind::CameraRaw),
+        ("a.tif", tiff(&[(tag::COMPRESSION, &[34712])], &[0; 2]), Kind::Unsupported),
+        ("a.tif", huge, Kind::Truncated),
+        ("a.png", png([900_000; 2], [8, 0, 0, 0, 0], &[], &[0; 2]), Kind::Truncated),
+        ("a.ppm", b"P6 90000 90000 255 ...".to_vec(), Kind::Truncated),
+        ("a.png", b"<html>Not found</html>".to_vec(), Kind::Unrecognised),
+        ("a.png", Vec::new(), Kind::Unrecognised),
     ] {
-        let message = open(&folder.put(name, &file), None).err().unwrap().to_string();
-        assert!(message.contains(named) && message.contains(name), "{message}");
+        let path = folder.put(name, &file);
+        assert_eq!(is_picture(&path), kind == Kind::CameraRaw, "{name}");
+        let error = open(&path, None).err().unwrap();
+        assert_eq!((error.kind, &error.file), (kind, &Some(path)), "{error}");
+    }
+}
+
+#[test]
+fn a_refusal_shows_the_feature_or_the_limit() {
+    for (file, shown) in [
+        (tiff(&[(tag::COMPRESSION, &[34712])], &[0; 2]), "JPEG 2000"),
+        (png([3_000_000, 1], [8, 0, 0, 0, 0], &[], &[0; 2]), "2,000,000"),
+        (png([1, 1], [8, 0, 0, 0, 0], &[(b"CgBI", &[0; 4])], &[0; 2]), "CgBI"),
+    ] {
+        let message = open(&Folder::new().put("in", &file), None).err().unwrap().to_string();
+        assert!(message.contains(shown), "{message}");
     }
 }
 

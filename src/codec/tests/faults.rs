@@ -4,7 +4,7 @@ use std::fs;
 
 use super::support::*;
 use super::{built, foreign, metadata};
-use crate::base::error::Result;
+use crate::base::error::{Hint, Kind, Result};
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 use crate::codec::metadata::photoshop;
@@ -59,7 +59,7 @@ fn a_cut_file_is_an_error_unless_every_pixel_is_still_there() {
                     bytes.len()
                 ),
                 Err(error) => {
-                    assert!(error.file.is_some() && !error.cause.contains("internal"), "{name}: {error}")
+                    assert!(error.file.is_some() && error.kind != Kind::Internal, "{name}: {error}")
                 }
             }
         }
@@ -104,7 +104,7 @@ fn mutate(name: &str, bytes: &[u8], rounds: usize, exercise: fn(&[u8]) -> Result
             mutated[at] = [0, 1, 255, mutated[at] ^ 1 << random.u8(..8), random.u8(..)][random.usize(..5)];
         }
         if let Err(error) = exercise(&mutated) {
-            assert!(!error.cause.contains("internal"), "{name}, round {round}: {error}");
+            assert_ne!(error.kind, Kind::Internal, "{name}, round {round}: {error}");
         }
     }
 }
@@ -136,7 +136,7 @@ fn a_file_that_shrinks_is_reported_as_changed() {
     assert_eq!(picture.check_unchanged(), Ok(()));
     fs::File::options().write(true).open(&path).unwrap().set_len(100).unwrap();
     assert!(picture.check_unchanged().is_err());
-    assert!(decode(&picture, &Workspace::default()).unwrap_err().cause.contains("changed"));
+    assert_eq!(decode(&picture, &Workspace::default()).unwrap_err().kind, Kind::Changed);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn an_abandoned_output_leaves_the_old_one_and_nothing_else() {
                 &Workspace::default(),
             )
         };
-        assert!(start(false).err().unwrap().cause.contains("--overwrite"));
+        assert_eq!(start(false).err().unwrap().hint, Some(Hint::Overwrite));
         assert!(start(true).unwrap().finish().is_err(), "rows are missing");
         let output = start(true).unwrap();
         output.write(0, &mut pixels.bytes).unwrap();

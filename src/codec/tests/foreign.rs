@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::support::*;
+use crate::base::error::{Hint, Kind};
 use crate::base::geometry::{Orientation, Size};
 use crate::codec::{Compression, WriteOptions, open};
 use crate::raster::{Depth, Input, Layout, Pixels, Shape};
@@ -93,11 +94,11 @@ fn pages_are_counted_and_chosen() {
     folder.save("b.tif", &second, &WriteOptions::default());
     folder.run("tiffcp a.tif b.tif book.tif");
     let page = |number| open(&folder.path("book.tif"), number);
-    assert!(
-        page(None).unwrap().warnings[0].contains("2 pages") && page(Some(1)).unwrap().warnings.is_empty()
-    );
+    assert_eq!(page(None).unwrap().pages, 2);
+    assert_eq!(page(None).unwrap().warnings[0].hint, Some(Hint::ChoosePage));
+    assert_eq!(page(Some(1)).unwrap().warnings, []);
     assert_eq!(*decode(&page(Some(2)).unwrap(), &Workspace::default()).unwrap().bytes, *second.bytes);
-    assert!(page(Some(3)).err().unwrap().cause.contains("no page 3"));
+    assert_eq!(page(Some(3)).err().unwrap().kind, Kind::Unsuitable);
 }
 
 #[test]
@@ -141,7 +142,7 @@ fn the_heavy_decoders_read_colour_and_alpha() {
         if built {
             assert_reads_as(&fixture(name), &ramps(), 2.0, name);
         } else {
-            assert!(read(&fixture(name)).unwrap_err().cause.contains("feature"));
+            assert_eq!(read(&fixture(name)).unwrap_err().kind, Kind::Unsupported);
         }
     }
 }

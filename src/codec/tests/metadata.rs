@@ -2,6 +2,7 @@
 
 use super::support::*;
 use crate::base::geometry::{Affine, Orientation, Size};
+use crate::base::warning::Topic;
 use crate::codec::{Compression, Metadata, WriteOptions, open, output_format};
 use crate::raster::Layout;
 
@@ -53,11 +54,12 @@ fn what_a_format_drops_is_named_and_strip_keeps_the_profile() {
     let folder = Folder::new();
     let mut metadata = open(&tagged(&folder, "in.jpg"), None).unwrap().metadata;
     let dropped =
-        |metadata: &Metadata, name: &str| output_format(name.as_ref()).unwrap().would_drop(metadata).concat();
-    assert_eq!(dropped(&metadata, "a.tif"), "");
-    assert!(dropped(&metadata, "a.bmp").ends_with("EXIF, XMP, IPTC"));
+        |metadata: &Metadata, name: &str| output_format(name.as_ref()).unwrap().would_drop(metadata);
+    assert_eq!(dropped(&metadata, "a.tif"), []);
+    assert_eq!(dropped(&metadata, "a.jpg"), []);
+    assert!(dropped(&metadata, "a.bmp")[0].to_string().ends_with("EXIF, XMP, IPTC"));
     metadata.set_xmp(format!("<a>{}</a>", "x".repeat(70_000)).as_bytes());
-    assert!(dropped(&metadata, "a.jpg").contains("XMP is too large"));
+    assert_eq!(dropped(&metadata, "a.jpg")[0].topic, Topic::Metadata);
     metadata.strip();
     assert!(metadata.contents().is_empty() && metadata.icc.is_some() && metadata.dpi.is_some());
 }

@@ -66,11 +66,11 @@ fn jpeg_strips_limit_only_the_width() {
     assert_reads_as(&folder.save("tall.tif", &tall, &options), &tall, 2.0, "tall");
     let wide = Shape { size: tall.shape.size.transposed(), ..tall.shape };
     let refusal = output_format("a.tif".as_ref()).unwrap().fit(wide, &options).unwrap_err();
-    assert!(refusal.cause.contains("65,500 pixels across"));
+    assert_eq!(refusal.kind, Kind::TooLarge);
 }
 
 #[test]
-fn pieces_join_into_files_that_strict_readers_accept() {
+fn blocks_join_into_files_that_strict_readers_accept() {
     let (folder, pixels) = (Folder::new(), waves(1203, 700, Layout::RGB8));
     for chroma in [Chroma::Full, Chroma::Halved] {
         folder.save("out.jpg", &pixels, &WriteOptions { chroma: Some(chroma), ..WriteOptions::default() });
@@ -165,7 +165,7 @@ fn a_netpbm_extension_chooses_the_kind() {
     assert_eq!(read(&folder.save("a.ppm", &grey, &options)).unwrap().bytes[3..6], [127; 3]);
     let refusal =
         write(&folder.path("a.pgm"), &waves(2, 2, Layout::RGB8), &Metadata::default(), &options).unwrap_err();
-    assert!(refusal.cause.contains("grayscale"));
+    assert_eq!(refusal.kind, Kind::Unsuitable);
 }
 
 #[test]
@@ -178,7 +178,8 @@ fn a_format_fits_the_layout_or_names_its_limit() {
     assert_eq!(fit("a.jpg", 9, Layout::new(Depth::U16, 4)), Ok(Layout::RGB8));
     assert_eq!(fit("a.webp", 9, Layout::new(Depth::U8, 1)), Ok(Layout::RGB8));
     for (name, limit) in [("a.jpg", "65,500"), ("a.webp", "16,383"), ("a.bmp", "GiB")] {
-        assert!(fit(name, 65_501, Layout::RGB8).unwrap_err().cause.contains(limit), "{name}");
+        let error = fit(name, 65_501, Layout::RGB8).unwrap_err();
+        assert!(error.kind == Kind::TooLarge && error.to_string().contains(limit), "{name}: {error}");
     }
     for name in ["a.xyz", "a.psd", "a"] {
         assert_eq!(fit(name, 9, Layout::RGB8).unwrap_err().kind, Kind::Usage);

@@ -2,6 +2,8 @@
 
 use super::built::{GIF, bmp, png, psd, tiff};
 use super::support::*;
+use crate::base::error::Kind;
+use crate::base::warning::Topic;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 use crate::codec::{Metadata, WriteOptions, open};
@@ -11,12 +13,12 @@ fn samples(file: &[u8]) -> Vec<u8> {
     read(&Folder::new().put("in", file)).unwrap().bytes.to_vec()
 }
 
-fn warnings(file: &[u8]) -> String {
-    open(&Folder::new().put("in", file), None).unwrap().warnings.concat()
+fn warnings(file: &[u8]) -> Vec<Topic> {
+    open(&Folder::new().put("in", file), None).unwrap().warnings.iter().map(|warning| warning.topic).collect()
 }
 
-fn refusal(file: &[u8]) -> String {
-    read(&Folder::new().put("in", file)).unwrap_err().cause
+fn refusal(file: &[u8]) -> Kind {
+    read(&Folder::new().put("in", file)).unwrap_err().kind
 }
 
 fn grey_png(chunks: &[(&[u8; 4], &[u8])]) -> Vec<u8> {
@@ -42,9 +44,9 @@ fn ended_at(jpeg: &[u8], length: usize) -> Vec<u8> {
 fn a_jpeg_of_several_scans_that_ends_inside_one_is_an_error() {
     for options in ["-progressive", "-progressive -restart 1", "-scans apart"] {
         let (file, scans) = jpeg(&format!("-quality 98 {options}"));
-        assert_eq!((samples(&file).len(), warnings(&file)), (200 * 160 * 3, String::new()), "{options}");
+        assert_eq!((samples(&file).len(), warnings(&file)), (200 * 160 * 3, Vec::new()), "{options}");
         for middle in [(scans[0] + scans[1]) / 2, (scans[scans.len() - 1] + file.len()) / 2] {
-            assert!(refusal(&ended_at(&file, middle)).contains("damaged"), "{options} at {middle}");
+            assert_eq!(refusal(&ended_at(&file, middle)), Kind::Damaged, "{options} at {middle}");
         }
     }
 }
@@ -53,19 +55,19 @@ fn a_jpeg_of_several_scans_that_ends_inside_one_is_an_error() {
 fn a_progressive_jpeg_that_ends_at_a_restart_marker_is_an_error() {
     for options in ["-sample 2x2", "-sample 1x1 -arithmetic", "-grayscale"] {
         let (file, _) = jpeg(&format!("-progressive -restart 3B {options}"));
-        assert_eq!(warnings(&file), "", "{options}");
+        assert_eq!(warnings(&file), [], "{options}");
         samples(&file);
         let last = file.windows(2).rposition(|pair| matches!(pair, [0xff, 0xd0..=0xd7])).unwrap();
-        assert!(refusal(&ended_at(&file, last)).contains("ends early"), "{options}");
+        assert_eq!(refusal(&ended_at(&file, last)), Kind::Damaged, "{options}");
     }
 }
 
 #[test]
 fn a_jpeg_that_lacks_scans_is_a_warning_and_one_that_lacks_a_colour_an_error() {
     let (file, scans) = jpeg("-progressive");
-    assert!(warnings(&ended_at(&file, scans[4])).contains("scans are missing"));
+    assert_eq!(warnings(&ended_at(&file, scans[4])), [Topic::Damage]);
     let (file, scans) = jpeg("-scans apart");
-    assert!(refusal(&ended_at(&file, scans[2])).contains("colours"));
+    assert_eq!(refusal(&ended_at(&file, scans[2])), Kind::Damaged);
 }
 
 #[test]
@@ -92,18 +94,19 @@ fn a_strip_of_no_length_is_not_read_from_its_neighbour() {
     ];
     let file = tiff(&tags, &[255, 7]);
     assert_eq!(samples(&file), [0, 0, 7, 7]);
-    assert!(warnings(&file).contains("not stored"));
+    assert_eq!(warnings(&file), [Topic::Damage]);
 }
 
 #[test]
 fn tiffs_that_would_cost_far_more_than_their_length_are_refused() {
     let wide: [(u16, &[u16]); 2] = [(tag::TILE_WIDTH, &[60_000]), (tag::TILE_HEIGHT, &[16])];
-    assert!(refusal(&tiff(&wide, &[0; 2])).contains("tile size"));
+    assert_eq!(refusal(&tiff(&wide, &[0; 2])), Kind::Damaged);
 
     let tables = [0xff, 0xdb, 0, 2].repeat(2000).into_iter().chain([0xff, 0xd9]).collect::<Vec<u8>>();
     let tables: Vec<u16> = tables.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair)).collect();
-    assert!(
-        refusal(&tiff(&[(tag::COMPRESSION, &[7]), (tag::JPEG_TABLES, &tables)], &[0; 2])).contains("64 KiB")
+    assert_eq!(
+        refusal(&tiff(&[(tag::COMPRESSION, &[7]), (tag::JPEG_TABLES, &tables)], &[0; 2])),
+        Kind::Damaged
     );
 
     // 5,000 tiles side by side, each of 16 by 2,000,000 pixels, all from the same bytes.
@@ -120,7 +123,10 @@ fn tiffs_that_would_cost_far_more_than_their_length_are_refused() {
     tags.set(tag::TILE_OFFSETS, TagValue::longs(&[8; 5000]));
     let mut packer = Packer::new(ByteOrder::Big, false, 10);
     let first = packer.push(&tags);
-    assert!(refusal(&[packer.header(first), vec![255, 0], packer.into_bytes()].concat()).contains("narrow"));
+    assert_eq!(
+        refusal(&[packer.header(first), vec![255, 0], packer.into_bytes()].concat()),
+        Kind::Unsupported
+    );
 }
 
 #[test]
@@ -137,7 +143,7 @@ fn directories_that_overlap_end_the_list_of_pages() {
     }
     let picture = open(&Folder::new().put("in", &file), Some(1)).unwrap();
     assert_eq!(picture.pages, 3);
-    assert!(picture.warnings[0].contains("damaged after page 3"));
+    assert_eq!(picture.warnings[0].topic, Topic::Damage);
 }
 
 #[test]
@@ -147,11 +153,11 @@ fn a_composite_too_dark_to_be_blended_with_white_is_taken_as_it_is() {
 
 #[test]
 fn a_png_says_what_it_cannot_use() {
-    assert!(refusal(&grey_png(&[(b"CgBI", &[0; 4])])).contains("CgBI"));
-    assert!(warnings(&grey_png(&[(b"iCCP", b"name\0\0not deflated")])).contains("damaged"));
-    assert!(warnings(&grey_png(&[(b"cICP", &[9, 16, 0, 1])])).contains("HDR"));
-    assert!(warnings(&grey_png(&[(b"cICP", &[1, 13, 0, 0])])).contains("video levels"));
-    assert_eq!(warnings(&grey_png(&[(b"prIv", &[1])])), "");
+    assert_eq!(refusal(&grey_png(&[(b"CgBI", &[0; 4])])), Kind::Unsupported);
+    assert_eq!(warnings(&grey_png(&[(b"iCCP", b"name\0\0not deflated")])), [Topic::Damage]);
+    assert_eq!(warnings(&grey_png(&[(b"cICP", &[9, 16, 0, 1])])), [Topic::Profile]);
+    assert_eq!(warnings(&grey_png(&[(b"cICP", &[1, 13, 0, 0])])), [Topic::Profile]);
+    assert_eq!(warnings(&grey_png(&[(b"prIv", &[1])])), []);
 }
 
 #[test]
@@ -183,9 +189,9 @@ fn a_netpbm_header_may_end_as_windows_text() {
 #[test]
 fn further_frames_are_a_warning() {
     let (head, frame) = (&GIF[..19], &GIF[19..GIF.len() - 1]);
-    assert!(warnings(&[head, frame, frame, b";"].concat()).contains("first frame"));
-    assert_eq!(warnings(&[head, b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0", frame, b";"].concat()), "");
-    assert!(warnings(&b"P5 1 1 255 a".repeat(2)).contains("first"));
+    assert_eq!(warnings(&[head, frame, frame, b";"].concat()), [Topic::PartLeftOut]);
+    assert_eq!(warnings(&[head, b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0", frame, b";"].concat()), []);
+    assert_eq!(warnings(&b"P5 1 1 255 a".repeat(2)), [Topic::PartLeftOut]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod templates;
 #[cfg(test)]
 mod tests;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::text;
 
 /// `parser` is one of the names in `scripts/fuzz`.
@@ -22,7 +22,7 @@ pub(crate) fn exercise(parser: &str, bytes: &[u8]) -> Result<()> {
         "metadata" => pictures::metadata(bytes).and_then(|()| steps::profile(bytes)),
         // Keeps the search from wandering off into other formats.
         format if pictures::parser_of(bytes).as_deref() != Some(format) => {
-            Err(Error::failed("another format"))
+            Err(Error::new(Kind::Unrecognised, "another format"))
         }
         _ => pictures::picture(bytes),
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::exercise;
 use super::pictures::write_seed;
 use super::steps::FIXTURES;
+use crate::base::error::Kind;
 use crate::filters::FILTERS;
 
 fn seeds(parser: &str) -> Vec<Vec<u8>> {
@@ -42,7 +43,7 @@ fn try_mutants(parser: &str, words: &[&str], count: usize) {
         }
         match exercise(parser, &bytes) {
             Ok(()) => accepted += 1,
-            Err(error) => assert!(!error.cause.contains("internal"), "{}: {error}", bytes.escape_ascii()),
+            Err(error) => assert_ne!(error.kind, Kind::Internal, "{}: {error}", bytes.escape_ascii()),
         }
     }
     assert!((100..seeds.len() * count * 4 / 5).contains(&accepted), "{accepted}");

@@ -8,6 +8,7 @@ use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, Segment, XMP, bodies, marker, r
 use super::stream::Stream;
 use super::survey::ScanSurvey;
 use crate::base::error::Result;
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::unsupported;
 use crate::codec::format::PictureHeader;
 use crate::codec::io::bytes::{ByteOrder, Bytes};
@@ -38,13 +39,19 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     };
     let mut warnings = Vec::from_iter(colour.warning());
     if bodies(&segments, marker::APP1, b"http://ns.adobe.com/xmp/extension/").next().is_some() {
-        warnings.push("its extended XMP, such as a depth map or a history of edits, is dropped".into());
+        warnings.push(Warning::new(
+            Topic::Metadata,
+            "its extended XMP, such as a depth map or a history of edits, is dropped",
+        ));
     }
     if has_gain_map(&segments) {
-        warnings.push("its HDR gain map is dropped".into());
+        warnings.push(Warning::new(Topic::PartLeftOut, "its HDR gain map is dropped"));
     }
     if stream.is_progressive() && ScanSurvey::new(&stream).is_ok_and(|survey| !survey.is_complete()) {
-        warnings.push("its finest scans are missing, so it lacks detail; it may have been cut short".into());
+        warnings.push(Warning::new(
+            Topic::Damage,
+            "its finest scans are missing, so it lacks detail; it may have been cut short",
+        ));
     }
     let details = details(&stream, &colour);
     let depth = Encoding::unsigned(stream.precision, ByteOrder::NATIVE).depth();

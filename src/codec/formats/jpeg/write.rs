@@ -2,7 +2,7 @@
 
 use super::encode::Compressor;
 use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::format::{Encoder, WriteRequest};
 use crate::codec::io::ordered_writer::OrderedWriter;
@@ -51,7 +51,7 @@ pub fn head(metadata: Metadata, size: Size) -> Result<Vec<u8>> {
     segments.extend(metadata.xmp.map(|xmp| Segment::new(marker::APP1, &[XMP, xmp.bytes()])));
     let parts = metadata.icc.as_deref().unwrap_or_default().chunks(ROOM - ICC.len() - 2);
     let count = u8::try_from(parts.len())
-        .map_err(|_| Error::failed("the colour profile is past JPEG's limit of 16 MB"))?;
+        .map_err(|_| Error::new(Kind::TooLarge, "the colour profile is past JPEG's limit of 16 MB"))?;
     segments.extend(
         parts.zip(1..=count).map(|(part, number)| Segment::new(marker::APP2, &[ICC, &[number, count], part])),
     );

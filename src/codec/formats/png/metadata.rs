@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::chunk::{self, Chunks};
+use crate::base::warning::{Topic, Warning};
 use crate::codec::compress::inflate::Inflater;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::{Metadata, photoshop, profile};
@@ -11,7 +12,7 @@ const XMP: &[u8] = b"XML:com.adobe.xmp";
 const RAW_PROFILE: &[u8] = b"Raw profile type ";
 
 /// The metadata, and warnings about it.
-pub fn read(chunks: &Chunks, colours: usize) -> (Metadata, Vec<String>) {
+pub fn read(chunks: &Chunks, colours: usize) -> (Metadata, Vec<Warning>) {
     let mut metadata = Metadata::default();
     // One allowance for all that is inflated, since a few bytes can stand for many.
     let mut room = 64 << 20;
@@ -42,10 +43,15 @@ pub fn read(chunks: &Chunks, colours: usize) -> (Metadata, Vec<String>) {
         metadata.set_exif(block);
     }
     metadata.icc = metadata.icc.or_else(|| implied_profile(chunks, colours));
-    let mut warnings = Vec::from_iter(lost.then(|| "some of its metadata is damaged, and is dropped".into()));
+    let mut warnings = Vec::new();
+    if lost {
+        warnings.push(Warning::new(Topic::Damage, "some of its metadata is damaged, and is dropped"));
+    }
     if let Some(&[_, transfer, _, full_range]) = chunks.get(b"cICP") {
         warnings.extend(profile::hdr_warning(transfer));
-        warnings.extend((full_range == 0).then(|| "its video levels are kept, so its black is grey".into()));
+        if full_range == 0 {
+            warnings.push(Warning::new(Topic::Profile, "its video levels are kept, so its black is grey"));
+        }
     }
     (metadata, warnings)
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::chunk::{self, Chunks, SIGNATURE};
 use super::interlace::Deinterlaced;
 use super::metadata;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::errors::{cut_short, damaged, overstated};
-use crate::codec::format::{FIRST_FRAME_ONLY, PictureHeader};
+use crate::codec::format::{PictureHeader, first_frame_only};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::{FileCursor, InputFile};
 use crate::codec::metadata::profile;
@@ -37,7 +37,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     }
 
     if chunks.get(b"acTL").is_some() {
-        warnings.push(FIRST_FRAME_ONLY.into());
+        warnings.push(first_frame_only());
     }
     let mut details = vec![("stored as", format!("{bits}-bit {}", model.colour.name()))];
     details.extend((interlace == 1).then(|| ("layout", "interlaced".into())));
@@ -121,7 +121,7 @@ impl RowReader for PngRows {
         self.bytes_left -= out.len();
         // Reading on checks the last chunk's sum, and then meets the end of what the decoder was shown.
         match (self.bytes_left == 0).then(|| self.reader.finish().map_err(failure)) {
-            Some(Err(error)) if error != cut_short() => Err(error),
+            Some(Err(error)) if error.kind != Kind::Truncated => Err(error),
             _ => Ok(()),
         }
     }

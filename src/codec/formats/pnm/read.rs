@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::geometry::Size;
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::{damaged, overstated, unsupported};
 use crate::codec::format::PictureHeader;
 use crate::codec::formats::uncompressed::{RowLayout, RowSource};
@@ -73,7 +74,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         rows.offset += 1;
     }
     if matches!(file.array_at(rows.offset + rows.bytes()), Ok([b'P', b'1'..=b'7'])) {
-        warnings.push("only the first of its pictures is used".into());
+        warnings.push(Warning::new(Topic::PartLeftOut, "only the first of its pictures is used"));
     }
     let needs_stretch = matches!(encoding.bits, 8 | 16) && highest != depth.white() as usize;
     let source = RowSource::new(file, rows, move |stored, extra, out| {

@@ -1,6 +1,6 @@
 //! Writes the binary files of the Netpbm family.
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::format::{Encoder, WriteRequest};
 use crate::codec::formats::uncompressed::{RowEncoder, RowLayout};
@@ -14,7 +14,8 @@ pub(super) fn start_pnm(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let (sample, white) = (layout.depth.bytes(), layout.depth.white());
     let extension = request.path.extension().unwrap_or_default().to_ascii_lowercase();
     match (extension.to_str(), layout.colours) {
-        (Some("pbm" | "pgm"), 3) => Err(Error::failed(
+        (Some("pbm" | "pgm"), 3) => Err(Error::new(
+            Kind::Unsuitable,
             "PGM and PBM hold no colour; add the step grayscale or threshold, or save it as .ppm",
         )),
         (Some("pbm"), _) => start(request, format!("P4\n{width} {height}\n"), 1, move |row, out| {

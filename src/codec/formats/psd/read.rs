@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::planes::CompositeSource;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{Rect, Size};
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::{cut_short, damaged, unsupported};
 use crate::codec::format::PictureHeader;
 use crate::codec::io::bytes::{ByteOrder, Bytes};
@@ -49,7 +50,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let resources = file.bytes_at(resources.start, resources.len().min(256 << 20))?;
     let resources: HashMap<usize, &[u8]> = photoshop::resources(&resources).collect();
     if resources.get(&VERSION).is_some_and(|info| info.get(4) == Some(&0)) {
-        return Err(Error::failed(
+        return Err(Error::new(
+            Kind::Unsupported,
             "it holds layers but no composite; save it again with Maximize Compatibility",
         ));
     }
@@ -85,10 +87,12 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     }
 
     let mut warnings = Vec::from_iter(model.colour.warning());
-    warnings.extend((mode == DUOTONE).then(|| "its duotone inks are read as plain grey".into()));
-    warnings.extend(
-        (channels > model.channels()).then(|| "its saved selections and spot channels are dropped".into()),
-    );
+    if mode == DUOTONE {
+        warnings.push(Warning::new(Topic::Converted, "its duotone inks are read as plain grey"));
+    }
+    if channels > model.channels() {
+        warnings.push(Warning::new(Topic::PartLeftOut, "its saved selections and spot channels are dropped"));
+    }
     let details = vec![("stored as", format!("{bits}-bit {}", model.colour.name()))];
     let planes =
         CompositeSource::new(file, layers.end, (size, encoding), model.channels(), (channels, wide / 2))?;

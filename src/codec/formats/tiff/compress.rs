@@ -4,7 +4,7 @@ use weezl::BitOrder;
 
 use super::colour::{GREY, RGB, STRAIGHT_ALPHA, YCBCR};
 use super::predictor::Predictor;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::codec::compress::deflate::{Deflater, ZLIB_HEADER};
 use crate::codec::formats::jpeg::{self, marker};
 use crate::codec::io::input_file::grown;
@@ -27,7 +27,9 @@ fn predictor(depth: Depth) -> Predictor {
 
 impl BlockCompressor {
     pub fn compress(&mut self, shape: Shape, pixels: &[u8], options: &WriteOptions) -> Result<Vec<u8>> {
-        let failure = |error: &dyn std::fmt::Display| Error::failed(format!("compression failed ({error})"));
+        let failure = |error: &dyn std::fmt::Display| {
+            Error::new(Kind::Internal, format!("compression failed ({error})"))
+        };
         match options.compression_or_default() {
             Compression::None => Ok(pixels.to_vec()),
             Compression::Jpeg => {

@@ -7,6 +7,7 @@ use super::page::TiffPage;
 use super::source;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::damaged;
 use crate::codec::format::PictureHeader;
 use crate::codec::formats::camera_raw;
@@ -47,22 +48,35 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     let mut levels: Vec<_> = others.iter().filter(|ifd| kind(ifd) & MASK == 0).filter_map(level).collect();
     levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
 
-    let lost = [
-        (page.samples > page.kept.len(), "its extra channels that are not marked as alpha are dropped"),
-        (
-            page.encoding.format == SampleFormat::Signed,
-            "its signed samples are shifted, so that the lowest is black",
-        ),
-        (!main.is_whole(), "some of its metadata lies past the end of the file, and is dropped"),
-        (page.sparse, "some of its strips or tiles are not stored, and are read as zero"),
-        (others.iter().any(|ifd| kind(ifd) & MASK != 0), "its separate transparency mask is dropped"),
-        (main.has(tag::PHOTOSHOP_LAYERS), "its Photoshop layers are dropped; the flattened picture is used"),
-    ];
-    warnings.extend(page.model.colour.warning());
-    warnings.extend(lost.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()));
+    warnings.extend(losses(&page, &main, &others));
     let details = details(&page, main.structure.big, levels.len());
     let decode = move |workspace: &Workspace| source::decode(&page, workspace);
     Ok(PictureHeader { metadata, pages, details, warnings, levels, ..PictureHeader::new(shape, decode) })
+}
+
+/// What the file holds that reading it changes or leaves out.
+fn losses(page: &TiffPage, main: &Ifd<InputFile>, others: &[Ifd<InputFile>]) -> Vec<Warning> {
+    let mut warnings = Vec::from_iter(page.model.colour.warning());
+    let mut warn = |topic, text| warnings.push(Warning::new(topic, text));
+    if page.samples > page.kept.len() {
+        warn(Topic::PartLeftOut, "its extra channels that are not marked as alpha are dropped");
+    }
+    if page.encoding.format == SampleFormat::Signed {
+        warn(Topic::Converted, "its signed samples are shifted, so that the lowest is black");
+    }
+    if !main.is_whole() {
+        warn(Topic::Damage, "some of its metadata lies past the end of the file, and is dropped");
+    }
+    if page.sparse {
+        warn(Topic::Damage, "some of its strips or tiles are not stored, and are read as zero");
+    }
+    if others.iter().any(|ifd| kind(ifd) & MASK != 0) {
+        warn(Topic::PartLeftOut, "its separate transparency mask is dropped");
+    }
+    if main.has(tag::PHOTOSHOP_LAYERS) {
+        warn(Topic::PartLeftOut, "its Photoshop layers are dropped; the flattened picture is used");
+    }
+    warnings
 }
 
 fn kind(ifd: &Ifd<InputFile>) -> usize {
@@ -73,7 +87,7 @@ fn kind(ifd: &Ifd<InputFile>) -> usize {
 fn find<'a>(
     structure: TiffStructure<'a, InputFile>,
     wanted: usize,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<(Family<'a>, usize)> {
     let main = structure.directory(structure.first)?;
     let (mut offset, mut seen) = (main.next, HashSet::from([0, structure.first]));
@@ -85,7 +99,8 @@ fn find<'a>(
     while seen.len() < MOST_DIRECTORIES && seen.insert(offset) {
         let is_sound = |ifd: &Ifd<InputFile>| ifd.has(tag::WIDTH) && ifd.table_length <= room;
         let Some(ifd) = structure.directory(offset).ok().filter(is_sound) else {
-            warnings.push(format!("the file is cut short or damaged after page {}", pages.max(1)));
+            let text = format!("the file is cut short or damaged after page {}", pages.max(1));
+            warnings.push(Warning::new(Topic::Damage, text));
             break;
         };
         (offset, room) = (ifd.next, room - ifd.table_length);
