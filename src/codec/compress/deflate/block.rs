@@ -72,10 +72,11 @@ fn length_symbol(length: usize) -> (usize, u32) {
     (END_OF_BLOCK + 1 + symbol, extra)
 }
 
-vectorised! {
+vectorised!(
     /// Writes the tokens and clears them.
     pub fn write<const UNIT: usize>(tokens: &mut Tokens, out: &mut BlockWriter) {
-        let (literals, matches) = (&tokens.literals[..tokens.literal_count], &tokens.matches[..tokens.match_count]);
+        let (literals, matches) =
+            (&tokens.literals[..tokens.literal_count], &tokens.matches[..tokens.match_count]);
         // Each byte of a unit is counted apart, so that equal neighbours do not wait for each other.
         let (mut bytes, mut lengths, mut distances) = ([[0; 256]; UNIT], [0; 512], [0; 32]);
         for token in literals {
@@ -92,7 +93,8 @@ vectorised! {
         tokens.bytes.iter().for_each(|token| counts[token.value as usize] += 1);
         (3..=258).for_each(|length| counts[length_symbol(length).0] += lengths[length]);
         counts[END_OF_BLOCK] = 1;
-        let (codes, distance_codes) = (huffman::codes(counts, LONGEST_CODE), huffman::codes(distances, LONGEST_CODE));
+        let (codes, distance_codes) =
+            (huffman::codes(counts, LONGEST_CODE), huffman::codes(distances, LONGEST_CODE));
 
         let mut length_codes = [Code::default(); 512];
         for (length, out) in length_codes.iter_mut().enumerate().take(259).skip(3) {
@@ -115,10 +117,12 @@ vectorised! {
             let (symbol, extra) = symbol(distance, 1);
             let second = distance_codes[symbol % 32];
             let rest = u64::from(second.bits | (distance % (1 << extra)) << second.length);
-            coded[token.place as usize % BLOCK] = pack(u64::from(first.bits) | rest << first.length, first.length + second.length + extra);
+            coded[token.place as usize % BLOCK] =
+                pack(u64::from(first.bits) | rest << first.length, first.length + second.length + extra);
         }
         for token in &tokens.bytes {
-            coded[token.place as usize] = pack(codes[token.value as usize].bits.into(), codes[token.value as usize].length);
+            coded[token.place as usize] =
+                pack(codes[token.value as usize].bits.into(), codes[token.value as usize].length);
         }
 
         out.bytes.resize(out.bytes.len().max(out.tail.length + 7 * tokens.count() + 1024), 0);
@@ -131,7 +135,7 @@ vectorised! {
         out.put(codes[END_OF_BLOCK].bits, codes[END_OF_BLOCK].length);
         tokens.clear();
     }
-}
+);
 
 fn write_header(codes: &[Code], distance_codes: &[Code], out: &mut BlockWriter) {
     const NOT_LAST_AND_DYNAMIC: u32 = 0b100;

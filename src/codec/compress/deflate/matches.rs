@@ -139,16 +139,24 @@ impl Finder {
     }
 }
 
-vectorised! {
+vectorised!(
     /// Finds a match for every unit. No step waits for the one before, so many are in flight.
-    fn search<const UNIT: usize>(history: &RecentBytes, start: u16, seen: &mut [u16; 1 << HASH_BITS], steps: &mut [u8], distances: &mut [u16]) {
+    fn search<const UNIT: usize>(
+        history: &RecentBytes,
+        start: u16,
+        seen: &mut [u16; 1 << HASH_BITS],
+        steps: &mut [u8],
+        distances: &mut [u16],
+    ) {
         // A shorter match would take more bits than its literals.
         let shortest = if UNIT == 4 { 8 } else { 6 };
         let (mut at, distances) = (start, &mut distances[..steps.len()]);
         for index in 0..steps.len() {
-            let hash = (history.ahead(at) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15 << (64 - 8 * shortest)) >> (64 - HASH_BITS);
+            let hash = (history.ahead(at) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15 << (64 - 8 * shortest))
+                >> (64 - HASH_BITS);
             let before = seen[hash as usize];
-            (steps[index], distances[index], seen[hash as usize]) = (history.same(at, before), at.wrapping_sub(before), at);
+            (steps[index], distances[index], seen[hash as usize]) =
+                (history.same(at, before), at.wrapping_sub(before), at);
             at = at.wrapping_add(UNIT as u16);
         }
         for index in 0..steps.len() {
@@ -156,29 +164,32 @@ vectorised! {
             steps[index] = if usable { steps[index] / UNIT as u8 } else { 1 };
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     /// Takes each match that it comes to.
     fn choose<const UNIT: usize>(finder: &Finder, start: u16, units: usize, tokens: &mut Tokens) {
-        let (mut literals, mut matches, mut place) = (tokens.literal_count, tokens.match_count, tokens.count() as u32);
+        let (mut literals, mut matches, mut place) =
+            (tokens.literal_count, tokens.match_count, tokens.count() as u32);
         let mut index = 0;
         while index < units {
             let (at, distance) = (start.wrapping_add((index * UNIT) as u16), finder.distances[index % RUN]);
             let mut step = usize::from(finder.steps[index % RUN]);
             if step == READ_AHEAD / UNIT {
-                step = match_length(&finder.history, at, distance, LONGEST.min((units - index) * UNIT)) / UNIT;
+                step =
+                    match_length(&finder.history, at, distance, LONGEST.min((units - index) * UNIT)) / UNIT;
             }
             // Both kinds are written, and only the right one is counted.
             tokens.literals[literals % BLOCK] = Token { place, value: finder.history.ahead(at) as u32 };
-            tokens.matches[matches % BLOCK] = Token { place, value: (step * UNIT) as u32 | u32::from(distance) << 16 };
+            tokens.matches[matches % BLOCK] =
+                Token { place, value: (step * UNIT) as u32 | u32::from(distance) << 16 };
             literals += usize::from(step == 1);
             matches += usize::from(step != 1);
             (index, place) = (index + step, place + 1);
         }
         (tokens.literal_count, tokens.match_count) = (literals, matches);
     }
-}
+);
 
 #[inline(always)]
 fn match_length(history: &RecentBytes, at: u16, distance: u16, most: usize) -> usize {

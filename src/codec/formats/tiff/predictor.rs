@@ -76,7 +76,7 @@ impl Predictor {
     }
 }
 
-vectorised! {
+vectorised!(
     /// Adds to each sample of `width` bytes the one that is `reach` bytes before it, or subtracts it.
     fn combine<const ADD: bool>(row: &[u8], reach: usize, width: usize, out: &mut [u8]) {
         let reach = reach.min(row.len());
@@ -90,7 +90,7 @@ vectorised! {
             }
         });
     }
-}
+);
 
 /// Running sums, as passes that vectorise: each doubles how far back the sums reach.
 fn accumulate(row: &mut [u8], channels: usize, width: usize, spare: &mut [u8]) {

@@ -8,7 +8,7 @@ pub fn is_interpolated(ratio: Size, width: usize) -> bool {
     matches!((ratio.width, ratio.height, width), (1, 2, _) | (2, 1 | 2, 3..))
 }
 
-vectorised! {
+vectorised!(
     /// Enlarges a component's row. `far` is the second nearest row, which lies below if `lower`.
     pub fn enlarge(ratio: Size, [near, far]: [&[u8]; 2], lower: bool, sums: &mut Vec<u16>, out: &mut [u8]) {
         if !is_interpolated(ratio, near.len()) {
@@ -19,26 +19,38 @@ vectorised! {
             *sum = 3 * u16::from(near) + u16::from(far);
         }
         if ratio.width == 1 {
-            return out.iter_mut().zip(&sums[1..]).for_each(|(out, sum)| *out = ((sum + 1 + u16::from(lower)) >> 2) as u8);
+            return out
+                .iter_mut()
+                .zip(&sums[1..])
+                .for_each(|(out, sum)| *out = ((sum + 1 + u16::from(lower)) >> 2) as u8);
         }
         (sums[0], sums[near.len() + 1]) = (sums[1], sums[near.len()]);
         // The rounding alternates, so that it has no bias.
         let bias = if ratio.height == 2 { [8, 7] } else { [4, 8] };
-        for (((out, left), own), right) in out.as_chunks_mut().0.iter_mut().zip(&*sums).zip(&sums[1..]).zip(&sums[2..]) {
-            *out = (((3 * own + left + bias[0]) >> 4) | ((3 * own + right + bias[1]) >> 4 << 8)).to_le_bytes();
+        for (((out, left), own), right) in
+            out.as_chunks_mut().0.iter_mut().zip(&*sums).zip(&sums[1..]).zip(&sums[2..])
+        {
+            *out =
+                (((3 * own + left + bias[0]) >> 4) | ((3 * own + right + bias[1]) >> 4 << 8)).to_le_bytes();
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     pub fn ycbcr_to_rgb(luma: &[u8], blue: &[u8], red: &[u8], out: &mut [u8]) {
         // Each factor is split into a whole part and a 16-bit fraction, to stay in narrow lanes.
         for (((out, &luma), &blue), &red) in out.as_chunks_mut().0.iter_mut().zip(luma).zip(blue).zip(red) {
             let (luma, blue, red) = (i16::from(luma), i16::from(blue) - 128, i16::from(red) - 128);
-            let share = |value: i16, factor: i16| (((i32::from(2 * value) * i32::from(factor)) >> 16) as i16 + 1) >> 1;
+            let share = |value: i16, factor: i16| {
+                (((i32::from(2 * value) * i32::from(factor)) >> 16) as i16 + 1) >> 1
+            };
             let green = ((-22554 * i32::from(blue) + 18734 * i32::from(red) + 32768) >> 16) as i16;
             let byte = |value: i16| value.clamp(0, 255) as u8;
-            *out = [byte(luma + red + share(red, 26345)), byte(luma - red + green), byte(luma + 2 * blue + share(blue, -14942))];
+            *out = [
+                byte(luma + red + share(red, 26345)),
+                byte(luma - red + green),
+                byte(luma + 2 * blue + share(blue, -14942)),
+            ];
         }
     }
-}
+);

@@ -19,10 +19,16 @@ const GUARD: usize = 2;
 #[repr(align(64))]
 pub struct InverseScratch([[[Fixed; BATCH_BLOCKS]; 8]; 8]);
 
-vectorised! {
+vectorised!(
     /// Turns a batch into 8 rows of samples that lie `stride` apart, and leaves it all zero.
     /// `quantiser` is in the order of coding.
-    pub fn inverse(batch: &mut CoefficientBatch, quantiser: &[i32; 64], between: &mut InverseScratch, out: &mut [u8], stride: usize) {
+    pub fn inverse(
+        batch: &mut CoefficientBatch,
+        quantiser: &[i32; 64],
+        between: &mut InverseScratch,
+        out: &mut [u8],
+        stride: usize,
+    ) {
         for x in 0..8 {
             let mut column = [[Wrapping(0); BATCH_BLOCKS]; 8];
             for y in 0..8 {
@@ -53,7 +59,7 @@ vectorised! {
             out[y * stride..][..8 * BATCH_BLOCKS].copy_from_slice(bytemuck::bytes_of(&words));
         }
     }
-}
+);
 
 /// Transforms one block, drops `shift` bits with rounding, and adds `offset`.
 #[inline(always)]

@@ -174,39 +174,50 @@ impl ScanCursor {
     }
 }
 
-vectorised! {
+vectorised!(
     /// Decodes up to [`BATCH_BLOCKS`] MCUs into batches that are all zero.
-    pub fn decode(walk: &mut ScanCursor, scan: &Scan, count: usize, batches: &mut [CoefficientBatch]) -> Result<()> {
+    pub fn decode(
+        walk: &mut ScanCursor,
+        scan: &Scan,
+        count: usize,
+        batches: &mut [CoefficientBatch],
+    ) -> Result<()> {
         for mcu in 0..count {
             walk.restart_if_due(scan)?;
-            walk.coded.mcu(#[inline(always)] |bits| {
-                let mut sound = true;
-                for block in &scan.blocks {
-                    let ScanComponent { sampling, tables: [dc, ac], .. } = &scan.planes[block.plane];
-                    let column = mcu * sampling.width + block.column;
-                    let batch = &mut batches[block.batch + column / BATCH_BLOCKS];
-                    sound &= decode_block(bits, [dc, ac], &mut walk.levels[block.plane], batch, column);
-                }
-                sound
-            })?;
+            walk.coded.mcu(
+                #[inline(always)]
+                |bits| {
+                    let mut sound = true;
+                    for block in &scan.blocks {
+                        let ScanComponent { sampling, tables: [dc, ac], .. } = &scan.planes[block.plane];
+                        let column = mcu * sampling.width + block.column;
+                        let batch = &mut batches[block.batch + column / BATCH_BLOCKS];
+                        sound &= decode_block(bits, [dc, ac], &mut walk.levels[block.plane], batch, column);
+                    }
+                    sound
+                },
+            )?;
         }
         Ok(())
     }
-}
+);
 
-vectorised! {
+vectorised!(
     pub fn skip(walk: &mut ScanCursor, scan: &Scan, count: usize) -> Result<()> {
         for _ in 0..count {
             walk.restart_if_due(scan)?;
-            walk.coded.mcu(#[inline(always)] |bits| {
-                let mut sound = true;
-                for block in &scan.blocks {
-                    let [dc, ac] = &scan.planes[block.plane].tables;
-                    sound &= skip_block(bits, [dc, ac], &mut walk.levels[block.plane]);
-                }
-                sound
-            })?;
+            walk.coded.mcu(
+                #[inline(always)]
+                |bits| {
+                    let mut sound = true;
+                    for block in &scan.blocks {
+                        let [dc, ac] = &scan.planes[block.plane].tables;
+                        sound &= skip_block(bits, [dc, ac], &mut walk.levels[block.plane]);
+                    }
+                    sound
+                },
+            )?;
         }
         Ok(())
     }
-}
+);

@@ -42,7 +42,7 @@ impl McuSamples {
     }
 }
 
-vectorised! {
+vectorised!(
     fn rgb_to_ycbcr(pixels: &[u8], luma: &mut [u8], blue: &mut [u8], red: &mut [u8]) {
         for (((&[r, g, b], luma), blue), red) in pixels.as_chunks().0.iter().zip(luma).zip(blue).zip(red) {
             // Each row of weights sums to 1 or 0, so two differences do the work of three channels.
@@ -54,9 +54,9 @@ vectorised! {
             *red = (128 + ((times(b, -2664) + (r << 5) + 32) >> 6)).min(255) as u8;
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     /// Averages squares of four into the plane's top left quarter.
     fn halve(plane: &mut SampleRows) {
         for y in 0..8 {
@@ -71,4 +71,4 @@ vectorised! {
             plane[y][..SPAN].copy_from_slice(&half);
         }
     }
-}
+);

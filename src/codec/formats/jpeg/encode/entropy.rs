@@ -80,15 +80,28 @@ impl<'a> BitWriter<'a> {
     }
 }
 
-vectorised! {
+vectorised!(
     /// Codes `count` MCUs from the batches of luma, in reading order, and those of chroma.
-    pub fn encode(output: &mut BitWriter, batches: &[QuantisedBatch], sampling: usize, count: usize, codes: [&[Codes; 2]; 2], levels: &mut [i32; 3]) {
+    pub fn encode(
+        output: &mut BitWriter,
+        batches: &[QuantisedBatch],
+        sampling: usize,
+        count: usize,
+        codes: [&[Codes; 2]; 2],
+        levels: &mut [i32; 3],
+    ) {
         let (luma, chroma) = batches.split_at(sampling * sampling);
         let (mut buffer, staging) = (output.buffer, &mut *output.staging);
         for mcu in 0..count {
             for y in 0..sampling {
                 for x in mcu * sampling..(mcu + 1) * sampling {
-                    encode_block(&mut buffer, staging, (&luma[y * sampling + x / BATCH_BLOCKS], x), codes[0], &mut levels[0]);
+                    encode_block(
+                        &mut buffer,
+                        staging,
+                        (&luma[y * sampling + x / BATCH_BLOCKS], x),
+                        codes[0],
+                        &mut levels[0],
+                    );
                 }
             }
             for (batch, level) in chroma.iter().zip(&mut levels[1..]) {
@@ -100,7 +113,7 @@ vectorised! {
             output.flush();
         }
     }
-}
+);
 
 #[inline(always)]
 fn encode_block(

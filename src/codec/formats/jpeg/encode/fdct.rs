@@ -30,8 +30,13 @@ pub fn factors(quantiser: &[u16; 64]) -> [f32; 64] {
 #[repr(align(64))]
 pub struct ForwardScratch([[[f32; BATCH_BLOCKS]; 8]; 8]);
 
-vectorised! {
-    pub fn forward(rows: [&[u8; SPAN]; 8], factors: &[f32; 64], between: &mut ForwardScratch, batch: &mut QuantisedBatch) {
+vectorised!(
+    pub fn forward(
+        rows: [&[u8; SPAN]; 8],
+        factors: &[f32; 64],
+        between: &mut ForwardScratch,
+        batch: &mut QuantisedBatch,
+    ) {
         /// Adding this rounds into the low bits; unlike `as`, it vectorises.
         const ROUNDER: f32 = 12_582_912.0;
         for (y, row) in rows.iter().enumerate() {
@@ -52,7 +57,8 @@ vectorised! {
                 let at = |y: usize| between.0[x][y][block];
                 let values = transform([at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]);
                 for y in 0..8 {
-                    let value = (values[y] * factors[8 * y + x] + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+                    let value =
+                        (values[y] * factors[8 * y + x] + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
                     let (bit, present) = (1u64 << ZIGZAG[8 * y + x], if value == 0 { 0 } else { u32::MAX });
                     done[y][block] = value as i32;
                     early[block] |= present & bit as u32;
@@ -65,7 +71,7 @@ vectorised! {
         }
         batch.present = [early, late];
     }
-}
+);
 
 #[inline(always)]
 fn transform(input: [f32; 8]) -> [f32; 8] {
