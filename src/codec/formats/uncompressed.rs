@@ -5,11 +5,11 @@ use crate::base::geometry::{Rect, Size};
 use crate::codec::errors::overstated;
 use crate::codec::format::Encoder;
 use crate::codec::io::bytes::Bytes;
-use crate::codec::io::input_file::{InputFile, grown};
+use crate::codec::io::input_file::InputFile;
 use crate::codec::io::output_file::OutputFile;
 use crate::codec::io::pool::{ScratchPool, block_rows};
 use crate::codec::samples::encoding::byte_span;
-use crate::raster::{Shape, Sink, Source};
+use crate::raster::{Buffer, Shape, Sink, Source};
 
 #[derive(Clone, Copy)]
 pub struct RowLayout {
@@ -50,7 +50,7 @@ pub struct RowSource<F> {
     layout: RowLayout,
     /// Fills its last argument from stored bytes, less a number of pixels at their start.
     unpack: F,
-    buffers: ScratchPool<Vec<u8>>,
+    buffers: ScratchPool<Buffer>,
 }
 
 impl<F: Fn(&[u8], usize, &mut [u8]) + Send + Sync> RowSource<F> {
@@ -67,9 +67,9 @@ impl<F: Fn(&[u8], usize, &mut [u8]) + Send + Sync> Source for RowSource<F> {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
         let (layout, row_bytes) = (self.layout, out.len() / rect.height);
         let (span, extra) = byte_span(rect.columns(), layout.pixel_bits);
-        let place = (layout.start(rect.y, rect.height), layout.stride());
+        let offset = layout.start(rect.y, rect.height);
         self.buffers.with(|buffer| {
-            self.file.for_rows(place, span, rect.height, buffer, |index, stored| {
+            self.file.for_rows(offset, layout.stride(), span, rect.height, buffer, |index, stored| {
                 (self.unpack)(
                     stored,
                     extra,
@@ -86,7 +86,7 @@ pub struct RowEncoder<F> {
     shape: Shape,
     /// Fills a stored row from a row of pixels.
     pack: F,
-    buffers: ScratchPool<Vec<u8>>,
+    buffers: ScratchPool<Buffer>,
 }
 
 impl<F: Fn(&[u8], &mut [u8]) + Send + Sync + 'static> RowEncoder<F> {
@@ -102,10 +102,12 @@ impl<F: Fn(&[u8], &mut [u8]) + Sync> Sink for RowEncoder<F> {
         self.buffers.with(|buffer| {
             band.chunks(rows * row_bytes).zip((top..).step_by(rows)).try_for_each(|(pixels, top)| {
                 let count = pixels.len() / row_bytes;
-                let stored = grown(buffer, count * layout.stride());
+                let stored = buffer.reuse(count * layout.stride());
                 for (index, stored) in stored.chunks_exact_mut(layout.stride()).enumerate() {
                     let row = &pixels[layout.place(index, count) * row_bytes..][..row_bytes];
-                    (self.pack)(row, &mut stored[..layout.row_bytes()]);
+                    let (stored, padding) = stored.split_at_mut(layout.row_bytes());
+                    (self.pack)(row, stored);
+                    padding.fill(0);
                 }
                 self.file.write(layout.start(top, count), stored)
             })

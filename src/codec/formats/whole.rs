@@ -12,7 +12,7 @@ use crate::codec::errors::check_room;
 use crate::codec::format::{Encoder, PictureHeader, WriteRequest};
 use crate::codec::io::output_file::OutputFile;
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
-use crate::raster::{Buffer, Input, Pixels, Shape, Sink, Source};
+use crate::raster::{Buffer, Input, Pixels, Rows, Shape, Sink, Source};
 
 /// For a decoder that fills a buffer with grey or RGB pixels.
 pub fn header(shape: Shape, fill: impl Fn(&mut [u8]) -> Result<()> + Send + Sync + 'static) -> PictureHeader {
@@ -71,9 +71,9 @@ struct WholePicture {
 
 impl Source for WholePicture {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        for (y, out) in rect.rows().zip(out.chunks_exact_mut(rect.width * self.pixel)) {
-            out.copy_from_slice(&self.bytes[(y * self.width + rect.x) * self.pixel..][..out.len()]);
-        }
+        let stride = self.width * self.pixel;
+        let band = &self.bytes[rect.y * stride..rect.bottom() * stride];
+        Rows::over(band, Rect::spanning(0..self.width, rect.rows())).cut(rect).copy_to(out);
         Ok(())
     }
 }

@@ -10,10 +10,11 @@ use std::time::SystemTime;
 use super::bytes::Bytes;
 use crate::base::error::{Error, Hint, Kind, Result};
 use crate::codec::errors::cut_short;
+use crate::raster::Buffer;
 use crate::system;
 
 /// About as much as stays in a core's cache between being read and being used.
-const READ_BYTES: usize = 256 << 10;
+pub const READ_BYTES: usize = 256 << 10;
 
 /// An open input. Clones share the handle, so a picture outlives the renaming or replacing of its file.
 #[derive(Clone, Debug)]
@@ -57,7 +58,15 @@ impl InputFile {
     pub fn cursor(&self, range: Range<usize>) -> FileCursor {
         let end = range.end.min(self.length);
         let range = range.start.min(end)..end;
-        FileCursor { file: self.clone(), prefix: Vec::new(), range, buffer: Vec::new(), start: 0, used: 0 }
+        FileCursor {
+            file: self.clone(),
+            prefix: Vec::new(),
+            range,
+            buffer: Vec::new(),
+            start: 0,
+            used: 0,
+            largest_read: READ_BYTES,
+        }
     }
 
     pub fn cursor_from(&self, offset: usize) -> FileCursor {
@@ -67,16 +76,17 @@ impl InputFile {
     /// Hands `take` the bytes `span` of each of `count` rows, which lie `stride` apart from `offset`.
     pub fn for_rows(
         &self,
-        (offset, stride): (usize, usize),
+        offset: usize,
+        stride: usize,
         span: Range<usize>,
         count: usize,
-        buffer: &mut Vec<u8>,
+        buffer: &mut Buffer,
         mut take: impl FnMut(usize, &[u8]),
     ) -> Result<()> {
         // A system call costs about as much as copying 4 KiB that are not wanted.
         let group = if stride - span.len() > 4096 { 1 } else { (READ_BYTES / stride).max(1) };
         for first in (0..count).step_by(group) {
-            let block = grown(buffer, (group.min(count - first) - 1) * stride + span.len());
+            let block = buffer.reuse((group.min(count - first) - 1) * stride + span.len());
             self.read_at(offset + first * stride + span.start, block)?;
             for (index, row) in block.chunks(stride).enumerate() {
                 take(first + index, &row[..span.len()]);
@@ -84,14 +94,6 @@ impl InputFile {
         }
         Ok(())
     }
-}
-
-/// The first `length` bytes of `buffer`, whatever they hold.
-pub fn grown(buffer: &mut Vec<u8>, length: usize) -> &mut [u8] {
-    if buffer.len() < length {
-        *buffer = vec![0; length];
-    }
-    &mut buffer[..length]
 }
 
 impl Bytes for InputFile {
@@ -116,12 +118,18 @@ pub struct FileCursor {
     /// Where the buffer starts in the stream, and how much of it has been consumed.
     start: usize,
     used: usize,
+    largest_read: usize,
 }
 
 impl FileCursor {
     /// The stream of `prefix` followed by this one, which has not been read yet.
     pub fn after(self, prefix: Vec<u8>) -> Self {
         Self { prefix, ..self }
+    }
+
+    /// Keeps the buffer to about `memory` bytes, for when many streams are open at once.
+    pub fn within(self, memory: usize) -> Self {
+        Self { largest_read: memory.clamp(4096, READ_BYTES), ..self }
     }
 
     pub fn position(&self) -> usize {
@@ -142,7 +150,7 @@ impl FileCursor {
     fn slide(&mut self) -> io::Result<()> {
         (self.start, self.used) = (self.position(), 0);
         // The buffer starts small, since many callers want only a header.
-        let wanted = (self.buffer.len() * 4).clamp(4096, READ_BYTES);
+        let wanted = (self.buffer.len() * 4).clamp(4096, self.largest_read);
         self.buffer.resize(wanted.min(self.length().saturating_sub(self.start)), 0);
         let prefix = self.prefix.get(self.start..).unwrap_or_default();
         let (front, back) = self.buffer.split_at_mut(prefix.len().min(wanted));

@@ -1,5 +1,6 @@
 //! Moving bytes to and from files, on many threads.
 
+pub mod backlog;
 pub mod bytes;
 pub mod output_file;
 pub mod pool;

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::pool::{ScratchPool, each_block};
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
-use crate::raster::{Buffer, Layout, Shape, Source, Store, halve_into};
+use crate::raster::{Buffer, Layout, Rows, Shape, Source, Store, halve_into};
 use crate::system::Workspace;
 
 pub struct TileBlock<'a> {
@@ -24,10 +24,12 @@ pub struct TileBlock<'a> {
     pub number: usize,
     /// Tiles at the right and bottom edges are smaller.
     pub shape: Shape,
-    pub pixels: &'a mut [u8],
+    pub pixels: &'a [u8],
 }
 
 type Take<'a> = &'a (dyn Fn(TileBlock) -> Result<()> + Sync);
+/// Fills a buffer with the pixels of a tile.
+type ReadTile<'a> = &'a (dyn Fn(Rect, &mut [u8]) -> Result<()> + Sync);
 
 pub struct Tiler {
     layout: Layout,
@@ -38,13 +40,23 @@ pub struct Tiler {
     /// For each level and row of tiles, the number of its first tile.
     numbers: Vec<Vec<usize>>,
     filling: Mutex<HashMap<(usize, usize), Arc<TileRow>>>,
-    buffers: ScratchPool<[Buffer; 2]>,
+    /// The memory that the stores of rows of tiles have taken, until those are cut.
+    stored_bytes: AtomicUsize,
+    buffers: ScratchPool<TileBuffers>,
     workspace: Workspace,
 }
 
 struct TileRow {
     store: Store,
+    /// What the store may hold in memory.
+    memory: usize,
     missing_pixels: AtomicUsize,
+}
+
+#[derive(Default)]
+struct TileBuffers {
+    whole: Buffer,
+    half: Buffer,
 }
 
 impl Tiler {
@@ -62,15 +74,16 @@ impl Tiler {
                 }
             }
         }
-        let (filling, buffers) = Default::default();
+
         Self {
             layout: shape.layout,
             side,
             overlap,
             levels,
             numbers,
-            filling,
-            buffers,
+            filling: Mutex::default(),
+            stored_bytes: AtomicUsize::new(0),
+            buffers: ScratchPool::default(),
             workspace: workspace.clone(),
         }
     }
@@ -88,18 +101,19 @@ impl Tiler {
     /// Takes a band, and calls `take` with each tile that it completes.
     pub fn write(&self, top: usize, band: &[u8], take: Take) -> Result<()> {
         let width = self.levels[0].width;
-        let (pixel, stride) = (self.layout.bytes(), width * self.layout.bytes());
-        let rect = Rect::new(0, top, width, band.len() / stride);
+        let rect = Rect::new(0, top, width, band.len() / (width * self.layout.bytes()));
         if self.row_multiple() == 1 {
             return self.add(0, rect, band, take);
         }
+        let rows = Rows::over(band, rect);
         let read = |tile: Rect, out: &mut [u8]| {
-            for (y, out) in tile.rows().zip(out.chunks_exact_mut(tile.width * pixel)) {
-                out.copy_from_slice(&band[(y - top) * stride + tile.x * pixel..][..out.len()]);
-            }
+            rows.cut(tile).copy_to(out);
             Ok(())
         };
-        (top / self.side..rect.bottom().div_ceil(self.side)).try_for_each(|row| self.cut(0, row, &read, take))
+        for row in top / self.side..rect.bottom().div_ceil(self.side) {
+            self.cut_row(0, row, &read, take)?;
+        }
+        Ok(())
     }
 
     /// A tile's own pixels, with `reach` more on each side.
@@ -121,7 +135,8 @@ impl Tiler {
             if tiles.missing_pixels.fetch_sub(part.area(), Ordering::AcqRel) == part.area() {
                 self.filling.lock().remove(&(level, row));
                 let read = |tile: Rect, out: &mut [u8]| tiles.store.read(Rect { y: 0, ..tile }, out);
-                self.cut(level, row, &read, take)?;
+                self.cut_row(level, row, &read, take)?;
+                self.stored_bytes.fetch_sub(tiles.memory, Ordering::Relaxed);
             }
         }
         Ok(())
@@ -132,45 +147,58 @@ impl Tiler {
         if let Some(tiles) = filling.get(&(level, row)) {
             return Ok(tiles.clone());
         }
+        let shape = Shape { size, layout: self.layout };
+        // Every thread may have rows of its own under way, so together they have a limit too.
+        let left = (self.workspace.memory / 2).saturating_sub(self.stored_bytes.load(Ordering::Relaxed));
+        let share = (self.workspace.memory >> (level + 3)).min(left);
         // The smallest levels never need a scratch file, whatever their share comes to.
-        let memory = (self.workspace.memory >> (level + 3)).max(1 << 20);
-        let store =
-            Store::new(Shape { size, layout: self.layout }, &Workspace { memory, ..self.workspace.clone() })?;
-        let tiles = Arc::new(TileRow { store, missing_pixels: size.area().into() });
+        let memory = share.max(1 << 20).min(shape.bytes());
+        self.stored_bytes.fetch_add(memory, Ordering::Relaxed);
+        let store = Store::new(shape, &Workspace { memory, ..self.workspace.clone() })?;
+        let tiles = Arc::new(TileRow { store, memory, missing_pixels: size.area().into() });
         filling.insert((level, row), tiles.clone());
         Ok(tiles)
     }
 
-    fn cut(
-        &self,
-        level: usize,
-        row: usize,
-        read: &(dyn Fn(Rect, &mut [u8]) -> Result<()> + Sync),
-        take: Take,
-    ) -> Result<()> {
+    fn cut_row(&self, level: usize, row: usize, read: ReadTile, take: Take) -> Result<()> {
         /// Tiles are shared out in groups, so that few are ever finished ahead of their turn.
         const GROUP: usize = 64;
-        let (layout, columns) = (self.layout, self.levels[level].width.div_ceil(self.side));
-        let cut_one = |column: usize, [whole, half]: &mut [Buffer; 2]| {
-            self.workspace.control.check()?;
-            let (rect, own) = (self.tile(level, column, row, self.overlap), self.tile(level, column, row, 0));
-            let shape = Shape { size: rect.size(), layout };
-            let pixels = whole.reuse(shape.bytes());
-            read(rect, pixels)?;
-            let below = Rect::new(own.x / 2, own.y / 2, own.width.div_ceil(2), own.height.div_ceil(2));
-            let half = (level + 1 < self.levels.len()).then(|| {
-                let half = half.reuse(below.area() * layout.bytes());
-                let first = (own.y - rect.y) * shape.row_bytes() + (own.x - rect.x) * layout.bytes();
-                halve_into(Shape { size: own.size(), layout }, &pixels[first..], shape.row_bytes(), half);
-                half
-            });
-            take(TileBlock { level, column, row, number: self.numbers[level][row] + column, shape, pixels })?;
-            half.map_or(Ok(()), |half| self.add(level + 1, below, half, take))
-        };
-        (0..columns).step_by(GROUP).try_for_each(|first| {
+        let columns = self.levels[level].width.div_ceil(self.side);
+        for first in (0..columns).step_by(GROUP) {
             let group = first..columns.min(first + GROUP);
-            let bytes = group.len() * self.side * self.side * layout.bytes();
-            each_block(group, bytes, |column| self.buffers.with(|buffers| cut_one(column, buffers)))
-        })
+            let bytes = group.len() * self.side * self.side * self.layout.bytes();
+            each_block(group, bytes, |column| {
+                self.buffers.with(|buffers| self.cut_tile(level, column, row, read, take, buffers))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Hands out one tile, and passes its half down to the next level.
+    fn cut_tile(
+        &self,
+        level: usize,
+        column: usize,
+        row: usize,
+        read: ReadTile,
+        take: Take,
+        buffers: &mut TileBuffers,
+    ) -> Result<()> {
+        self.workspace.control.check()?;
+        let layout = self.layout;
+        let rect = self.tile(level, column, row, self.overlap);
+        let shape = Shape { size: rect.size(), layout };
+        let pixels = buffers.whole.reuse(shape.bytes());
+        read(rect, pixels)?;
+        take(TileBlock { level, column, row, number: self.numbers[level][row] + column, shape, pixels })?;
+        if level + 1 == self.levels.len() {
+            return Ok(());
+        }
+        let own = self.tile(level, column, row, 0);
+        let below = Rect::new(own.x / 2, own.y / 2, own.width.div_ceil(2), own.height.div_ceil(2));
+        let half = buffers.half.reuse(below.area() * layout.bytes());
+        let first = (own.y - rect.y) * shape.row_bytes() + (own.x - rect.x) * layout.bytes();
+        halve_into(Shape { size: own.size(), layout }, &pixels[first..], shape.row_bytes(), half);
+        self.add(level + 1, below, half, take)
     }
 }

@@ -4,6 +4,7 @@ mod built;
 mod faults;
 mod foreign;
 mod manual;
+mod memory;
 mod metadata;
 mod outputs;
 mod quirks;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
@@ -87,6 +88,13 @@ pub fn part(source: &dyn Source, shape: Shape, rect: Rect) -> Pixels {
     let mut pixels = Pixels::zeroed(Shape { size: rect.size(), ..shape });
     source.read(rect, &mut pixels.bytes).unwrap();
     pixels
+}
+
+pub fn random_source(picture: &Picture) -> Arc<dyn Source> {
+    match picture.decode(&Workspace::default()).unwrap() {
+        Input::Random(source) => source,
+        Input::Sequential(_) => panic!("{} cannot be read by position", picture.path.display()),
+    }
 }
 
 pub fn read(path: &Path) -> Result<Pixels> {

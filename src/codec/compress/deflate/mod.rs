@@ -11,15 +11,14 @@ mod block;
 use block::BlockWriter;
 use matches::{Finder, READ_AHEAD, Tokens};
 
-use crate::codec::io::input_file::grown;
-use crate::raster::Layout;
+use crate::raster::{Buffer, Layout};
 
 /// What a zlib stream starts with.
 pub const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 
 #[derive(Default)]
 pub struct Deflater {
-    input: Vec<u8>,
+    input: Buffer,
     length: usize,
     finder: Finder,
     tokens: Tokens,
@@ -30,7 +29,7 @@ impl Deflater {
     /// The buffer for the next input, for the caller to fill.
     pub fn input(&mut self, length: usize) -> &mut [u8] {
         self.length = length;
-        let (input, padding) = grown(&mut self.input, length + READ_AHEAD).split_at_mut(length);
+        let (input, padding) = self.input.reuse(length + READ_AHEAD).split_at_mut(length);
         padding.fill(0);
         input
     }
@@ -42,7 +41,7 @@ impl Deflater {
 
     /// Compresses the input, which is rows of `stride` bytes, each starting with `lead` bytes that
     /// are not pixels. The result ends on a byte, so unless it is the `last` another can follow.
-    pub fn compress(&mut self, layout: Layout, (stride, lead): (usize, usize), last: bool) -> &[u8] {
+    pub fn compress(&mut self, layout: Layout, stride: usize, lead: usize, last: bool) -> &[u8] {
         self.finder.reset();
         self.bits.reset();
         match layout.bytes() {
@@ -100,7 +99,7 @@ mod tests {
             deflater.input(length).copy_from_slice(&data[..length]);
             let mut back = vec![0; length];
             let outcome = libdeflater::Decompressor::new()
-                .deflate_decompress(deflater.compress(layout, (stride, lead), true), &mut back);
+                .deflate_decompress(deflater.compress(layout, stride, lead, true), &mut back);
             assert!(outcome == Ok(length) && back == data[..length], "round {round}");
         }
     }

@@ -5,6 +5,7 @@ use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::format::{Encoder, WriteRequest};
+use crate::codec::io::backlog::Backlog;
 use crate::codec::io::ordered_writer::OrderedWriter;
 use crate::codec::io::pool::{block_rows, each_block};
 use crate::codec::metadata::{Metadata, photoshop};
@@ -30,7 +31,7 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     compressor.write_headers(shape.size, (shape.size.height > interval_rows).then_some(interval), &mut head);
     file.write(0, &head)?;
     Ok(Box::new(JpegEncoder {
-        intervals: OrderedWriter::new(file, head.len()),
+        intervals: OrderedWriter::new(file, head.len(), Backlog::in_memory()),
         shape,
         compressor,
         interval_rows,

@@ -6,17 +6,24 @@ use super::{chunk, metadata};
 use crate::base::error::Result;
 use crate::codec::compress::deflate::{Deflater, ZLIB_HEADER};
 use crate::codec::format::{Encoder, WriteRequest};
+use crate::codec::io::backlog::Backlog;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::io::ordered_writer::OrderedWriter;
-use crate::codec::io::pool::{ScratchPool, block_rows, each_block};
+use crate::codec::io::pool::{ScratchPool, block_rows, compressor_bytes, each_block};
 use crate::codec::samples::encoding::reorder;
 use crate::raster::{Shape, Sink};
 
 struct PngEncoder {
-    /// Each block notes the checksum and length of what was deflated.
-    blocks: OrderedWriter<(u32, usize)>,
+    blocks: OrderedWriter<Checksum>,
     shape: Shape,
+    block_rows: usize,
     deflaters: ScratchPool<Deflater>,
+}
+
+/// The Adler-32 sum of a block before it was deflated, and its length then.
+struct Checksum {
+    sum: u32,
+    length: usize,
 }
 
 pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
@@ -31,8 +38,13 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     );
     metadata::write(&request.metadata, &mut head);
     request.file.write(0, &head)?;
-    let blocks = OrderedWriter::new(request.file, head.len());
-    Ok(Box::new(PngEncoder { blocks, shape: request.shape, deflaters: ScratchPool::default() }))
+    let blocks = OrderedWriter::new(request.file, head.len(), Backlog::in_memory());
+    // Longer blocks have fewer first rows, which compress worse. But each is held several times over.
+    let row_bytes = request.shape.row_bytes();
+    let block_rows = (2 * block_rows(row_bytes)).max(((8 << 20) / row_bytes).clamp(1, 4));
+    let deflaters =
+        ScratchPool::within(request.workspace.memory / 2, compressor_bytes(block_rows * row_bytes));
+    Ok(Box::new(PngEncoder { blocks, shape: request.shape, block_rows, deflaters }))
 }
 
 impl PngEncoder {
@@ -54,26 +66,24 @@ impl PngEncoder {
         let mut bytes = Vec::new();
         chunk::write(
             b"IDAT",
-            &[header, deflater.compress(self.shape.layout, (stride + 1, 1), false)],
+            &[header, deflater.compress(self.shape.layout, stride + 1, 1, false)],
             &mut bytes,
         );
-        self.blocks.push(number, bytes, (deflater.checksum(), length))
+        self.blocks.push(number, bytes, Checksum { sum: deflater.checksum(), length })
     }
 }
 
 impl Sink for PngEncoder {
     fn row_multiple(&self) -> usize {
-        // Longer blocks have fewer first rows, which compress worse.
-        (2 * block_rows(self.shape.row_bytes())).max(4)
+        self.block_rows
     }
 
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
-        let (rows, bytes) = (self.row_multiple(), band.len());
-        each_block(
-            band.chunks_mut(rows * self.shape.row_bytes()).zip(top / rows..),
-            bytes,
-            |(pixels, number)| self.deflaters.with(|deflater| self.write_block(number, pixels, deflater)),
-        )
+        let bytes = band.len();
+        let blocks = band.chunks_mut(self.block_rows * self.shape.row_bytes()).zip(top / self.block_rows..);
+        each_block(blocks, bytes, |(pixels, number)| {
+            self.deflaters.with(|deflater| self.write_block(number, pixels, deflater))
+        })
     }
 }
 
@@ -81,10 +91,10 @@ impl Encoder for PngEncoder {
     fn finish(self: Box<Self>) -> Result<()> {
         const EMPTY_LAST_BLOCK: &[u8] = &[3, 0];
         let (file, written) = self.blocks.finish();
-        let sum = written
-            .blocks
-            .iter()
-            .fold(1, |sum, block| adler32_combine(sum, block.note.0, block.note.1 as u64));
+        let mut sum = 1;
+        for block in &written.blocks {
+            sum = adler32_combine(sum, block.note.sum, block.note.length as u64);
+        }
         let mut tail = Vec::new();
         chunk::write(b"IDAT", &[EMPTY_LAST_BLOCK, &sum.to_be_bytes()], &mut tail);
         chunk::write(b"IEND", &[], &mut tail);

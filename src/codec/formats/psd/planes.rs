@@ -1,16 +1,20 @@
 //! The composite's pixels: one plane after another, each row plain or in PackBits.
 
 use std::io::Read;
+use std::ops::Range;
 
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::codec::compress::packbits::PackBits;
 use crate::codec::errors::{damaged, overstated, unsupported};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
-use crate::codec::io::input_file::{InputFile, grown};
+use crate::codec::io::input_file::InputFile;
 use crate::codec::samples::channel::{ChannelIndex, copy_channel};
 use crate::codec::samples::encoding::{Encoding, byte_span};
-use crate::raster::Source;
+use crate::raster::{Buffer, Source};
+
+/// The place of every packed row at a multiple of this is kept. The table gives those in between.
+const ROWS_PER_MARK: usize = 256;
 
 #[derive(Clone)]
 pub struct CompositeSource {
@@ -21,48 +25,102 @@ pub struct CompositeSource {
     kept: usize,
     /// Where the first row is.
     start: usize,
-    /// If rows are packed: where the table of their lengths is, and the width of its entries.
-    table: Option<(usize, usize)>,
-    /// Where each packed row starts, and where the last ends.
-    offsets: Vec<usize>,
+    /// Set if the rows are packed.
+    table: Option<RowTable>,
+    /// Where every [`ROWS_PER_MARK`]th packed row starts, counting through all planes.
+    marks: Vec<usize>,
+}
+
+/// The lengths of the packed rows, in the file.
+#[derive(Clone, Copy)]
+struct RowTable {
+    offset: usize,
+    entry_width: usize,
+}
+
+impl RowTable {
+    fn lengths(self, file: &InputFile, rows: Range<usize>) -> Result<Vec<usize>> {
+        let bytes =
+            file.bytes_at(self.offset + rows.start * self.entry_width, rows.len() * self.entry_width)?;
+        Ok(bytes.chunks_exact(self.entry_width).map(|entry| ByteOrder::Big.number(entry)).collect())
+    }
 }
 
 impl CompositeSource {
+    /// Of the `stored` planes at `offset`, the first `kept` are read.
     pub fn new(
         file: &InputFile,
         offset: usize,
-        (size, encoding): (Size, Encoding),
+        size: Size,
+        encoding: Encoding,
         kept: usize,
-        (stored, entry_width): (usize, usize),
+        stored: usize,
+        entry_width: usize,
     ) -> Result<Self> {
         let bytes = kept * size.height * (size.width * encoding.bits).div_ceil(8);
-        let (table, start, least) = match file.number_at(offset, 2, ByteOrder::Big)? {
-            0 => (None, offset + 2, bytes),
-            1 => {
-                (Some((offset + 2, entry_width)), offset + 2 + stored * size.height * entry_width, bytes / 64)
-            }
+        let (table, table_bytes, least) = match file.number_at(offset, 2, ByteOrder::Big)? {
+            0 => (None, 0, bytes),
+            1 => (
+                Some(RowTable { offset: offset + 2, entry_width }),
+                stored * size.height * entry_width,
+                bytes / 64,
+            ),
             _ => return Err(unsupported("a composite with ZIP compression")),
         };
+        let start = offset + 2 + table_bytes;
         if !file.holds(start, least) {
             return Err(overstated());
         }
-        Ok(Self { file: file.clone(), size, encoding, kept, start, table, offsets: Vec::new() })
+        Ok(Self { file: file.clone(), size, encoding, kept, start, table, marks: Vec::new() })
     }
 
-    /// A copy that has read the table of rows, and so can be read from.
+    /// A copy that has gone through the table of rows, and so can be read from.
     pub fn indexed(&self) -> Result<Self> {
-        let mut offsets = vec![self.start];
-        if let Some((table, width)) = self.table {
-            for entry in self.file.bytes_at(table, self.kept * self.size.height * width)?.chunks_exact(width)
-            {
-                offsets.push(offsets[offsets.len() - 1] + ByteOrder::Big.number(entry));
+        let mut marks = Vec::new();
+        let mut end = self.start;
+        if let Some(table) = self.table {
+            let rows = self.kept * self.size.height;
+            for first in (0..rows).step_by(ROWS_PER_MARK) {
+                marks.push(end);
+                end +=
+                    table.lengths(&self.file, first..rows.min(first + ROWS_PER_MARK))?.iter().sum::<usize>();
             }
         }
-        if offsets[offsets.len() - 1] > self.file.length() {
-            Err(overstated())
-        } else {
-            Ok(Self { offsets, ..self.clone() })
+        if end > self.file.length() { Err(overstated()) } else { Ok(Self { marks, ..self.clone() }) }
+    }
+
+    /// Hands `take` the bytes `span` of each of `rows`, which count through all planes.
+    fn for_rows(
+        &self,
+        rows: Range<usize>,
+        span: Range<usize>,
+        buffer: &mut Buffer,
+        mut take: impl FnMut(usize, &[u8]),
+    ) -> Result<()> {
+        let Some(table) = self.table else {
+            let stride = (self.size.width * self.encoding.bits).div_ceil(8);
+            return self.file.for_rows(
+                self.start + rows.start * stride,
+                stride,
+                span,
+                rows.len(),
+                buffer,
+                take,
+            );
+        };
+        let mark = rows.start / ROWS_PER_MARK;
+        let lengths = table.lengths(&self.file, mark * ROWS_PER_MARK..rows.end)?;
+        let (skipped, wanted) = lengths.split_at(rows.start % ROWS_PER_MARK);
+        let start = self.marks[mark] + skipped.iter().sum::<usize>();
+        let mut input = self.file.cursor(start..start + wanted.iter().sum::<usize>());
+        let mut row = vec![0; span.end];
+        for (y, &length) in wanted.iter().enumerate() {
+            let packed = buffer.reuse(length);
+            input.read_exact(packed)?;
+            PackBits::new(&*packed).read_exact(&mut row).map_err(|_| damaged("a row is too short"))?;
+            take(y, &row[span.start..]);
         }
+        Ok(())
     }
 }
 
@@ -72,13 +130,14 @@ impl Source for CompositeSource {
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        let (depth, stride) = (self.encoding.depth(), (self.size.width * self.encoding.bits).div_ceil(8));
+        let depth = self.encoding.depth();
         let (span, extra) = byte_span(rect.columns(), self.encoding.bits);
-        let (mut buffer, mut samples) = (Vec::new(), vec![0; rect.width * depth.bytes()]);
+        let mut buffer = Buffer::default();
+        let mut samples = vec![0; rect.width * depth.bytes()];
         let row_bytes = samples.len() * self.kept;
         for index in 0..self.kept {
             let first = index * self.size.height + rect.y;
-            let mut place = |y: usize, stored: &[u8]| {
+            self.for_rows(first..first + rect.height, span.clone(), &mut buffer, |y, stored| {
                 self.encoding.unpack(stored, extra, &mut samples);
                 let out = &mut out[y * row_bytes..][..row_bytes];
                 copy_channel(
@@ -86,26 +145,7 @@ impl Source for CompositeSource {
                     (&samples, ChannelIndex::ONLY),
                     (out, ChannelIndex { index, of: self.kept }),
                 );
-            };
-            if self.table.is_none() {
-                self.file.for_rows(
-                    (self.start + first * stride, stride),
-                    span.clone(),
-                    rect.height,
-                    &mut buffer,
-                    place,
-                )?;
-                continue;
-            }
-            let offsets = &self.offsets[first..=first + rect.height];
-            let (mut input, mut row) =
-                (self.file.cursor(offsets[0]..offsets[rect.height]), vec![0; span.end]);
-            for (y, ends) in offsets.windows(2).enumerate() {
-                let packed = grown(&mut buffer, ends[1] - ends[0]);
-                input.read_exact(packed)?;
-                PackBits::new(&*packed).read_exact(&mut row).map_err(|_| damaged("a row is too short"))?;
-                place(y, &row[span.start..]);
-            }
+            })?;
         }
         Ok(())
     }

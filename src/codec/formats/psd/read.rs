@@ -95,7 +95,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     }
     let details = vec![("stored as", format!("{bits}-bit {}", model.colour.name()))];
     let planes =
-        CompositeSource::new(file, layers.end, (size, encoding), model.channels(), (channels, wide / 2))?;
+        CompositeSource::new(file, layers.end, size, encoding, model.channels(), channels, wide / 2)?;
     // Photoshop signs its files, and always blends. Not every other program does.
     if has_alpha && !resources.contains_key(&VERSION) && is_unblended(&planes.indexed()?, size, &model)? {
         model.alpha = Alpha::Straight;

@@ -37,7 +37,9 @@ pub fn photometric(ifd: &Ifd<InputFile>, scheme: Scheme, samples: usize) -> Resu
 /// The model, and which of the stored samples it takes, in order.
 pub fn model(
     ifd: &Ifd<InputFile>,
-    (scheme, encoding, samples): (Scheme, Encoding, usize),
+    scheme: Scheme,
+    encoding: Encoding,
+    samples: usize,
     icc: &mut Option<Vec<u8>>,
 ) -> Result<(ColourModel, Vec<usize>)> {
     let planar = ifd.integer(tag::PLANAR_CONFIGURATION, 1)? == 2;

@@ -7,15 +7,14 @@ use super::predictor::Predictor;
 use crate::base::error::{Error, Kind, Result};
 use crate::codec::compress::deflate::{Deflater, ZLIB_HEADER};
 use crate::codec::formats::jpeg::{self, marker};
-use crate::codec::io::input_file::grown;
 use crate::codec::metadata::ifd::{Directory, TagValue, tag};
 use crate::codec::options::{Chroma, Compression, WriteOptions};
-use crate::raster::{Depth, Layout, Shape};
+use crate::raster::{Buffer, Depth, Layout, Shape};
 
 #[derive(Default)]
 pub struct BlockCompressor {
-    predicted: Vec<u8>,
-    spare: Vec<u8>,
+    predicted: Buffer,
+    spare: Buffer,
     deflate: Option<Deflater>,
     jpeg: Option<jpeg::Compressor>,
     zstd: Option<zstd::bulk::Compressor<'static>>,
@@ -43,7 +42,7 @@ impl BlockCompressor {
             Compression::Lzw => {
                 let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
                 encoder
-                    .encode(predict(shape, pixels, grown(&mut self.predicted, pixels.len()), &mut self.spare))
+                    .encode(predict(shape, pixels, self.predicted.reuse(pixels.len()), &mut self.spare))
                     .map_err(|error| failure(&error))
             }
             Compression::Zstd => {
@@ -54,7 +53,7 @@ impl BlockCompressor {
                 Ok(zstd.compress(predict(
                     shape,
                     pixels,
-                    grown(&mut self.predicted, pixels.len()),
+                    self.predicted.reuse(pixels.len()),
                     &mut self.spare,
                 ))?)
             }
@@ -62,14 +61,13 @@ impl BlockCompressor {
                 let deflater = self.deflate.get_or_insert_default();
                 predict(shape, pixels, deflater.input(pixels.len()), &mut self.spare);
                 let checksum = deflater.checksum().to_be_bytes();
-                Ok([&ZLIB_HEADER, deflater.compress(shape.layout, (pixels.len(), 0), true), &checksum]
-                    .concat())
+                Ok([&ZLIB_HEADER, deflater.compress(shape.layout, pixels.len(), 0, true), &checksum].concat())
             }
         }
     }
 }
 
-fn predict<'a>(shape: Shape, pixels: &[u8], predicted: &'a mut [u8], spare: &mut Vec<u8>) -> &'a [u8] {
+fn predict<'a>(shape: Shape, pixels: &[u8], predicted: &'a mut [u8], spare: &mut Buffer) -> &'a [u8] {
     let layout = shape.layout;
     for (row, out) in
         pixels.chunks_exact(shape.row_bytes()).zip(predicted.chunks_exact_mut(shape.row_bytes()))

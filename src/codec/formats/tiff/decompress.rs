@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use weezl::{BitOrder, LzwStatus};
 
 use super::fax::Fax;
-use super::page::TiffPage;
+use super::page::{StoredBlock, TiffPage};
 use super::scheme::Scheme;
 use super::subsampled::Subsampled;
 use crate::base::error::{Error, Result};
@@ -16,14 +16,13 @@ use crate::codec::errors::{check_room, damaged};
 use crate::codec::formats::jpeg::{self, marker};
 use crate::codec::formats::webp;
 use crate::codec::io::bytes::Bytes;
-use crate::codec::io::input_file::grown;
 use crate::codec::samples::photometric::Photometric;
-use crate::raster::RowReader;
+use crate::raster::{Buffer, RowReader};
 use crate::system::Workspace;
 
 #[derive(Default)]
 pub struct Decompressor {
-    packed: Vec<u8>,
+    packed: Buffer,
     deflate: libdeflater::Decompressor,
 }
 
@@ -32,35 +31,36 @@ impl Decompressor {
     pub fn whole<'a>(
         &mut self,
         page: &TiffPage,
-        index: usize,
-        buffer: &'a mut Vec<u8>,
+        block: &StoredBlock,
+        buffer: &'a mut Buffer,
         workspace: &Workspace,
     ) -> Result<&'a mut [u8]> {
-        let (place, needed) = (page.blocks[index].clone(), page.rows_in(index) * page.row_bytes());
+        let (place, needed) = (block.place.clone(), page.rows_in(block.index) * page.row_bytes());
         let full = page.block.height * page.row_bytes();
-        let out = grown(buffer, full);
+        let out = buffer.reuse(full);
         // This is faster than streaming, but unforgiving: the stream below judges what it refuses.
         if page.scheme == Scheme::Deflate && page.subsampling.area() == 1 && place.len() <= 2 * full + 1024 {
-            let packed = grown(&mut self.packed, place.len());
+            let packed = self.packed.reuse(place.len());
             page.file.read_at(place.start, packed)?;
             if self.deflate.zlib_decompress(packed, out).is_ok_and(|length| length >= needed) {
                 return Ok(&mut out[..needed]);
             }
         }
-        rows(page, index, workspace)?.read_rows(&mut out[..needed])?;
+        rows(page, block, workspace)?.read_rows(&mut out[..needed])?;
         Ok(&mut out[..needed])
     }
 }
 
-pub fn rows(page: &TiffPage, index: usize, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
-    let (place, size) = (page.blocks[index].clone(), Size::new(page.block.width, page.rows_in(index)));
+/// The rows of a block, one after another. `workspace` has the memory for this block alone.
+pub fn rows(page: &TiffPage, block: &StoredBlock, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
+    let (place, size) = (block.place.clone(), Size::new(page.block.width, page.rows_in(block.index)));
     let bytes = size.height * page.row_bytes();
     if place.is_empty() {
         return Ok(Box::new(Decompressed { input: Box::new(io::repeat(0)), left: bytes, checked: false }));
     } else if page.scheme.is_jpeg() {
-        return jpeg_rows(page, index, size, workspace);
+        return jpeg_rows(page, block, size, workspace);
     }
-    let cursor = page.file.cursor(place.clone());
+    let cursor = page.file.cursor(place).within(workspace.memory);
     let mut input: Box<dyn BufRead + Send> =
         if page.reversed_bits { Box::new(BufReader::new(ReversedBits(cursor))) } else { Box::new(cursor) };
     let input: Box<dyn Read + Send> = match page.scheme {
@@ -69,7 +69,7 @@ pub fn rows(page: &TiffPage, index: usize, workspace: &Workspace) -> Result<Box<
         Scheme::Lzw => Box::new(Lzw::new(input)?),
         Scheme::Zstd => Box::new(zstd::Decoder::with_buffer(input)?.single_frame()),
         Scheme::Lzma => Box::new(lzma_rust2::XzReader::new_mem_limit(input, false, 256 << 10)),
-        Scheme::WebP => return webp_rows(page, index, size),
+        Scheme::WebP => return webp_rows(page, block, size),
         scheme if scheme.is_fax() => {
             let mut coded = Vec::new();
             input.read_to_end(&mut coded)?;
@@ -154,8 +154,13 @@ impl<R: BufRead> Read for Lzw<R> {
     }
 }
 
-fn jpeg_rows(page: &TiffPage, index: usize, size: Size, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
-    let (mut data, mut segments) = (page.blocks[index].clone(), page.tables.clone());
+fn jpeg_rows(
+    page: &TiffPage,
+    block: &StoredBlock,
+    size: Size,
+    workspace: &Workspace,
+) -> Result<Box<dyn RowReader>> {
+    let (mut data, mut segments) = (block.place.clone(), page.tables.clone());
     if page.scheme == Scheme::Jpeg || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
         let mut cursor = page.file.cursor(data.clone());
         segments.retain(|each| matches!(each.marker, marker::DQT | marker::DHT));
@@ -172,12 +177,12 @@ fn jpeg_rows(page: &TiffPage, index: usize, size: Size, workspace: &Workspace) -
         return Err(damaged("a JPEG block has the wrong channels or depth"));
     }
     let rows = jpeg::rows(&stream, workspace)?;
-    Refitted::boxed(page, index, size, rows, (stream.size, stream.channels() * sample_bytes))
+    Refitted::boxed(page, block, size, rows, stream.size, stream.channels() * sample_bytes)
 }
 
-fn webp_rows(page: &TiffPage, index: usize, size: Size) -> Result<Box<dyn RowReader>> {
+fn webp_rows(page: &TiffPage, block: &StoredBlock, size: Size) -> Result<Box<dyn RowReader>> {
     let mut decoder =
-        image_webp::WebPDecoder::new(page.file.cursor(page.blocks[index].clone())).map_err(webp::failure)?;
+        image_webp::WebPDecoder::new(page.file.cursor(block.place.clone())).map_err(webp::failure)?;
     let found = Size::new(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
     if found.area() > 4 * page.block.area() || !matches!(page.block_samples(), 3 | 4) {
         return Err(damaged("a WebP block has the wrong size or channels"));
@@ -187,7 +192,7 @@ fn webp_rows(page: &TiffPage, index: usize, size: Size) -> Result<Box<dyn RowRea
     let mut pixels = vec![0; found.area() * pixel];
     decoder.read_image(&mut pixels).map_err(webp::failure)?;
     let rows = Decompressed { left: pixels.len(), input: Box::new(io::Cursor::new(pixels)), checked: false };
-    Refitted::boxed(page, index, size, Box::new(rows), (found, pixel))
+    Refitted::boxed(page, block, size, Box::new(rows), found, pixel)
 }
 
 /// JPEG and WebP blocks state a size of their own, which may be more or less than the block's, and
@@ -203,12 +208,13 @@ struct Refitted {
 impl Refitted {
     fn boxed(
         page: &TiffPage,
-        index: usize,
+        block: &StoredBlock,
         wanted: Size,
         rows: Box<dyn RowReader>,
-        (found, found_pixel): (Size, usize),
+        found: Size,
+        found_pixel: usize,
     ) -> Result<Box<dyn RowReader>> {
-        let inside = wanted.width.min(page.size.width - index % page.grid().width * wanted.width);
+        let inside = wanted.width.min(page.size.width - block.index % page.grid().width * wanted.width);
         let wanted_pixel = page.pixel_bits() / 8;
         if found.width < inside || found.height < wanted.height {
             return Err(damaged("a strip or tile is smaller than its place"));

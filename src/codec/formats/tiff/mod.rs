@@ -1,5 +1,7 @@
 //! TIFF and BigTIFF. A block is a strip or a tile, and is compressed on its own.
 
+mod block_table;
+mod directories;
 mod old_jpeg;
 mod predictor;
 mod scheme;

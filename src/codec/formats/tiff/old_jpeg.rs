@@ -18,9 +18,11 @@ use crate::codec::metadata::ifd::{Ifd, tag};
 pub fn segments(
     ifd: &Ifd<InputFile>,
     first: &mut Range<usize>,
-    form: (Size, usize, Size),
+    block: Size,
+    samples: usize,
+    subsampling: Size,
 ) -> Result<Vec<Segment>> {
-    let (file, (block, samples, subsampling)) = (ifd.structure.source, form);
+    let file = ifd.structure.source;
     let is_stream = |&offset: &usize| offset > 0 && file.array_at(offset) == Ok([0xff, marker::SOI]);
     let mut segments = Vec::new();
     if let Some(start) = [first.start, ifd.integer(tag::OLD_JPEG_STREAM, 0)?].into_iter().find(is_stream) {

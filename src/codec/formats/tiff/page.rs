@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::block_table::{BlockTable, SWEEP, StatedPlace};
 use super::colour::{self, YCBCR};
 use super::old_jpeg;
 use super::predictor::Predictor;
@@ -23,8 +24,9 @@ pub struct TiffPage {
     pub tiled: bool,
     /// The size of a block. The last strip is shorter, but tiles at the edges are padded.
     pub block: Size,
-    /// Where each block is, in reading order, plane after plane. An empty one is all zero.
-    pub blocks: Vec<Range<usize>>,
+    table: BlockTable,
+    /// Where the first block's data is, if old-style JPEG headers come before it.
+    first_place: Option<Range<usize>>,
     /// Whether any block is empty.
     pub sparse: bool,
     pub samples: usize,
@@ -42,6 +44,15 @@ pub struct TiffPage {
     pub model: Arc<ColourModel>,
     /// The samples that the model takes.
     pub kept: Vec<usize>,
+}
+
+/// A strip or tile in the file.
+#[derive(Clone)]
+pub struct StoredBlock {
+    /// Blocks are counted in reading order, plane after plane.
+    pub index: usize,
+    /// Its bytes in the file. A block that has none is all zero.
+    pub place: Range<usize>,
 }
 
 impl TiffPage {
@@ -65,7 +76,7 @@ impl TiffPage {
             return Err(unsupported("a TIFF that holds a volume"));
         }
         let encoding = encoding(ifd, scheme, samples)?;
-        let (model, kept) = colour::model(ifd, (scheme, encoding, samples), icc)?;
+        let (model, kept) = colour::model(ifd, scheme, encoding, samples, icc)?;
         let planar = samples > 1 && ifd.integer(tag::PLANAR_CONFIGURATION, 1)? == 2;
         let ycbcr = colour::photometric(ifd, scheme, samples)? == YCBCR;
         let subsampling = match ifd.integers(tag::YCBCR_SUBSAMPLING)?[..] {
@@ -73,18 +84,27 @@ impl TiffPage {
             [across @ (1 | 2 | 4), down @ (1 | 2 | 4)] => Size::new(across, down),
             _ => Size::new(2, 2),
         };
+        let predictor = predictor(ifd, scheme, encoding)?;
+        let planes = if planar { samples } else { 1 };
+        if block.width * (samples / planes) * encoding.bits > 8 * (256 << 20) {
+            return Err(damaged("a row is past the limit of 256 MiB"));
+        } else if subsampling.area() > 1 && (planar || samples != 3 || predictor != Predictor::None) {
+            return Err(unsupported("subsampled YCbCr in planes, with extra channels or with a predictor"));
+        }
+        let table = BlockTable::new(ifd, grid(size, block).area() * planes, scheme == Scheme::OldJpeg)?;
         let mut page = Self {
             file: ifd.structure.source.clone(),
             size,
             tiled,
             block,
-            blocks: Vec::new(),
+            table,
+            first_place: None,
             sparse: false,
             samples,
             planar,
             encoding,
             scheme,
-            predictor: predictor(ifd, scheme, encoding)?,
+            predictor,
             reversed_bits: ifd.integer(tag::FILL_ORDER, 1)? == 2 && !scheme.is_jpeg(),
             ycbcr,
             subsampling,
@@ -92,15 +112,11 @@ impl TiffPage {
             model: Arc::new(model),
             kept,
         };
-        if page.row_bytes() > 256 << 20 {
-            return Err(damaged("a row is past the limit of 256 MiB"));
-        } else if subsampling.area() > 1 && (planar || samples != 3 || page.predictor != Predictor::None) {
-            return Err(unsupported("subsampled YCbCr in planes, with extra channels or with a predictor"));
-        }
-        page.blocks = page.locate_blocks(ifd)?;
-        page.sparse = page.blocks.iter().any(Range::is_empty);
+        page.sparse = page.check_blocks()?;
         if scheme == Scheme::OldJpeg {
-            page.tables = old_jpeg::segments(ifd, &mut page.blocks[0], (block, samples, subsampling))?;
+            let mut first = page.locate(0..1)?.remove(0).place;
+            page.tables = old_jpeg::segments(ifd, &mut first, block, samples, subsampling)?;
+            page.first_place = Some(first);
         } else if let Some(tables) = ifd.bytes(tag::JPEG_TABLES)?.filter(|_| scheme == Scheme::Jpeg) {
             page.tables = read_segments(&mut &tables[..]).unwrap_or_default();
         }
@@ -114,7 +130,7 @@ impl TiffPage {
 
     /// The blocks across and down in one plane.
     pub fn grid(&self) -> Size {
-        Size::new(self.size.width.div_ceil(self.block.width), self.size.height.div_ceil(self.block.height))
+        grid(self.size, self.block)
     }
 
     /// The samples that a block has for each pixel.
@@ -142,37 +158,49 @@ impl TiffPage {
         self.scheme == Scheme::None && !self.reversed_bits && self.subsampling.area() == 1
     }
 
-    fn locate_blocks(&self, ifd: &Ifd<InputFile>) -> Result<Vec<Range<usize>>> {
-        // Early tiled files use the tags for strips.
-        let either = |tile, strip| ifd.integers(if ifd.has(tile) { tile } else { strip });
-        let mut offsets = either(tag::TILE_OFFSETS, tag::STRIP_OFFSETS)?;
-        let mut lengths = either(tag::TILE_BYTE_COUNTS, tag::STRIP_BYTE_COUNTS)?;
-        if self.scheme == Scheme::OldJpeg && offsets.iter().all(|&offset| offset == 0) {
-            (offsets, lengths) = (ifd.integers(tag::OLD_JPEG_STREAM)?, Vec::new());
+    /// Reads from the file where these blocks are. Those past the last are left out.
+    pub fn locate(&self, indices: Range<usize>) -> Result<Vec<StoredBlock>> {
+        let indices = indices.start..indices.end.min(self.table.count);
+        let mut blocks = Vec::with_capacity(indices.len());
+        for (index, stated) in indices.clone().zip(self.table.read(&self.file, indices)?) {
+            blocks.push(StoredBlock { index, place: self.true_place(index, stated)? });
         }
-        let count = self.grid().area() * if self.planar { self.samples } else { 1 };
-        let offsets = offsets.get(..count).ok_or_else(overstated)?;
-        let has_lengths = self.scheme != Scheme::OldJpeg && lengths.iter().take(count).any(|&each| each > 0);
-        let locate = |(index, &offset): (usize, &usize)| {
-            let needed = self.rows_in(index) * self.row_bytes() / self.subsampling.area();
-            let rest = self.file.length().saturating_sub(offset);
-            let length = match (offset, lengths.get(index)) {
-                (0, Some(0)) => return Ok(0..0),
-                // Slide scanners leave out a tile this way. What lies at its offset is the next one.
-                (_, Some(0)) if has_lengths && self.scheme != Scheme::None => return Ok(0..0),
-                (0, _) => return Err(damaged("a strip or tile has no place")),
-                _ if rest == 0 => return Err(cut_short()),
-                // Like libtiff, allow for lengths that are missing, or wrong for a lone plain strip.
-                (_, None | Some(0)) => rest,
-                _ if count == 1 && self.scheme == Scheme::None => rest,
-                (_, Some(&length)) => length.min(rest),
-            };
-            let most = length.saturating_mul(self.scheme.greatest_ratio(self.row_bytes()));
-            if needed > most { Err(overstated()) } else { Ok(offset..offset + length) }
-        };
-        let blocks: Vec<_> = offsets.iter().enumerate().map(locate).collect::<Result<_>>()?;
-        if blocks.iter().all(Range::is_empty) { Err(damaged("it holds no pixels")) } else { Ok(blocks) }
+        Ok(blocks)
     }
+
+    fn true_place(&self, index: usize, StatedPlace { offset, length }: StatedPlace) -> Result<Range<usize>> {
+        if let (0, Some(place)) = (index, &self.first_place) {
+            return Ok(place.clone());
+        }
+        let rest = self.file.length().saturating_sub(offset);
+        let length = match (offset, length) {
+            (0, Some(0)) => return Ok(0..0),
+            // Slide scanners leave out a tile this way. What lies at its offset is the next one.
+            (_, Some(0)) if self.table.has_lengths && self.scheme != Scheme::None => return Ok(0..0),
+            (0, _) => return Err(damaged("a strip or tile has no place")),
+            _ if rest == 0 => return Err(cut_short()),
+            // Like libtiff, allow for lengths that are missing, or wrong for a lone plain strip.
+            (_, None | Some(0)) => rest,
+            _ if self.table.count == 1 && self.scheme == Scheme::None => rest,
+            (_, Some(length)) => length.min(rest),
+        };
+        let needed = self.rows_in(index) * self.row_bytes() / self.subsampling.area();
+        let most = length.saturating_mul(self.scheme.greatest_ratio(self.row_bytes()));
+        if needed > most { Err(overstated()) } else { Ok(offset..offset + length) }
+    }
+
+    /// Checks every block's place against the file, and returns whether any is empty.
+    fn check_blocks(&self) -> Result<bool> {
+        let mut empty = 0;
+        for first in (0..self.table.count).step_by(SWEEP) {
+            empty += self.locate(first..first + SWEEP)?.iter().filter(|block| block.place.is_empty()).count();
+        }
+        if empty == self.table.count { Err(damaged("it holds no pixels")) } else { Ok(empty > 0) }
+    }
+}
+
+fn grid(size: Size, block: Size) -> Size {
+    Size::new(size.width.div_ceil(block.width), size.height.div_ceil(block.height))
 }
 
 fn encoding(ifd: &Ifd<InputFile>, scheme: Scheme, samples: usize) -> Result<Encoding> {

@@ -1,8 +1,8 @@
 //! TIFF's predictors, which store each sample as its difference from the one to its left.
 
 use crate::codec::io::bytes::ByteOrder;
-use crate::codec::io::input_file::grown;
 use crate::codec::samples::encoding::reorder;
+use crate::raster::Buffer;
 use crate::system::vectorised;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,16 +39,16 @@ macro_rules! with_word {
 
 impl Predictor {
     /// Restores a row of `channels` samples of `width` bytes a pixel, in the given byte order.
-    pub fn undo(self, row: &mut [u8], channels: usize, width: usize, order: ByteOrder, spare: &mut Vec<u8>) {
+    pub fn undo(self, row: &mut [u8], channels: usize, width: usize, order: ByteOrder, spare: &mut Buffer) {
         match self {
             Self::None => {}
             Self::Horizontal => {
                 reorder(row, width, order);
-                accumulate(row, channels, width, grown(spare, row.len()));
+                accumulate(row, channels, width, spare.reuse(row.len()));
                 reorder(row, width, order);
             }
             Self::Float => {
-                let grouped = grown(spare, row.len());
+                let grouped = spare.reuse(row.len());
                 accumulate(row, channels, 1, grouped);
                 grouped.copy_from_slice(row);
                 for (rank, group) in grouped.chunks_exact(row.len() / width).enumerate() {
@@ -60,12 +60,12 @@ impl Predictor {
     }
 
     /// Fills `out` with the differences of a row in the machine's byte order.
-    pub fn apply(self, row: &[u8], channels: usize, width: usize, out: &mut [u8], spare: &mut Vec<u8>) {
+    pub fn apply(self, row: &[u8], channels: usize, width: usize, out: &mut [u8], spare: &mut Buffer) {
         match self {
             Self::None => out.copy_from_slice(row),
             Self::Horizontal => combine::<false>(row, channels * width, width, out),
             Self::Float => {
-                let grouped = grown(spare, row.len());
+                let grouped = spare.reuse(row.len());
                 for (rank, group) in grouped.chunks_exact_mut(row.len() / width).enumerate() {
                     let place = if ByteOrder::NATIVE == ByteOrder::Big { rank } else { width - 1 - rank };
                     row.chunks_exact(width).zip(group).for_each(|(sample, byte)| *byte = sample[place]);

@@ -5,50 +5,74 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::decompress::{self, Decompressor};
-use super::page::TiffPage;
+use super::page::{StoredBlock, TiffPage};
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::codec::errors::unsupported;
 use crate::codec::io::bytes::Bytes;
-use crate::codec::io::input_file::grown;
+use crate::codec::io::input_file::READ_BYTES;
 use crate::codec::io::pool::{ScratchPool, each_block};
 use crate::codec::samples::channel::{ChannelIndex, copy_channel};
 use crate::codec::samples::encoding::byte_span;
-use crate::raster::{Input, RowReader, Source};
+use crate::raster::{Buffer, Input, RowReader, Source};
 use crate::system::Workspace;
 
 /// Each block of a row that is read in step holds a decompressor and its window.
 const MOST_STREAMS: usize = 4096;
 
-pub fn decode(page: &Arc<TiffPage>, workspace: &Workspace) -> Result<Input> {
-    // Each thread holds a block. A tile of 1,024 pixels a side is never too large.
-    let room = (workspace.memory / 16).clamp(if page.tiled { 16 << 20 } else { 2 << 20 }, 16 << 20);
-    let (page, workspace) = (page.clone(), workspace.clone());
-    Ok(page.model.clone().apply(if is_random(&page, room) {
-        Input::Random(Arc::new(BlockSource { page, workspace, scratch: ScratchPool::default() }))
-    } else if page.grid().width * page.blocks_at(0, 0).count() > MOST_STREAMS {
-        return Err(unsupported("a TIFF with so many tall, narrow tiles"));
-    } else {
-        Input::Sequential(Box::new(BlockStreams {
-            page,
-            workspace,
-            open: Vec::new(),
-            next_row: 0,
-            scratch: BlockScratch::default(),
-        }))
-    }))
-}
+/// A read is cut into this many rows of blocks' parts at a time, since each row takes a slice.
+const MOST_PART_ROWS: usize = 32 << 10;
+/// The entries of the block table that a thread reads ahead.
+const LOOK_AHEAD: usize = 128;
 
-fn is_random(page: &TiffPage, room: usize) -> bool {
-    let samples = page.block.area() * page.kept.len() * page.model.depth.bytes();
-    page.is_uncompressed() || samples.max(page.block.height * page.row_bytes()) <= room
+pub fn decode(page: &Arc<TiffPage>, workspace: &Workspace) -> Result<Input> {
+    let block_bytes = page.block.height * page.row_bytes();
+    let sample_bytes = page.block.area() * page.kept_bytes();
+    // A tile of 1,024 pixels a side is never too large to hold.
+    let room = (workspace.memory / 16).clamp(if page.tiled { 16 << 20 } else { 2 << 20 }, 16 << 20);
+    if page.is_uncompressed() || block_bytes.max(sample_bytes) <= room {
+        // A thread holds a block both packed and unpacked, or else one read of plain rows.
+        let scratch_bytes = if page.is_uncompressed() { READ_BYTES } else { 2 * block_bytes + READ_BYTES };
+        let scratch = ScratchPool::within(workspace.memory, scratch_bytes);
+        let source = BlockSource { page: page.clone(), workspace: workspace.clone(), scratch };
+        return Ok(page.model.apply(Input::Random(Arc::new(source))));
+    }
+    let streams = page.grid().width * page.blocks_at(0, 0).count();
+    if streams > MOST_STREAMS {
+        return Err(unsupported("a TIFF with so many tall, narrow tiles"));
+    }
+    Ok(page.model.apply(Input::Sequential(Box::new(BlockStreams {
+        page: page.clone(),
+        workspace: workspace.share(2 * streams),
+        open: Vec::new(),
+        next_row: 0,
+        scratch: BlockScratch::default(),
+    }))))
 }
 
 #[derive(Default)]
 struct BlockScratch {
+    locator: Locator,
     decompressor: Decompressor,
-    stored: Vec<u8>,
-    spare: Vec<u8>,
+    stored: Buffer,
+    spare: Buffer,
+}
+
+/// Finds blocks in the file. For each plane, it remembers the part of the table that it read last.
+#[derive(Default)]
+struct Locator {
+    planes: Vec<Vec<StoredBlock>>,
+}
+
+impl Locator {
+    fn find(&mut self, page: &TiffPage, plane: usize, index: usize) -> Result<&StoredBlock> {
+        self.planes.resize(page.kept.len(), Vec::new());
+        let known = &mut self.planes[plane];
+        if known.first().is_none_or(|first| !(first.index..first.index + known.len()).contains(&index)) {
+            *known = page.locate(index..index + LOOK_AHEAD)?;
+        }
+        Ok(&known[index - known[0].index])
+    }
 }
 
 impl TiffPage {
@@ -62,18 +86,20 @@ impl TiffPage {
         self.kept.len() * self.model.depth.bytes()
     }
 
-    fn restore(&self, row: &mut [u8], spare: &mut Vec<u8>) {
+    fn restore(&self, row: &mut [u8], spare: &mut Buffer) {
         self.predictor.undo(row, self.block_samples(), self.encoding.bits / 8, self.encoding.order, spare);
     }
 
     /// Moves the pixels of a stored row, from number `first` on, into their channels of `out`.
     /// `plane` counts along [`Self::blocks_at`].
-    fn place(&self, plane: usize, (stored, first): (&[u8], usize), out: &mut [u8], spare: &mut Vec<u8>) {
-        let (samples, kept, depth) = (self.block_samples(), self.kept.len(), self.model.depth);
+    fn place(&self, plane: usize, stored: &[u8], first: usize, out: &mut [u8], spare: &mut Buffer) {
+        let samples = self.block_samples();
+        let kept = self.kept.len();
+        let depth = self.model.depth;
         if samples == kept {
             return self.encoding.unpack(stored, first * samples, out);
         }
-        let unpacked = grown(spare, out.len() / kept * samples);
+        let unpacked = spare.reuse(out.len() / kept * samples);
         self.encoding.unpack(stored, first * samples, unpacked);
         if self.planar {
             return copy_channel(
@@ -117,66 +143,83 @@ impl Source for BlockSource {
         let as_stored =
             page.is_uncompressed() && page.encoding.is_native() && page.block_samples() == page.kept.len();
         if as_stored && !page.tiled && rect.width == page.size.width && !page.sparse {
-            return self.read_straight(rect.rows(), out);
+            return self.scratch.with(|scratch| self.read_straight(rect.rows(), out, &mut scratch.locator));
         }
-        let (block, bytes) = (page.block, out.len());
-        let mut rows = out.chunks_exact_mut(rect.width * page.kept_bytes());
+        let bytes = out.len();
+        let mut out_rows = out.chunks_exact_mut(rect.width * page.kept_bytes());
         let mut parts = Vec::new();
+        let block = page.block;
         for row in rect.y / block.height..rect.bottom().div_ceil(block.height) {
-            let first = parts.len();
+            let height = rect.bottom().min((row + 1) * block.height) - rect.y.max(row * block.height);
+            // Each part takes its columns off the front of these.
+            let mut rests: Vec<&mut [u8]> = out_rows.by_ref().take(height).collect();
             for column in rect.x / block.width..rect.right().div_ceil(block.width) {
                 let whole = Rect::new(column * block.width, row * block.height, block.width, block.height);
                 let shared = whole.intersection(rect);
+                let mut out = Vec::with_capacity(height);
+                for rest in &mut rests {
+                    out.extend(rest.split_off_mut(..shared.width * page.kept_bytes()));
+                }
                 let rect = Rect { x: shared.x - whole.x, y: shared.y - whole.y, ..shared };
-                parts.push(BlockPart { column, row, rect, out: Vec::with_capacity(shared.height) });
-            }
-            for mut rest in rows.by_ref().take(parts[first].rect.height) {
-                for part in &mut parts[first..] {
-                    part.out.extend(rest.split_off_mut(..part.rect.width * page.kept_bytes()));
+                parts.push(BlockPart { column, row, rect, out });
+                if parts.len() * height >= MOST_PART_ROWS {
+                    self.read_parts(std::mem::take(&mut parts), bytes)?;
                 }
             }
         }
-        each_block(parts, bytes, |part| self.scratch.with(|scratch| self.read_part(part, scratch)))
+        self.read_parts(parts, bytes)
     }
 }
 
 impl BlockSource {
     /// Reads whole rows from the file into `out`, in one call where the strips follow each other.
-    fn read_straight(&self, mut rows: Range<usize>, mut out: &mut [u8]) -> Result<()> {
-        let (page, strip) = (&*self.page, self.page.block.height);
-        let offset = |y: usize| page.blocks[y / strip].start + y % strip * page.row_bytes();
-        while !rows.is_empty() {
-            let follows = |&y: &usize| offset(y) == offset(rows.start) + (y - rows.start) * page.row_bytes();
-            let count = rows.clone().take_while(follows).count();
-            let (now, rest) = out.split_at_mut(count * page.row_bytes());
-            page.file.read_at(offset(rows.start), now)?;
-            (rows.start, out) = (rows.start + count, rest);
+    fn read_straight(&self, rows: Range<usize>, mut out: &mut [u8], locator: &mut Locator) -> Result<()> {
+        let page = &*self.page;
+        // The bytes of the file that are wanted next, and are not yet read.
+        let mut run = 0..0;
+        for y in rows {
+            let strip = locator.find(page, 0, y / page.block.height)?;
+            let offset = strip.place.start + y % page.block.height * page.row_bytes();
+            if offset != run.end {
+                let (now, rest) = out.split_at_mut(run.len());
+                page.file.read_at(run.start, now)?;
+                out = rest;
+                run.start = offset;
+            }
+            run.end = offset + page.row_bytes();
         }
-        Ok(())
+        page.file.read_at(run.start, out)
     }
 
-    fn read_part(
-        &self,
-        mut part: BlockPart,
-        BlockScratch { decompressor, stored, spare }: &mut BlockScratch,
-    ) -> Result<()> {
-        let (page, rect) = (&*self.page, part.rect);
+    /// `bytes` is the size of the whole read.
+    fn read_parts(&self, parts: Vec<BlockPart>, bytes: usize) -> Result<()> {
+        each_block(parts, bytes, |part| self.scratch.with(|scratch| self.read_part(part, scratch)))
+    }
+
+    fn read_part(&self, mut part: BlockPart, scratch: &mut BlockScratch) -> Result<()> {
+        let BlockScratch { locator, decompressor, stored, spare } = scratch;
+        let page = &*self.page;
+        let rect = part.rect;
         let stride = page.row_bytes();
+        let (span, extra) = byte_span(rect.columns(), page.pixel_bits());
         for (plane, index) in page.blocks_at(part.column, part.row).enumerate() {
-            let (span, extra) = byte_span(rect.columns(), page.pixel_bits());
-            if page.blocks[index].is_empty() {
-                let zeros = vec![0; span.len()];
-                part.out.iter_mut().for_each(|out| page.place(plane, (&zeros, extra), out, spare));
+            let block = locator.find(page, plane, index)?;
+            if block.place.is_empty() {
+                let zeros = stored.reuse(span.len());
+                zeros.fill(0);
+                for out in &mut part.out {
+                    page.place(plane, zeros, extra, out, spare);
+                }
             } else if page.is_uncompressed() {
-                let place = (page.blocks[index].start + rect.y * stride, stride);
-                page.file.for_rows(place, span, rect.height, stored, |y, row| {
-                    page.place(plane, (row, extra), part.out[y], spare);
+                let offset = block.place.start + rect.y * stride;
+                page.file.for_rows(offset, stride, span.clone(), rect.height, stored, |y, row| {
+                    page.place(plane, row, extra, part.out[y], spare);
                 })?;
             } else {
-                let rows = decompressor.whole(page, index, stored, &self.workspace)?.chunks_exact_mut(stride);
+                let rows = decompressor.whole(page, block, stored, &self.workspace)?.chunks_exact_mut(stride);
                 for (row, out) in rows.skip(rect.y).zip(&mut part.out) {
                     page.restore(row, spare);
-                    page.place(plane, (row, rect.x), out, spare);
+                    page.place(plane, row, rect.x, out, spare);
                 }
             }
         }
@@ -186,6 +229,7 @@ impl BlockSource {
 
 struct BlockStreams {
     page: Arc<TiffPage>,
+    /// Its memory is the share of one stream.
     workspace: Workspace,
     /// For each column of the grid, a reader for each of its planes.
     open: Vec<Vec<Box<dyn RowReader>>>,
@@ -193,30 +237,43 @@ struct BlockStreams {
     scratch: BlockScratch,
 }
 
+impl BlockStreams {
+    fn open_row_of_blocks(&mut self, row: usize) -> Result<()> {
+        self.open.clear();
+        for column in 0..self.page.grid().width {
+            let mut planes = Vec::new();
+            for (plane, index) in self.page.blocks_at(column, row).enumerate() {
+                let block = self.scratch.locator.find(&self.page, plane, index)?;
+                planes.push(decompress::rows(&self.page, block, &self.workspace)?);
+            }
+            self.open.push(planes);
+        }
+        Ok(())
+    }
+
+    fn read_row(&mut self, out: &mut [u8]) -> Result<()> {
+        let page = &*self.page;
+        let BlockScratch { stored, spare, .. } = &mut self.scratch;
+        let stored = stored.reuse(page.row_bytes());
+        for (planes, out) in self.open.iter_mut().zip(out.chunks_mut(page.block.width * page.kept_bytes())) {
+            for (plane, rows) in planes.iter_mut().enumerate() {
+                rows.read_rows(stored)?;
+                page.restore(stored, spare);
+                page.place(plane, stored, 0, out, spare);
+            }
+        }
+        Ok(())
+    }
+}
+
 impl RowReader for BlockStreams {
     fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
-        let (page, BlockScratch { stored, spare, .. }) = (&*self.page, &mut self.scratch);
-        let stored = grown(stored, page.row_bytes());
-        for out in out.chunks_exact_mut(page.size.width * page.kept_bytes()) {
-            if self.next_row.is_multiple_of(page.block.height) {
-                let row = self.next_row / page.block.height;
-                let open = |column| {
-                    page.blocks_at(column, row)
-                        .map(|index| decompress::rows(page, index, &self.workspace))
-                        .collect()
-                };
-                self.open = (0..page.grid().width).map(open).collect::<Result<_>>()?;
+        for out in out.chunks_exact_mut(self.page.size.width * self.page.kept_bytes()) {
+            if self.next_row.is_multiple_of(self.page.block.height) {
+                self.open_row_of_blocks(self.next_row / self.page.block.height)?;
             }
             self.next_row += 1;
-            for (planes, out) in
-                self.open.iter_mut().zip(out.chunks_mut(page.block.width * page.kept_bytes()))
-            {
-                for (plane, rows) in planes.iter_mut().enumerate() {
-                    rows.read_rows(stored)?;
-                    page.restore(stored, spare);
-                    page.place(plane, (stored, 0), out, spare);
-                }
-            }
+            self.read_row(out)?;
         }
         Ok(())
     }

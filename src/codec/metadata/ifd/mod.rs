@@ -6,6 +6,6 @@ mod value;
 mod read;
 mod write;
 
-pub use read::{Ifd, TiffStructure};
+pub use read::{Ifd, IntegerList, TiffStructure};
 pub use value::{Directory, TagValue};
 pub use write::Packer;

@@ -1,10 +1,11 @@
 //! Reads directories. A value is fetched only when it is asked for, since some take gigabytes.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::value::{Directory, TagValue, widths};
+use super::value::{BYTE, Directory, TagValue, Widths, widths};
 use crate::base::error::Result;
-use crate::codec::errors::{cut_short, damaged};
+use crate::codec::errors::damaged;
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::samples::encoding::reorder;
 
@@ -49,7 +50,7 @@ impl<'a, B: Bytes + ?Sized> TiffStructure<'a, B> {
         let mut entries = BTreeMap::new();
         for (index, entry) in table.chunks_exact(entry_width).enumerate() {
             let (tag, kind) = (self.order.number(&entry[..2]) as u16, self.order.number(&entry[2..4]) as u16);
-            let Some((item, _)) = widths(kind) else { continue };
+            let Some(Widths { item, .. }) = widths(kind) else { continue };
             let length = self.order.number(&entry[4..4 + word]).saturating_mul(item);
             let inline = start + index * entry_width + 4 + word;
             let offset = if length <= word { inline } else { self.order.number(&entry[4 + word..]) };
@@ -68,6 +69,36 @@ struct IfdEntry {
     kind: u16,
     offset: usize,
     length: usize,
+}
+
+/// Integers that stay in the file and are read in parts, as there may be millions.
+#[derive(Clone, Copy)]
+pub struct IntegerList {
+    entry: IfdEntry,
+    order: ByteOrder,
+}
+
+impl IntegerList {
+    pub fn count(self) -> usize {
+        self.entry.length / self.widths().item
+    }
+
+    /// Those of `indices` that the list has.
+    pub fn read<B: Bytes + ?Sized>(self, source: &B, indices: Range<usize>) -> Result<Vec<usize>> {
+        let widths = self.widths();
+        let count = indices.end.min(self.count()).saturating_sub(indices.start);
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let offset = self.entry.offset.saturating_add(indices.start * widths.item);
+        let mut bytes = source.bytes_at(offset, count * widths.item)?;
+        reorder(&mut bytes, widths.number, self.order);
+        Ok(TagValue::of_kind(self.entry.kind, bytes).integers())
+    }
+
+    fn widths(self) -> Widths {
+        widths(self.entry.kind).expect("entries are only made of known kinds")
+    }
 }
 
 pub struct Ifd<'a, B: ?Sized> {
@@ -109,16 +140,22 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
 
     pub fn value(&self, tag: u16) -> Result<Option<TagValue>> {
         Ok(self.bytes(tag)?.map(|bytes| {
-            let mut value = TagValue { kind: self.entries[&tag].kind, bytes, pinned: None };
-            let width = value.widths().1;
+            let mut value = TagValue::of_kind(self.entries[&tag].kind, bytes);
+            let width = value.widths().number;
             reorder(&mut value.bytes, width, self.structure.order);
             value
         }))
     }
 
-    /// Empty if the tag is absent.
+    /// Where a value's integers are. The list is empty if the tag is absent.
+    pub fn list(&self, tag: u16) -> IntegerList {
+        let entry = self.entries.get(&tag).copied().unwrap_or(IfdEntry { kind: BYTE, offset: 0, length: 0 });
+        IntegerList { entry, order: self.structure.order }
+    }
+
+    /// A value's integers, up to as many as the largest palette has. Empty if the tag is absent.
     pub fn integers(&self, tag: u16) -> Result<Vec<usize>> {
-        Ok(self.value(tag)?.map(|value| value.integers()).unwrap_or_default())
+        self.list(tag).read(self.structure.source, 0..3 << 16)
     }
 
     pub fn reals(&self, tag: u16) -> Result<Vec<f64>> {
@@ -127,11 +164,7 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
 
     /// The first number of a value, or `default` if the tag is absent.
     pub fn integer(&self, tag: u16, default: usize) -> Result<usize> {
-        let Some(entry) = self.entries.get(&tag) else { return Ok(default) };
-        let (item, number) = widths(entry.kind).ok_or_else(cut_short)?;
-        let mut bytes = self.structure.source.bytes_at(entry.offset, item)?;
-        reorder(&mut bytes, number, self.structure.order);
-        Ok(TagValue { kind: entry.kind, bytes, pinned: None }.integers()[0])
+        Ok(self.list(tag).read(self.structure.source, 0..1)?.first().copied().unwrap_or(default))
     }
 
     /// The directory that a tag points to, if there is one and it can be read.

@@ -14,16 +14,25 @@ const FLOAT: u16 = 11;
 const DOUBLE: u16 = 12;
 const LONG8: u16 = 16;
 
-/// The size of one item of a kind, and of the numbers that it is made of. Unknown kinds have none.
-pub(super) fn widths(kind: u16) -> Option<(usize, usize)> {
-    match kind {
-        1 | 2 | 6 | 7 | 129 => Some((1, 1)),
-        3 | 8 => Some((2, 2)),
-        4 | 9 | 11 | 13 => Some((4, 4)),
-        5 | 10 => Some((8, 4)),
-        12 | 16..=18 => Some((8, 8)),
-        _ => None,
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Widths {
+    /// The bytes of one item.
+    pub item: usize,
+    /// The bytes of each number that an item is made of. A rational has two.
+    pub number: usize,
+}
+
+/// Unknown kinds have none.
+pub(super) fn widths(kind: u16) -> Option<Widths> {
+    let (item, number) = match kind {
+        1 | 2 | 6 | 7 | 129 => (1, 1),
+        3 | 8 => (2, 2),
+        4 | 9 | 11 | 13 => (4, 4),
+        5 | 10 => (8, 4),
+        12 | 16..=18 => (8, 8),
+        _ => return None,
+    };
+    Some(Widths { item, number })
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,11 +43,17 @@ pub struct TagValue {
     pub bytes: Vec<u8>,
     /// Where in the file the bytes must go, for a value that points into itself.
     pub pinned: Option<usize>,
+    /// For a value that is in the file already, at `pinned`, and has no bytes here: its items.
+    pub(super) count_in_file: Option<usize>,
 }
 
 impl TagValue {
     fn new<T: bytemuck::Pod>(kind: u16, items: &[T]) -> Self {
-        Self { kind, bytes: bytemuck::cast_slice(items).to_vec(), pinned: None }
+        Self::of_kind(kind, bytemuck::cast_slice(items).to_vec())
+    }
+
+    pub(super) fn of_kind(kind: u16, bytes: Vec<u8>) -> Self {
+        Self { kind, bytes, pinned: None, count_in_file: None }
     }
 
     pub fn bytes(bytes: &[u8]) -> Self {
@@ -70,6 +85,12 @@ impl TagValue {
         }
     }
 
+    /// Stands for `count` items like those of [`Self::offsets`], which the caller has written at `offset`.
+    pub fn offsets_in_file(offset: usize, count: usize, big: bool) -> Self {
+        let kind = if big { LONG8 } else { LONG };
+        Self { kind, bytes: Vec::new(), pinned: Some(offset), count_in_file: Some(count) }
+    }
+
     pub fn doubles(numbers: &[f64]) -> Self {
         Self::new(DOUBLE, numbers)
     }
@@ -83,7 +104,7 @@ impl TagValue {
         Self::new(RATIONAL, &numbers.iter().map(fraction).collect::<Vec<_>>())
     }
 
-    pub(super) fn widths(&self) -> (usize, usize) {
+    pub(super) fn widths(&self) -> Widths {
         widths(self.kind).expect("values are only made of known kinds")
     }
 
@@ -92,9 +113,11 @@ impl TagValue {
             RATIONAL | SIGNED_RATIONAL | FLOAT | DOUBLE => {
                 self.reals().iter().map(|&real| real as usize).collect()
             }
-            _ => {
-                self.bytes.chunks_exact(self.widths().0).map(|item| ByteOrder::NATIVE.number(item)).collect()
-            }
+            _ => self
+                .bytes
+                .chunks_exact(self.widths().item)
+                .map(|item| ByteOrder::NATIVE.number(item))
+                .collect(),
         }
     }
 
@@ -107,7 +130,7 @@ impl TagValue {
             DOUBLE => f64::from_bits(number(item) as u64),
             _ => number(item) as f64,
         };
-        self.bytes.chunks_exact(self.widths().0).map(real).collect()
+        self.bytes.chunks_exact(self.widths().item).map(real).collect()
     }
 }
 

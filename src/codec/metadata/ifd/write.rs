@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::value::{Directory, TagValue};
+use super::value::{Directory, TagValue, Widths};
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::samples::encoding::reorder;
 
@@ -68,7 +68,8 @@ impl Packer {
         values.extend(pointers.iter().map(|(tag, pointer)| (*tag, pointer)));
         let mut at = offset + count_width;
         for (&tag, value) in values {
-            let ((item, number), length) = (value.widths(), value.bytes.len());
+            let Widths { item, number } = value.widths();
+            let length = value.count_in_file.map_or(value.bytes.len(), |count| count * item);
             self.put(at, 2, tag.into());
             self.put(at + 2, 2, value.kind.into());
             self.put(at + 4, word, length / item);
