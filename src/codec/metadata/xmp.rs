@@ -1,6 +1,12 @@
-//! XMP, carried as text. Only the few properties that an edit makes false are touched.
+//! XMP, carried as text. Only the few properties that an edit makes false are touched, and
+//! every other byte stays as it is.
 
 use std::ops::Range;
+
+use quick_xml::NsReader;
+use quick_xml::events::Event;
+use quick_xml::events::attributes::Attribute;
+use quick_xml::name::{Namespace, ResolveResult};
 
 use crate::base::geometry::Size;
 
@@ -17,6 +23,11 @@ const LEFT_BEHIND: &[(&str, &str)] = &[
     ("http://ns.google.com/photos/1.0/camera/", "MotionPhoto"),
     ("http://ns.google.com/photos/1.0/camera/", "MicroVideo"),
 ];
+
+/// In a sound packet a property stands once, and not far down. These bounds keep an unsound one
+/// from taking long.
+const MOST_MATCHES: usize = 16;
+const MOST_DEPTH: u16 = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Xmp(String);
@@ -81,46 +92,61 @@ impl Xmp {
     }
 
     fn replace(&mut self, namespace: &str, name: &str, part: fn(Property) -> Range<usize>, with: &str) {
-        let Some(prefix) = self.prefix(namespace) else { return };
-        let name = format!("{prefix}:{name}");
-        // A property stands once in a sound packet. The bound keeps an unsound one from taking long.
-        let places: Vec<usize> = self.0.match_indices(&name).map(|(at, _)| at).take(16).collect();
-        for at in places.into_iter().rev() {
-            if let Some(found) = self.property_at(at, &name) {
-                self.0.replace_range(part(found), with);
+        // Most properties are absent, which shows without parsing.
+        if !self.0.contains(name) {
+            return;
+        }
+        // The parser's positions do not count a byte-order mark.
+        let text = self.0.trim_start_matches('\u{feff}');
+        let start = self.0.len() - text.len();
+        for property in find(text, namespace, name).into_iter().rev() {
+            let place = part(property);
+            self.0.replace_range(start + place.start..start + place.end, with);
+        }
+    }
+}
+
+/// The elements and attributes with this name, in order, as far as the text is XML.
+fn find(text: &str, namespace: &str, name: &str) -> Vec<Property> {
+    let is_wanted =
+        |resolved: ResolveResult| resolved == ResolveResult::Bound(Namespace(namespace.as_bytes()));
+    // The parser hands out slices of the text.
+    let offset = |slice: &[u8]| slice.as_ptr().addr() - text.as_ptr().addr();
+    let mut reader = NsReader::from_str(text);
+    reader.config_mut().allow_dangling_amp = true;
+    reader.config_mut().check_end_names = false;
+    let mut found = Vec::new();
+    while found.len() < MOST_MATCHES && reader.resolver().level() < MOST_DEPTH {
+        let start = reader.buffer_position() as usize;
+        let (element, has_content) = match reader.read_event() {
+            Ok(Event::Start(element)) => (element, true),
+            Ok(Event::Empty(element)) => (element, false),
+            Ok(Event::Eof) | Err(_) => break,
+            Ok(_) => continue,
+        };
+        if has_content
+            && element.local_name().as_ref() == name.as_bytes()
+            && is_wanted(reader.resolver().resolve_element(element.name()).0)
+        {
+            let Ok(content) = reader.read_to_end(element.name()) else { break };
+            let value = content.start as usize..content.end as usize;
+            found.push(Property { whole: start..reader.buffer_position() as usize, value });
+            continue;
+        }
+        let mut attributes = element.attributes();
+        let named = attributes
+            .with_checks(false)
+            .flatten()
+            .filter(|each| each.key.local_name().as_ref() == name.as_bytes());
+        for Attribute { key, value } in named.take(MOST_MATCHES) {
+            if is_wanted(reader.resolver().resolve_attribute(key).0) {
+                let value = offset(&value)..offset(&value) + value.len();
+                let closing_quote = 1;
+                found.push(Property { whole: offset(key.as_ref())..value.end + closing_quote, value });
             }
         }
     }
-
-    /// The prefix that this packet has chosen for a namespace.
-    fn prefix(&self, namespace: &str) -> Option<&str> {
-        self.0.match_indices(namespace).find_map(|(at, _)| {
-            let (quote, after) = (self.0[..at].chars().next_back()?, &self.0[at + namespace.len()..]);
-            let before = self.0[..at].strip_suffix(['"', '\''])?.trim_end().strip_suffix('=')?.trim_end();
-            // Stopping at quotes keeps each search from passing the match before it.
-            let prefix = before.rsplit(|each: char| each.is_whitespace() || "\"'".contains(each)).next()?;
-            prefix.strip_prefix("xmlns:").filter(|_| after.starts_with(quote))
-        })
-    }
-
-    /// The element or attribute whose name starts at `at`, if one does.
-    fn property_at(&self, at: usize, name: &str) -> Option<Property> {
-        let (before, after) = (self.0.get(..at)?, self.0.get(at..)?.strip_prefix(name)?);
-        let position = |rest: &str| self.0.len() - rest.len();
-        if before.ends_with('<') && after.starts_with(|next: char| next == '>' || next.is_whitespace()) {
-            let (attributes, inside) = after.split_once('>')?;
-            let closing = format!("</{name}>");
-            let end = position(inside) + inside.find(&closing).filter(|_| !attributes.ends_with('/'))?;
-            Some(Property { whole: at - 1..end + closing.len(), value: position(inside)..end })
-        } else if before.ends_with(char::is_whitespace) {
-            let quoted = after.trim_start().strip_prefix('=')?.trim_start();
-            let inside = quoted.strip_prefix(['"', '\''])?;
-            let end = position(inside) + inside.find(&quoted[..1])?;
-            Some(Property { whole: at..end + 1, value: position(inside)..end })
-        } else {
-            None
-        }
-    }
+    found
 }
 
 #[cfg(test)]
@@ -142,7 +168,27 @@ mod tests {
     }
 
     #[test]
-    fn the_search_for_a_prefix_stops_at_the_value_before_it() {
-        assert_eq!(Xmp(format!("<d a='{TIFF}'xmlns:t='{TIFF}'/>")).prefix(TIFF), Some("t"));
+    fn what_only_looks_like_a_property_is_left_alone() {
+        let packet = |orientation| {
+            format!(
+                "\u{feff}<?xpacket begin='\u{feff}'?>\r\n<r><!-- <t:Orientation>6</t:Orientation> -->\
+                 <d xmlns:t='{TIFF}'><t:Make>Smith & t:Orientation='6'</t:Make>\
+                 <t:Orientation\n>{orientation}</t:Orientation ></d>\
+                 <d xmlns:t='urn:other' t:Orientation='6'/><d xmlns:u='{TIFF}' u:Orientation='{orientation}'/></r>  "
+            )
+        };
+        let mut xmp = Xmp::new(packet(6).as_bytes()).unwrap();
+        assert_eq!(xmp.0, packet(6));
+        xmp.reset_orientation();
+        assert_eq!(xmp.0, packet(1));
+    }
+
+    #[test]
+    fn a_cut_packet_is_corrected_as_far_as_it_goes() {
+        let packet =
+            |orientation| format!("<d xmlns:t='{TIFF}' t:Orientation='{orientation}'><t:Orientation>6</t:");
+        let mut xmp = Xmp::new(packet(6).as_bytes()).unwrap();
+        xmp.reset_orientation();
+        assert_eq!(xmp.0, packet(1));
     }
 }

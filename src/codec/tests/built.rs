@@ -2,6 +2,7 @@
 
 use super::support::*;
 use crate::base::error::Kind;
+use crate::codec::compress::deflate::zlib;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 use crate::codec::{is_picture, open};
@@ -95,8 +96,7 @@ pub fn psd(big: bool, (mode, channels): (u8, u8), layers: i16, composite: &[u8])
 }
 
 pub fn png(size: [u32; 2], form: [u8; 5], chunks: &[(&[u8; 4], &[u8])], rows: &[u8]) -> Vec<u8> {
-    let (header, packed) =
-        ([size.map(u32::to_be_bytes).as_flattened(), &form].concat(), fdeflate::compress_to_vec(rows));
+    let (header, packed) = ([size.map(u32::to_be_bytes).as_flattened(), &form].concat(), zlib(rows));
     let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
     for (name, body) in [&[(b"IHDR", &header[..])], chunks, &[(b"IDAT", &packed), (b"IEND", &[])]].concat() {
         let checked = [name, body].concat();

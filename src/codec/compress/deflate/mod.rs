@@ -71,6 +71,15 @@ impl Deflater {
     }
 }
 
+/// A whole zlib stream for bytes that are not pixels, from a general compressor.
+pub fn zlib(bytes: &[u8]) -> Vec<u8> {
+    let mut compressor = libdeflater::Compressor::default();
+    let mut packed = vec![0; compressor.zlib_compress_bound(bytes.len())];
+    let length = compressor.zlib_compress(bytes, &mut packed).expect("the bound leaves room");
+    packed.truncate(length);
+    packed
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use super::chunk::{self, Chunks};
 use crate::base::warning::{Topic, Warning};
+use crate::codec::compress::deflate::zlib;
 use crate::codec::compress::inflate::Inflater;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::{Metadata, photoshop, profile};
@@ -106,7 +107,7 @@ fn from_hex(text: &[u8]) -> Vec<u8> {
 
 pub fn write(metadata: &Metadata, out: &mut Vec<u8>) {
     if let Some(icc) = &metadata.icc {
-        chunk::write(b"iCCP", &[b"ICC profile\0\0", &fdeflate::compress_to_vec(icc)], out);
+        chunk::write(b"iCCP", &[b"ICC profile\0\0", &zlib(icc)], out);
     }
     if let Some(counts) = metadata.per_metre() {
         chunk::write(b"pHYs", &[counts.map(u32::to_be_bytes).as_flattened(), &[1]], out);
