@@ -1,5 +1,6 @@
 //! Damaged inputs and interrupted outputs.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use super::support::*;
@@ -11,7 +12,7 @@ use crate::codec::metadata::photoshop;
 use crate::codec::{Compression, FORMATS, Metadata, WriteOptions, create, open};
 use crate::raster::{Depth, Layout, Pixels, Sink};
 use crate::system::Workspace;
-use crate::testing::fuzz::pictures;
+use crate::testing::fuzz::{corpus, pictures};
 
 /// A small file of each kind that the tests can make. They are the fuzzer's seeds too.
 fn samples() -> Vec<(String, Vec<u8>)> {
@@ -93,8 +94,10 @@ fn blocks() -> Vec<Vec<u8>> {
     ]
 }
 
-fn mutate(name: &str, bytes: &[u8], rounds: usize, exercise: fn(&[u8]) -> Result<()>) {
+/// Tries `rounds` mutants, none of which may cause a panic, and returns how many were accepted.
+fn mutate(name: &str, bytes: &[u8], rounds: usize, exercise: fn(&[u8]) -> Result<()>) -> usize {
     let mut random = fastrand::Rng::with_seed(bytes.len() as u64);
+    let mut accepted = 0;
     for round in 0..rounds {
         let mut mutated = bytes.to_vec();
         for _ in 0..random.usize(1..4) {
@@ -103,29 +106,41 @@ fn mutate(name: &str, bytes: &[u8], rounds: usize, exercise: fn(&[u8]) -> Result
             let at = if random.bool() { offset } else { bytes.len() - 1 - offset };
             mutated[at] = [0, 1, 255, mutated[at] ^ 1 << random.u8(..8), random.u8(..)][random.usize(..5)];
         }
-        if let Err(error) = exercise(&mutated) {
-            assert_ne!(error.kind, Kind::Internal, "{name}, round {round}: {error}");
+        match exercise(&mutated) {
+            Ok(()) => accepted += usize::from(mutated != bytes),
+            Err(error) => assert_ne!(error.kind, Kind::Internal, "{name}, round {round}: {error}"),
         }
     }
+    accepted
 }
 
 #[test]
 fn mutated_files_never_cause_a_panic() {
-    samples().iter().for_each(|(name, bytes)| mutate(name, bytes, 150, pictures::picture));
+    const ROUNDS: usize = 150;
+    let mut accepted_by_parser = BTreeMap::<String, usize>::new();
+    let mut tried = 0;
+    for (name, bytes) in samples() {
+        let parser = pictures::parser_of(&bytes).unwrap();
+        corpus::offer(&parser, &bytes);
+        let accepted = mutate(&name, &bytes, ROUNDS, pictures::picture);
+        // A build may lack the decoder.
+        if pictures::picture(&bytes).is_ok() {
+            *accepted_by_parser.entry(parser).or_default() += accepted;
+            tried += ROUNDS;
+        }
+    }
+    // Mutants that are all refused at the door would show nothing about the decoders.
+    assert!(accepted_by_parser.len() >= 11, "{accepted_by_parser:?}");
+    assert!(accepted_by_parser.values().all(|&accepted| accepted > 0), "{accepted_by_parser:?}");
+    assert!(accepted_by_parser.values().sum::<usize>() < tried * 4 / 5, "{accepted_by_parser:?}");
 }
 
 #[test]
 fn mutated_metadata_never_spoils_an_output() {
-    blocks().iter().for_each(|bytes| mutate("metadata", bytes, 60, pictures::metadata));
-}
-
-#[test]
-#[ignore = "not a test: it writes the fuzzer's seeds"]
-fn write_fuzzing_seeds() {
-    for (_, bytes) in samples() {
-        pictures::write_seed(&pictures::parser_of(&bytes).unwrap(), &bytes);
+    for (index, bytes) in blocks().iter().enumerate() {
+        corpus::offer("metadata", bytes);
+        assert!(mutate("metadata", bytes, 60, pictures::metadata) > 30, "block {index}");
     }
-    blocks().iter().for_each(|bytes| pictures::write_seed("metadata", bytes));
 }
 
 #[test]

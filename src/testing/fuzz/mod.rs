@@ -2,6 +2,8 @@
 //!
 //! The fuzzer and the mutation tests share it. A refusal is no finding, but a panic is.
 
+#[cfg(test)]
+pub(crate) mod corpus;
 pub(crate) mod pictures;
 
 mod steps;

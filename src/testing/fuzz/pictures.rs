@@ -78,10 +78,3 @@ pub(crate) fn parser_of(bytes: &[u8]) -> Option<String> {
         name => name.to_lowercase(),
     })
 }
-
-#[cfg(test)]
-pub(crate) fn write_seed(parser: &str, bytes: &[u8]) {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(".fuzz/corpus").join(parser);
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join(format!("seed-{:08x}", crc32fast::hash(bytes))), bytes).unwrap();
-}

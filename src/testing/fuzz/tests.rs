@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use super::exercise;
-use super::pictures::write_seed;
 use super::steps::FIXTURES;
+use super::{corpus, exercise};
 use crate::base::error::Kind;
 use crate::filters::FILTERS;
 
@@ -34,6 +33,9 @@ fn seeds(parser: &str) -> Vec<Vec<u8>> {
 fn try_mutants(parser: &str, words: &[&str], count: usize) {
     let mut random = fastrand::Rng::with_seed(6);
     let (seeds, mut accepted) = (seeds(parser), 0);
+    for seed in &seeds {
+        corpus::offer(parser, seed);
+    }
     for seed in seeds.iter().flat_map(|seed| std::iter::repeat_n(seed, count)) {
         let mut bytes = seed.clone();
         for _ in 0..random.usize(1..4) {
@@ -70,12 +72,4 @@ fn mutated_tables() {
 fn mutated_templates() {
     let words = ["{", "}", "{ext}", "{folder}", "{stem}", "{n:", ".", "/", "\\", ":", "é", "\0", "9", "x"];
     try_mutants("templates", &words, 7000);
-}
-
-#[test]
-#[ignore = "not a test: it writes the fuzzer's seeds"]
-fn write_fuzzing_seeds() {
-    for parser in ["steps", "recipes", "cube", "templates"] {
-        seeds(parser).iter().for_each(|seed| write_seed(parser, seed));
-    }
 }
