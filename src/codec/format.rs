@@ -21,7 +21,7 @@ pub(super) fn first_frame_only() -> Warning {
 
 pub(crate) struct Format {
     pub name: &'static str,
-    /// In lower case, the usual one first.
+    /// The extensions are in lower case, and the usual one is first.
     pub extensions: &'static [&'static str],
     /// Which kinds of file are read, for the manual.
     pub reads: &'static str,
@@ -67,7 +67,7 @@ pub(super) struct SideFolder {
 
 /// What a format can store with given options.
 pub(super) struct Capabilities {
-    /// From the lowest up.
+    /// The depths are listed from the lowest up.
     pub depths: &'static [Depth],
     pub grey: bool,
     pub alpha: bool,
@@ -123,7 +123,7 @@ impl PictureHeader {
         }
     }
 
-    /// For a file whose pixels can be read at once, by position.
+    /// The header of a file whose pixels can be read at once, by position.
     pub fn of_source(shape: Shape, source: Arc<dyn Source>) -> Self {
         Self::new(shape, move |_| Ok(Input::Random(source.clone())))
     }
@@ -175,7 +175,8 @@ impl Format {
             colours: if capabilities.grey { wanted.layout.colours } else { 3 },
             alpha: wanted.layout.alpha && capabilities.alpha,
         };
-        let (size, largest) = (wanted.size.within_limits()?, capabilities.largest);
+        let size = wanted.size.within_limits()?;
+        let largest = capabilities.largest;
         let limit = if size.width > largest.width || size.height > largest.height {
             let which = if largest.width == largest.height { "a side" } else { "across" };
             format!("{} pixels {which}", grouped(largest.width))

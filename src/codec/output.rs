@@ -14,7 +14,7 @@ use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 use crate::system::atomic_file::AtomicFile;
 
-/// Dropping it leaves nothing behind.
+/// A picture file that is being written. Dropping it leaves nothing behind.
 pub(crate) struct PictureOutput {
     encoder: Box<dyn Encoder>,
     atomic: AtomicFile,
@@ -48,7 +48,8 @@ pub(crate) fn create(
         if let Some(folder) = &writer.folder {
             atomic.add_folder(&(folder.path)(path), folder.may_hold)?;
         }
-        let (file, folder) = (OutputFile(atomic.file()), atomic.folder());
+        let file = OutputFile { handle: atomic.file() };
+        let folder = atomic.folder();
         let folder = folder.as_deref();
         let encoder =
             (writer.start)(WriteRequest { file, path, folder, shape, metadata, options, workspace })?;
@@ -81,7 +82,7 @@ impl PictureOutput {
     }
 }
 
-/// Dropping it leaves nothing behind.
+/// A whole file that has no name yet. Dropping it leaves nothing behind.
 pub(crate) struct Finished {
     atomic: AtomicFile,
     path: PathBuf,

@@ -15,13 +15,13 @@ use crate::base::warning::{Topic, Warning};
 use crate::raster::{Input, RowReader, Shape, Source};
 use crate::system::Workspace;
 
-/// It holds its file open.
+/// An input picture, which holds its file open.
 pub(crate) struct Picture {
     pub path: PathBuf,
     pub format: &'static Format,
-    /// As decoded: palettes expanded and inks converted, but not yet set upright.
+    /// The shape as decoded: palettes expanded and inks converted, but not yet set upright.
     pub shape: Shape,
-    /// What sets it upright. In `metadata` the orientation is reset already.
+    /// The turn that sets the picture upright. In `metadata` the orientation is reset already.
     pub orientation: Orientation,
     pub metadata: Metadata,
     pub pages: usize,

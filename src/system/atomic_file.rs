@@ -26,7 +26,7 @@ pub(crate) struct AtomicFile {
     file: Arc<File>,
     hidden_name: Option<TempPath>,
     staging: Option<StagedFolder>,
-    /// With links followed.
+    /// The name to take, with links followed.
     target: PathBuf,
     overwrite: bool,
 }
@@ -121,7 +121,7 @@ impl AtomicFile {
 
 /// A hidden folder that holds the new folder until it is whole, and the old one afterwards.
 struct StagedFolder {
-    /// Declared first, since Windows cannot remove a folder with an open file in it.
+    /// The lock is declared first, since Windows cannot remove a folder with an open file in it.
     _lock: File,
     folder: TempDir,
     target: PathBuf,
@@ -140,12 +140,17 @@ impl StagedFolder {
     }
 
     fn swap_in(&self, overwrite: bool) -> Result<()> {
-        let (new, old) = (self.folder.path().join(NEW), self.folder.path().join(OLD));
+        let new = self.folder.path().join(NEW);
+        let old = self.folder.path().join(OLD);
         if check_replaceable(&self.target, overwrite, self.may_hold)? {
             fs::set_permissions(&new, self.target.metadata()?.permissions()).ok();
             fs::rename(&self.target, &old)?;
         }
-        Ok(fs::rename(new, &self.target).inspect_err(|_| drop(fs::rename(old, &self.target)))?)
+        if let Err(error) = fs::rename(new, &self.target) {
+            fs::rename(old, &self.target).ok();
+            return Err(error.into());
+        }
+        Ok(())
     }
 
     fn swap_out(&self) {
@@ -219,7 +224,8 @@ fn clear_leftovers(folder: &Path) {
 }
 
 fn clear_if_abandoned(entry: &fs::DirEntry) -> io::Result<()> {
-    let (path, facts) = (entry.path(), entry.metadata()?);
+    let path = entry.path();
+    let facts = entry.metadata()?;
     let unlocked = |path: &Path| File::open(path).is_ok_and(|file| file.try_lock().is_ok());
     // An owner locks before it writes, so what is still empty may be about to be locked.
     let old = facts.modified()?.elapsed().is_ok_and(|age| age.as_secs() > 60);
@@ -246,8 +252,8 @@ mod tests {
         let (mut living, living_name) = hidden_file(folder.path()).unwrap();
         living.lock().unwrap();
         living.write_all(b"half").unwrap();
-        let (dead_file, dead_folder) =
-            (folder.path().join(".tilewright-a.part"), folder.path().join(".tilewright-b.part"));
+        let dead_file = folder.path().join(".tilewright-a.part");
+        let dead_folder = folder.path().join(".tilewright-b.part");
         fs::write(&dead_file, "half").unwrap();
         fs::create_dir_all(dead_folder.join(NEW)).unwrap();
         fs::write(dead_folder.join(LOCK), "").unwrap();

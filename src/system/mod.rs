@@ -14,8 +14,7 @@ pub(crate) use desktop::{
     avoid_full_shader_cache, cache_folder, choose_window_system, has_display, show_folder,
 };
 pub(crate) use files::{
-    change_time, inherit_access, is_out_of_use, mark_in_use, name_file, read_at, start_write_back,
-    sync_folder, sync_tree, unnamed_file, write_at,
+    change_time, is_out_of_use, mark_in_use, read_at, start_write_back, sync_folder, write_at,
 };
 pub(crate) use process::{close_own_console, limit_malloc_retention, return_free_memory, total_memory};
 pub(crate) use simd::vectorised;

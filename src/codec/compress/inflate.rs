@@ -21,7 +21,8 @@ impl<R: BufRead> Inflater<R> {
 impl<R: BufRead> Read for Inflater<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while !self.ended && !out.is_empty() {
-            let before = (self.state.total_in(), self.state.total_out());
+            let used_before = self.state.total_in();
+            let made_before = self.state.total_out();
             let status = self.state.decompress(self.input.fill_buf()?, out, InflateFlush::NoFlush);
             let status = status.map_err(|error| {
                 io::Error::other(damaged(format!(
@@ -29,7 +30,8 @@ impl<R: BufRead> Read for Inflater<R> {
                     self.state.error_message().unwrap_or(error.as_str())
                 )))
             })?;
-            let (used, made) = (self.state.total_in() - before.0, self.state.total_out() - before.1);
+            let used = self.state.total_in() - used_before;
+            let made = self.state.total_out() - made_before;
             self.input.consume(used as usize);
             self.ended = status == Status::StreamEnd;
             if made > 0 || used == 0 {

@@ -57,7 +57,9 @@ fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let root = request.folder.expect("the format asks for a folder");
     let folders: Vec<_> =
         (0..tiler.levels().len()).rev().map(|number| root.join(number.to_string())).collect();
-    folders.iter().try_for_each(fs::create_dir)?;
+    for folder in &folders {
+        fs::create_dir(folder)?;
+    }
     // Browsers assume sRGB, so that profile is not worth its bytes in every tile.
     let mut metadata = request.metadata;
     metadata.icc.take_if(|icc| profile::is_srgb(icc));

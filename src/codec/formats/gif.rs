@@ -41,9 +41,9 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         }
         let mut rgba = vec![0; decoded.bytes()];
         read(&mut rgba)?;
-        out.chunks_exact_mut(3)
-            .zip(rgba.chunks_exact(4))
-            .for_each(|(out, pixel)| out.copy_from_slice(&pixel[..3]));
+        for (out, pixel) in out.chunks_exact_mut(3).zip(rgba.chunks_exact(4)) {
+            out.copy_from_slice(&pixel[..3]);
+        }
         Ok(())
     });
     Ok(PictureHeader { warnings: Vec::from_iter(animated.then(first_frame_only)), ..header })

@@ -52,7 +52,8 @@ mod read {
         let image = load(file, JxlThreadPool::none(), 4 << 30)?;
         let size = Size::new(image.width() as usize, image.height() as usize).within_limits()?;
         let mut metadata = metadata(&image);
-        let (facts, format) = (&image.image_header().metadata, image.pixel_format());
+        let facts = &image.image_header().metadata;
+        let format = image.pixel_format();
         let colour = match (format.has_black(), format.is_grayscale()) {
             (true, _) => Photometric::Cmyk(Inks::new(InkCoding::Inverted, &mut metadata.icc)),
             (_, true) => Photometric::Grey,
@@ -74,7 +75,8 @@ mod read {
         metadata.icc.take_if(|_| is_srgb && depth != Depth::F32);
         let mut warnings = Vec::from_iter(colour.warning());
         warnings.extend((image.num_loaded_keyframes() > 1).then(first_frame_only));
-        let (model, file) = (ColourModel { colour, alpha, depth }, file.clone());
+        let model = ColourModel { colour, alpha, depth };
+        let file = file.clone();
         // The decoder holds several planes of floats for each channel.
         let header = whole::converting_header(model, size, 16 / depth.bytes(), move |out, _| {
             let image = load(&file, JxlThreadPool::rayon_global(), system::total_memory() / 4 * 3)?;

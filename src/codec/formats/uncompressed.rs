@@ -65,7 +65,8 @@ impl<F: Fn(&[u8], usize, &mut [u8]) + Send + Sync> RowSource<F> {
 
 impl<F: Fn(&[u8], usize, &mut [u8]) + Send + Sync> Source for RowSource<F> {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        let (layout, row_bytes) = (self.layout, out.len() / rect.height);
+        let layout = self.layout;
+        let row_bytes = out.len() / rect.height;
         let (span, extra) = byte_span(rect.columns(), layout.pixel_bits);
         let offset = layout.start(rect.y, rect.height);
         self.buffers.with(|buffer| {
@@ -97,10 +98,11 @@ impl<F: Fn(&[u8], &mut [u8]) + Send + Sync + 'static> RowEncoder<F> {
 
 impl<F: Fn(&[u8], &mut [u8]) + Sync> Sink for RowEncoder<F> {
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
-        let (layout, row_bytes) = (self.layout, self.shape.row_bytes());
+        let layout = self.layout;
+        let row_bytes = self.shape.row_bytes();
         let rows = block_rows(row_bytes);
         self.buffers.with(|buffer| {
-            band.chunks(rows * row_bytes).zip((top..).step_by(rows)).try_for_each(|(pixels, top)| {
+            for (pixels, top) in band.chunks(rows * row_bytes).zip((top..).step_by(rows)) {
                 let count = pixels.len() / row_bytes;
                 let stored = buffer.reuse(count * layout.stride());
                 for (index, stored) in stored.chunks_exact_mut(layout.stride()).enumerate() {
@@ -109,8 +111,9 @@ impl<F: Fn(&[u8], &mut [u8]) + Sync> Sink for RowEncoder<F> {
                     (self.pack)(row, stored);
                     padding.fill(0);
                 }
-                self.file.write(layout.start(top, count), stored)
-            })
+                self.file.write(layout.start(top, count), stored)?;
+            }
+            Ok(())
         })
     }
 }

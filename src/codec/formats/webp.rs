@@ -56,8 +56,12 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let size = Size::new(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
     let shape = Shape { size, layout: Layout { alpha: decoder.has_alpha(), ..Layout::new(Depth::U8, 3) } };
     let mut metadata = Metadata { icc: decoder.icc_profile().map_err(failure)?, ..Metadata::default() };
-    decoder.exif_metadata().map_err(failure)?.inspect(|block| metadata.set_exif(block));
-    decoder.xmp_metadata().map_err(failure)?.inspect(|packet| metadata.set_xmp(packet));
+    if let Some(block) = &decoder.exif_metadata().map_err(failure)? {
+        metadata.set_exif(block);
+    }
+    if let Some(packet) = &decoder.xmp_metadata().map_err(failure)? {
+        metadata.set_xmp(packet);
+    }
     let details = vec![("compression", if decoder.is_lossy() { "lossy" } else { "lossless" }.into())];
     let warnings = Vec::from_iter((decoder.num_frames() > 1).then(first_frame_only));
     let file = file.clone();
@@ -68,7 +72,8 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
 }
 
 fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
-    let (shape, metadata) = (request.shape, request.metadata.clone());
+    let shape = request.shape;
+    let metadata = request.metadata.clone();
     let quality = request.options.quality_or_default();
     whole::encoder(&request, move |pixels| {
         let layout = if shape.layout.alpha { webp::PixelLayout::Rgba } else { webp::PixelLayout::Rgb };
@@ -91,8 +96,8 @@ fn with_metadata(plain: &[u8], shape: Shape, metadata: Metadata) -> Vec<u8> {
         exif.complete_for_jpeg(shape.size);
         chunk(b"EXIF", &exif.to_block(metadata.dpi))
     });
-    let (icc, xmp) =
-        (metadata.icc.map(|icc| chunk(b"ICCP", &icc)), metadata.xmp.map(|xmp| chunk(b"XMP ", xmp.bytes())));
+    let icc = metadata.icc.map(|icc| chunk(b"ICCP", &icc));
+    let xmp = metadata.xmp.map(|xmp| chunk(b"XMP ", xmp.bytes()));
     let flags = u8::from(icc.is_some()) << 5 | u8::from(exif.is_some()) << 3 | u8::from(xmp.is_some()) << 2;
     if flags == 0 {
         return plain.to_vec();

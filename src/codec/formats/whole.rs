@@ -1,4 +1,4 @@
-//! For formats whose libraries take or give only a whole picture.
+//! Reading and writing for formats whose libraries take or give only a whole picture.
 
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::codec::io::output_file::OutputFile;
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
 use crate::raster::{Buffer, Input, Pixels, Rows, Shape, Sink, Source};
 
-/// For a decoder that fills a buffer with grey or RGB pixels.
+/// The header for a decoder that fills a buffer with grey or RGB pixels.
 pub fn header(shape: Shape, fill: impl Fn(&mut [u8]) -> Result<()> + Send + Sync + 'static) -> PictureHeader {
     let colour = if shape.layout.colours == 3 { Photometric::Rgb } else { Photometric::Grey };
     let alpha = if shape.layout.alpha { Alpha::Straight } else { Alpha::None };
@@ -26,7 +26,7 @@ pub fn header(shape: Shape, fill: impl Fn(&mut [u8]) -> Result<()> + Send + Sync
     )
 }
 
-/// For a decoder that fills a buffer with the channels that a model takes, and needs room for
+/// The header for a decoder that fills a buffer with the channels that a model takes, and needs room for
 /// `copies` of them meanwhile.
 pub fn converting_header(
     model: ColourModel,
@@ -34,11 +34,14 @@ pub fn converting_header(
     copies: usize,
     fill: impl Fn(&mut [u8], &Control) -> Result<()> + Send + Sync + 'static,
 ) -> PictureHeader {
-    let (shape, pixel) = (Shape { size, layout: model.layout() }, model.channels() * model.depth.bytes());
-    let (model, fill) = (Arc::new(model), Arc::new(fill));
+    let shape = Shape { size, layout: model.layout() };
+    let pixel = model.channels() * model.depth.bytes();
+    let model = Arc::new(model);
+    let fill = Arc::new(fill);
     PictureHeader::new(shape, move |workspace| {
         check_room((size.area() * pixel).saturating_mul(copies))?;
-        let (fill, control) = (fill.clone(), workspace.control.clone());
+        let fill = fill.clone();
+        let control = workspace.control.clone();
         let bytes = abandonable(&workspace.control, move || {
             let mut bytes = Buffer::zeroed(size.area() * pixel);
             fill(&mut bytes, &control).map(|()| bytes)
@@ -53,7 +56,10 @@ fn abandonable<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().stack_size(8 << 20).spawn(move || drop(sender.send(contain_panic(work))))?;
+    std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
+        // After a cancel, nobody is left to receive.
+        sender.send(contain_panic(work)).ok();
+    })?;
     loop {
         match receiver.recv_timeout(Duration::from_millis(50)) {
             Ok(outcome) => return outcome,
@@ -62,7 +68,7 @@ fn abandonable<T: Send + 'static>(
     }
 }
 
-/// Unlike [`Pixels`], it may have any number of channels.
+/// A decoded picture. Unlike [`Pixels`], it may have any number of channels.
 struct WholePicture {
     bytes: Buffer,
     width: usize,
@@ -84,7 +90,8 @@ pub fn encoder(
     encode: impl FnOnce(&[u8]) -> Result<Vec<u8>> + Send + Sync + 'static,
 ) -> Result<Box<dyn Encoder>> {
     check_room(request.shape.bytes() * 3)?;
-    let (file, control) = (request.file.clone(), request.workspace.control.clone());
+    let file = request.file.clone();
+    let control = request.workspace.control.clone();
     Ok(Box::new(Gathering { file, control, pixels: Mutex::new(Pixels::zeroed(request.shape)), encode }))
 }
 

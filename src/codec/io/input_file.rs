@@ -148,7 +148,8 @@ impl FileCursor {
 
     #[cold]
     fn slide(&mut self) -> io::Result<()> {
-        (self.start, self.used) = (self.position(), 0);
+        self.start = self.position();
+        self.used = 0;
         // The buffer starts small, since many callers want only a header.
         let wanted = (self.buffer.len() * 4).clamp(4096, self.largest_read);
         self.buffer.resize(wanted.min(self.length().saturating_sub(self.start)), 0);
@@ -210,7 +211,8 @@ impl Seek for FileCursor {
             self.used = target - self.start;
         } else {
             self.buffer.clear();
-            (self.start, self.used) = (target, 0);
+            self.start = target;
+            self.used = 0;
         }
         Ok(target as u64)
     }

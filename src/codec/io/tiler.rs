@@ -16,7 +16,7 @@ use crate::raster::{Buffer, Layout, Rows, Shape, Source, Store, halve_into};
 use crate::system::Workspace;
 
 pub struct TileBlock<'a> {
-    /// 0 is the full size.
+    /// Level 0 is the full size.
     pub level: usize,
     pub column: usize,
     pub row: usize,
@@ -65,7 +65,8 @@ impl Tiler {
         let halve = |size: &Size| (size.width.max(size.height) > smallest).then(|| size.at_level(1));
         let levels: Vec<Size> = std::iter::successors(Some(shape.size), halve).collect();
         let mut numbers = vec![Vec::new(); levels.len()];
-        let (mut next, rows) = (0, shape.size.height.div_ceil(side));
+        let mut next = 0;
+        let rows = shape.size.height.div_ceil(side);
         for done in 1..=rows {
             for (level, size) in levels.iter().enumerate() {
                 if done == rows || done.is_multiple_of(1 << level) {

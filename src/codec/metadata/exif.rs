@@ -17,7 +17,7 @@ const STRUCTURAL: &[&[u8]] = &[b"ImageJ=", b"<?xml", b"<OME", b"{\"shape\"", b"s
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Exif {
-    /// Kept, because maker notes and comments depend on it.
+    /// The byte order is kept, because maker notes and comments depend on it.
     order: ByteOrder,
     main: Directory,
 }
@@ -147,7 +147,7 @@ impl Exif {
         }
     }
 
-    /// Returns whether there was one.
+    /// Returns whether there was a note to remove.
     pub(super) fn remove_maker_note(&mut self) -> bool {
         self.photo().is_some_and(|photo| photo.values.remove(&tag::MAKER_NOTE).is_some())
     }

@@ -54,8 +54,11 @@ impl Geo {
                 // Loose control points: each keeps its place on the ground, and moves in the raster.
                 let Affine { x: [a, b, c], y: [d, e, f] } = to_source;
                 for tie in ties.chunks_exact_mut(6) {
-                    let (x, y, determinant) = (tie[0] - c, tie[1] - f, a * e - b * d);
-                    (tie[0], tie[1]) = ((e * x - b * y) / determinant, (a * y - d * x) / determinant);
+                    let x = tie[0] - c;
+                    let y = tie[1] - f;
+                    let determinant = a * e - b * d;
+                    tie[0] = (e * x - b * y) / determinant;
+                    tie[1] = (a * y - d * x) / determinant;
                 }
                 self.tags.correct(tag::TIE_POINTS, TagValue::doubles(&ties));
             }
@@ -70,11 +73,15 @@ impl Geo {
                 Affine { x: [across, 0.0, left], y: [0.0, down, top] },
                 Some([row, column, _, _, _, rows, columns]),
             ) => {
-                (*row, *column) = ((*row - top) / down, (*column - left) / across);
-                (*rows, *columns) = (*rows / down, *columns / across);
+                *row = (*row - top) / down;
+                *column = (*column - left) / across;
+                *rows /= down;
+                *columns /= across;
                 self.tags.set(tag::CAMERA_MODEL_COEFFICIENTS, TagValue::doubles(&camera));
             }
-            _ => drop(self.tags.values.remove(&tag::CAMERA_MODEL_COEFFICIENTS)),
+            _ => {
+                self.tags.values.remove(&tag::CAMERA_MODEL_COEFFICIENTS);
+            }
         }
     }
 

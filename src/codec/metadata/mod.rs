@@ -56,7 +56,9 @@ pub(crate) struct Metadata {
 impl Metadata {
     /// Drops EXIF, XMP and IPTC.
     pub fn strip(&mut self) {
-        (self.exif, self.xmp, self.iptc) = (None, None, None);
+        self.exif = None;
+        self.xmp = None;
+        self.iptc = None;
     }
 
     /// Follows a change of geometry. `to_source` maps a position in the output, which has `size`,
@@ -66,8 +68,12 @@ impl Metadata {
             self.dpi = self.dpi.map(|[across, down]| [down, across]);
         }
         if to_source != Affine::IDENTITY {
-            self.geo.iter_mut().for_each(|geo| geo.follow(to_source));
-            self.exif.iter_mut().for_each(Exif::forget_positions);
+            if let Some(geo) = &mut self.geo {
+                geo.follow(to_source);
+            }
+            if let Some(exif) = &mut self.exif {
+                exif.forget_positions();
+            }
         }
         self.describe(size);
     }
@@ -76,8 +82,12 @@ impl Metadata {
     pub fn profile_changed(&mut self, icc: Option<Vec<u8>>) {
         let srgb = icc.as_deref().is_none_or(profile::is_srgb);
         self.icc = icc;
-        self.exif.iter_mut().for_each(|exif| exif.set_colour_space(srgb));
-        self.xmp.iter_mut().for_each(|xmp| xmp.set_colour_space(srgb));
+        if let Some(exif) = &mut self.exif {
+            exif.set_colour_space(srgb);
+        }
+        if let Some(xmp) = &mut self.xmp {
+            xmp.set_colour_space(srgb);
+        }
     }
 
     /// The names of the parts that are present, other than the profile and the resolution.
@@ -93,7 +103,8 @@ impl Metadata {
     /// Takes an EXIF block, and its resolution if there is none yet.
     pub fn set_exif(&mut self, block: &[u8]) {
         if let Some((exif, dpi)) = Exif::parse(block) {
-            (self.exif, self.dpi) = (Some(exif), self.dpi.or(dpi));
+            self.exif = Some(exif);
+            self.dpi = self.dpi.or(dpi);
         }
     }
 
@@ -120,14 +131,20 @@ impl Metadata {
 
     /// Returns EXIF's orientation, and resets it there and in XMP.
     pub fn take_orientation(&mut self) -> u16 {
-        self.xmp.iter_mut().for_each(Xmp::reset_orientation);
+        if let Some(xmp) = &mut self.xmp {
+            xmp.reset_orientation();
+        }
         self.exif.as_mut().map_or(1, Exif::take_orientation)
     }
 
     /// Corrects the sizes and the resolution that EXIF and XMP repeat.
     pub fn describe(&mut self, size: Size) {
-        self.exif.iter_mut().for_each(|exif| exif.set_size(size));
-        self.xmp.iter_mut().for_each(|xmp| xmp.describe(size, self.dpi));
+        if let Some(exif) = &mut self.exif {
+            exif.set_size(size);
+        }
+        if let Some(xmp) = &mut self.xmp {
+            xmp.describe(size, self.dpi);
+        }
     }
 
     /// Supplies the profile that EXIF names, if there is none.
@@ -153,7 +170,9 @@ impl Metadata {
             .copied()
             .filter(|part| self.has(*part) && !kept.contains(part))
             .collect();
-        lost.iter().for_each(|part| self.remove(*part));
+        for part in &lost {
+            self.remove(*part);
+        }
         let mut warnings = Vec::new();
         if !lost.is_empty() {
             let names: Vec<_> = lost.iter().map(|part| part.name()).collect();

@@ -32,6 +32,7 @@ pub fn iptc(block: &[u8]) -> Option<Vec<u8>> {
 
 /// A list with IPTC as its one resource.
 pub fn wrap_iptc(records: &[u8]) -> Vec<u8> {
-    let (number, length) = ((IPTC as u16).to_be_bytes(), (records.len() as u32).to_be_bytes());
+    let number = (IPTC as u16).to_be_bytes();
+    let length = (records.len() as u32).to_be_bytes();
     [b"8BIM", &number[..], &[0, 0], &length, records, &[0][..records.len() % 2]].concat()
 }

@@ -77,7 +77,9 @@ pub fn from_gamma(gamma: f32, chromaticities: Option<[f32; 8]>, colours: usize) 
         return None;
     }
     let curve = Some(moxcms::curve_from_gamma(gamma));
-    (profile.red_trc, profile.green_trc, profile.blue_trc) = (curve.clone(), curve.clone(), curve);
+    profile.red_trc = curve.clone();
+    profile.green_trc = curve.clone();
+    profile.blue_trc = curve;
     profile.cicp = None;
     encode(profile, colours, format!("Gamma {gamma:.2}"))
 }

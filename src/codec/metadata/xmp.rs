@@ -30,7 +30,9 @@ const MOST_MATCHES: usize = 16;
 const MOST_DEPTH: u16 = 64;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Xmp(String);
+pub struct Xmp {
+    text: String,
+}
 
 /// Where a property lies in the text: all of it, and its value.
 struct Property {
@@ -40,13 +42,15 @@ struct Property {
 
 impl Xmp {
     pub(super) fn new(packet: &[u8]) -> Option<Self> {
-        let mut xmp = Self(String::from_utf8_lossy(packet).trim_end_matches('\0').to_owned());
-        LEFT_BEHIND.iter().for_each(|(namespace, name)| xmp.remove(namespace, name));
-        xmp.0.contains('<').then_some(xmp)
+        let mut xmp = Self { text: String::from_utf8_lossy(packet).trim_end_matches('\0').to_owned() };
+        for (namespace, name) in LEFT_BEHIND {
+            xmp.remove(namespace, name);
+        }
+        xmp.text.contains('<').then_some(xmp)
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.0.as_bytes()
+        self.text.as_bytes()
     }
 
     pub(super) fn reset_orientation(&mut self) {
@@ -74,13 +78,13 @@ impl Xmp {
     /// If it is larger than `room`, drops its padding and Photoshop's list of ancestors, which can
     /// grow to megabytes. Returns whether it fits.
     pub(super) fn shrink_to(&mut self, room: usize) -> bool {
-        if self.0.len() > room {
+        if self.text.len() > room {
             self.remove(PHOTOSHOP, "DocumentAncestors");
-            if let Some(end) = self.0.rfind("<?xpacket end") {
-                self.0.replace_range(self.0[..end].trim_end().len()..end, "\n");
+            if let Some(end) = self.text.rfind("<?xpacket end") {
+                self.text.replace_range(self.text[..end].trim_end().len()..end, "\n");
             }
         }
-        self.0.len() <= room
+        self.text.len() <= room
     }
 
     fn correct(&mut self, namespace: &str, name: &str, value: impl std::fmt::Display) {
@@ -93,15 +97,15 @@ impl Xmp {
 
     fn replace(&mut self, namespace: &str, name: &str, part: fn(Property) -> Range<usize>, with: &str) {
         // Most properties are absent, which shows without parsing.
-        if !self.0.contains(name) {
+        if !self.text.contains(name) {
             return;
         }
         // The parser's positions do not count a byte-order mark.
-        let text = self.0.trim_start_matches('\u{feff}');
-        let start = self.0.len() - text.len();
+        let text = self.text.trim_start_matches('\u{feff}');
+        let start = self.text.len() - text.len();
         for property in find(text, namespace, name).into_iter().rev() {
             let place = part(property);
-            self.0.replace_range(start + place.start..start + place.end, with);
+            self.text.replace_range(start + place.start..start + place.end, with);
         }
     }
 }
@@ -164,7 +168,7 @@ mod tests {
         let mut xmp = Xmp::new(packet(6, 4000, "<xap:Thumbnails>old</xap:Thumbnails>").as_bytes()).unwrap();
         xmp.reset_orientation();
         xmp.describe(Size::new(12, 34), None);
-        assert_eq!(xmp.0, packet(1, 12, ""));
+        assert_eq!(xmp.text, packet(1, 12, ""));
     }
 
     #[test]
@@ -178,9 +182,9 @@ mod tests {
             )
         };
         let mut xmp = Xmp::new(packet(6).as_bytes()).unwrap();
-        assert_eq!(xmp.0, packet(6));
+        assert_eq!(xmp.text, packet(6));
         xmp.reset_orientation();
-        assert_eq!(xmp.0, packet(1));
+        assert_eq!(xmp.text, packet(1));
     }
 
     #[test]
@@ -189,6 +193,6 @@ mod tests {
             |orientation| format!("<d xmlns:t='{TIFF}' t:Orientation='{orientation}'><t:Orientation>6</t:");
         let mut xmp = Xmp::new(packet(6).as_bytes()).unwrap();
         xmp.reset_orientation();
-        assert_eq!(xmp.0, packet(1));
+        assert_eq!(xmp.text, packet(1));
     }
 }

@@ -20,7 +20,7 @@ pub enum InkCoding {
 pub struct Inks {
     coding: InkCoding,
     profile: Option<Box<ColorProfile>>,
-    /// Made on first use, which keeps opening cheap.
+    /// The transform is made on first use, which keeps opening cheap.
     transform: OnceLock<Result<Arc<TransformF32Executor>>>,
 }
 
@@ -51,20 +51,25 @@ impl Inks {
             *colour = colour.map(|ink| if ink > 0.0 { ink.min(1.0) } else { 0.0 });
         }
         let Some(profile) = &self.profile else {
-            colours.iter_mut().for_each(|inks| *inks = inks.map(|ink| (1.0 - ink) * (1.0 - inks[3])));
+            for inks in colours.iter_mut() {
+                *inks = inks.map(|ink| (1.0 - ink) * (1.0 - inks[3]));
+            }
             return Ok(());
         };
         let unusable =
             |error| Error::new(Kind::Damaged, format!("its CMYK profile cannot be used ({error})"));
         let transform = self.transform.get_or_init(|| {
-            let (four, three) = (moxcms::Layout::Rgba, moxcms::Layout::Rgb);
+            let four = moxcms::Layout::Rgba;
+            let three = moxcms::Layout::Rgb;
             profile
                 .create_transform_f32(four, &ColorProfile::new_srgb(), three, Default::default())
                 .map_err(unusable)
         });
         let mut rgb = vec![[0.0; 3]; colours.len()];
         transform.clone()?.transform(colours.as_flattened(), rgb.as_flattened_mut()).map_err(unusable)?;
-        colours.iter_mut().zip(rgb).for_each(|(colour, rgb)| colour[..3].copy_from_slice(&rgb));
+        for (colour, rgb) in colours.iter_mut().zip(rgb) {
+            colour[..3].copy_from_slice(&rgb);
+        }
         Ok(())
     }
 }

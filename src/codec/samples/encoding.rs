@@ -8,7 +8,7 @@ use crate::raster::Depth;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SampleFormat {
     Unsigned,
-    /// Read with the lowest value as black.
+    /// Signed samples are read with the lowest value as black.
     Signed,
     Float,
 }
@@ -48,7 +48,8 @@ impl Encoding {
     /// Stretches an unsigned value of up to 16 bits to the full range of its depth.
     #[inline]
     pub fn stretch(self, value: usize) -> usize {
-        let (highest, white) = ((1 << self.bits) - 1, if self.bits <= 8 { 255 } else { 65535 });
+        let highest = (1 << self.bits) - 1;
+        let white = if self.bits <= 8 { 255 } else { 65535 };
         (value * white + highest / 2) / highest
     }
 
@@ -81,7 +82,8 @@ impl Encoding {
 
     #[inline]
     fn stored(self, packed: &[u8], index: usize) -> usize {
-        let (start, end) = (index * self.bits, (index + 1) * self.bits);
+        let start = index * self.bits;
+        let end = (index + 1) * self.bits;
         let bytes = &packed[start / 8..end.div_ceil(8)];
         if self.bits.is_multiple_of(8) {
             self.order.number(bytes)
@@ -109,17 +111,21 @@ pub fn reorder(bytes: &mut [u8], width: usize, order: ByteOrder) {
     match width {
         _ if order == ByteOrder::NATIVE => {}
         1 => {}
-        2 => bytes
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .for_each(|each| *each = u16::from_be_bytes(*each).to_le_bytes()),
-        4 => bytes
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .for_each(|each| *each = u32::from_be_bytes(*each).to_le_bytes()),
-        _ => bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse),
+        2 => {
+            for each in bytes.as_chunks_mut().0.iter_mut() {
+                *each = u16::from_be_bytes(*each).to_le_bytes();
+            }
+        }
+        4 => {
+            for each in bytes.as_chunks_mut().0.iter_mut() {
+                *each = u32::from_be_bytes(*each).to_le_bytes();
+            }
+        }
+        _ => {
+            for each in bytes.chunks_exact_mut(width) {
+                each.reverse();
+            }
+        }
     }
 }
 

@@ -33,11 +33,9 @@ impl ColourMap {
         fn run<const N: usize>(entries: &[[u16; 4]], picks: [usize; N], indices: &[u8], out: &mut [u8]) {
             let table: [[u8; N]; 256] =
                 std::array::from_fn(|index| picks.map(|pick| u8::from_unit(entries[index][pick].to_unit())));
-            out.as_chunks_mut()
-                .0
-                .iter_mut()
-                .zip(indices)
-                .for_each(|(out, &index)| *out = table[usize::from(index)]);
+            for (out, &index) in out.as_chunks_mut().0.iter_mut().zip(indices) {
+                *out = table[usize::from(index)];
+            }
         }
         match (self.grey, self.alpha) {
             (true, false) => run(&self.entries, [0], indices, out),

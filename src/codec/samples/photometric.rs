@@ -128,7 +128,9 @@ impl ColourModel {
         read(stored)?;
         match (&self.colour, self.alpha, self.depth) {
             (Photometric::InvertedGrey, Alpha::None, Depth::U8 | Depth::U16) => {
-                out.iter_mut().zip(stored).for_each(|(out, stored)| *out = !*stored);
+                for (out, stored) in out.iter_mut().zip(stored) {
+                    *out = !*stored;
+                }
             }
             (Photometric::Palette(palette), Alpha::None, Depth::U8) => palette.look_up(stored, out),
             _ => with_sample!(self.depth, S => {
@@ -140,8 +142,10 @@ impl ColourModel {
 
     fn convert<S: Sample>(&self, stored: &[S], out: &mut [S]) -> Result<()> {
         const RUN: usize = 512;
-        let (channels, layout) = (self.channels(), self.layout());
-        let (mut colours, mut alphas) = ([[0.0; 4]; RUN], [1.0; RUN]);
+        let channels = self.channels();
+        let layout = self.layout();
+        let mut colours = [[0.0; 4]; RUN];
+        let mut alphas = [1.0; RUN];
         for (stored, out) in stored.chunks(RUN * channels).zip(out.chunks_mut(RUN * layout.channels())) {
             let colours = &mut colours[..stored.len() / channels];
             for ((pixel, colour), alpha) in stored.chunks_exact(channels).zip(&mut *colours).zip(&mut alphas)
@@ -151,7 +155,9 @@ impl ColourModel {
             self.to_rgb(colours, &mut alphas)?;
             for ((out, colour), alpha) in out.chunks_exact_mut(layout.channels()).zip(colours).zip(&alphas) {
                 colour[layout.colours] = *alpha;
-                out.iter_mut().zip(colour).for_each(|(out, value)| *out = S::from_unit(*value));
+                for (out, value) in out.iter_mut().zip(colour) {
+                    *out = S::from_unit(*value);
+                }
             }
         }
         Ok(())
@@ -161,7 +167,9 @@ impl ColourModel {
     #[inline]
     fn separate<S: Sample>(&self, pixel: &[S], colour: &mut [f32; 4]) -> f32 {
         let colour = &mut colour[..self.colour.channels()];
-        colour.iter_mut().zip(pixel).for_each(|(value, sample)| *value = sample.to_unit());
+        for (value, sample) in colour.iter_mut().zip(pixel) {
+            *value = sample.to_unit();
+        }
         let alpha = pixel[pixel.len() - 1].to_unit();
         let backdrop = match self.alpha {
             Alpha::None => return 1.0,
@@ -173,10 +181,9 @@ impl ColourModel {
             Alpha::OnWhite if alpha > 0.0 => [1.0; 4],
             _ => return alpha,
         };
-        colour
-            .iter_mut()
-            .zip(backdrop)
-            .for_each(|(value, behind)| *value = behind + (*value - behind) / alpha);
+        for (value, behind) in colour.iter_mut().zip(backdrop) {
+            *value = behind + (*value - behind) / alpha;
+        }
         alpha
     }
 
@@ -184,11 +191,21 @@ impl ColourModel {
         let white = self.depth.white();
         match &self.colour {
             Photometric::Grey | Photometric::Rgb => {}
-            Photometric::InvertedGrey => colours.iter_mut().for_each(|colour| colour[0] = 1.0 - colour[0]),
+            Photometric::InvertedGrey => {
+                for colour in colours {
+                    colour[0] = 1.0 - colour[0];
+                }
+            }
             Photometric::Cmyk(inks) => inks.to_rgb(colours)?,
-            Photometric::YCbCr(ycbcr) => colours.iter_mut().for_each(|colour| ycbcr.to_rgb(colour, white)),
+            Photometric::YCbCr(ycbcr) => {
+                for colour in colours {
+                    ycbcr.to_rgb(colour, white);
+                }
+            }
             Photometric::Lab { signed } => {
-                colours.iter_mut().for_each(|colour| lab_to_srgb(colour, *signed, white))
+                for colour in colours {
+                    lab_to_srgb(colour, *signed, white);
+                }
             }
             Photometric::Palette(palette) => {
                 for (colour, alpha) in colours.iter_mut().zip(alphas) {

@@ -21,7 +21,8 @@ impl YCbCr {
         let luma = level(0, 255.0);
         let [cb, cr] = [1, 2].map(|channel| level(channel, chroma_scale) * (127.0 / 255.0));
         let [in_red, in_green, in_blue] = self.weights;
-        let (red, blue) = (luma + cr * (2.0 - 2.0 * in_red), luma + cb * (2.0 - 2.0 * in_blue));
+        let red = luma + cr * (2.0 - 2.0 * in_red);
+        let blue = luma + cb * (2.0 - 2.0 * in_blue);
         colour[..3].copy_from_slice(&[red, (luma - in_red * red - in_blue * blue) / in_green, blue]);
     }
 }

@@ -31,8 +31,12 @@ pub fn tiff(tags: &[(u16, &[u16])], strip: &[u8]) -> Vec<u8> {
         (tag::STRIP_OFFSETS, 8),
         (tag::STRIP_BYTE_COUNTS, length),
     ];
-    usual.into_iter().for_each(|(tag, number)| directory.set_short(tag, number));
-    tags.iter().for_each(|(tag, numbers)| directory.set(*tag, TagValue::shorts(numbers)));
+    for (tag, number) in usual {
+        directory.set_short(tag, number);
+    }
+    for (tag, numbers) in tags {
+        directory.set(*tag, TagValue::shorts(numbers));
+    }
     let mut packer = Packer::new(ByteOrder::Big, false, 8 + strip.len());
     let first = packer.push(&directory);
     [packer.header(first), strip.to_vec(), packer.into_bytes()].concat()
@@ -96,7 +100,8 @@ pub fn psd(big: bool, (mode, channels): (u8, u8), layers: i16, composite: &[u8])
 }
 
 pub fn png(size: [u32; 2], form: [u8; 5], chunks: &[(&[u8; 4], &[u8])], rows: &[u8]) -> Vec<u8> {
-    let (header, packed) = ([size.map(u32::to_be_bytes).as_flattened(), &form].concat(), zlib(rows));
+    let header = [size.map(u32::to_be_bytes).as_flattened(), &form].concat();
+    let packed = zlib(rows);
     let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
     for (name, body) in [&[(b"IHDR", &header[..])], chunks, &[(b"IDAT", &packed), (b"IEND", &[])]].concat() {
         let checked = [name, body].concat();
@@ -230,7 +235,8 @@ fn a_refusal_shows_the_feature_or_the_limit() {
 
 #[test]
 fn old_style_jpeg_finds_its_headers_apart_from_its_strip() {
-    let (folder, pixels) = (Folder::new(), waves(40, 24, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(40, 24, Layout::RGB8);
     let jpeg = std::fs::read(folder.save("in.jpg", &pixels, &Default::default())).unwrap();
     let coded = jpeg.windows(2).position(|pair| pair == [0xff, 0xda]).unwrap() + 14;
     let tags: [(u16, &[u16]); 7] = [

@@ -16,7 +16,9 @@ use crate::testing::fuzz::{corpus, pictures};
 
 /// A small file of each kind that the tests can make. They are the fuzzer's seeds too.
 fn samples() -> Vec<(String, Vec<u8>)> {
-    let (folder, pixels, options) = (Folder::new(), waves(40, 35, Layout::RGB8), WriteOptions::default());
+    let folder = Folder::new();
+    let pixels = waves(40, 35, Layout::RGB8);
+    let options = WriteOptions::default();
     let mut samples: Vec<_> =
         built::cases().into_iter().map(|case| (case.name.to_owned(), case.file)).collect();
     samples.push(("interlaced".into(), built::interlaced_png(40, 35, &pixels.bytes)));
@@ -35,10 +37,12 @@ fn samples() -> Vec<(String, Vec<u8>)> {
         folder.run(&command);
         add(&command, folder.path("made"));
     }
-    ["tagged.jpg", "tagged.png", "tagged.tif"]
-        .into_iter()
-        .for_each(|name| add(name, metadata::tagged(&folder, name)));
-    ["ramps.avif", "ramps.heic", "ramps.jxl"].into_iter().for_each(|name| add(name, fixture(name)));
+    for name in ["tagged.jpg", "tagged.png", "tagged.tif"] {
+        add(name, metadata::tagged(&folder, name));
+    }
+    for name in ["ramps.avif", "ramps.heic", "ramps.jxl"] {
+        add(name, fixture(name));
+    }
     samples
 }
 
@@ -156,7 +160,8 @@ fn a_file_that_shrinks_is_reported_as_changed() {
 
 #[test]
 fn an_abandoned_output_leaves_the_old_one_and_nothing_else() {
-    let (folder, mut pixels) = (Folder::new(), waves(300, 300, Layout::RGB8));
+    let folder = Folder::new();
+    let mut pixels = waves(300, 300, Layout::RGB8);
     let shape = pixels.shape;
     for name in ["old.dzi", "old.png"] {
         let path = folder.put(name, b"precious");
@@ -182,7 +187,8 @@ fn an_abandoned_output_leaves_the_old_one_and_nothing_else() {
 
 #[test]
 fn deepzoom_replaces_its_own_folder_but_no_other() {
-    let (folder, options) = (Folder::new(), WriteOptions::default());
+    let folder = Folder::new();
+    let options = WriteOptions::default();
     folder.save("map.dzi", &waves(300, 300, Layout::RGB8), &options);
     folder.save("map.dzi", &waves(2, 2, Layout::RGB8), &options);
     assert_eq!((folder.names().len(), folder.path("map_files").read_dir().unwrap().count()), (2, 2));
@@ -197,7 +203,8 @@ fn deepzoom_replaces_its_own_folder_but_no_other() {
 #[cfg(unix)]
 fn replacing_follows_a_link_and_keeps_the_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let (folder, pixels) = (Folder::new(), waves(5, 5, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(5, 5, Layout::RGB8);
     let real = folder.put("real.png", b"old");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     symlink("real.png", folder.path("link.png")).unwrap();

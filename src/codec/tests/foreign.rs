@@ -44,7 +44,8 @@ pub const JPEG_KINDS: &[&str] = &[
 
 #[test]
 fn libtiffs_layouts_and_compressions_are_read() {
-    let (folder, pixels) = (Folder::new(), waves(101, 83, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(101, 83, Layout::RGB8);
     folder.save("plain.tif", &pixels, &compressed(Compression::None));
     for (kind, tolerance) in TIFF_KINDS {
         folder.run(&format!("tiffcp {kind} plain.tif made.tif"));
@@ -74,7 +75,8 @@ fn fax_compression_is_read() {
 
 #[test]
 fn one_giant_strip_streams() {
-    let (folder, pixels) = (Folder::new(), waves(1000, 800, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(1000, 800, Layout::RGB8);
     folder.save("plain.tif", &pixels, &compressed(Compression::None));
     let tight = Workspace { memory: 1 << 20, ..Workspace::default() };
     for (kind, tolerance) in
@@ -89,7 +91,8 @@ fn one_giant_strip_streams() {
 
 #[test]
 fn pages_are_counted_and_chosen() {
-    let (folder, second) = (Folder::new(), waves(30, 20, Layout::RGB8));
+    let folder = Folder::new();
+    let second = waves(30, 20, Layout::RGB8);
     folder.save("a.tif", &waves(10, 10, Layout::RGB8), &WriteOptions::default());
     folder.save("b.tif", &second, &WriteOptions::default());
     folder.run("tiffcp a.tif b.tif book.tif");
@@ -126,7 +129,8 @@ fn every_kind_of_jpeg_decodes_as_libjpeg_does() {
 fn ramps() -> Pixels {
     let mut pixels = Pixels::zeroed(Shape { size: Size::new(48, 32), layout: Layout::new(Depth::U8, 4) });
     for (index, pixel) in pixels.bytes.chunks_mut(4).enumerate() {
-        let (x, y) = ((index % 48) as u8, (index / 48) as u8);
+        let x = (index % 48) as u8;
+        let y = (index / 48) as u8;
         pixel.copy_from_slice(&[5 * x, 8 * y, 60, 255 - 2 * x]);
     }
     pixels
@@ -157,7 +161,8 @@ fn heif_turns_become_an_orientation() {
 
 #[test]
 fn a_jpeg_gives_the_same_pixels_from_any_row_in_any_order() {
-    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(4));
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(4);
     folder.save("in.ppm", &waves(700, 600, Layout::RGB8), &WriteOptions::default());
     for kind in ["-quality 100 -sample 2x2", "-sample 1x1 -restart 7B", "-sample 2x2 -restart 1"] {
         folder.run(&format!("cjpeg {kind} -outfile made.jpg in.ppm"));

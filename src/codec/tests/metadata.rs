@@ -21,7 +21,8 @@ pub fn tagged(folder: &Folder, name: &str) -> std::path::PathBuf {
 
 #[test]
 fn it_carries_between_formats_upright_and_with_the_new_size() {
-    let (folder, pixels) = (Folder::new(), waves(15, 20, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(15, 20, Layout::RGB8);
     for source in ["in.jpg", "in.png", "in.tif"] {
         let picture = open(&tagged(&folder, source), None).unwrap();
         assert_eq!(picture.orientation, Orientation::from_exif(6));
@@ -81,7 +82,8 @@ fn a_maker_note_keeps_its_offset() {
     use crate::codec::io::bytes::ByteOrder;
     use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
 
-    let (mut main, mut photo) = (Directory::default(), Directory::default());
+    let mut main = Directory::default();
+    let mut photo = Directory::default();
     photo.set(tag::MAKER_NOTE, TagValue::opaque(b"points into itself"));
     main.children.insert(tag::EXIF, photo);
     let mut packer = Packer::new(ByteOrder::Big, false, 8);
@@ -89,7 +91,8 @@ fn a_maker_note_keeps_its_offset() {
     let block = [packer.header(first), packer.into_bytes()].concat();
     let find = |bytes: &[u8], text: &[u8]| bytes.windows(text.len()).position(|each| each == text).unwrap();
 
-    let (folder, mut metadata) = (Folder::new(), Metadata::default());
+    let folder = Folder::new();
+    let mut metadata = Metadata::default();
     metadata.set_exif(&block);
     for (name, header) in [("a.jpg", &b"MM\0*"[..]), ("a.tif", b"")] {
         write(&folder.path(name), &waves(9, 9, Layout::RGB8), &metadata, &WriteOptions::default()).unwrap();

@@ -12,7 +12,8 @@ const COMPRESSIONS: [Compression; 5] =
 
 #[test]
 fn every_format_gives_back_every_layout_that_it_takes() {
-    let (folder, options) = (Folder::new(), WriteOptions::default());
+    let folder = Folder::new();
+    let options = WriteOptions::default();
     for format in FORMATS.iter().filter(|format| format.can_write() && format.can_read()) {
         for (layout, (width, height)) in
             every_layout().flat_map(|layout| [(layout, (67, 45)), (layout, (1, 1))])
@@ -44,7 +45,8 @@ fn libtiff_decodes_every_kind_of_tiff_to_the_same_pixels() {
             .into_iter()
             .take(if lossy { 1 } else { 3 })
         {
-            let (pixels, case) = (waves(530, 300, layout), format!("{options:?} {layout}"));
+            let pixels = waves(530, 300, layout);
+            let case = format!("{options:?} {layout}");
             assert_reads_as(
                 &folder.save("out.tif", &pixels, &options),
                 &pixels,
@@ -61,7 +63,8 @@ fn libtiff_decodes_every_kind_of_tiff_to_the_same_pixels() {
 
 #[test]
 fn jpeg_strips_limit_only_the_width() {
-    let (folder, options) = (Folder::new(), compressed(Compression::Jpeg));
+    let folder = Folder::new();
+    let options = compressed(Compression::Jpeg);
     let tall = waves(8, 66_000, Layout::RGB8);
     assert_reads_as(&folder.save("tall.tif", &tall, &options), &tall, 2.0, "tall");
     let wide = Shape { size: tall.shape.size.transposed(), ..tall.shape };
@@ -71,7 +74,8 @@ fn jpeg_strips_limit_only_the_width() {
 
 #[test]
 fn blocks_join_into_files_that_strict_readers_accept() {
-    let (folder, pixels) = (Folder::new(), waves(1203, 700, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(1203, 700, Layout::RGB8);
     for chroma in [Chroma::Full, Chroma::Halved] {
         folder.save("out.jpg", &pixels, &WriteOptions { chroma: Some(chroma), ..WriteOptions::default() });
         folder.run("djpeg -strict -outfile out.ppm out.jpg");
@@ -83,7 +87,8 @@ fn blocks_join_into_files_that_strict_readers_accept() {
 
 #[test]
 fn bytes_do_not_depend_on_the_bands_their_order_or_the_budget() {
-    let (folder, pixels) = (Folder::new(), waves(1100, 900, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(1100, 900, Layout::RGB8);
     let pyramid = WriteOptions { pyramid: true, ..WriteOptions::default() };
     let plain = ["a.tif", "a.png", "a.jpg", "a.bmp"].map(|name| (name, WriteOptions::default()));
     for (name, options) in plain.into_iter().chain([("a.tif", pyramid)]) {
@@ -96,9 +101,9 @@ fn bytes_do_not_depend_on_the_bands_their_order_or_the_budget() {
         let rows = 19usize.next_multiple_of(output.row_multiple());
         let mut bands: Vec<_> = pixels.shape.size.rect().tiles(Size::new(1100, rows)).collect();
         fastrand::Rng::with_seed(2).shuffle(&mut bands);
-        bands
-            .into_iter()
-            .for_each(|band| output.write(band.y, &mut part(&pixels, pixels.shape, band).bytes).unwrap());
+        for band in bands {
+            output.write(band.y, &mut part(&pixels, pixels.shape, band).bytes).unwrap();
+        }
         output.finish().unwrap().commit().unwrap();
         assert!(std::fs::read(folder.path(name)).unwrap() == expected, "{name} {options:?}");
     }
@@ -106,10 +111,12 @@ fn bytes_do_not_depend_on_the_bands_their_order_or_the_budget() {
 
 /// The plain definition of a pyramid's next level, for 8-bit RGB.
 fn halved(pixels: &Pixels) -> Pixels {
-    let (full, size) = (pixels.shape.size, pixels.shape.size.at_level(1));
+    let full = pixels.shape.size;
+    let size = pixels.shape.size.at_level(1);
     let mut half = Pixels::zeroed(Shape { size, ..pixels.shape });
     for (index, out) in half.bytes.iter_mut().enumerate() {
-        let (x, y) = (index / 3 % size.width * 2, index / 3 / size.width * 2);
+        let x = index / 3 % size.width * 2;
+        let y = index / 3 / size.width * 2;
         let at = |(x, y): (usize, usize)| {
             pixels.bytes[(y.min(full.height - 1) * full.width + x.min(full.width - 1)) * 3 + index % 3]
         };
@@ -122,7 +129,8 @@ fn halved(pixels: &Pixels) -> Pixels {
 
 #[test]
 fn a_pyramid_halves_down_to_one_tile_and_is_one_page() {
-    let (folder, mut expected) = (Folder::new(), waves(1031, 777, Layout::RGB8));
+    let folder = Folder::new();
+    let mut expected = waves(1031, 777, Layout::RGB8);
     let path = folder.save("out.tif", &expected, &WriteOptions { pyramid: true, ..WriteOptions::default() });
     assert!(!folder.run("tiffinfo -D out.tif").contains("arning"));
     let picture = open(&path, None).unwrap();
@@ -136,7 +144,8 @@ fn a_pyramid_halves_down_to_one_tile_and_is_one_page() {
 
 #[test]
 fn deepzoom_tiles_overlap_by_one_and_go_down_to_one_pixel() {
-    let (folder, pixels) = (Folder::new(), waves(600, 509, Layout::RGB8));
+    let folder = Folder::new();
+    let pixels = waves(600, 509, Layout::RGB8);
     folder.save("map.dzi", &pixels, &WriteOptions::default());
     assert_eq!(folder.names(), ["map.dzi", "map_files"]);
     let half = halved(&pixels);
@@ -158,7 +167,8 @@ fn deepzoom_tiles_overlap_by_one_and_go_down_to_one_pixel() {
 
 #[test]
 fn a_netpbm_extension_chooses_the_kind() {
-    let (folder, options) = (Folder::new(), WriteOptions::default());
+    let folder = Folder::new();
+    let options = WriteOptions::default();
     let mut grey = waves(9, 1, Layout::new(Depth::U8, 1));
     grey.bytes.copy_from_slice(&[0, 127, 128, 255, 0, 0, 0, 0, 0]);
     assert_eq!(std::fs::read(folder.save("a.pbm", &grey, &options)).unwrap(), b"P4\n9 1\n\xcf\x80");

@@ -134,7 +134,8 @@ fn directories_that_overlap_end_the_list_of_pages() {
     // IfdEntry `n` ends with the count of the directory after it, and the later ones start with links.
     const COUNT: usize = 300;
     let mut file = tiff(&[], &[0; 2]);
-    let (start, link) = (file.len(), file.len() - 4);
+    let start = file.len();
+    let link = file.len() - 4;
     file[link..].copy_from_slice(&(start as u32 + 12).to_be_bytes());
     for index in 0..=2 * COUNT {
         let head = if index <= COUNT { 0x0100_0003 } else { start + 12 * (index - COUNT + 1) };
@@ -188,7 +189,8 @@ fn a_netpbm_header_may_end_as_windows_text() {
 
 #[test]
 fn further_frames_are_a_warning() {
-    let (head, frame) = (&GIF[..19], &GIF[19..GIF.len() - 1]);
+    let head = &GIF[..19];
+    let frame = &GIF[19..GIF.len() - 1];
     assert_eq!(warnings(&[head, frame, frame, b";"].concat()), [Topic::PartLeftOut]);
     assert_eq!(warnings(&[head, b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0", frame, b";"].concat()), []);
     assert_eq!(warnings(&b"P5 1 1 255 a".repeat(2)), [Topic::PartLeftOut]);
@@ -196,7 +198,8 @@ fn further_frames_are_a_warning() {
 
 #[test]
 fn a_unicode_comment_follows_the_byte_order_of_a_tiff() {
-    let (mut main, mut photo) = (Directory::default(), Directory::default());
+    let mut main = Directory::default();
+    let mut photo = Directory::default();
     photo.set(tag::USER_COMMENT, TagValue::opaque(b"UNICODE\0\0h\0i"));
     main.children.insert(tag::EXIF, photo);
     let mut packer = Packer::new(ByteOrder::Big, false, 8);

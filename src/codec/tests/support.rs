@@ -59,12 +59,13 @@ pub fn waves(width: usize, height: usize, layout: Layout) -> Pixels {
     let mut pixels = Pixels::zeroed(Shape { size: Size::new(width, height), layout });
     let mut random = fastrand::Rng::with_seed(1);
     with_sample!(layout.depth, S => {
-        for (index, sample) in bytemuck::cast_slice_mut::<u8, S>(&mut pixels.bytes).iter_mut().enumerate() {
-            let (at, channel) = (index / layout.channels(), (index % layout.channels()) as f32);
-            let phase = (at % width) as f32 / (17.0 + 5.0 * channel) + (at / width) as f32 / (29.0 - 4.0 * channel);
-            *sample = S::from_unit(0.5 + 0.4 * phase.sin() + 0.01 * random.f32());
-        }
-    });
+            for (index, sample) in bytemuck::cast_slice_mut::<u8, S>(&mut pixels.bytes).iter_mut().enumerate() {
+    let at = index / layout.channels();
+    let channel = (index % layout.channels()) as f32;
+                let phase = (at % width) as f32 / (17.0 + 5.0 * channel) + (at / width) as f32 / (29.0 - 4.0 * channel);
+                *sample = S::from_unit(0.5 + 0.4 * phase.sin() + 0.01 * random.f32());
+            }
+        });
     pixels
 }
 
@@ -103,7 +104,8 @@ pub fn read(path: &Path) -> Result<Pixels> {
 
 /// Reads in bands of an awkward height.
 pub fn decode(picture: &Picture, workspace: &Workspace) -> Result<Pixels> {
-    let (shape, mut input) = (picture.shape, picture.decode(workspace)?);
+    let shape = picture.shape;
+    let mut input = picture.decode(workspace)?;
     let mut pixels = Pixels::zeroed(shape);
     let bands = shape.size.rect().tiles(Size::new(shape.size.width, 37));
     for (rect, out) in bands.zip(pixels.bytes.chunks_mut(37 * shape.row_bytes())) {

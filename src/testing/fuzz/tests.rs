@@ -32,7 +32,8 @@ fn seeds(parser: &str) -> Vec<Vec<u8>> {
 /// Of `count` mutants of each seed, some must get through and some must not.
 fn try_mutants(parser: &str, words: &[&str], count: usize) {
     let mut random = fastrand::Rng::with_seed(6);
-    let (seeds, mut accepted) = (seeds(parser), 0);
+    let seeds = seeds(parser);
+    let mut accepted = 0;
     for seed in &seeds {
         corpus::offer(parser, seed);
     }

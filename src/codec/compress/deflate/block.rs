@@ -75,10 +75,12 @@ fn length_symbol(length: usize) -> (usize, u32) {
 vectorised!(
     /// Writes the tokens and clears them.
     pub fn write<const UNIT: usize>(tokens: &mut Tokens, out: &mut BlockWriter) {
-        let (literals, matches) =
-            (&tokens.literals[..tokens.literal_count], &tokens.matches[..tokens.match_count]);
+        let literals = &tokens.literals[..tokens.literal_count];
+        let matches = &tokens.matches[..tokens.match_count];
         // Each byte of a unit is counted apart, so that equal neighbours do not wait for each other.
-        let (mut bytes, mut lengths, mut distances) = ([[0; 256]; UNIT], [0; 512], [0; 32]);
+        let mut bytes = [[0; 256]; UNIT];
+        let mut lengths = [0; 512];
+        let mut distances = [0; 32];
         for token in literals {
             for (index, counts) in bytes.iter_mut().enumerate() {
                 counts[token.byte(index)] += 1;
@@ -89,12 +91,18 @@ vectorised!(
             distances[symbol((token.value >> 16) - 1, 1).0 % 32] += 1;
         }
         let mut counts = [0; 286];
-        (0..256).for_each(|byte| counts[byte] = bytes.iter().map(|counts| counts[byte]).sum());
-        tokens.bytes.iter().for_each(|token| counts[token.value as usize] += 1);
-        (3..=258).for_each(|length| counts[length_symbol(length).0] += lengths[length]);
+        for byte in 0..256 {
+            counts[byte] = bytes.iter().map(|counts| counts[byte]).sum();
+        }
+        for token in &tokens.bytes {
+            counts[token.value as usize] += 1;
+        }
+        for length in 3..=258 {
+            counts[length_symbol(length).0] += lengths[length];
+        }
         counts[END_OF_BLOCK] = 1;
-        let (codes, distance_codes) =
-            (huffman::codes(counts, LONGEST_CODE), huffman::codes(distances, LONGEST_CODE));
+        let codes = huffman::codes(counts, LONGEST_CODE);
+        let distance_codes = huffman::codes(distances, LONGEST_CODE);
 
         let mut length_codes = [Code::default(); 512];
         for (length, out) in length_codes.iter_mut().enumerate().take(259).skip(3) {
@@ -105,15 +113,18 @@ vectorised!(
         let coded = &mut *out.coded;
         let pack = |bits: u64, count: u32| bits << 8 | u64::from(count);
         for token in literals {
-            let (mut bits, mut count) = (0, 0);
+            let mut bits = 0;
+            let mut count = 0;
             for index in 0..UNIT {
                 let code = codes[token.byte(index)];
-                (bits, count) = (bits | u64::from(code.bits) << count, count + code.length);
+                bits |= u64::from(code.bits) << count;
+                count += code.length;
             }
             coded[token.place as usize % BLOCK] = pack(bits, count);
         }
         for token in matches {
-            let (first, distance) = (length_codes[token.value as usize % 512], (token.value >> 16) - 1);
+            let first = length_codes[token.value as usize % 512];
+            let distance = (token.value >> 16) - 1;
             let (symbol, extra) = symbol(distance, 1);
             let second = distance_codes[symbol % 32];
             let rest = u64::from(second.bits | (distance % (1 << extra)) << second.length);
@@ -127,7 +138,8 @@ vectorised!(
 
         out.bytes.resize(out.bytes.len().max(out.tail.length + 7 * tokens.count() + 1024), 0);
         write_header(&codes, &distance_codes[..30], out);
-        let (mut tail, bytes) = (out.tail, &mut out.bytes[..]);
+        let mut tail = out.tail;
+        let bytes = &mut out.bytes[..];
         for coded in &out.coded[..tokens.count()] {
             tail.put(coded >> 8, u32::from(*coded as u8), bytes);
         }
@@ -142,7 +154,8 @@ fn write_header(codes: &[Code], distance_codes: &[Code], out: &mut BlockWriter) 
     const ORDER: [usize; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
     // The lengths of the codes, with runs shortened: a symbol, and extra bits with their count.
     let lengths: Vec<usize> = codes.iter().chain(distance_codes).map(|code| code.length as usize).collect();
-    let (mut items, mut at) = (Vec::new(), 0);
+    let mut items = Vec::new();
+    let mut at = 0;
     while let Some(&length) = lengths.get(at) {
         let run = lengths[at..].iter().take(138).take_while(|&&next| next == length).count();
         let (item, covered) = match (length, run) {
@@ -155,14 +168,18 @@ fn write_header(codes: &[Code], distance_codes: &[Code], out: &mut BlockWriter) 
         at += covered;
     }
     let mut counts = [0; 19];
-    items.iter().for_each(|(symbol, ..)| counts[*symbol] += 1);
+    for (symbol, ..) in &items {
+        counts[*symbol] += 1;
+    }
     let item_codes = huffman::codes(counts, 7);
 
     out.put(NOT_LAST_AND_DYNAMIC, 3);
     out.put(codes.len() as u32 - 257, 5);
     out.put(distance_codes.len() as u32 - 1, 5);
     out.put(ORDER.len() as u32 - 4, 4);
-    ORDER.iter().for_each(|&symbol| out.put(item_codes[symbol].length, 3));
+    for &symbol in ORDER.iter() {
+        out.put(item_codes[symbol].length, 3);
+    }
     for (symbol, extra, count) in items {
         out.put(item_codes[symbol].bits, item_codes[symbol].length);
         out.put(extra as u32, count);

@@ -11,7 +11,9 @@ pub struct Code {
 pub fn codes<const N: usize>(mut counts: [u32; N], limit: u32) -> [Code; N] {
     // Inflaters want a complete code, which takes two symbols.
     if counts.iter().filter(|&&count| count > 0).count() < 2 {
-        counts[..2].iter_mut().for_each(|count| *count += 1);
+        for count in &mut counts[..2] {
+            *count += 1;
+        }
     }
     let mut symbols: Vec<usize> = (0..N).filter(|&symbol| counts[symbol] > 0).collect();
     symbols.sort_by_key(|&symbol| counts[symbol]);
@@ -25,7 +27,8 @@ pub fn codes<const N: usize>(mut counts: [u32; N], limit: u32) -> [Code; N] {
     };
     let mut ordered: Vec<_> = lengths.into_iter().zip(symbols).collect();
     ordered.sort_unstable();
-    let (mut codes, mut next) = ([Code::default(); N], 0u32);
+    let mut codes = [Code::default(); N];
+    let mut next = 0u32;
     for (length, symbol) in ordered {
         codes[symbol] = Code { bits: next.reverse_bits(), length };
         next = next.wrapping_add(1 << (32 - length));
@@ -38,7 +41,8 @@ fn depths(mut weights: Vec<u32>) -> Vec<u32> {
     let leaves = weights.len();
     let mut parents = vec![0; 2 * leaves - 1];
     // Joined nodes come out in rising order too, so the lightest is at the head of one of two queues.
-    let (mut leaf, mut node) = (0, leaves);
+    let mut leaf = 0;
+    let mut node = leaves;
     for parent in leaves..parents.len() {
         let mut weight = 0;
         for _ in 0..2 {
@@ -47,13 +51,16 @@ fn depths(mut weights: Vec<u32>) -> Vec<u32> {
             } else {
                 &mut node
             };
-            (weight, parents[*head]) = (weight + weights[*head], parent);
+            weight += weights[*head];
+            parents[*head] = parent;
             *head += 1;
         }
         weights.push(weight);
     }
     let mut depths = vec![0; parents.len()];
-    (0..parents.len() - 1).rev().for_each(|child| depths[child] = depths[parents[child]] + 1);
+    for child in (0..parents.len() - 1).rev() {
+        depths[child] = depths[parents[child]] + 1;
+    }
     depths.truncate(leaves);
     depths
 }

@@ -65,7 +65,8 @@ impl Tokens {
 
     pub fn clear(&mut self) {
         self.bytes.clear();
-        (self.literal_count, self.match_count) = (0, 0);
+        self.literal_count = 0;
+        self.match_count = 0;
     }
 }
 
@@ -92,7 +93,7 @@ impl RecentBytes {
     }
 }
 
-/// Its positions have 16 bits, so that none needs a bounds check.
+/// Finds matches. Its positions have 16 bits, so that none needs a bounds check.
 pub struct Finder {
     history: RecentBytes,
     /// For each hash, where it was last seen.
@@ -122,8 +123,11 @@ impl Finder {
         tokens: &mut Tokens,
     ) {
         self.history.store((run.start - lead) as u16, &input[run.start - lead..run.end + READ_AHEAD]);
-        input[run.start - lead..run.start].iter().for_each(|&byte| tokens.push_byte(byte));
-        let (start, units) = (run.start as u16, run.len() / UNIT);
+        for &byte in &input[run.start - lead..run.start] {
+            tokens.push_byte(byte);
+        }
+        let start = run.start as u16;
+        let units = run.len() / UNIT;
         search::<UNIT>(
             &self.history,
             start,
@@ -150,13 +154,15 @@ vectorised!(
     ) {
         // A shorter match would take more bits than its literals.
         let shortest = if UNIT == 4 { 8 } else { 6 };
-        let (mut at, distances) = (start, &mut distances[..steps.len()]);
+        let mut at = start;
+        let distances = &mut distances[..steps.len()];
         for index in 0..steps.len() {
             let hash = (history.ahead(at) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15 << (64 - 8 * shortest))
                 >> (64 - HASH_BITS);
             let before = seen[hash as usize];
-            (steps[index], distances[index], seen[hash as usize]) =
-                (history.same(at, before), at.wrapping_sub(before), at);
+            steps[index] = history.same(at, before);
+            distances[index] = at.wrapping_sub(before);
+            seen[hash as usize] = at;
             at = at.wrapping_add(UNIT as u16);
         }
         for index in 0..steps.len() {
@@ -169,11 +175,13 @@ vectorised!(
 vectorised!(
     /// Takes each match that it comes to.
     fn choose<const UNIT: usize>(finder: &Finder, start: u16, units: usize, tokens: &mut Tokens) {
-        let (mut literals, mut matches, mut place) =
-            (tokens.literal_count, tokens.match_count, tokens.count() as u32);
+        let mut literals = tokens.literal_count;
+        let mut matches = tokens.match_count;
+        let mut place = tokens.count() as u32;
         let mut index = 0;
         while index < units {
-            let (at, distance) = (start.wrapping_add((index * UNIT) as u16), finder.distances[index % RUN]);
+            let at = start.wrapping_add((index * UNIT) as u16);
+            let distance = finder.distances[index % RUN];
             let mut step = usize::from(finder.steps[index % RUN]);
             if step == READ_AHEAD / UNIT {
                 step =
@@ -185,9 +193,11 @@ vectorised!(
                 Token { place, value: (step * UNIT) as u32 | u32::from(distance) << 16 };
             literals += usize::from(step == 1);
             matches += usize::from(step != 1);
-            (index, place) = (index + step, place + 1);
+            index += step;
+            place += 1;
         }
-        (tokens.literal_count, tokens.match_count) = (literals, matches);
+        tokens.literal_count = literals;
+        tokens.match_count = matches;
     }
 );
 

@@ -1,7 +1,7 @@
 //! A deflate compressor for predicted pixels.
 //!
 //! It looks for repeats only where a pixel starts, and each of its stages is a loop without
-//! branches. That makes it several times faster than a general compressor, for the same size.
+//! branches. docs/formats.md measures it against a general compressor.
 
 mod huffman;
 mod matches;
@@ -87,15 +87,19 @@ mod tests {
 
     #[test]
     fn another_inflater_gets_any_mix_of_noise_and_repeats_back() {
-        let (mut random, mut deflater) = (fastrand::Rng::with_seed(1), Deflater::default());
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut deflater = Deflater::default();
         for round in 0..200 {
             let layout = Layout::new([Depth::U8, Depth::U16, Depth::F32][round % 3], 1 + round / 3 % 4);
-            let (lead, width) = (random.usize(..2), random.usize(1..[4, 300, 20_000][round / 12 % 3]));
+            let lead = random.usize(..2);
+            let width = random.usize(1..[4, 300, 20_000][round / 12 % 3]);
             let stride = lead + width * layout.bytes();
             let length = stride * random.usize(1..2 + 200_000 / stride);
             let mut data = vec![0];
             while data.len() < length {
-                let (reach, count, spread) = (1 << random.u8(..18), 1 << random.u8(1..11), random.u8(..9));
+                let reach = 1 << random.u8(..18);
+                let count = 1 << random.u8(1..11);
+                let spread = random.u8(..9);
                 let back = random.usize(1..=data.len().min(reach));
                 for _ in 0..random.usize(..count) {
                     data.push(if spread % 2 == 1 {

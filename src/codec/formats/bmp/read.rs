@@ -24,32 +24,35 @@ const CORE_HEADER: usize = 12;
 const ALPHA_BIT_FIELDS: usize = 6;
 
 /// The bitmap header. Fields that its version lacks read as zero.
-struct BitmapHeader(Vec<u8>);
+struct BitmapHeader {
+    bytes: Vec<u8>,
+}
 
 impl BitmapHeader {
     fn get(&self, offset: usize, width: usize) -> usize {
-        self.0.number_at(offset, width, ByteOrder::Little).unwrap_or(0)
+        self.bytes.number_at(offset, width, ByteOrder::Little).unwrap_or(0)
     }
 }
 
 pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
-    let fields =
-        BitmapHeader(file.bytes_at(FILE_HEADER, file.number_at(FILE_HEADER, 4, ByteOrder::Little)?)?);
-    let (width, height, bits) = match fields.0.len() {
+    let fields = BitmapHeader {
+        bytes: file.bytes_at(FILE_HEADER, file.number_at(FILE_HEADER, 4, ByteOrder::Little)?)?,
+    };
+    let (width, height, bits) = match fields.bytes.len() {
         CORE_HEADER => (fields.get(4, 2), fields.get(6, 2) as i32, fields.get(10, 2)),
         16.. => (fields.get(4, 4), fields.get(8, 4) as i32, fields.get(14, 2)),
         _ => return Err(damaged("a bad BMP header")),
     };
     let size = Size::new(width, height.unsigned_abs() as usize).within_limits()?;
     let offset = file.number_at(10, 4, ByteOrder::Little)?;
-    if offset < FILE_HEADER + fields.0.len() {
+    if offset < FILE_HEADER + fields.bytes.len() {
         return Err(damaged("its pixels start inside its header"));
     }
     let rows = RowLayout { size, offset, pixel_bits: bits, alignment: 4, bottom_up: height > 0 };
 
     let mut metadata = Metadata::default();
     metadata.set_per_metre([fields.get(24, 4), fields.get(28, 4)]);
-    if fields.0.len() >= V5_HEADER && fields.get(56, 4) == EMBEDDED_PROFILE {
+    if fields.bytes.len() >= V5_HEADER && fields.get(56, 4) == EMBEDDED_PROFILE {
         metadata.icc =
             Some(file.bytes_at(FILE_HEADER + fields.get(112, 4), fields.get(116, 4).min(64 << 20))?);
     }
@@ -58,8 +61,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         (0, 16) => direct(file, rows, [0x7c00, 0x3e0, 0x1f, 0])?,
         (0, 24 | 32) => direct(file, rows, [BGRA[0], BGRA[1], BGRA[2], 0])?,
         (method @ (BIT_FIELDS | ALPHA_BIT_FIELDS), 16 | 32) => {
-            let masks = BitmapHeader(file.bytes_at(FILE_HEADER + INFO_HEADER, 12)?);
-            let has_alpha = method == ALPHA_BIT_FIELDS || fields.0.len() >= 56;
+            let masks = BitmapHeader { bytes: file.bytes_at(FILE_HEADER + INFO_HEADER, 12)? };
+            let has_alpha = method == ALPHA_BIT_FIELDS || fields.bytes.len() >= 56;
             let alpha = if has_alpha { file.number_at(FILE_HEADER + 52, 4, ByteOrder::Little)? } else { 0 };
             direct(file, rows, [masks.get(0, 4), masks.get(4, 4), masks.get(8, 4), alpha])?
         }
@@ -78,7 +81,8 @@ fn indexed(
     rows: RowLayout,
     has_profile: bool,
 ) -> Result<PictureHeader> {
-    let (start, width) = (FILE_HEADER + fields.0.len(), if fields.0.len() == CORE_HEADER { 3 } else { 4 });
+    let start = FILE_HEADER + fields.bytes.len();
+    let width = if fields.bytes.len() == CORE_HEADER { 3 } else { 4 };
     let stated = Some(fields.get(32, 4)).filter(|&count| count > 0).unwrap_or(256);
     let table =
         file.bytes_at(start, stated.min(1 << rows.pixel_bits).min((rows.offset - start) / width) * width)?;

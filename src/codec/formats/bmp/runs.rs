@@ -13,11 +13,14 @@ use crate::system::Workspace;
 
 /// The palette indices. Pixels that the file skips have index 0.
 pub fn decode(file: &InputFile, rows: RowLayout, workspace: &Workspace) -> Result<Store> {
-    let (size, encoding) = (rows.size, Encoding::unsigned(rows.pixel_bits, ByteOrder::Little));
+    let size = rows.size;
+    let encoding = Encoding::unsigned(rows.pixel_bits, ByteOrder::Little);
     let store = Store::new(Shape { size, layout: Layout::new(Depth::U8, 1) }, &workspace.share(2))?;
     let mut input = file.cursor_from(rows.offset);
-    let (mut row, mut stored) = (vec![0; size.width], [0; 256]);
-    let (mut x, mut y) = (0, 0);
+    let mut row = vec![0; size.width];
+    let mut stored = [0; 256];
+    let mut x = 0;
+    let mut y = 0;
     while y < size.height {
         let (count, rows_ended) = match (input.byte()?, input.byte()?) {
             (0, 0) => (0, Some((0, 1))),
@@ -45,7 +48,8 @@ pub fn decode(file: &InputFile, rows: RowLayout, workspace: &Workspace) -> Resul
                 store.write(if rows.bottom_up { size.height - 1 - y } else { y }, &mut row)?;
                 row.fill(0);
             }
-            (x, y) = (next_x, y + down);
+            x = next_x;
+            y += down;
         }
     }
     Ok(store)

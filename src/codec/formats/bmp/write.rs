@@ -12,10 +12,12 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     const SRGB: usize = u32::from_be_bytes(*b"sRGB") as usize;
     const PERCEPTUAL: usize = 4;
     let WriteRequest { file, shape, metadata, .. } = request;
-    let (alpha, icc) = (shape.layout.alpha, metadata.icc.as_deref().unwrap_or_default());
+    let alpha = shape.layout.alpha;
+    let icc = metadata.icc.as_deref().unwrap_or_default();
     // The short header is the one that every program reads.
     let header = if alpha || !icc.is_empty() { V5_HEADER } else { INFO_HEADER };
-    let (offset, pixel_bits) = (FILE_HEADER + header, 8 * shape.layout.bytes());
+    let offset = FILE_HEADER + header;
+    let pixel_bits = 8 * shape.layout.bytes();
     let rows = RowLayout { size: shape.size, offset, pixel_bits, alignment: 4, bottom_up: true };
     let end = offset + rows.bytes();
     let [across, down] = metadata.per_metre().unwrap_or_default().map(|count| count as usize);
@@ -42,10 +44,9 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     ];
     let mut head = vec![0; offset];
     head[..2].copy_from_slice(b"BM");
-    head[2..]
-        .chunks_exact_mut(4)
-        .zip(words.concat())
-        .for_each(|(out, word)| ByteOrder::Little.store(word, out));
+    for (out, word) in head[2..].chunks_exact_mut(4).zip(words.concat()) {
+        ByteOrder::Little.store(word, out);
+    }
     file.write(0, &head)?;
     file.write(end, icc)?;
     let pack = if alpha { swap_red_and_blue::<4, 4> } else { swap_red_and_blue::<3, 3> };

@@ -23,6 +23,13 @@ pub struct VideoFrame {
     pub coding: Coding,
 }
 
+/// The code for zero, and the codes that a whole unit spans.
+#[derive(Clone, Copy)]
+struct CodeRange {
+    zero: f32,
+    span: f32,
+}
+
 impl Plane {
     /// The value at a pixel of a frame of `full` size, interpolated if the plane is subsampled.
     #[inline]
@@ -45,7 +52,9 @@ impl VideoFrame {
     /// Returns what gives red, green and blue, from 0 to 1, at a pixel.
     pub fn reader(&self) -> Result<impl Fn(usize, usize) -> [f32; 3]> {
         let from_weights = |red: f32, blue: f32| {
-            let (to_red, to_blue, green) = (2.0 - 2.0 * red, 2.0 - 2.0 * blue, 1.0 - red - blue);
+            let to_red = 2.0 - 2.0 * red;
+            let to_blue = 2.0 - 2.0 * blue;
+            let green = 1.0 - red - blue;
             [[1.0, 0.0, to_red], [1.0, -blue * to_blue / green, -red * to_red / green], [1.0, to_blue, 0.0]]
         };
         let matrix = match self.coding.matrix {
@@ -60,17 +69,21 @@ impl VideoFrame {
             12 => from_weights(0.229, 0.0793),
             other => return Err(unsupported(format_args!("a picture with colour matrix {other}"))),
         };
-        let (step, highest) = ((1 << (self.bits - 8)) as f32, ((1 << self.bits) - 1) as f32);
-        let [luma, chroma] = match self.coding.full_range {
-            true => [(0.0, highest), (128.0 * step, highest)],
-            false => [(16.0 * step, 219.0 * step), (128.0 * step, 224.0 * step)],
+        let step = (1 << (self.bits - 8)) as f32;
+        let highest = ((1 << self.bits) - 1) as f32;
+        let black = if self.coding.full_range { 0.0 } else { 16.0 * step };
+        let luma =
+            CodeRange { zero: black, span: if self.coding.full_range { highest } else { 219.0 * step } };
+        let chroma = CodeRange {
+            zero: 128.0 * step,
+            span: if self.coding.full_range { highest } else { 224.0 * step },
         };
         let chroma = if self.coding.matrix == 0 { luma } else { chroma };
         let size = self.luma.size;
         Ok(move |x: usize, y: usize| {
-            let grey = (f32::from(self.luma.samples[y * size.width + x]) - luma.0) / luma.1;
+            let grey = (f32::from(self.luma.samples[y * size.width + x]) - luma.zero) / luma.span;
             let Some(planes) = &self.chroma else { return [grey; 3] };
-            let [u, v] = planes.each_ref().map(|plane| (plane.at(x, y, size) - chroma.0) / chroma.1);
+            let [u, v] = planes.each_ref().map(|plane| (plane.at(x, y, size) - chroma.zero) / chroma.span);
             matrix.map(|row| row[0] * grey + row[1] * u + row[2] * v)
         })
     }

@@ -14,7 +14,7 @@ pub struct HeifItem {
     pub kind: BoxType,
     /// The rest of its description, which for some kinds holds a content type.
     pub label: Vec<u8>,
-    /// In the order in which they apply.
+    /// Its properties, in the order in which they apply.
     pub properties: Vec<(BoxType, Arc<[u8]>)>,
     /// Offsets and lengths, in the file or, if `inline`, in the `idat` box.
     extents: Vec<(usize, usize)>,
@@ -83,8 +83,8 @@ impl HeifItems {
     }
 
     pub fn data(&self, item: &HeifItem) -> Result<Vec<u8>> {
-        let (mut data, end) =
-            (Vec::new(), if item.inline { self.inline_data.len() } else { self.file.length() });
+        let mut data = Vec::new();
+        let end = if item.inline { self.inline_data.len() } else { self.file.length() };
         for &(offset, length) in &item.extents {
             let length = if length == 0 { end.saturating_sub(offset) } else { length };
             data.extend(if item.inline {
@@ -105,20 +105,23 @@ impl HeifItems {
             let (version, _) = entry.version()?;
             let item = self.all.entry(entry.id(version > 2)?).or_default();
             entry.take(2)?;
-            (item.kind, item.label) = (entry.name()?, entry.0.to_vec());
+            item.kind = entry.name()?;
+            item.label = entry.0.to_vec();
         }
         Ok(())
     }
 
     fn read_locations(&mut self, mut body: Fields) -> Result<()> {
-        let ((version, _), widths) = (body.version()?, body.number(2)?);
+        let (version, _) = body.version()?;
+        let widths = body.number(2)?;
         let [offset_width, length_width, base_width, index_width] =
             [12, 8, 4, 0].map(|shift| widths >> shift & 15);
         for _ in 0..body.id(version > 1)? {
             let item = self.all.entry(body.id(version > 1)?).or_default();
             item.inline = version > 0 && body.number(2)? & 15 == 1;
             body.take(2)?;
-            let (base, count) = (body.number(base_width)?, body.number(2)?);
+            let base = body.number(base_width)?;
+            let count = body.number(2)?;
             // Extents that take no bytes to state are all the same one.
             for _ in 0..if offset_width + length_width == 0 { count.min(1) } else { count } {
                 body.take(if version > 0 { index_width } else { 0 })?;

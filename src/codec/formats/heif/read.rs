@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::boxes::Fields;
-use super::frame::Coding;
+use super::frame::{Coding, VideoFrame};
 use super::items::{HeifItem, HeifItems};
 use super::video;
 use crate::base::control::Control;
@@ -61,7 +61,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         depth: if bits > 8 { Depth::U16 } else { Depth::U8 },
     };
 
-    let (mut metadata, colours) = (metadata(&items), model.colour.channels());
+    let mut metadata = metadata(&items);
+    let colours = model.colour.channels();
     let (icc, code_points) = colour_description(first_tile, primary);
     colour.coding = code_points.map(|points| points.coding);
     let implied = || {
@@ -70,12 +71,15 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     metadata.icc = icc.or_else(implied);
     let warnings = Vec::from_iter(code_points.and_then(|points| profile::hdr_warning(points.transfer)));
     let details = vec![("stored as", format!("{bits}-bit {}", if has_colour { "YCbCr" } else { "grey" }))];
-    let (layout, copies) =
-        (model.layout(), 4 * colour.size.area().div_ceil(crop.size().within_limits()?.area()));
+    let layout = model.layout();
+    let copies = 4 * colour.size.area().div_ceil(crop.size().within_limits()?.area());
     let header = whole::converting_header(model, crop.size(), copies, move |out, control| {
         let composite = Composite { pixels: Mutex::new(out), crop, layout, control };
         colour.paint(&items, &composite, 0..colours)?;
-        alpha.iter().try_for_each(|alpha| alpha.paint(&items, &composite, colours..colours + 1))
+        if let Some(alpha) = &alpha {
+            alpha.paint(&items, &composite, colours..colours + 1)?;
+        }
+        Ok(())
     });
     Ok(PictureHeader { orientation: Some(orientation), metadata, details, warnings, ..header })
 }
@@ -90,7 +94,8 @@ struct CodePoints {
 
 /// The profile and the code points. What the primary item says overrules its tiles.
 fn colour_description(tile: &HeifItem, primary: &HeifItem) -> (Option<Vec<u8>>, Option<CodePoints>) {
-    let (mut icc, mut code_points) = (None, None);
+    let mut icc = None;
+    let mut code_points = None;
     for (_, body) in tile.properties.iter().chain(&primary.properties).filter(|(name, _)| name == b"colr") {
         match body.split_first_chunk() {
             Some((b"prof" | b"rICC", profile)) => icc = Some(profile),
@@ -106,7 +111,8 @@ fn colour_description(tile: &HeifItem, primary: &HeifItem) -> (Option<Vec<u8>>, 
 
 /// The part to keep and the way to set it upright.
 fn transforms(item: &HeifItem, size: Size) -> Result<(Rect, Orientation)> {
-    let (mut crop, mut turn) = (size.rect(), Orientation::default());
+    let mut crop = size.rect();
+    let mut turn = Orientation::default();
     for (name, body) in &item.properties {
         let mut body = Fields(body);
         match name {
@@ -124,7 +130,8 @@ fn transforms(item: &HeifItem, size: Size) -> Result<(Rect, Orientation)> {
             b"clap" => {
                 let mut fraction =
                     || -> Result<f64> { Ok(f64::from(body.number(4)? as i32) / body.number(4)? as f64) };
-                let (mut sides, mut shift) = ([fraction()?, fraction()?], [fraction()?, fraction()?]);
+                let mut sides = [fraction()?, fraction()?];
+                let mut shift = [fraction()?, fraction()?];
                 // Its centre is given from the centre of the picture as it has been turned so far.
                 shift = [
                     if turn.mirror_x { -shift[0] } else { shift[0] },
@@ -184,8 +191,9 @@ impl ImageLayer {
         }
         let data = items.data(item)?;
         let mut fields = Fields(&data);
-        let (wide, rows, columns) =
-            (fields.number(2)? & 1 == 1, fields.number(1)? + 1, fields.number(1)? + 1);
+        let wide = fields.number(2)? & 1 == 1;
+        let rows = fields.number(1)? + 1;
+        let columns = fields.number(1)? + 1;
         let size = Size::new(fields.id(wide)?, fields.id(wide)?).within_limits()?;
         let tiles: Vec<_> = item.targets(b"dimg").collect();
         let tile = stated_size(items.get(tiles.first().copied().unwrap_or(usize::MAX))?)?;
@@ -206,37 +214,58 @@ impl ImageLayer {
         channels: std::ops::Range<usize>,
     ) -> Result<()> {
         let threads = (rayon::current_num_threads() / self.tiles.len()).max(1);
-        let (crop, step) = (composite.crop, composite.layout.channels());
         self.tiles.par_iter().enumerate().try_for_each(|(index, &id)| {
             composite.control.check()?;
-            let (left, top) = (index % self.columns * self.tile.width, index / self.columns * self.tile.height);
-            let part = Rect::new(left, top, self.tile.width, self.tile.height).intersection(crop);
+            let left = index % self.columns * self.tile.width;
+            let top = index / self.columns * self.tile.height;
+            let place = Rect::new(left, top, self.tile.width, self.tile.height);
+            let part = place.intersection(composite.crop);
             if part.area() == 0 {
                 return Ok(());
             }
-            let item = items.get(id)?;
-            let mut frame = video::decode(item, items.data(item)?, self.tile.area(), threads)?;
+            let frame = self.decode_tile(items, id, channels.start > 0, threads)?;
             if frame.luma.size.width < part.right() - left || frame.luma.size.height < part.bottom() - top {
                 return Err(damaged("a frame is smaller than its place"));
-            }
-            frame.coding = self.coding.unwrap_or(frame.coding);
-            if channels.start > 0 {
-                // HEVC encoders write alpha at full range, whatever they flag.
-                frame.coding = Coding { matrix: 0, full_range: frame.coding.full_range || &item.kind == b"hvc1" };
-                frame.chroma = None;
             }
             let pixel_at = frame.reader()?;
             for y in part.rows() {
                 let row: Vec<_> = part.columns().map(|x| pixel_at(x - left, y - top)).collect();
-                let start = ((y - crop.y) * crop.width + part.x - crop.x) * step;
-                with_sample!(composite.layout.depth, S => {
-                    let mut pixels = composite.pixels.lock();
-                    for (out, pixel) in bytemuck::cast_slice_mut::<u8, S>(&mut pixels)[start..].chunks_exact_mut(step).zip(row) {
-                        out[channels.clone()].iter_mut().zip(pixel).for_each(|(out, value)| *out = S::from_unit(value));
-                    }
-                });
+                with_sample!(composite.layout.depth, S => composite.put_row::<S>(part.x, y, &row, channels.clone()));
             }
             Ok(())
         })
+    }
+
+    fn decode_tile(
+        &self,
+        items: &HeifItems,
+        id: usize,
+        is_alpha: bool,
+        threads: usize,
+    ) -> Result<VideoFrame> {
+        let item = items.get(id)?;
+        let mut frame = video::decode(item, items.data(item)?, self.tile.area(), threads)?;
+        frame.coding = self.coding.unwrap_or(frame.coding);
+        if is_alpha {
+            // HEVC encoders write alpha at full range, whatever they flag.
+            frame.coding = Coding { matrix: 0, full_range: frame.coding.full_range || &item.kind == b"hvc1" };
+            frame.chroma = None;
+        }
+        Ok(frame)
+    }
+}
+
+impl Composite<'_> {
+    /// Sets some channels of the pixels from `x` and `y` on, which count from the uncropped corner.
+    fn put_row<S: Sample>(&self, x: usize, y: usize, row: &[[f32; 3]], channels: std::ops::Range<usize>) {
+        let step = self.layout.channels();
+        let start = ((y - self.crop.y) * self.crop.width + x - self.crop.x) * step;
+        let mut pixels = self.pixels.lock();
+        let samples = &mut bytemuck::cast_slice_mut::<u8, S>(&mut pixels)[start..];
+        for (out, pixel) in samples.chunks_exact_mut(step).zip(row) {
+            for (out, &value) in out[channels.clone()].iter_mut().zip(pixel) {
+                *out = S::from_unit(value);
+            }
+        }
     }
 }

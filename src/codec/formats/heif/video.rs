@@ -54,18 +54,22 @@ mod av1 {
         if data.is_empty() {
             return Err(damaged("a frame is empty"));
         }
-        decoder
-            .send_data(data, None, None, None)
-            .or_else(|error| if error.is_again() { Ok(()) } else { Err(failure(error)) })?;
-        let picture = decoder
-            .get_picture()
-            .or_else(|error| if error.is_again() { decoder.get_picture() } else { Err(error) });
+        if let Err(error) = decoder.send_data(data, None, None, None)
+            && !error.is_again()
+        {
+            return Err(failure(error));
+        }
+        let picture = match decoder.get_picture() {
+            Err(error) if error.is_again() => decoder.get_picture(),
+            outcome => outcome,
+        };
         let picture = picture.map_err(failure)?;
 
         let bits = picture.bits_per_component().map_or(8, |bits| bits.0);
         let size = Size::new(picture.width() as usize, picture.height() as usize);
         let plane = |component, size: Size| {
-            let (bytes, width) = (picture.plane(component), bits.div_ceil(8));
+            let bytes = picture.plane(component);
+            let width = bits.div_ceil(8);
             let rows = bytes.chunks(picture.stride(component) as usize).take(size.height);
             let samples = rows.flat_map(|row| row[..size.width * width].chunks_exact(width));
             Plane { size, samples: samples.map(|sample| ByteOrder::NATIVE.number(sample) as u16).collect() }
@@ -101,7 +105,8 @@ mod hevc {
         let frames = VideoDecoder::with_threads(threads).decode_all(&byte_stream(config, Fields(data))?);
         let frames = frames.map_err(|error| damaged(format!("HEVC: {error}")))?;
         let frame = frames.first().ok_or_else(|| damaged("it has no frame"))?;
-        let (yuv, colour) = (frame.to_yuv(), frame.color());
+        let yuv = frame.to_yuv();
+        let colour = frame.color();
         let plane = |samples, width, height| Plane {
             size: Size::new(width, height),
             samples: match samples {

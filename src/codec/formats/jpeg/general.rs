@@ -44,7 +44,8 @@ pub(super) fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn Row
 /// All of a stream whose decoding takes `memory` bytes more.
 fn whole(stream: &Stream, memory: usize) -> Result<Vec<u8>> {
     check_room(memory)?;
-    let (mut coded, length) = (stream.head(), ScanSurvey::new(stream)?.length);
+    let mut coded = stream.head();
+    let length = ScanSurvey::new(stream)?.length;
     check_room(memory + length)?;
     // The libraries make up zeros for a scan that stops at a marker. No Huffman code is all ones,
     // so a scan that was cut short fails on these, and one that is whole never uses them.

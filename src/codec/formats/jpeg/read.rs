@@ -56,7 +56,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let details = details(&stream, &colour);
     let depth = Encoding::unsigned(stream.precision, ByteOrder::NATIVE).depth();
     let model = Arc::new(ColourModel { colour, alpha: Alpha::None, depth });
-    let (shape, held_whole) = (Shape { size: stream.size, layout: model.layout() }, stream.is_held_whole());
+    let shape = Shape { size: stream.size, layout: model.layout() };
+    let held_whole = stream.is_held_whole();
     let decode = move |workspace: &Workspace| {
         Ok(model.apply(match Scan::new(&stream)? {
             Some(scan) => Input::Random(Arc::new(IndexedScan::new(scan, workspace.control.clone()))),

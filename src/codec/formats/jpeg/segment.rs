@@ -71,7 +71,8 @@ pub fn bodies<'a>(
 
 /// Reads up to and including the header of the first scan, or to the end of a stream of tables.
 pub fn read_segments(input: &mut impl Read) -> Result<Vec<Segment>> {
-    let (mut segments, mut room) = (Vec::new(), 64usize << 20);
+    let mut segments = Vec::new();
+    let mut room = 64usize << 20;
     let mut pair = [0; 2];
     loop {
         // Stray bytes between segments are passed over, as other readers do.
@@ -85,7 +86,8 @@ pub fn read_segments(input: &mut impl Read) -> Result<Vec<Segment>> {
                 input.read_exact(&mut pair)?;
                 let mut body = vec![0; ByteOrder::Big.number(&pair).saturating_sub(2)];
                 input.read_exact(&mut body)?;
-                (room, pair) = (room.saturating_sub(body.len()), [0; 2]);
+                room = room.saturating_sub(body.len());
+                pair = [0; 2];
                 segments.push(Segment { marker, body });
                 if marker == marker::SOS {
                     return Ok(segments);

@@ -92,7 +92,8 @@ impl Stream {
             // Each block of 64 pixels takes at least one bit.
             Err(overstated())
         } else {
-            self.size.within_limits().map(drop)
+            self.size.within_limits()?;
+            Ok(())
         }
     }
 
@@ -144,7 +145,9 @@ impl Stream {
         if self.channels() == 3 {
             Segment::new(marker::APP14, &[b"Adobe\0\x64\0\0\0\0", &[self.ycbcr.into()]]).write(&mut head);
         }
-        self.segments.iter().for_each(|segment| segment.write(&mut head));
+        for segment in &self.segments {
+            segment.write(&mut head);
+        }
         head
     }
 }

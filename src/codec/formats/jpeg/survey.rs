@@ -36,7 +36,8 @@ impl ScanSurvey {
         let mut input = stream.file.cursor(stream.data.clone());
         loop {
             input.skip_until(0xff)?;
-            let (after, mut code) = (input.position(), 0xff);
+            let after = input.position();
+            let mut code = 0xff;
             while code == 0xff {
                 code = input.byte()?;
             }
@@ -91,7 +92,8 @@ impl ScanSurvey {
 
 /// The MCUs in a scan of components with these samplings. That of a lone component is one block.
 fn mcus(stream: &Stream, samplings: &[Size]) -> usize {
-    let (side, most) = (if stream.is_lossless() { 1 } else { 8 }, stream.largest_sampling());
+    let side = if stream.is_lossless() { 1 } else { 8 };
+    let most = stream.largest_sampling();
     let own = if let [only] = samplings { *only } else { Size::new(1, 1) };
     (stream.size.width * own.width).div_ceil(side * most.width)
         * (stream.size.height * own.height).div_ceil(side * most.height)

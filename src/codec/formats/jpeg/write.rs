@@ -61,7 +61,9 @@ pub fn head(metadata: Metadata, size: Size) -> Result<Vec<u8>> {
         resources.chunks(ROOM - PHOTOSHOP.len()).map(|part| Segment::new(marker::APP13, &[PHOTOSHOP, part])),
     );
     let mut head = vec![0xff, marker::SOI];
-    segments.iter().for_each(|segment| segment.write(&mut head));
+    for segment in &segments {
+        segment.write(&mut head);
+    }
     Ok(head)
 }
 

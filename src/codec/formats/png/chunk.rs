@@ -29,10 +29,12 @@ pub struct Chunks {
 impl Chunks {
     pub fn read(file: &InputFile) -> Result<Self> {
         let mut chunks = Self { known: Vec::new(), pixels: 0..0, skipped: false };
-        let (mut offset, mut room) = (SIGNATURE.len(), 64 << 20);
+        let mut offset = SIGNATURE.len();
+        let mut room = 64 << 20;
         loop {
             let head: [u8; 8] = file.array_at(offset)?;
-            let (length, name) = (ByteOrder::Big.number(&head[..4]), [head[4], head[5], head[6], head[7]]);
+            let length = ByteOrder::Big.number(&head[..4]);
+            let name = [head[4], head[5], head[6], head[7]];
             if !name.iter().all(u8::is_ascii_alphabetic) {
                 return Err(damaged("a chunk has no name"));
             } else if !file.holds(offset, length + 12) {
@@ -44,7 +46,8 @@ impl Chunks {
                 // Metadata may follow the pixels, which are usually thousands of equal chunks.
                 let mut leap = length + 12;
                 while file.array_at(offset + leap) == Ok(head) {
-                    (offset, leap) = (offset + leap, leap * 2);
+                    offset += leap;
+                    leap *= 2;
                 }
                 chunks.pixels = start..offset + length + 12;
             } else if !KNOWN.contains(&&name) {
@@ -83,6 +86,8 @@ pub fn write(name: &[u8; 4], parts: &[&[u8]], out: &mut Vec<u8>) {
     out.extend((length as u32).to_be_bytes());
     let start = out.len();
     out.extend(name);
-    parts.iter().for_each(|part| out.extend_from_slice(part));
+    for part in parts {
+        out.extend_from_slice(part);
+    }
     out.extend(crc32fast::hash(&out[start..]).to_be_bytes());
 }

@@ -8,13 +8,33 @@ use crate::base::geometry::{Rect, Size};
 use crate::raster::{Buffer, RowReader, Shape, Sink, Source, Store};
 use crate::system::Workspace;
 
-/// The first column and row of each early pass, and the steps between them.
-const PASSES: [[usize; 4]; 6] =
-    [[0, 0, 8, 8], [4, 0, 8, 8], [0, 4, 4, 8], [2, 0, 4, 4], [0, 2, 2, 4], [1, 0, 2, 2]];
+/// Where a pass has its first pixel, and the steps between its pixels.
+#[derive(Clone, Copy)]
+struct PassGrid {
+    left: usize,
+    top: usize,
+    across: usize,
+    down: usize,
+}
+
+const EARLY_PASSES: [PassGrid; 6] = [
+    PassGrid { left: 0, top: 0, across: 8, down: 8 },
+    PassGrid { left: 4, top: 0, across: 8, down: 8 },
+    PassGrid { left: 0, top: 4, across: 4, down: 8 },
+    PassGrid { left: 2, top: 0, across: 4, down: 4 },
+    PassGrid { left: 0, top: 2, across: 2, down: 4 },
+    PassGrid { left: 1, top: 0, across: 2, down: 2 },
+];
+
+struct StoredPass {
+    grid: PassGrid,
+    shape: Shape,
+    store: Store,
+}
 
 pub struct Deinterlaced {
     shape: Shape,
-    passes: Vec<([usize; 4], Shape, Store)>,
+    passes: Vec<StoredPass>,
     rows: Box<dyn RowReader>,
     next_row: usize,
     buffer: Buffer,
@@ -27,8 +47,10 @@ fn count(first: usize, step: usize, end: usize) -> usize {
 
 impl Deinterlaced {
     pub fn new(shape: Shape, mut rows: Box<dyn RowReader>, workspace: &Workspace) -> Result<Self> {
-        let (mut passes, mut buffer) = (Vec::new(), Buffer::default());
-        for grid @ [left, top, across, down] in PASSES {
+        let mut passes = Vec::new();
+        let mut buffer = Buffer::default();
+        for grid in EARLY_PASSES {
+            let PassGrid { left, top, across, down } = grid;
             let size = Size::new(count(left, across, shape.size.width), count(top, down, shape.size.height));
             let pass = Shape { size, ..shape };
             if size.area() == 0 {
@@ -40,10 +62,12 @@ impl Deinterlaced {
             for band in size.rect().tiles(Size::new(size.width, (2usize << 20).div_ceil(pass.row_bytes()))) {
                 workspace.control.check()?;
                 let pixels = buffer.reuse(band.height * pass.row_bytes());
-                pixels.chunks_mut(pass.row_bytes()).try_for_each(|row| rows.read_rows(row))?;
+                for row in pixels.chunks_mut(pass.row_bytes()) {
+                    rows.read_rows(row)?;
+                }
                 store.write(band.y, pixels)?;
             }
-            passes.push((grid, pass, store));
+            passes.push(StoredPass { grid, shape: pass, store });
         }
         Ok(Self { shape, passes, rows, next_row: 0, buffer })
     }
@@ -51,9 +75,12 @@ impl Deinterlaced {
 
 impl RowReader for Deinterlaced {
     fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
-        let (pixel, stride) = (self.shape.layout.bytes(), self.shape.row_bytes());
-        let (first, end) = (self.next_row, self.next_row + out.len() / stride);
-        for &([left, top, across, down], pass, ref store) in &self.passes {
+        let pixel = self.shape.layout.bytes();
+        let stride = self.shape.row_bytes();
+        let first = self.next_row;
+        let end = self.next_row + out.len() / stride;
+        for StoredPass { grid, shape: pass, store } in &self.passes {
+            let PassGrid { left, top, across, down } = *grid;
             let rect = Rect::spanning(0..pass.size.width, count(top, down, first)..count(top, down, end));
             if rect.height == 0 {
                 continue;
@@ -68,6 +95,9 @@ impl RowReader for Deinterlaced {
             }
         }
         self.next_row = end;
-        out.chunks_mut(stride).skip(1 - first % 2).step_by(2).try_for_each(|row| self.rows.read_rows(row))
+        for odd_row in out.chunks_mut(stride).skip(1 - first % 2).step_by(2) {
+            self.rows.read_rows(odd_row)?;
+        }
+        Ok(())
     }
 }

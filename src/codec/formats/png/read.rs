@@ -45,9 +45,12 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     // The decoder is shown only what it needs, so that no metadata can make it fail.
     let mut head = SIGNATURE.to_vec();
     chunk::write(b"IHDR", &[fields], &mut head);
-    chunks.get(b"PLTE").filter(|_| kind == 3).inspect(|palette| chunk::write(b"PLTE", &[palette], &mut head));
+    if let (3, Some(palette)) = (kind, chunks.get(b"PLTE")) {
+        chunk::write(b"PLTE", &[palette], &mut head);
+    }
     // It also needs the start of the next chunk, to see that the pixels have ended.
-    let (file, pixels) = (file.clone(), chunks.pixels.start..chunks.pixels.end + 8);
+    let file = file.clone();
+    let pixels = chunks.pixels.start..chunks.pixels.end + 8;
     let shape = Shape { size, layout: model.layout() };
     let stored = Shape { size, layout: Layout::new(model.depth, model.channels()) };
     let decode = move |workspace: &Workspace| {
@@ -61,7 +64,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
 }
 
 fn model(chunks: &Chunks, kind: u8, encoding: Encoding, rgb_profile: bool) -> Result<ColourModel> {
-    let (depth, transparency) = (encoding.depth(), chunks.get(b"tRNS").unwrap_or_default());
+    let depth = encoding.depth();
+    let transparency = chunks.get(b"tRNS").unwrap_or_default();
     let colour = match (kind, encoding.bits) {
         (0, 1 | 2 | 4) | (0 | 4, 8 | 16) => Photometric::Grey,
         (2 | 6, 8 | 16) => Photometric::Rgb,
@@ -120,10 +124,13 @@ impl RowReader for PngRows {
         }
         self.bytes_left -= out.len();
         // Reading on checks the last chunk's sum, and then meets the end of what the decoder was shown.
-        match (self.bytes_left == 0).then(|| self.reader.finish().map_err(failure)) {
-            Some(Err(error)) if error.kind != Kind::Truncated => Err(error),
-            _ => Ok(()),
+        if self.bytes_left == 0
+            && let Err(error) = self.reader.finish().map_err(failure)
+            && error.kind != Kind::Truncated
+        {
+            return Err(error);
         }
+        Ok(())
     }
 }
 

@@ -49,7 +49,8 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
 
 impl PngEncoder {
     fn write_block(&self, number: usize, pixels: &mut [u8], deflater: &mut Deflater) -> Result<()> {
-        let (pixel, stride) = (self.shape.layout.bytes(), self.shape.row_bytes());
+        let pixel = self.shape.layout.bytes();
+        let stride = self.shape.row_bytes();
         reorder(pixels, self.shape.layout.depth.bytes(), ByteOrder::Big);
         let length = pixels.len() + pixels.len() / stride;
         for (y, out) in deflater.input(length).chunks_exact_mut(stride + 1).enumerate() {

@@ -17,17 +17,11 @@ use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
 use crate::raster::{Depth, Input, RowReader, Shape};
 
 pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
-    let mut words = Words(file.cursor_from(0));
+    let mut words = Words { input: file.cursor_from(0) };
     let kind = words.next()?.as_bytes()[1];
-    let (size, channels, tuple, last) = if kind == b'7' {
-        pam_fields(&mut words)?
-    } else {
-        let size = Size::new(words.number()?, words.number()?);
-        let last = if matches!(kind, b'1' | b'4') { "1".into() } else { words.next()? };
-        (size, if matches!(kind, b'3' | b'6' | b'F') { 3 } else { 1 }, String::new(), last)
-    };
+    let HeaderFields { size, channels, tuple_type, last } =
+        if kind == b'7' { pam_fields(&mut words)? } else { pnm_fields(&mut words, kind)? };
     let size = size.within_limits()?;
-    // The last field is the highest value, or for floats a scale whose sign gives the byte order.
     let highest = last.parse().unwrap_or(0);
     let encoding = match (kind, highest) {
         (b'F' | b'f', _) => Encoding {
@@ -43,14 +37,16 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let colour = match channels {
         1 if matches!(kind, b'1' | b'4') => Photometric::InvertedGrey,
         1 | 2 => Photometric::Grey,
-        4 | 5 if tuple.starts_with("CMYK") => Photometric::Cmyk(Inks::new(InkCoding::Plain, &mut None)),
+        4 | 5 if tuple_type.starts_with("CMYK") => Photometric::Cmyk(Inks::new(InkCoding::Plain, &mut None)),
         3 | 4 => Photometric::Rgb,
         _ => return Err(unsupported(format_args!("a PAM of {channels} channels"))),
     };
     let alpha = if channels > colour.channels() { Alpha::Straight } else { Alpha::None };
-    let (depth, mut warnings) = (encoding.depth(), Vec::from_iter(colour.warning()));
+    let depth = encoding.depth();
+    let mut warnings = Vec::from_iter(colour.warning());
     let model = Arc::new(ColourModel { colour, alpha, depth });
-    let (shape, offset) = (Shape { size, layout: model.layout() }, words.0.position());
+    let shape = Shape { size, layout: model.layout() };
+    let offset = words.input.position();
 
     if kind <= b'3' {
         if !file.holds(offset, size.area() * channels) {
@@ -58,7 +54,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         }
         let file = file.clone();
         return Ok(PictureHeader::new(shape, move |_| {
-            let words = Words(file.cursor_from(offset));
+            let words = Words { input: file.cursor_from(offset) };
             Ok(model.apply(Input::Sequential(Box::new(DecimalRows {
                 words,
                 depth,
@@ -80,25 +76,41 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let source = RowSource::new(file, rows, move |stored, extra, out| {
         encoding.unpack(stored, extra, out);
         if needs_stretch {
-            out.chunks_exact_mut(depth.bytes())
-                .for_each(|out| stretch(ByteOrder::NATIVE.number(out), highest, out));
+            for out in out.chunks_exact_mut(depth.bytes()) {
+                stretch(ByteOrder::NATIVE.number(out), highest, out);
+            }
         }
     })?;
     Ok(PictureHeader { warnings, ..PictureHeader::of_source(shape, model.apply_to_source(Arc::new(source))) })
 }
 
-/// The size, the number of channels, the tuple type and the highest value.
-fn pam_fields(words: &mut Words) -> Result<(Size, usize, String, String)> {
-    let mut fields = (Size::default(), 0, String::new(), String::new());
+#[derive(Default)]
+struct HeaderFields {
+    size: Size,
+    channels: usize,
+    tuple_type: String,
+    /// The highest value, or for floats a scale whose sign gives the byte order.
+    last: String,
+}
+
+fn pnm_fields(words: &mut Words, kind: u8) -> Result<HeaderFields> {
+    let size = Size::new(words.number()?, words.number()?);
+    let last = if matches!(kind, b'1' | b'4') { "1".into() } else { words.next()? };
+    let channels = if matches!(kind, b'3' | b'6' | b'F') { 3 } else { 1 };
+    Ok(HeaderFields { size, channels, tuple_type: String::new(), last })
+}
+
+fn pam_fields(words: &mut Words) -> Result<HeaderFields> {
+    let mut fields = HeaderFields::default();
     for _ in 0..64 {
         match words.next()?.as_str() {
-            "WIDTH" => fields.0.width = words.number()?,
-            "HEIGHT" => fields.0.height = words.number()?,
-            "DEPTH" => fields.1 = words.number()?,
-            "MAXVAL" => fields.3 = words.next()?,
+            "WIDTH" => fields.size.width = words.number()?,
+            "HEIGHT" => fields.size.height = words.number()?,
+            "DEPTH" => fields.channels = words.number()?,
+            "MAXVAL" => fields.last = words.next()?,
             "ENDHDR" => return Ok(fields),
             "TUPLTYPE" => {}
-            other => fields.2.push_str(other),
+            other => fields.tuple_type.push_str(other),
         }
     }
     Err(damaged("a bad PAM header"))
@@ -110,15 +122,17 @@ fn stretch(value: usize, highest: usize, out: &mut [u8]) {
 }
 
 /// Text as words between white space and comments.
-struct Words(FileCursor);
+struct Words {
+    input: FileCursor,
+}
 
 impl Words {
     /// The next byte, with a comment read as the line end that closes it.
     fn byte(&mut self) -> Result<u8> {
-        let mut byte = self.0.byte()?;
+        let mut byte = self.input.byte()?;
         if byte == b'#' {
             while !matches!(byte, b'\n' | b'\r') {
-                byte = self.0.byte()?;
+                byte = self.input.byte()?;
             }
         }
         Ok(byte)
@@ -136,7 +150,7 @@ impl Words {
     /// Also consumes the one byte of white space after the word.
     fn next(&mut self) -> Result<String> {
         let mut word = String::from(char::from(self.first_byte()?));
-        while !self.0.fill_buf()?.is_empty() {
+        while !self.input.fill_buf()?.is_empty() {
             match self.byte()? {
                 byte if byte.is_ascii_whitespace() => break,
                 byte if word.len() < 64 => word.push(byte.into()),

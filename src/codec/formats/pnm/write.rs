@@ -11,7 +11,8 @@ use crate::raster::{Depth, Shape};
 /// `.pnm` takes the kind that the picture needs. The other extensions each name one.
 pub(super) fn start_pnm(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let Shape { size: Size { width, height }, layout } = request.shape;
-    let (sample, white) = (layout.depth.bytes(), layout.depth.white());
+    let sample = layout.depth.bytes();
+    let white = layout.depth.white();
     let extension = request.path.extension().unwrap_or_default().to_ascii_lowercase();
     match (extension.to_str(), layout.colours) {
         (Some("pbm" | "pgm"), 3) => Err(Error::new(
@@ -39,7 +40,8 @@ pub(super) fn start_pnm(request: WriteRequest) -> Result<Box<dyn Encoder>> {
 
 pub(super) fn start_pam(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let Shape { size: Size { width, height }, layout } = request.shape;
-    let (channels, white) = (layout.channels(), layout.depth.white());
+    let channels = layout.channels();
+    let white = layout.depth.white();
     let tuple = ["GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"][channels - 1];
     let head = format!(
         "P7\nWIDTH {width}\nHEIGHT {height}\nDEPTH {channels}\nMAXVAL {white}\nTUPLTYPE {tuple}\nENDHDR\n"

@@ -37,7 +37,9 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         2 => 8,
         _ => return Err(damaged("an unknown version")),
     };
-    let (channels, bits, mode) = (field(12, 2)?, field(22, 2)?, field(24, 2)?);
+    let channels = field(12, 2)?;
+    let bits = field(22, 2)?;
+    let mode = field(24, 2)?;
     let size = Size::new(field(18, 4)?, field(14, 4)?).within_limits()?;
     let encoding = match bits {
         1 | 8 | 16 => Encoding::unsigned(bits, ByteOrder::Big),
@@ -100,7 +102,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     if has_alpha && !resources.contains_key(&VERSION) && is_unblended(&planes.indexed()?, size, &model)? {
         model.alpha = Alpha::Straight;
     }
-    let (shape, model) = (Shape { size, layout: model.layout() }, Arc::new(model));
+    let shape = Shape { size, layout: model.layout() };
+    let model = Arc::new(model);
     let header =
         PictureHeader::new(shape, move |_| Ok(model.apply(Input::Random(Arc::new(planes.indexed()?)))));
     Ok(PictureHeader { metadata, details, warnings, ..header })
@@ -129,7 +132,8 @@ fn is_unblended(planes: &CompositeSource, size: Size, model: &ColourModel) -> Re
 
 /// The contents of a section that starts with its length.
 fn section(file: &InputFile, offset: usize, width: usize) -> Result<Range<usize>> {
-    let (start, length) = (offset + width, file.number_at(offset, width, ByteOrder::Big)?);
+    let start = offset + width;
+    let length = file.number_at(offset, width, ByteOrder::Big)?;
     if file.holds(start, length) { Ok(start..start + length) } else { Err(cut_short()) }
 }
 
@@ -173,8 +177,12 @@ fn metadata(resources: &HashMap<usize, &[u8]>) -> Metadata {
         metadata
             .set_dpi([0, 8].map(|at| info.number_at(at, 4, ByteOrder::Big).unwrap_or(0) as f64 / 65536.0));
     }
-    resources.get(&EXIF).inspect(|block| metadata.set_exif(block));
-    resources.get(&XMP).inspect(|packet| metadata.set_xmp(packet));
+    if let Some(block) = resources.get(&EXIF) {
+        metadata.set_exif(block);
+    }
+    if let Some(packet) = resources.get(&XMP) {
+        metadata.set_xmp(packet);
+    }
     // Photoshop stores its pixels upright, whatever the EXIF that it has passed on may say.
     metadata.take_orientation();
     metadata

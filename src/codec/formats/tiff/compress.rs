@@ -26,9 +26,6 @@ fn predictor(depth: Depth) -> Predictor {
 
 impl BlockCompressor {
     pub fn compress(&mut self, shape: Shape, pixels: &[u8], options: &WriteOptions) -> Result<Vec<u8>> {
-        let failure = |error: &dyn std::fmt::Display| {
-            Error::new(Kind::Internal, format!("compression failed ({error})"))
-        };
         match options.compression_or_default() {
             Compression::None => Ok(pixels.to_vec()),
             Compression::Jpeg => {
@@ -40,22 +37,19 @@ impl BlockCompressor {
                 Ok(bytes)
             }
             Compression::Lzw => {
+                let predicted = predict(shape, pixels, self.predicted.reuse(pixels.len()), &mut self.spare);
                 let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
                 encoder
-                    .encode(predict(shape, pixels, self.predicted.reuse(pixels.len()), &mut self.spare))
-                    .map_err(|error| failure(&error))
+                    .encode(predicted)
+                    .map_err(|error| Error::new(Kind::Internal, format!("compression failed ({error})")))
             }
             Compression::Zstd => {
+                let predicted = predict(shape, pixels, self.predicted.reuse(pixels.len()), &mut self.spare);
                 let zstd = match &mut self.zstd {
                     Some(zstd) => zstd,
                     none => none.insert(zstd::bulk::Compressor::new(3)?),
                 };
-                Ok(zstd.compress(predict(
-                    shape,
-                    pixels,
-                    self.predicted.reuse(pixels.len()),
-                    &mut self.spare,
-                ))?)
+                Ok(zstd.compress(predicted)?)
             }
             Compression::Deflate => {
                 let deflater = self.deflate.get_or_insert_default();

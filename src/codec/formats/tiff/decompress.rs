@@ -35,7 +35,8 @@ impl Decompressor {
         buffer: &'a mut Buffer,
         workspace: &Workspace,
     ) -> Result<&'a mut [u8]> {
-        let (place, needed) = (block.place.clone(), page.rows_in(block.index) * page.row_bytes());
+        let place = block.place.clone();
+        let needed = page.rows_in(block.index) * page.row_bytes();
         let full = page.block.height * page.row_bytes();
         let out = buffer.reuse(full);
         // This is faster than streaming, but unforgiving: the stream below judges what it refuses.
@@ -53,7 +54,8 @@ impl Decompressor {
 
 /// The rows of a block, one after another. `workspace` has the memory for this block alone.
 pub fn rows(page: &TiffPage, block: &StoredBlock, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
-    let (place, size) = (block.place.clone(), Size::new(page.block.width, page.rows_in(block.index)));
+    let place = block.place.clone();
+    let size = Size::new(page.block.width, page.rows_in(block.index));
     let bytes = size.height * page.row_bytes();
     if place.is_empty() {
         return Ok(Box::new(Decompressed { input: Box::new(io::repeat(0)), left: bytes, checked: false }));
@@ -115,7 +117,9 @@ struct ReversedBits<R>(R);
 impl<R: Read> Read for ReversedBits<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(out)?;
-        out[..count].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        for byte in &mut out[..count] {
+            *byte = byte.reverse_bits();
+        }
         Ok(count)
     }
 }
@@ -160,7 +164,8 @@ fn jpeg_rows(
     size: Size,
     workspace: &Workspace,
 ) -> Result<Box<dyn RowReader>> {
-    let (mut data, mut segments) = (block.place.clone(), page.tables.clone());
+    let mut data = block.place.clone();
+    let mut segments = page.tables.clone();
     if page.scheme == Scheme::Jpeg || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
         let mut cursor = page.file.cursor(data.clone());
         segments.retain(|each| matches!(each.marker, marker::DQT | marker::DHT));

@@ -50,7 +50,9 @@ impl RowReader for Fax {
                 self.batch = self.batches.recv().map_err(|_| cut_short())??.into_iter();
             }
             let (now, rest) = out.split_at_mut(self.batch.len().min(out.len()));
-            now.iter_mut().zip(&mut self.batch).for_each(|(out, byte)| *out = byte);
+            for (out, byte) in now.iter_mut().zip(&mut self.batch) {
+                *out = byte;
+            }
             out = rest;
         }
         Ok(())
@@ -74,7 +76,8 @@ fn decode(coded: &[u8], scheme: Scheme, size: Size, rows: &mut RowSender) -> Res
         strict: !matches!(scheme, Scheme::Fax3 { .. }),
         cancel: Some(CancelHandle::new(move || unwanted.load(Relaxed))),
     };
-    hayro_ccitt::decode(coded, rows, &settings).map(drop).map_err(|error| damaged(format!("fax: {error}")))
+    hayro_ccitt::decode(coded, rows, &settings).map_err(|error| damaged(format!("fax: {error}")))?;
+    Ok(())
 }
 
 struct RowSender {
@@ -92,7 +95,8 @@ impl RowSender {
 
 impl hayro_ccitt::Decoder for RowSender {
     fn push_row(&mut self, changes: &[u32]) {
-        let (start, row_bytes) = (self.batch.len(), self.width.div_ceil(8));
+        let start = self.batch.len();
+        let row_bytes = self.width.div_ceil(8);
         self.batch.resize(start + row_bytes, 0);
         for run in changes.chunks(2) {
             for x in run[0] as usize..run.get(1).map_or(self.width, |&end| self.width.min(end as usize)) {

@@ -50,7 +50,8 @@ fn from_tags(ifd: &Ifd<InputFile>, samples: u8, subsampling: Size) -> Result<Vec
         stated.copied().ok_or_else(|| damaged("its JPEG tables are missing"))
     };
     let mut segments = Vec::new();
-    let (mut frame, mut scan) = (vec![8, 0, 0, 0, 0, samples], vec![samples]);
+    let mut frame = vec![8, 0, 0, 0, 0, samples];
+    let mut scan = vec![samples];
     for id in 0..samples {
         segments.push(Segment::new(
             marker::DQT,

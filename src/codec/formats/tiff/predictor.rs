@@ -53,7 +53,9 @@ impl Predictor {
                 grouped.copy_from_slice(row);
                 for (rank, group) in grouped.chunks_exact(row.len() / width).enumerate() {
                     let place = if order == ByteOrder::Big { rank } else { width - 1 - rank };
-                    row.chunks_exact_mut(width).zip(group).for_each(|(sample, byte)| sample[place] = *byte);
+                    for (sample, byte) in row.chunks_exact_mut(width).zip(group) {
+                        sample[place] = *byte;
+                    }
                 }
             }
         }
@@ -68,7 +70,9 @@ impl Predictor {
                 let grouped = spare.reuse(row.len());
                 for (rank, group) in grouped.chunks_exact_mut(row.len() / width).enumerate() {
                     let place = if ByteOrder::NATIVE == ByteOrder::Big { rank } else { width - 1 - rank };
-                    row.chunks_exact(width).zip(group).for_each(|(sample, byte)| *byte = sample[place]);
+                    for (sample, byte) in row.chunks_exact(width).zip(group) {
+                        *byte = sample[place];
+                    }
                 }
                 combine::<false>(grouped, channels, 1, out);
             }
@@ -82,13 +86,15 @@ vectorised!(
         let reach = reach.min(row.len());
         out[..reach].copy_from_slice(&row[..reach]);
         with_word!(width, Word => {
-            let these = row[reach..].as_chunks().0;
-            let (before, out) = (&row.as_chunks().0[..these.len()], &mut out[reach..].as_chunks_mut().0[..these.len()]);
-            for index in 0..these.len() {
-                let (this, before) = (Word::from_ne_bytes(these[index]), Word::from_ne_bytes(before[index]));
-                out[index] = if ADD { this.wrapping_add(before) } else { this.wrapping_sub(before) }.to_ne_bytes();
-            }
-        });
+                    let these = row[reach..].as_chunks().0;
+        let before = &row.as_chunks().0[..these.len()];
+        let out = &mut out[reach..].as_chunks_mut().0[..these.len()];
+                    for index in 0..these.len() {
+        let this = Word::from_ne_bytes(these[index]);
+        let before = Word::from_ne_bytes(before[index]);
+                        out[index] = if ADD { this.wrapping_add(before) } else { this.wrapping_sub(before) }.to_ne_bytes();
+                    }
+                });
     }
 );
 

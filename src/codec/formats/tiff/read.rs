@@ -37,17 +37,7 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     let page = Arc::new(TiffPage::new(&main, &mut metadata.icc)?);
     let shape = Shape { size: page.size, layout: page.model.layout() };
 
-    // In a sound file each level has tables of its own, so together they are no longer than it is.
-    let mut room = file.length();
-    let level = |ifd: &Ifd<InputFile>| {
-        let tables = [tag::STRIP_OFFSETS, tag::TILE_OFFSETS, tag::STRIP_BYTE_COUNTS, tag::TILE_BYTE_COUNTS];
-        room =
-            room.checked_sub(tables.map(|tag| ifd.length(tag)).into_iter().fold(0, usize::saturating_add))?;
-        reduced(TiffPage::new(ifd, &mut profile.clone()).ok()?, shape)
-    };
-    let mut levels: Vec<_> = others.iter().filter(|ifd| kind(ifd) & MASK == 0).filter_map(level).collect();
-    levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
-
+    let levels = levels(&others, shape, profile, file.length());
     warnings.extend(losses(&page, &main, &others));
     let details = details(&page, main.structure.big, levels.len());
     let decode = move |workspace: &Workspace| source::decode(&page, workspace);
@@ -90,12 +80,14 @@ fn find<'a>(
     warnings: &mut Vec<Warning>,
 ) -> Result<(Family<'a>, usize)> {
     let main = structure.directory(structure.first)?;
-    let (mut offset, mut seen) = (main.next, HashSet::from([0, structure.first]));
+    let mut offset = main.next;
+    let mut seen = HashSet::from([0, structure.first]);
     // A file may start with a thumbnail, and have the picture after it or under it.
     let mut family = Family::new(main)?;
     let mut pages = usize::from(kind(&family.main) & REDUCED == 0);
     // Directories that overlap could take far longer to read than the file is long.
-    let (mut gathering, mut room) = (true, structure.source.length());
+    let mut gathering = true;
+    let mut room = structure.source.length();
     while seen.len() < MOST_DIRECTORIES && seen.insert(offset) {
         let is_sound = |ifd: &Ifd<InputFile>| ifd.has(tag::WIDTH) && ifd.table_length <= room;
         let Some(ifd) = structure.directory(offset).ok().filter(is_sound) else {
@@ -103,7 +95,8 @@ fn find<'a>(
             warnings.push(Warning::new(Topic::Damage, text));
             break;
         };
-        (offset, room) = (ifd.next, room - ifd.table_length);
+        offset = ifd.next;
+        room -= ifd.table_length;
         if kind(&ifd) & (REDUCED | MASK) == 0 {
             gathering = pages == wanted;
             pages += 1;
@@ -138,6 +131,32 @@ impl<'a> Family<'a> {
             Err(damaged("its directory holds no picture"))
         }
     }
+}
+
+/// The smaller copies of a picture among `others`, largest first.
+fn levels(
+    others: &[Ifd<InputFile>],
+    full: Shape,
+    profile: Option<Vec<u8>>,
+    file_length: usize,
+) -> Vec<(Size, Arc<dyn Source>)> {
+    const TABLES: [u16; 4] =
+        [tag::STRIP_OFFSETS, tag::TILE_OFFSETS, tag::STRIP_BYTE_COUNTS, tag::TILE_BYTE_COUNTS];
+    let mut levels = Vec::new();
+    // In a sound file each level has tables of its own, so together they are no longer than it is.
+    let mut room = file_length;
+    for ifd in others.iter().filter(|ifd| kind(ifd) & MASK == 0) {
+        let table_bytes = TABLES.iter().map(|&tag| ifd.length(tag)).fold(0, usize::saturating_add);
+        if table_bytes > room {
+            continue;
+        }
+        room -= table_bytes;
+        if let Ok(page) = TiffPage::new(ifd, &mut profile.clone()) {
+            levels.extend(reduced(page, full));
+        }
+    }
+    levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
+    levels
 }
 
 /// A page as a level of the pyramid, if it is a smaller copy that can be read by position.

@@ -128,7 +128,7 @@ struct BlockSource {
 struct BlockPart<'a> {
     column: usize,
     row: usize,
-    /// Within the block.
+    /// The part's place within its block.
     rect: Rect,
     out: Vec<&'a mut [u8]>,
 }

@@ -45,11 +45,13 @@ impl<'a, B: Bytes + ?Sized> TiffStructure<'a, B> {
         if offset < 8 || count > 4096 {
             return Err(damaged("a directory is not where it should be"));
         }
-        let (start, entry_width) = (offset + count_width, 4 + 2 * word);
+        let start = offset + count_width;
+        let entry_width = 4 + 2 * word;
         let table = self.source.bytes_at(start, count * entry_width)?;
         let mut entries = BTreeMap::new();
         for (index, entry) in table.chunks_exact(entry_width).enumerate() {
-            let (tag, kind) = (self.order.number(&entry[..2]) as u16, self.order.number(&entry[2..4]) as u16);
+            let tag = self.order.number(&entry[..2]) as u16;
+            let kind = self.order.number(&entry[2..4]) as u16;
             let Some(Widths { item, .. }) = widths(kind) else { continue };
             let length = self.order.number(&entry[4..4 + word]).saturating_mul(item);
             let inline = start + index * entry_width + 4 + word;
@@ -174,7 +176,8 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
 
     /// Loads the values whose tags are wanted, up to 32 MiB in all. Broken ones are passed over.
     pub fn load(&self, wanted: impl Fn(u16) -> bool) -> Directory {
-        let (mut directory, mut room) = (Directory::default(), 32 << 20);
+        let mut directory = Directory::default();
+        let mut room = 32 << 20;
         for (&tag, entry) in self.entries.iter().filter(|(tag, _)| wanted(**tag)) {
             // Kinds 13 and 18 are offsets, and 16 and 17 exist only in BigTIFF.
             if entry.length <= room

@@ -37,9 +37,9 @@ pub(super) fn widths(kind: u16) -> Option<Widths> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TagValue {
-    /// One that [`widths`] knows.
+    /// The kind is one that [`widths`] knows.
     pub(super) kind: u16,
-    /// In the machine's byte order.
+    /// The items, in the machine's byte order.
     pub bytes: Vec<u8>,
     /// Where in the file the bytes must go, for a value that points into itself.
     pub pinned: Option<usize>,

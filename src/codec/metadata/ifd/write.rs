@@ -57,7 +57,8 @@ impl Packer {
 
     /// Returns the offsets of the directory and of its link.
     fn directory(&mut self, directory: &Directory) -> (usize, usize) {
-        let (word, count_width) = (self.word(), if self.big { 8 } else { 2 });
+        let word = self.word();
+        let count_width = if self.big { 8 } else { 2 };
         let count = directory.values.len() + directory.children.len();
         let offset = self.reserve(count_width + count * (4 + 2 * word) + word);
         self.put(offset, count_width, count);

@@ -76,7 +76,9 @@ impl Coded {
                 damaged("a restart marker is out of place")
             });
         }
-        (self.length, self.used, self.stop) = (0, 0, None);
+        self.length = 0;
+        self.used = 0;
+        self.stop = None;
         Ok(())
     }
 
@@ -91,11 +93,13 @@ impl Coded {
     #[inline(never)]
     fn fill(&mut self) -> Result<()> {
         self.bytes.copy_within(self.used / 8..self.length, 0);
-        (self.length, self.used) = (self.length - self.used / 8, self.used % 8);
+        self.length -= self.used / 8;
+        self.used %= 8;
         while self.length < FILL && self.stop.is_none() {
             let ready = self.input.fill_buf()?;
             let ready = &ready[..ready.len().min(FILL)];
-            let (plain, available) = (memchr::memchr(0xff, ready).unwrap_or(ready.len()), ready.len());
+            let plain = memchr::memchr(0xff, ready).unwrap_or(ready.len());
+            let available = ready.len();
             self.bytes[self.length..][..plain].copy_from_slice(&ready[..plain]);
             self.length += plain;
             self.input.consume(plain);
@@ -116,7 +120,8 @@ impl Coded {
                 (0xff, _) => count += 1,
                 (0, 1) => {
                     self.bytes[self.length] = 0xff;
-                    (self.length, self.end) = (self.length + 1, self.end + 2);
+                    self.length += 1;
+                    self.end += 2;
                     return Ok(());
                 }
                 _ => {

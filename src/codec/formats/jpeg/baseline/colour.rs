@@ -12,19 +12,23 @@ vectorised!(
     /// Enlarges a component's row. `far` is the second nearest row, which lies below if `lower`.
     pub fn enlarge(ratio: Size, [near, far]: [&[u8]; 2], lower: bool, sums: &mut Vec<u16>, out: &mut [u8]) {
         if !is_interpolated(ratio, near.len()) {
-            return out.chunks_mut(ratio.width).zip(near).for_each(|(out, &value)| out.fill(value));
+            for (out, &value) in out.chunks_mut(ratio.width).zip(near) {
+                out.fill(value);
+            }
+            return;
         }
         sums.resize(near.len() + 2, 0);
         for ((sum, &near), &far) in sums[1..].iter_mut().zip(near).zip(far) {
             *sum = 3 * u16::from(near) + u16::from(far);
         }
         if ratio.width == 1 {
-            return out
-                .iter_mut()
-                .zip(&sums[1..])
-                .for_each(|(out, sum)| *out = ((sum + 1 + u16::from(lower)) >> 2) as u8);
+            for (out, sum) in out.iter_mut().zip(&sums[1..]) {
+                *out = ((sum + 1 + u16::from(lower)) >> 2) as u8;
+            }
+            return;
         }
-        (sums[0], sums[near.len() + 1]) = (sums[1], sums[near.len()]);
+        sums[0] = sums[1];
+        sums[near.len() + 1] = sums[near.len()];
         // The rounding alternates, so that it has no bias.
         let bias = if ratio.height == 2 { [8, 7] } else { [4, 8] };
         for (((out, left), own), right) in
@@ -38,9 +42,11 @@ vectorised!(
 
 vectorised!(
     pub fn ycbcr_to_rgb(luma: &[u8], blue: &[u8], red: &[u8], out: &mut [u8]) {
-        // Each factor is split into a whole part and a 16-bit fraction, to stay in narrow lanes.
+        // Each factor is split into a whole part and a 16-bit fraction, to stay in 16 bits.
         for (((out, &luma), &blue), &red) in out.as_chunks_mut().0.iter_mut().zip(luma).zip(blue).zip(red) {
-            let (luma, blue, red) = (i16::from(luma), i16::from(blue) - 128, i16::from(red) - 128);
+            let luma = i16::from(luma);
+            let blue = i16::from(blue) - 128;
+            let red = i16::from(red) - 128;
             let share = |value: i16, factor: i16| {
                 (((i32::from(2 * value) * i32::from(factor)) >> 16) as i16 + 1) >> 1
             };

@@ -43,7 +43,7 @@ impl HuffmanCode {
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(4))]
 struct Coefficient {
-    /// 0 where it does not.
+    /// The bits of both, or 0 where one look-up does not cover them.
     bits: u8,
     step: u8,
     value: i16,
@@ -77,7 +77,8 @@ impl DecodingTable {
             leaps: OnceLock::new(),
         });
         for (symbol, pattern, length) in huffman.codes() {
-            let (run, size) = (symbol >> 4, symbol & 15);
+            let run = symbol >> 4;
+            let size = symbol & 15;
             let step = if !is_dc && size == 0 && run < 15 { END_OF_BLOCK } else { run + 1 };
             let code = HuffmanCode { bits: length as u8 + size, length: length as u8, size, step };
             if pattern >> length != 0 {
@@ -184,7 +185,8 @@ pub fn skip_block(bits: &mut BitReader, [dc, ac]: [&DecodingTable; 2], level: &m
     bits.refill();
     let (change, first) = take(bits, dc);
     *level = level.wrapping_add(change);
-    let (leaps, mut position) = (ac.leaps(), 1);
+    let leaps = ac.leaps();
+    let mut position = 1;
     while position < 64 {
         let leap = leaps[(bits.held >> (64 - LEAP_BITS)) as usize];
         if position + usize::from(leap.lead) < 64 {

@@ -46,7 +46,9 @@ vectorised!(
             }
         }
         for y in 0..8 {
-            let (mut left, mut right, mut words) = ([0; BATCH_BLOCKS], [0; BATCH_BLOCKS], [0; BATCH_BLOCKS]);
+            let mut left = [0; BATCH_BLOCKS];
+            let mut right = [0; BATCH_BLOCKS];
+            let mut words = [0; BATCH_BLOCKS];
             for block in 0..BATCH_BLOCKS {
                 let values = transform(&between.0[y], block, 128, FRACTION + GUARD + 3);
                 let byte = |x: usize| (values[x].0.clamp(0, 255) as u32) << (x % 4 * 8);
@@ -70,24 +72,25 @@ fn transform(input: &[[Fixed; BATCH_BLOCKS]; 8], block: usize, offset: i32, shif
     let at = |index: usize| input[index][block];
 
     let bias = Wrapping((2 * offset + 1) << (shift - 1));
-    let (sum, gap) = (((at(0) + at(4)) << FRACTION) + bias, ((at(0) - at(4)) << FRACTION) + bias);
+    let sum = ((at(0) + at(4)) << FRACTION) + bias;
+    let gap = ((at(0) - at(4)) << FRACTION) + bias;
     let shared = times(at(2) + at(6), 0.541_196_1);
-    let (wide, narrow) = (shared + times(at(2), 0.765_366_85), shared - times(at(6), 1.847_759));
+    let wide = shared + times(at(2), 0.765_366_85);
+    let narrow = shared - times(at(6), 1.847_759);
     let even = [sum + wide, gap + narrow, gap - narrow, sum - wide];
 
     let shared = times(at(1) + at(3) + at(5) + at(7), 1.175_875_6);
-    let (outer, inner) = (times(at(1) + at(7), 0.899_976_2), times(at(3) + at(5), 2.562_915_6));
-    let (late, early) =
-        (shared - times(at(3) + at(7), 1.961_570_5), shared - times(at(1) + at(5), 0.390_180_65));
+    let outer = times(at(1) + at(7), 0.899_976_2);
+    let inner = times(at(3) + at(5), 2.562_915_6);
+    let late = shared - times(at(3) + at(7), 1.961_570_5);
+    let early = shared - times(at(1) + at(5), 0.390_180_65);
     let odd = [
         times(at(1), 1.501_321_1) - outer + early,
         times(at(3), 3.072_711) - inner + late,
         times(at(5), 2.053_12) - inner + early,
         times(at(7), 0.298_631_34) - outer + late,
     ];
-    let (plus, minus) = (
-        |index: usize| (even[index] + odd[index]) >> shift,
-        |index: usize| (even[index] - odd[index]) >> shift,
-    );
+    let plus = |index: usize| (even[index] + odd[index]) >> shift;
+    let minus = |index: usize| (even[index] - odd[index]) >> shift;
     [plus(0), plus(1), plus(2), plus(3), minus(3), minus(2), minus(1), minus(0)]
 }

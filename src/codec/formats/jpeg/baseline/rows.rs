@@ -68,9 +68,10 @@ impl BaselineRows {
                 if plane.ratio.area() > 1 { vec![0; stride * plane.ratio.width] } else { Vec::new() };
             SampleRing { samples: vec![0; stride * rows], stride, rows, enlarged }
         };
-        let (rings, next_mcu_row) = (scan.planes.iter().map(ring).collect(), scan.first_mcu_row(top));
-        let (walk, batches) =
-            (ScanCursor::new(&scan, next_mcu_row, from), vec![[[0; BATCH_BLOCKS]; 64]; scan.batches()]);
+        let rings = scan.planes.iter().map(ring).collect();
+        let next_mcu_row = scan.first_mcu_row(top);
+        let walk = ScanCursor::new(&scan, next_mcu_row, from);
+        let batches = vec![[[0; BATCH_BLOCKS]; 64]; scan.batches()];
         Self {
             scan,
             walk,
@@ -86,7 +87,8 @@ impl BaselineRows {
 
     /// Fills `out` with the next rows, and tells `reached` the checkpoint of each row of MCUs on the way.
     pub(super) fn read(&mut self, out: &mut [u8], reached: impl Fn(usize, &ScanCursor)) -> Result<()> {
-        let (reach, height) = (self.scan.reach(), self.scan.stream.size.height);
+        let reach = self.scan.reach();
+        let height = self.scan.stream.size.height;
         for out in out.chunks_exact_mut(self.columns.len() * self.rings.len()) {
             while self.next_mcu_row * self.scan.mcu.height <= (self.next_row + reach).min(height - 1) {
                 self.decode_mcu_row()?;
@@ -103,7 +105,8 @@ impl BaselineRows {
         for first in (0..scan.grid.width).step_by(BATCH_BLOCKS) {
             let count = BATCH_BLOCKS.min(scan.grid.width - first);
             // Interpolation reaches two pixels to each side.
-            let (left, right) = (first * scan.mcu.width, (first + count) * scan.mcu.width);
+            let left = first * scan.mcu.width;
+            let right = (first + count) * scan.mcu.width;
             if right + 2 <= self.columns.start || left >= self.columns.end + 2 {
                 scan::skip(&mut self.walk, scan, count)?;
                 continue;
@@ -111,7 +114,8 @@ impl BaselineRows {
             scan::decode(&mut self.walk, scan, count, &mut self.batches)?;
             let mut batches = self.batches.iter_mut();
             for (plane, ring) in scan.planes.iter().zip(&mut self.rings) {
-                let (across, down) = (plane.sampling.width, plane.sampling.height);
+                let across = plane.sampling.width;
+                let down = plane.sampling.height;
                 for (index, batch) in batches.by_ref().take(across * down).enumerate() {
                     let y = 8 * (self.next_mcu_row * down + index / across);
                     let start = ring.start(y) + 8 * (first * across + index % across * BATCH_BLOCKS);
@@ -130,9 +134,11 @@ impl BaselineRows {
     }
 
     fn assemble(&mut self, out: &mut [u8]) {
-        let (y, mut rows) = (self.next_row, [&[][..]; 4]);
+        let y = self.next_row;
+        let mut rows = [&[][..]; 4];
         for ((plane, ring), row) in self.scan.planes.iter().zip(&mut self.rings).zip(&mut rows) {
-            let (near, lower) = (y / plane.ratio.height, y % 2 == 1);
+            let near = y / plane.ratio.height;
+            let lower = y % 2 == 1;
             let far = match (plane.ratio.height, lower) {
                 (2, true) => (near + 1).min(plane.size.height - 1),
                 (2, false) => near.saturating_sub(1),
@@ -150,9 +156,11 @@ impl BaselineRows {
         match self.scan.planes.len() {
             1 => out.copy_from_slice(rows[0]),
             3 if self.scan.stream.ycbcr => ycbcr_to_rgb(rows[0], rows[1], rows[2], out),
-            of => (0..of).for_each(|index| {
-                copy_channel(Depth::U8, (rows[index], ChannelIndex::ONLY), (out, ChannelIndex { index, of }))
-            }),
+            of => {
+                for (index, row) in rows[..of].iter().enumerate() {
+                    copy_channel(Depth::U8, (row, ChannelIndex::ONLY), (out, ChannelIndex { index, of }))
+                }
+            }
         }
     }
 }

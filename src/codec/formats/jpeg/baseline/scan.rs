@@ -70,7 +70,8 @@ impl Scan {
             return Ok(None);
         }
 
-        let (mut planes, mut blocks) = (Vec::new(), Vec::new());
+        let mut planes = Vec::new();
+        let mut blocks = Vec::new();
         for (plane, (&sampling, &[_, table_ids])) in samplings.iter().zip(selectors).enumerate() {
             let ratio = Size::new(most.width / sampling.width, most.height / sampling.height);
             let size =
@@ -167,7 +168,8 @@ impl ScanCursor {
     fn restart_if_due(&mut self, scan: &Scan) -> Result<()> {
         if self.until_restart == 0 {
             self.coded.restart()?;
-            (self.levels, self.until_restart) = ([0; 4], scan.interval);
+            self.levels = [0; 4];
+            self.until_restart = scan.interval;
         }
         self.until_restart -= 1;
         Ok(())

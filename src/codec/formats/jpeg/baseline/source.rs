@@ -18,7 +18,7 @@ use crate::raster::Source;
 pub struct IndexedScan {
     scan: Arc<Scan>,
     checkpoints: Vec<OnceLock<Checkpoint>>,
-    /// Held while skipping, so that no stretch is skipped twice.
+    /// This lock is held while skipping, so that no stretch is skipped twice.
     skipping: Mutex<()>,
     control: Arc<Control>,
 }
@@ -57,7 +57,8 @@ impl IndexedScan {
 impl Source for IndexedScan {
     fn block_size(&self) -> Size {
         // With interpolated chroma each read decodes two rows of MCUs too many, so reads should be tall.
-        let (width, rows) = (self.scan.stream.size.width, self.scan.mcu.height);
+        let width = self.scan.stream.size.width;
+        let rows = self.scan.mcu.height;
         let count = if self.scan.reach() == 0 { 1 } else { ((4 << 20) / (3 * width * rows)).clamp(1, 8) };
         Size::new(width, rows << count.ilog2())
     }

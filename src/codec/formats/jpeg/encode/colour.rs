@@ -18,7 +18,8 @@ impl McuSamples {
 
     /// Takes a row of grey or RGB pixels, and repeats its last one to the end of its MCU.
     pub fn set_row(&mut self, y: usize, pixels: &[u8], colours: usize) {
-        let ([luma, blue, red], width) = (&mut self.0, pixels.len() / colours);
+        let [luma, blue, red] = &mut self.0;
+        let width = pixels.len() / colours;
         if colours == 1 {
             luma[y][..width].copy_from_slice(pixels);
         } else {
@@ -33,7 +34,9 @@ impl McuSamples {
     }
 
     pub fn halve_chroma(&mut self) {
-        self.0[1..].iter_mut().for_each(halve);
+        for plane in &mut self.0[1..] {
+            halve(plane);
+        }
     }
 
     /// The rows of a batch of blocks, which is number `x` across and `y` down.
@@ -46,7 +49,9 @@ vectorised!(
     fn rgb_to_ycbcr(pixels: &[u8], luma: &mut [u8], blue: &mut [u8], red: &mut [u8]) {
         for (((&[r, g, b], luma), blue), red) in pixels.as_chunks().0.iter().zip(luma).zip(blue).zip(red) {
             // Each row of weights sums to 1 or 0, so two differences do the work of three channels.
-            let (r, g, b) = (i16::from(r) - i16::from(g), i16::from(g), i16::from(b) - i16::from(g));
+            let g = i16::from(g);
+            let r = i16::from(r) - g;
+            let b = i16::from(b) - g;
             // The weights have 15 bits of fraction and the products 6, so all stays within 16 bits.
             let times = |value: i16, weight: i16| ((i32::from(value << 7) * i32::from(weight)) >> 16) as i16;
             *luma = (g + ((times(r, 9798) + times(b, 3736) + 33) >> 6)) as u8;
@@ -63,7 +68,8 @@ vectorised!(
             let mut half = [0; SPAN];
             let pairs = plane[2 * y].as_chunks().0.iter().zip(plane[2 * y + 1].as_chunks().0);
             for (out, (&upper, &lower)) in half.iter_mut().zip(pairs) {
-                let (upper, lower) = (u16::from_le_bytes(upper), u16::from_le_bytes(lower));
+                let upper = u16::from_le_bytes(upper);
+                let lower = u16::from_le_bytes(lower);
                 let sum = (upper & 255) + (upper >> 8) + (lower & 255) + (lower >> 8);
                 // Halves round to even, so that colours do not drift.
                 *out = ((sum + 1 + (sum >> 2 & 1)) >> 2) as u8;

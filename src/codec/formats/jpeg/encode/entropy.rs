@@ -69,7 +69,8 @@ impl<'a> BitWriter<'a> {
 
     /// Moves the staged bytes out, with a zero after each 0xff so that it is not taken for a marker.
     fn flush(&mut self) {
-        let (staged, mut start) = (&self.staging[..self.buffer.length], 0);
+        let staged = &self.staging[..self.buffer.length];
+        let mut start = 0;
         for at in memchr::memchr_iter(0xff, staged) {
             self.out.extend_from_slice(&staged[start..=at]);
             self.out.push(0);
@@ -91,7 +92,8 @@ vectorised!(
         levels: &mut [i32; 3],
     ) {
         let (luma, chroma) = batches.split_at(sampling * sampling);
-        let (mut buffer, staging) = (output.buffer, &mut *output.staging);
+        let mut buffer = output.buffer;
+        let staging = &mut *output.staging;
         for mcu in 0..count {
             for y in 0..sampling {
                 for x in mcu * sampling..(mcu + 1) * sampling {
@@ -131,13 +133,15 @@ fn encode_block(
     let mut next = 1;
     while present != 0 {
         let place = present.trailing_zeros();
-        let (value, mut zeros) = (batch.values[place as usize % 64][block], place - next);
+        let value = batch.values[place as usize % 64][block];
+        let mut zeros = place - next;
         while zeros >= 16 {
             buffer.put(ac, 15, 0, staging);
             zeros -= 16;
         }
         buffer.put(ac, zeros, value, staging);
-        (present, next) = (present & (present - 1), place + 1);
+        present = present & (present - 1);
+        next = place + 1;
     }
     if next < 64 {
         // The end of the block.

@@ -50,7 +50,8 @@ vectorised!(
                 }
             }
         }
-        let (mut early, mut late) = ([0; BATCH_BLOCKS], [0; BATCH_BLOCKS]);
+        let mut early = [0; BATCH_BLOCKS];
+        let mut late = [0; BATCH_BLOCKS];
         for x in 0..8 {
             let mut done = [[0; BATCH_BLOCKS]; 8];
             for block in 0..BATCH_BLOCKS {
@@ -59,7 +60,8 @@ vectorised!(
                 for y in 0..8 {
                     let value =
                         (values[y] * factors[8 * y + x] + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
-                    let (bit, present) = (1u64 << ZIGZAG[8 * y + x], if value == 0 { 0 } else { u32::MAX });
+                    let bit = 1u64 << ZIGZAG[8 * y + x];
+                    let present = if value == 0 { 0 } else { u32::MAX };
                     done[y][block] = value as i32;
                     early[block] |= present & bit as u32;
                     late[block] |= present & (bit >> 32) as u32;
@@ -75,15 +77,21 @@ vectorised!(
 
 #[inline(always)]
 fn transform(input: [f32; 8]) -> [f32; 8] {
-    let (sum, gap) =
-        (|index: usize| input[index] + input[7 - index], |index: usize| input[index] - input[7 - index]);
-    let (outer, inner, spread) = (sum(0) + sum(3), sum(1) + sum(2), sum(0) - sum(3));
+    let sum = |index: usize| input[index] + input[7 - index];
+    let gap = |index: usize| input[index] - input[7 - index];
+    let outer = sum(0) + sum(3);
+    let inner = sum(1) + sum(2);
+    let spread = sum(0) - sum(3);
     let turned = (sum(1) - sum(2) + spread) * FRAC_1_SQRT_2;
 
-    let (late, middle, early) = (gap(3) + gap(2), (gap(2) + gap(1)) * FRAC_1_SQRT_2, gap(1) + gap(0));
+    let late = gap(3) + gap(2);
+    let middle = (gap(2) + gap(1)) * FRAC_1_SQRT_2;
+    let early = gap(1) + gap(0);
     let shared = (late - early) * 0.382_683_43;
-    let (late, early) = (late * 0.541_196_1 + shared, early * 1.306_563 + shared);
-    let (plus, minus) = (gap(0) + middle, gap(0) - middle);
+    let late = late * 0.541_196_1 + shared;
+    let early = early * 1.306_563 + shared;
+    let plus = gap(0) + middle;
+    let minus = gap(0) - middle;
     [
         outer + inner,
         plus + early,

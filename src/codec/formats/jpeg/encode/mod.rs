@@ -56,7 +56,9 @@ impl Compressor {
     pub fn write_tables(&self, out: &mut Vec<u8>) {
         for (number, component) in (0..).zip(&self.tables) {
             let mut coded = [0; 64];
-            ZIGZAG.iter().zip(component.quantiser).for_each(|(&place, value)| coded[place] = value as u8);
+            for (&place, value) in ZIGZAG.iter().zip(component.quantiser) {
+                coded[place] = value as u8;
+            }
             Segment::new(marker::DQT, &[&[number], &coded]).write(out);
             for (class, table) in [0, 0x10].into_iter().zip(Huffman::standard(number.into())) {
                 Segment::new(marker::DHT, &[&[class | number], table.counts, table.symbols]).write(out);
@@ -66,15 +68,17 @@ impl Compressor {
 
     /// Appends the headers of the frame and its scan, with a restart interval if one is given.
     pub fn write_headers(&self, size: Size, interval: Option<u16>, out: &mut Vec<u8>) {
-        let (count, sides) =
-            ([self.colours as u8], [size.height, size.width].map(|side| (side as u16).to_be_bytes()));
+        let count = [self.colours as u8];
+        let sides = [size.height, size.width].map(|side| (side as u16).to_be_bytes());
         let components = [1, 0x11 * self.sampling as u8, 0, 2, 0x11, 1, 3, 0x11, 1];
         Segment::new(
             marker::BASELINE,
             &[&[8], sides.as_flattened(), &count, &components[..3 * self.colours]],
         )
         .write(out);
-        interval.inspect(|interval| Segment::new(marker::DRI, &[&interval.to_be_bytes()]).write(out));
+        if let Some(interval) = interval {
+            Segment::new(marker::DRI, &[&interval.to_be_bytes()]).write(out);
+        }
         Segment::new(marker::SOS, &[&count, &[1, 0, 2, 0x11, 3, 0x11][..2 * self.colours], &[0, 63, 0]])
             .write(out);
     }
@@ -88,10 +92,14 @@ impl Compressor {
 
     /// Appends the coded data of a picture, or of one restart interval.
     pub fn write_data(&self, size: Size, pixels: &[u8], out: &mut Vec<u8>) {
-        let (side, sampling, colours) = (self.mcu_side(), self.sampling, self.colours);
+        let side = self.mcu_side();
+        let sampling = self.sampling;
+        let colours = self.colours;
         let luma_batches = sampling * sampling;
         let mut batches = vec![fdct::QuantisedBatch::EMPTY; luma_batches + colours - 1];
-        let (mut planes, mut output, mut levels) = (colour::McuSamples::new(), BitWriter::new(out), [0; 3]);
+        let mut planes = colour::McuSamples::new();
+        let mut output = BitWriter::new(out);
+        let mut levels = [0; 3];
         let mut between = fdct::ForwardScratch::default();
         for top in (0..size.height).step_by(side) {
             for left in (0..size.width).step_by(side * BATCH_BLOCKS) {
