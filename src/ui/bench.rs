@@ -9,8 +9,12 @@ use std::time::{Duration, Instant};
 use egui::{Context, Event, RawInput, Rect, pos2};
 use serde::Serialize;
 
-use super::app::App;
-use super::state::{Command, Folders, IfTaken, Session, Tone};
+use super::app::frame::App;
+use super::app::state::Session;
+use super::command::Command;
+use super::export::queue::IfTaken;
+use super::messages::notices::Severity;
+use super::storage::folders::Folders;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::preview::temporary_sample;
@@ -39,7 +43,8 @@ impl Headless {
     fn run_until(&mut self, is_done: impl Fn(&Session) -> bool) -> Result<Vec<Duration>> {
         let mut times = Vec::new();
         while !is_done(&self.app.session) {
-            if let Some(notice) = self.app.session.notices.0.iter().find(|notice| notice.tone == Tone::Error)
+            if let Some(notice) =
+                self.app.session.notices.0.iter().find(|notice| notice.severity == Severity::Error)
             {
                 return Err(Error::failed(&notice.detail).at(&notice.title));
             }

@@ -1,11 +1,30 @@
-//! The window. `kit` has the look and the widgets, `state` what is known and what can be done, and
-//! `panels` draws the one with the other.
+//! The window, laid out by feature.
 
 mod kit;
-mod state;
+
+mod messages;
+
+mod storage;
+
+mod devices;
+
+mod editor;
+
+mod canvas;
+
+mod command;
+
+mod steps;
+
+mod open;
+
+mod export;
 
 mod batch;
-mod panels;
+
+mod diagnostics;
+
+mod shell;
 
 mod app;
 mod bench;
@@ -26,7 +45,7 @@ use crate::system::{self, interrupt};
 pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
     system::limit_malloc_retention();
     let viewport = ViewportBuilder::default()
-        .with_title(app::NAME)
+        .with_title(app::frame::NAME)
         .with_app_id("tilewright")
         .with_icon(kit::logo::window_icon())
         .with_inner_size([1440.0, 900.0])
@@ -43,13 +62,14 @@ pub(crate) fn open(paths: Vec<PathBuf>) -> Result<()> {
     let create = |context: &eframe::CreationContext| {
         kit::use_system_dialogs(&context.egui_ctx, true);
         let display = context.gl.as_deref().map(renderer_name);
-        let mut app = app::App::new(&context.egui_ctx, state::Folders::of_user(), display, paths)?;
+        let mut app =
+            app::frame::App::new(&context.egui_ctx, storage::folders::Folders::of_user(), display, paths)?;
         app.session.interrupt = signal.clone();
         let ctx = context.egui_ctx.clone();
         interrupt::cancel_and_wake(&signal, move || ctx.request_repaint());
         Ok(Box::new(app) as _)
     };
-    eframe::run_native(app::NAME, options, Box::new(create)).map_err(|error| {
+    eframe::run_native(app::frame::NAME, options, Box::new(create)).map_err(|error| {
         Error::failed(format!("cannot open a window ({error}); `tilewright run` works without a display"))
     })?;
     signal.check()

@@ -7,17 +7,19 @@ use crate::base::text::grouped;
 use crate::batch::{BatchOptions, Conflict, Glob, Template};
 use crate::codec::Format;
 use crate::recipe::Recipe;
-use crate::ui::kit::{Purpose, Wanted, typed_path};
-use crate::ui::state::{BatchRequest, Editor, Look};
+use crate::ui::app::state::BatchRequest;
+use crate::ui::editor::state::Editor;
+use crate::ui::kit::{FileMode, FileQuery, typed_path};
+use crate::ui::open::dropped_paths::LoadedSteps;
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Form {
+pub(super) struct BatchForm {
     pub from: Paths,
     pub recursive: bool,
     pub watch: bool,
     /// Globs, with commas between.
     pub only: String,
-    pub steps: Steps,
+    pub steps: StepSource,
     /// The open picture's, if it has any.
     pub editor_recipe: Option<Recipe>,
     pub to: Paths,
@@ -30,7 +32,7 @@ pub(super) struct Form {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) enum Steps {
+pub(super) enum StepSource {
     #[default]
     None,
     Editor,
@@ -40,7 +42,7 @@ pub(super) enum Steps {
 
 /// What a path is being asked for.
 #[derive(Clone, Copy)]
-pub(super) enum Errand {
+pub(super) enum PathField {
     From,
     To,
     Recipe,
@@ -75,15 +77,15 @@ impl Paths {
     }
 }
 
-impl Form {
+impl BatchForm {
     /// For a new opening of the dialog. The settings stay as they were left, but for overwriting,
     /// which is agreed to for one set of files.
     pub fn prepare(&mut self, request: BatchRequest, editor: Option<&Editor>) {
         let recipe = editor.map(Editor::recipe).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
         self.steps = match (request.recipe, &recipe, std::mem::take(&mut self.steps)) {
-            (Some(file), ..) => Steps::File(file),
-            (None, Some(_), _) if recipe != self.editor_recipe => Steps::Editor,
-            (None, None, Steps::Editor) => Steps::None,
+            (Some(file), ..) => StepSource::File(file),
+            (None, Some(_), _) if recipe != self.editor_recipe => StepSource::Editor,
+            (None, None, StepSource::Editor) => StepSource::None,
             (None, _, steps) => steps,
         };
         self.editor_recipe = recipe;
@@ -133,21 +135,21 @@ impl Form {
         self.to.get(preset.parent().unwrap_or(&preset)).pop()
     }
 
-    pub fn wanted(&self, errand: Errand) -> Wanted {
+    pub fn query(&self, field: PathField) -> FileQuery {
         let folder = self.preset_folder().and_then(|preset| Some(preset.parent()?.to_owned()));
-        let (title, purpose, extensions) = match errand {
-            Errand::From => ("Choose the folder to process", Purpose::Folder, Vec::new()),
-            Errand::To => ("Choose the folder for the results", Purpose::Folder, Vec::new()),
-            Errand::Recipe => ("Choose a recipe", Purpose::Open, vec!["toml", "cube"]),
+        let (title, mode, extensions) = match field {
+            PathField::From => ("Choose the folder to process", FileMode::Folder, Vec::new()),
+            PathField::To => ("Choose the folder for the results", FileMode::Folder, Vec::new()),
+            PathField::Recipe => ("Choose a recipe", FileMode::Open, vec!["toml", "cube"]),
         };
-        Wanted { title, purpose, folder, extensions }
+        FileQuery { title, mode, folder, extensions }
     }
 
-    pub fn finish(&mut self, errand: Errand, path: PathBuf) {
-        match errand {
-            Errand::From => self.change_source(|from| *from = Paths::of(vec![path])),
-            Errand::To => self.to = Paths::of(vec![path]),
-            Errand::Recipe => self.steps = Steps::File(path),
+    pub fn finish(&mut self, field: PathField, path: PathBuf) {
+        match field {
+            PathField::From => self.change_source(|from| *from = Paths::of(vec![path])),
+            PathField::To => self.to = Paths::of(vec![path]),
+            PathField::Recipe => self.steps = StepSource::File(path),
         }
     }
 
@@ -162,11 +164,11 @@ impl Form {
     /// It reads the disk, for the recipe.
     pub fn order(&self) -> Result<BatchOptions> {
         let mut recipe = match &self.steps {
-            Steps::None => Recipe::default(),
-            Steps::Editor => self.editor_recipe.clone().unwrap_or_default(),
-            Steps::File(path) => match Look::load(path)? {
-                Look::Recipe(recipe) => recipe,
-                Look::Table(step) => Recipe { steps: vec![step], ..Recipe::default() },
+            StepSource::None => Recipe::default(),
+            StepSource::Editor => self.editor_recipe.clone().unwrap_or_default(),
+            StepSource::File(path) => match LoadedSteps::load(path)? {
+                LoadedSteps::Recipe(recipe) => recipe,
+                LoadedSteps::Lut(step) => Recipe { steps: vec![step], ..Recipe::default() },
             },
         };
         recipe.output.write.quality = self.quality.or(recipe.output.write.quality);

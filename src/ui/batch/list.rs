@@ -7,19 +7,19 @@ use egui::{
     UiBuilder, WidgetInfo, pos2, vec2,
 };
 
+use super::runner::BatchRunner;
 use super::thumbnails::Thumbnails;
-use super::work::Work;
 use crate::base::text::{duration, grouped, printable};
 use crate::batch::{Batch, BatchItem, Status};
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, elided, icon, icons, note, progress_bar};
-use crate::ui::state::sentence;
+use crate::ui::messages::notices::sentence;
 
 const ROW_HEIGHT: f32 = 52.0;
 const HEAD_HEIGHT: f32 = 40.0;
 const THUMBNAIL: egui::Vec2 = vec2(54.0, 36.0);
 
-pub(super) struct List {
+pub(super) struct FileList {
     thumbnails: Thumbnails,
     only_problems: bool,
 }
@@ -37,7 +37,7 @@ fn columns(across: Rangef) -> Columns {
     })
 }
 
-impl List {
+impl FileList {
     pub fn new(ctx: &Context) -> Self {
         Self { thumbnails: Thumbnails::new(ctx), only_problems: false }
     }
@@ -52,19 +52,19 @@ impl List {
         self.thumbnails.want(&[]);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, work: &Work) {
-        let Some(batch) = work.batch.as_ref().filter(|batch| !batch.items.is_empty()) else {
+    pub fn show(&mut self, ui: &mut Ui, runner: &BatchRunner) {
+        let Some(batch) = runner.batch.as_ref().filter(|batch| !batch.items.is_empty()) else {
             self.rest();
-            return vacancy(ui, work);
+            return vacancy(ui, runner);
         };
-        let problem = work.problem.iter().map(|error| (error.to_string(), palette(ui).bad));
+        let problem = runner.problem.iter().map(|error| (error.to_string(), palette(ui).bad));
         let warnings = batch.warnings.iter().map(|warning| (sentence(warning), palette(ui).accent_text));
         for (text, colour) in problem.chain(warnings).collect::<Vec<_>>() {
             let margin = Margin { bottom: 0, ..Margin::symmetric(space::L as i8, space::M as i8) };
             Frame::new().inner_margin(margin).show(ui, |ui| note(ui, text, colour));
         }
         let columns = columns(ui.max_rect().x_range().shrink(space::L + space::XS));
-        let problems = work.totals.failed + work.totals.skipped;
+        let problems = runner.totals.failed + runner.totals.skipped;
         self.only_problems &= problems > 0;
         self.head(ui, &columns, problems);
 
@@ -89,7 +89,7 @@ impl List {
                     rows.map(|index| chosen.as_ref().map_or(&batch.items[index], |chosen| chosen[index]))
                 {
                     visible.extend(item.size.map(|size| (item.input.as_path(), size)));
-                    self.row(ui, &columns, item, work.is_running() || work.has_run);
+                    self.row(ui, &columns, item, runner.is_running() || runner.has_run);
                 }
             },
         );
@@ -218,14 +218,14 @@ fn rule(ui: &Ui, columns: &Columns, y: f32) {
 }
 
 /// What stands in place of a list.
-fn vacancy(ui: &mut Ui, work: &Work) {
+fn vacancy(ui: &mut Ui, runner: &BatchRunner) {
     let palette = palette(ui);
     let is_shallow = |batch: &Batch| !batch.options.recursive && batch.options.include.is_empty();
-    let (symbol, text, colour) = match (&work.problem, &work.batch) {
+    let (symbol, text, colour) = match (&runner.problem, &runner.batch) {
         (Some(error), _) if error.file.is_some() => (icons::ERROR, format!("{error}."), palette.bad),
         (Some(error), _) => (icons::ERROR, sentence(&error.cause), palette.bad),
-        _ if work.is_planning() => (icons::PICTURES, "Looking at the files…".into(), palette.weak),
-        _ if work.is_running() => {
+        _ if runner.is_planning() => (icons::PICTURES, "Looking at the files…".into(), palette.weak),
+        _ if runner.is_running() => {
             (icons::PICTURES, "Pictures will be listed as they arrive.".into(), palette.weak)
         }
         (_, Some(batch)) if is_shallow(batch) => (

@@ -16,7 +16,7 @@ use crate::base::error::{Error, InFile, Result};
 use crate::base::text::{self, printable};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Purpose {
+pub(crate) enum FileMode {
     Open,
     /// Our own browser takes one file only.
     OpenSeveral,
@@ -26,9 +26,9 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Wanted {
+pub(crate) struct FileQuery {
     pub title: &'static str,
-    pub purpose: Purpose,
+    pub mode: FileMode,
     /// Where to start.
     pub folder: Option<PathBuf>,
     /// Of the files to list, in lower case. None lists all.
@@ -43,36 +43,36 @@ struct Entry {
 }
 
 /// What a path turned out to be.
-enum Found {
+enum Visit {
     Folder(PathBuf, Vec<Entry>),
     Choice(PathBuf),
     Taken(PathBuf),
 }
 
 pub(super) struct Browser {
-    wanted: Wanted,
+    query: FileQuery,
     folder: PathBuf,
     entries: Vec<Entry>,
     /// A name in the folder, or a whole path.
     typed: String,
     wants_keyboard: bool,
-    visit: Option<Task<Found>>,
+    visit: Option<Task<Visit>>,
     problem: Option<String>,
     /// The existing file that the user has been warned about.
     replacing: Option<PathBuf>,
 }
 
 impl Browser {
-    pub fn new(ctx: &Context, wanted: Wanted) -> Self {
-        let asked = wanted.clone();
+    pub fn new(ctx: &Context, query: FileQuery) -> Self {
+        let asked = query.clone();
         let start = move || {
             let places = [asked.folder.clone(), std::env::current_dir().ok(), dirs::home_dir()];
             let listed = places.iter().flatten().find_map(|folder| list(folder, &asked).ok());
             listed.ok_or_else(|| Error::failed("no folder could be listed; type a whole path"))
         };
         Self {
-            typed: if let Purpose::Save(name) = &wanted.purpose { name.clone() } else { String::new() },
-            wanted,
+            typed: if let FileMode::Save(name) = &query.mode { name.clone() } else { String::new() },
+            query,
             folder: PathBuf::new(),
             entries: Vec::new(),
             wants_keyboard: true,
@@ -84,20 +84,20 @@ impl Browser {
 
     pub fn show(&mut self, ctx: &Context) -> Poll<Vec<PathBuf>> {
         match Task::finished(&mut self.visit) {
-            Some(Ok(Found::Choice(path))) => return Poll::Ready(vec![path]),
-            Some(Ok(Found::Taken(path))) if self.replacing.as_ref() == Some(&path) => {
+            Some(Ok(Visit::Choice(path))) => return Poll::Ready(vec![path]),
+            Some(Ok(Visit::Taken(path))) if self.replacing.as_ref() == Some(&path) => {
                 return Poll::Ready(vec![path]);
             }
-            Some(Ok(Found::Taken(path))) => {
+            Some(Ok(Visit::Taken(path))) => {
                 self.problem = Some(format!("{} exists. Replace it?", file_name(&path)));
                 self.replacing = Some(path);
             }
-            Some(Ok(Found::Folder(folder, entries))) => self.enter(folder, entries),
+            Some(Ok(Visit::Folder(folder, entries))) => self.enter(folder, entries),
             Some(Err(error)) => (self.problem, self.wants_keyboard) = (Some(error.to_string()), true),
             None => {}
         }
         let (mut accepted, mut cancelled) = (false, false);
-        let answer = Dialog::new(self.wanted.title, 640.0).show(ctx, |ui| {
+        let answer = Dialog::new(self.query.title, 640.0).show(ctx, |ui| {
             dialog::body(ui, |ui| {
                 self.location(ui);
                 self.listing(ui);
@@ -114,7 +114,7 @@ impl Browser {
             });
         });
         if accepted || answer.entered {
-            if self.typed.is_empty() && self.wanted.purpose == Purpose::Folder {
+            if self.typed.is_empty() && self.query.mode == FileMode::Folder {
                 return Poll::Ready(vec![self.folder.clone()]);
             }
             self.go_to(ctx, typed_path(&self.folder, &self.typed));
@@ -123,21 +123,21 @@ impl Browser {
     }
 
     fn verb(&self) -> &'static str {
-        match self.wanted.purpose {
-            Purpose::Open | Purpose::OpenSeveral => "Open",
-            Purpose::Folder if self.typed.is_empty() => "Use this folder",
-            Purpose::Folder => "Go",
-            Purpose::Save(_) if self.replacing.is_some() => "Replace",
-            Purpose::Save(_) => "Save",
+        match self.query.mode {
+            FileMode::Open | FileMode::OpenSeveral => "Open",
+            FileMode::Folder if self.typed.is_empty() => "Use this folder",
+            FileMode::Folder => "Go",
+            FileMode::Save(_) if self.replacing.is_some() => "Replace",
+            FileMode::Save(_) => "Save",
         }
     }
 
     fn enter(&mut self, folder: PathBuf, entries: Vec<Entry>) {
-        match &self.wanted.purpose {
-            Purpose::Save(name) if typed_path(&self.folder, &self.typed) == folder => {
+        match &self.query.mode {
+            FileMode::Save(name) if typed_path(&self.folder, &self.typed) == folder => {
                 self.typed = name.clone()
             }
-            Purpose::Save(_) => {}
+            FileMode::Save(_) => {}
             _ if self.folder.as_os_str().is_empty() => {}
             _ => self.typed.clear(),
         }
@@ -146,8 +146,8 @@ impl Browser {
     }
 
     fn go_to(&mut self, ctx: &Context, path: PathBuf) {
-        let wanted = self.wanted.clone();
-        self.visit = Some(Task::spawn(ctx, move || examine(path, &wanted)));
+        let query = self.query.clone();
+        self.visit = Some(Task::spawn(ctx, move || examine(path, &query)));
     }
 
     fn location(&mut self, ui: &mut Ui) {
@@ -209,22 +209,22 @@ impl Browser {
     }
 }
 
-fn examine(path: PathBuf, wanted: &Wanted) -> Result<Found> {
-    match (std::fs::metadata(&path), &wanted.purpose) {
-        (Ok(found), _) if found.is_dir() => list(&path, wanted),
-        (Ok(_), Purpose::Folder) => Err(Error::failed("this is a file, not a folder").in_file(&path)),
-        (Ok(_), Purpose::Save(_)) => Ok(Found::Taken(path)),
-        (Ok(_), _) | (Err(_), Purpose::Save(_) | Purpose::Folder) => Ok(Found::Choice(path)),
+fn examine(path: PathBuf, query: &FileQuery) -> Result<Visit> {
+    match (std::fs::metadata(&path), &query.mode) {
+        (Ok(found), _) if found.is_dir() => list(&path, query),
+        (Ok(_), FileMode::Folder) => Err(Error::failed("this is a file, not a folder").in_file(&path)),
+        (Ok(_), FileMode::Save(_)) => Ok(Visit::Taken(path)),
+        (Ok(_), _) | (Err(_), FileMode::Save(_) | FileMode::Folder) => Ok(Visit::Choice(path)),
         (Err(error), _) => Err(error).in_file(&path),
     }
 }
 
-fn list(folder: &Path, wanted: &Wanted) -> Result<Found> {
+fn list(folder: &Path, query: &FileQuery) -> Result<Visit> {
     let folder = std::path::absolute(folder).in_file(folder)?;
     let is_wanted = |path: &Path| {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        wanted.purpose != Purpose::Folder
-            && (wanted.extensions.is_empty() || wanted.extensions.iter().any(|known| extension == *known))
+        query.mode != FileMode::Folder
+            && (query.extensions.is_empty() || query.extensions.iter().any(|known| extension == *known))
     };
     let mut entries = Vec::new();
     for path in folder.read_dir().in_file(&folder)?.flatten().map(|entry| entry.path()) {
@@ -237,5 +237,5 @@ fn list(folder: &Path, wanted: &Wanted) -> Result<Found> {
     entries.sort_by(|a, b| {
         a.bytes.is_some().cmp(&b.bytes.is_some()).then_with(|| text::natural_order(&a.name, &b.name))
     });
-    Ok(Found::Folder(folder, entries))
+    Ok(Visit::Folder(folder, entries))
 }

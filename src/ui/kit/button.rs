@@ -11,7 +11,7 @@ use super::theme::{CONTROL_HEIGHT, CONTROL_RADIUS, font, palette, space};
 const ICON_GAP: f32 = 6.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Look {
+enum ButtonStyle {
     Plain,
     Primary,
     Outlined,
@@ -26,7 +26,7 @@ pub(crate) struct Button<'a> {
     icon: Option<&'a str>,
     icon_only: bool,
     icon_size: f32,
-    look: Look,
+    style: ButtonStyle,
     selected: Option<bool>,
     min_size: Vec2,
     is_padded: bool,
@@ -40,7 +40,7 @@ impl<'a> Button<'a> {
             icon: None,
             icon_only: false,
             icon_size: 16.0,
-            look: Look::Plain,
+            style: ButtonStyle::Plain,
             selected: None,
             min_size,
             is_padded: true,
@@ -49,22 +49,22 @@ impl<'a> Button<'a> {
 
     /// The one action that a view leads to.
     pub fn primary(self) -> Self {
-        Self { look: Look::Primary, ..self }
+        Self { style: ButtonStyle::Primary, ..self }
     }
 
     /// For a card, where a plain button would not stand out.
     pub fn outlined(self) -> Self {
-        Self { look: Look::Outlined, ..self }
+        Self { style: ButtonStyle::Outlined, ..self }
     }
 
     /// With no fill until it is hovered.
     pub fn quiet(self) -> Self {
-        Self { look: Look::Quiet, ..self }
+        Self { style: ButtonStyle::Quiet, ..self }
     }
 
     /// Small text in the accent colour.
     pub fn link(self) -> Self {
-        Self { look: Look::Link, min_size: Vec2::splat(22.0), ..self }
+        Self { style: ButtonStyle::Link, min_size: Vec2::splat(22.0), ..self }
     }
 
     pub fn icon(self, icon: &'a str) -> Self {
@@ -103,14 +103,16 @@ impl<'a> Button<'a> {
     fn colours(&self, ui: &Ui, response: &Response) -> (Color32, Color32) {
         let palette = palette(ui);
         let lit = response.hovered() || response.is_pointer_button_down_on();
-        let resting = if self.look == Look::Plain { palette.raised } else { Color32::TRANSPARENT };
+        let resting = if self.style == ButtonStyle::Plain { palette.raised } else { Color32::TRANSPARENT };
         let fill = if lit { palette.hovered } else { resting };
-        match self.look {
-            Look::Primary if lit => (palette.accent.lerp_to_gamma(Color32::WHITE, 0.15), palette.on_accent),
-            Look::Primary => (palette.accent, palette.on_accent),
-            Look::Link => (fill, palette.accent_text),
-            Look::Quiet if self.selected == Some(true) => (fill, palette.accent_text),
-            Look::Quiet if self.icon_only && !lit => (fill, palette.weak),
+        match self.style {
+            ButtonStyle::Primary if lit => {
+                (palette.accent.lerp_to_gamma(Color32::WHITE, 0.15), palette.on_accent)
+            }
+            ButtonStyle::Primary => (palette.accent, palette.on_accent),
+            ButtonStyle::Link => (fill, palette.accent_text),
+            ButtonStyle::Quiet if self.selected == Some(true) => (fill, palette.accent_text),
+            ButtonStyle::Quiet if self.icon_only && !lit => (fill, palette.weak),
             _ => (fill, palette.text),
         }
     }
@@ -118,11 +120,11 @@ impl<'a> Button<'a> {
 
 impl Widget for Button<'_> {
     fn ui(self, ui: &mut Ui) -> Response {
-        let (font, padding) = match self.look {
-            Look::Primary => (font::strong(), space::L),
-            Look::Link => (font::small(), ICON_GAP),
-            Look::Quiet => (font::body(), 10.0),
-            Look::Plain | Look::Outlined => (font::body(), space::M),
+        let (font, padding) = match self.style {
+            ButtonStyle::Primary => (font::strong(), space::L),
+            ButtonStyle::Link => (font::small(), ICON_GAP),
+            ButtonStyle::Quiet => (font::body(), 10.0),
+            ButtonStyle::Plain | ButtonStyle::Outlined => (font::body(), space::M),
         };
         let galley = (!self.icon_only).then(|| elided(ui, self.text, font, Color32::PLACEHOLDER, 320.0));
         let lead = if self.icon.is_some() { self.icon_size + ICON_GAP } else { 0.0 };
@@ -135,9 +137,9 @@ impl Widget for Button<'_> {
         });
 
         let (fill, ink) = self.colours(ui, &response);
-        let outline = match (self.look, self.selected) {
-            (Look::Plain | Look::Outlined, Some(true)) => Stroke::new(1.0, palette(ui).accent),
-            (Look::Outlined, _) => Stroke::new(1.0, palette(ui).track),
+        let outline = match (self.style, self.selected) {
+            (ButtonStyle::Plain | ButtonStyle::Outlined, Some(true)) => Stroke::new(1.0, palette(ui).accent),
+            (ButtonStyle::Outlined, _) => Stroke::new(1.0, palette(ui).track),
             _ => Stroke::NONE,
         };
         let painter = ui.painter();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, Id};
 
-use super::browser::{Browser, Purpose, Wanted};
+use super::browser::{Browser, FileMode, FileQuery};
 use super::task::Task;
 
 /// A missing system dialog answers as Cancel does, but sooner than a person could.
@@ -32,12 +32,12 @@ pub(crate) struct Chooser {
 }
 
 impl Chooser {
-    pub fn new(ctx: &Context, wanted: Wanted) -> Self {
+    pub fn new(ctx: &Context, query: FileQuery) -> Self {
         let system = ctx.data(|data| data.get_temp(system_dialogs())).unwrap_or(false).then(|| {
-            let wanted = wanted.clone();
-            Task::spawn(ctx, move || Ok(ask_system(&wanted)))
+            let query = query.clone();
+            Task::spawn(ctx, move || Ok(ask_system(&query)))
         });
-        Self { system, browser: Browser::new(ctx, wanted) }
+        Self { system, browser: Browser::new(ctx, query) }
     }
 
     /// Call it every frame, after any dialog that it belongs to. No paths means cancelled.
@@ -59,22 +59,22 @@ impl Chooser {
     }
 }
 
-fn ask_system(wanted: &Wanted) -> Reply {
-    let mut dialog = rfd::FileDialog::new().set_title(wanted.title);
-    if let Some(folder) = &wanted.folder {
+fn ask_system(query: &FileQuery) -> Reply {
+    let mut dialog = rfd::FileDialog::new().set_title(query.title);
+    if let Some(folder) = &query.folder {
         dialog = dialog.set_directory(folder);
     }
-    if !wanted.extensions.is_empty() {
-        let upper = wanted.extensions.iter().map(|extension| extension.to_uppercase());
-        let both: Vec<String> = wanted.extensions.iter().map(ToString::to_string).chain(upper).collect();
+    if !query.extensions.is_empty() {
+        let upper = query.extensions.iter().map(|extension| extension.to_uppercase());
+        let both: Vec<String> = query.extensions.iter().map(ToString::to_string).chain(upper).collect();
         dialog = dialog.add_filter("Supported files", &both).add_filter("All files", &["*"]);
     }
     let asked = Instant::now();
-    let paths = match &wanted.purpose {
-        Purpose::Open => dialog.pick_file().map(|path| vec![path]),
-        Purpose::OpenSeveral => dialog.pick_files(),
-        Purpose::Folder => dialog.pick_folder().map(|path| vec![path]),
-        Purpose::Save(name) => dialog.set_file_name(name).save_file().map(|path| vec![path]),
+    let paths = match &query.mode {
+        FileMode::Open => dialog.pick_file().map(|path| vec![path]),
+        FileMode::OpenSeveral => dialog.pick_files(),
+        FileMode::Folder => dialog.pick_folder().map(|path| vec![path]),
+        FileMode::Save(name) => dialog.set_file_name(name).save_file().map(|path| vec![path]),
     };
     match paths {
         None if asked.elapsed() < QUICKEST_CANCEL => Reply::NoDialog,

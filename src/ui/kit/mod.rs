@@ -14,7 +14,7 @@ mod slider;
 mod task;
 pub(crate) mod theme;
 
-pub(crate) use browser::{Purpose, Wanted};
+pub(crate) use browser::{FileMode, FileQuery};
 pub(crate) use button::{Button, focus_ring, icon_button, labelled_switch, segmented, switch};
 pub(crate) use chooser::{Chooser, use_system_dialogs};
 pub(crate) use dialog::Dialog;
@@ -22,5 +22,5 @@ pub(crate) use field::{path_field, select, text_field, typed_path};
 pub(crate) use label::{
     caption, dot, elided, file_name, icon, note, progress_bar, right_aligned, row, strong, weak,
 };
-pub(crate) use slider::{Number, Slider};
+pub(crate) use slider::{Slider, SliderSpec};
 pub(crate) use task::Task;

@@ -18,7 +18,7 @@ const KNOB_RADIUS: f32 = 6.5;
 
 /// How a number is bounded and shown.
 #[derive(Clone, Debug)]
-pub(crate) struct Number<'a> {
+pub(crate) struct SliderSpec<'a> {
     /// What the track spans.
     pub span: RangeInclusive<f64>,
     /// What may be typed.
@@ -34,7 +34,7 @@ pub(crate) struct Number<'a> {
     pub unit: &'a str,
 }
 
-impl Number<'_> {
+impl SliderSpec<'_> {
     pub fn whole(span: RangeInclusive<f64>, default: f64) -> Self {
         Self { limits: span.clone(), span, default, logarithmic: false, decimals: 0, factor: 1.0, unit: "" }
     }
@@ -93,14 +93,14 @@ impl Number<'_> {
 pub(crate) struct Slider<'a> {
     label: &'a str,
     value: &'a mut f64,
-    number: Number<'a>,
+    spec: SliderSpec<'a>,
     placeholder: Option<&'a str>,
     help: Option<&'a str>,
 }
 
 impl<'a> Slider<'a> {
-    pub fn new(label: &'a str, value: &'a mut f64, number: Number<'a>) -> Self {
-        Self { label, value, number, placeholder: None, help: None }
+    pub fn new(label: &'a str, value: &'a mut f64, spec: SliderSpec<'a>) -> Self {
+        Self { label, value, spec, placeholder: None, help: None }
     }
 
     /// A tooltip for the label.
@@ -117,14 +117,14 @@ impl<'a> Slider<'a> {
     /// The value that the pointer, the keys or a screen reader ask for.
     fn asked_of_track(&self, ui: &Ui, track: &Response, travel: Rangef) -> Option<f64> {
         if track.double_clicked() || track.triple_clicked() {
-            return Some(self.number.default);
+            return Some(self.spec.default);
         }
         if let Some(pointer) = track.interact_pointer_pos() {
             let position = (pointer.x - travel.min) / travel.span();
-            let knob = self.number.position_of(*self.value);
+            let knob = self.spec.position_of(*self.value);
             // A click on the knob must not move it.
             let is_on_knob = (position - knob).abs() * travel.span() <= KNOB_RADIUS;
-            return (track.dragged() || !is_on_knob).then(|| self.number.value_at(position));
+            return (track.dragged() || !is_on_knob).then(|| self.spec.value_at(position));
         }
         if track.has_focus() {
             let filter = EventFilter { horizontal_arrows: true, ..EventFilter::default() };
@@ -139,13 +139,13 @@ impl<'a> Slider<'a> {
             let stride = if input.modifiers.shift { 10.0 } else { 1.0 };
             stride * (count(Key::ArrowRight, Action::Increment) - count(Key::ArrowLeft, Action::Decrement))
         });
-        (presses != 0.0).then(|| self.number.nudged(*self.value, presses))
+        (presses != 0.0).then(|| self.spec.nudged(*self.value, presses))
     }
 
     /// The number, which turns into a field while it has the keyboard. Returns what was typed.
     fn readout(&self, ui: &mut Ui, id: Id, rect: Rect) -> Option<f64> {
         let name = format!("{} value", self.label);
-        let shown = self.placeholder.map_or_else(|| self.number.text(*self.value), str::to_owned);
+        let shown = self.placeholder.map_or_else(|| self.spec.text(*self.value), str::to_owned);
         let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
         if draft.is_none() && !ui.memory(|memory| memory.has_focus(id)) {
             let response = ui.interact(rect, id, Sense::click()).on_hover_cursor(egui::CursorIcon::Text);
@@ -169,15 +169,15 @@ impl<'a> Slider<'a> {
         }
         ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         let abandoned = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
-        self.number.parse(&text).filter(|_| !abandoned && text != shown)
+        self.spec.parse(&text).filter(|_| !abandoned && text != shown)
     }
 
     fn paint_track(&self, ui: &Ui, track: &Response, travel: Rangef) {
         let palette = palette(ui);
         let rail = Rect::from_center_size(track.rect.center(), vec2(track.rect.width(), 4.0));
-        let x_of = |value| lerp(travel, self.number.position_of(value));
+        let x_of = |value| lerp(travel, self.spec.position_of(value));
         let knob = pos2(x_of(*self.value), rail.center().y);
-        let origin = if *self.number.span.start() < 0.0 { x_of(0.0) } else { rail.left() };
+        let origin = if *self.spec.span.start() < 0.0 { x_of(0.0) } else { rail.left() };
         let filled = Rect::from_x_y_ranges(origin.min(knob.x)..=origin.max(knob.x), rail.y_range());
         let radius = if track.hovered() || track.dragged() { KNOB_RADIUS + 0.75 } else { KNOB_RADIUS };
         let painter = ui.painter();
@@ -207,8 +207,8 @@ impl Widget for Slider<'_> {
         }
         track.widget_info(|| WidgetInfo::slider(ui.is_enabled(), *self.value, self.label));
         ui.accesskit_node_builder(track.id, |node| {
-            node.set_min_numeric_value(*self.number.limits.start());
-            node.set_max_numeric_value(*self.number.limits.end());
+            node.set_min_numeric_value(*self.spec.limits.start());
+            node.set_max_numeric_value(*self.spec.limits.end());
             node.add_action(Action::Increment);
             node.add_action(Action::Decrement);
         });
@@ -233,7 +233,7 @@ mod tests {
 
     #[test]
     fn what_is_shown_can_be_typed_back() {
-        let percent = Number { factor: 100.0, unit: "%", ..Number::whole(-1.0..=1.0, 0.0) };
+        let percent = SliderSpec { factor: 100.0, unit: "%", ..SliderSpec::whole(-1.0..=1.0, 0.0) };
         assert_eq!([-0.04, 0.001, 0.8].map(|value| percent.text(value)), ["−4%", "0%", "+80%"]);
         assert_eq!(["−4%", " +80 ", "900"].map(|text| percent.parse(text)), [-0.04, 0.8, 1.0].map(Some));
         assert_eq!(["", "much", "NaN"].map(|text| percent.parse(text)), [None; 3]);
@@ -241,7 +241,7 @@ mod tests {
 
     #[test]
     fn keys_always_move_a_logarithmic_slider() {
-        let radius = Number { decimals: 1, logarithmic: true, ..Number::whole(0.1..=1000.0, 1.0) };
+        let radius = SliderSpec { decimals: 1, logarithmic: true, ..SliderSpec::whole(0.1..=1000.0, 1.0) };
         assert_eq!([0.0, 0.25, 1.0].map(|position| radius.value_at(position)), [0.1, 1.0, 1000.0]);
         assert_eq!([radius.nudged(0.1, 1.0), radius.nudged(0.1, -1.0)], [0.2, 0.1]);
     }

@@ -5,7 +5,7 @@ use egui::{Key, ViewportCommand};
 use super::window::{CYAN, RED, SLOW, Window};
 use crate::base::geometry::Size;
 use crate::testing::files::{grainy, read};
-use crate::ui::state::IfTaken;
+use crate::ui::export::queue::IfTaken;
 
 fn export(window: &mut Window) {
     window.ctrl(Key::E);

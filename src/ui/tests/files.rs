@@ -5,7 +5,8 @@ use egui::{Event, Key, ViewportCommand};
 use super::window::{BLUE, CYAN, RED, Window};
 use crate::base::geometry::Size;
 use crate::testing::files::grainy;
-use crate::ui::state::{Errand, ThemeChoice};
+use crate::ui::shell::file_prompt::PathPurpose;
+use crate::ui::storage::settings::ThemeChoice;
 
 const INVERT: &str = "version = 1\n[[step]]\nfilter = \"invert\"\n";
 
@@ -185,7 +186,7 @@ fn a_recipe_is_not_replaced_by_nothing_once_the_picture_is_closed() {
     let mut window = Window::empty();
     let recipe = window.path("mine.toml");
     std::fs::write(&recipe, INVERT).unwrap();
-    window.harness.state_mut().session.finish_errand(Errand::SaveRecipe, vec![recipe.clone()]);
+    window.harness.state_mut().session.finish_errand(PathPurpose::SaveRecipe, vec![recipe.clone()]);
     window.says("Could not save mine.toml");
     assert_eq!(std::fs::read_to_string(recipe).unwrap(), INVERT);
 }
@@ -225,7 +226,7 @@ fn a_scratch_folder_is_chosen_and_remembered() {
     window.says("Scratch folder changed");
     let unfit = window.path("notes.txt");
     std::fs::write(&unfit, "text").unwrap();
-    window.harness.state_mut().session.finish_errand(Errand::ScratchFolder, vec![unfit]);
+    window.harness.state_mut().session.finish_errand(PathPurpose::ScratchFolder, vec![unfit]);
     window.says("Could not use notes.txt");
     let window = window.restart();
     assert_eq!(window.session().scratch(), window.path("roomy"));

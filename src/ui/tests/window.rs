@@ -17,8 +17,10 @@ use crate::base::geometry::Size;
 use crate::codec::{Metadata, WriteOptions};
 use crate::raster::Pixels;
 use crate::testing::files;
-use crate::ui::app::App;
-use crate::ui::state::{Editor, Folders, Session};
+use crate::ui::app::frame::App;
+use crate::ui::app::state::Session;
+use crate::ui::editor::state::Editor;
+use crate::ui::storage::folders::Folders;
 
 pub(in crate::ui) const RED: [u8; 3] = [200, 30, 60];
 pub(in crate::ui) const CYAN: [u8; 3] = [55, 225, 195];

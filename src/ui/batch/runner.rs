@@ -1,0 +1,184 @@
+//! The dialog's planning and running, which both happen on other threads.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use egui::Context;
+use parking_lot::Mutex;
+
+use super::form::BatchForm;
+use crate::base::control::Control;
+use crate::base::error::{Error, Kind, Result};
+use crate::batch::{self, Batch, Preflight, Totals, WatchEvent};
+use crate::job::Resources;
+use crate::system::Workspace;
+use crate::ui::app::state::Session;
+use crate::ui::export::queue::EXPORT_MEMORY;
+use crate::ui::kit::Task;
+
+/// Planning waits this long after a change, for the next key.
+pub(super) const TYPING: Duration = Duration::from_millis(150);
+
+#[derive(Default)]
+pub(super) struct BatchRunner {
+    /// The latest plan, which is also the record of its run.
+    pub batch: Option<Arc<Batch>>,
+    pub totals: Totals,
+    /// What stands in the way of the whole batch.
+    pub problem: Option<Error>,
+    pub has_run: bool,
+    /// It ended while the dialog was closed.
+    pub is_unseen: bool,
+    /// How long it has worked, without its pauses.
+    pub seconds: f64,
+    planning: Option<Planning>,
+    running: Option<RunningBatch>,
+    planner: Arc<Mutex<Preflight>>,
+    watches: bool,
+    is_to_start: bool,
+}
+
+struct Planning {
+    task: Task<Batch>,
+    control: Arc<Control>,
+}
+
+impl Drop for Planning {
+    fn drop(&mut self) {
+        self.control.cancel();
+    }
+}
+
+struct RunningBatch {
+    task: Task<()>,
+    control: Arc<Control>,
+    /// From a watch: each round's plan, or its trouble.
+    rounds: Receiver<Result<Arc<Batch>>>,
+    last_poll: Instant,
+}
+
+impl Drop for BatchRunner {
+    fn drop(&mut self) {
+        if let Some(running) = &self.running {
+            running.task.stop(&running.control);
+        }
+    }
+}
+
+impl BatchRunner {
+    pub fn is_planning(&self) -> bool {
+        self.planning.is_some()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Whether a watch has done all that there is for now.
+    pub fn is_waiting(&self) -> bool {
+        self.is_running() && self.watches && self.totals.planned == 0
+    }
+
+    pub fn control(&self) -> Option<&Control> {
+        self.running.as_ref().map(|running| &*running.control)
+    }
+
+    pub fn can_start(&self) -> bool {
+        self.is_planning() || (self.batch.is_some() && (self.totals.planned > 0 || self.watches))
+    }
+
+    /// The old plan stays in view until the new one is ready, but is never started.
+    pub fn plan(&mut self, ctx: &Context, form: &BatchForm, delay: Duration) {
+        self.stop_planning();
+        (self.watches, self.has_run, self.is_unseen) = (form.watch, false, false);
+        if form.is_blank() {
+            (self.batch, self.problem, self.totals) = Default::default();
+            return;
+        }
+        let (form, planner, control) = (form.clone(), self.planner.clone(), Control::new());
+        let theirs = control.clone();
+        let task = Task::spawn(ctx, move || {
+            std::thread::sleep(delay);
+            theirs.check()?;
+            let order = Arc::new(form.order()?);
+            planner.lock().plan(&order, &theirs)
+        });
+        self.planning = Some(Planning { task, control });
+    }
+
+    pub fn stop_planning(&mut self) {
+        (self.planning, self.is_to_start) = (None, false);
+    }
+
+    pub fn start_when_planned(&mut self) {
+        self.is_to_start = true;
+    }
+
+    pub fn set_paused(&self, paused: bool) {
+        self.control().iter().for_each(|control| control.set_paused(paused));
+    }
+
+    pub fn cancel(&self) {
+        self.control().iter().for_each(|control| control.cancel());
+    }
+
+    /// Returns whether a run has just ended.
+    pub fn poll(&mut self, session: &mut Session) -> bool {
+        if let Some(plan) = self.planning.as_ref().and_then(|planning| planning.task.poll()) {
+            (self.planning, self.batch) = (None, None);
+            self.receive(plan.map(Arc::new));
+        }
+        if !self.is_planning() && std::mem::take(&mut self.is_to_start) && self.can_start() {
+            self.start(session);
+        }
+        let Some(running) = &mut self.running else { return false };
+        let elapsed = std::mem::replace(&mut running.last_poll, Instant::now()).elapsed();
+        if self.totals.planned > 0 && !running.control.is_paused() {
+            self.seconds += elapsed.as_secs_f64();
+        }
+        let outcome = running.task.poll();
+        if let Some(round) = running.rounds.try_iter().last() {
+            self.receive(round);
+        }
+        self.count();
+        // A watch has no end of its own to wait for.
+        if session.is_quitting && self.is_waiting() {
+            self.cancel();
+        }
+        let Some(outcome) = outcome else { return false };
+        self.problem = outcome.err().filter(|error| error.kind != Kind::Cancelled);
+        (self.running, session.batch, self.has_run) = (None, None, true);
+        true
+    }
+
+    fn receive(&mut self, plan: Result<Arc<Batch>>) {
+        match plan {
+            Ok(batch) => (self.batch, self.problem, self.seconds) = (Some(batch), None, 0.0),
+            Err(error) => self.problem = Some(error),
+        }
+        self.count();
+    }
+
+    fn count(&mut self) {
+        self.totals = self.batch.as_ref().map(|batch| batch.totals()).unwrap_or_default();
+    }
+
+    fn start(&mut self, session: &mut Session) {
+        let Some(batch) = self.batch.clone() else { return };
+        let (control, watches, (sender, rounds)) = (Control::new(), self.watches, channel());
+        let workspace =
+            Workspace { memory: EXPORT_MEMORY, scratch: session.scratch(), control: control.clone() };
+        let resources = Resources::new(session.devices.backends.clone(), session.devices.choice, workspace);
+        let task = Task::spawn(&session.ctx, move || match watches {
+            false => batch.run(&resources),
+            true => batch::watch(&batch.options, &resources, |event| match event {
+                WatchEvent::Starting(batch) => drop(sender.send(Ok(batch.clone()))),
+                WatchEvent::Unreachable(error) => drop(sender.send(Err(error.clone()))),
+                WatchEvent::Finished(_) => {}
+            }),
+        });
+        session.batch = Some(control.clone());
+        self.running = Some(RunningBatch { task, control, rounds, last_poll: Instant::now() });
+    }
+}

@@ -1,0 +1,106 @@
+//! The crop tool's controls, which take the place of the steps while it is in hand.
+
+use egui::{Ui, vec2};
+
+use super::frame::CropFrame;
+use crate::base::geometry::Size;
+use crate::ui::editor::state::Editor;
+use crate::ui::kit::theme::{self, CONTROL_HEIGHT, space};
+use crate::ui::kit::{Button, Slider, SliderSpec, caption, icons, right_aligned, row, strong, weak};
+
+const PRESETS: [(&str, [f64; 2]); 6] = [
+    ("1:1", [1.0, 1.0]),
+    ("3:2", [3.0, 2.0]),
+    ("4:3", [4.0, 3.0]),
+    ("5:4", [5.0, 4.0]),
+    ("16:9", [16.0, 9.0]),
+    ("3:1", [3.0, 1.0]),
+];
+
+pub(crate) fn show(ui: &mut Ui, editor: &mut Editor) {
+    let Some(before) = editor.crop_tool().cloned() else { return };
+    let mut tool = before.clone();
+    let (mut done, mut cancelled) = (false, false);
+    row(ui, CONTROL_HEIGHT, |ui| {
+        ui.add_space(2.0);
+        ui.label(strong("Crop"));
+        right_aligned(ui, |ui| {
+            done = ui.add(Button::new("Done").primary()).on_hover_text("Enter").clicked();
+            cancelled = ui.add(Button::new("Cancel")).on_hover_text("Esc").clicked();
+            if ui.add(Button::new("Reset").quiet()).clicked() {
+                tool.reset();
+            }
+        });
+    });
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        theme::card(ui).show(ui, |ui| aspect(ui, &mut tool));
+        theme::card(ui).show(ui, |ui| straighten(ui, &mut tool));
+        let kept = tool.kept().size();
+        let megapixels = kept.area() as f64 / 1e6;
+        ui.vertical_centered(|ui| ui.label(weak(format!("{kept}  ·  {megapixels:.1} megapixels"))));
+    });
+    if tool != before {
+        editor.adjust_crop(|current| *current = tool);
+    }
+    if done {
+        editor.put_tool_away();
+    } else if cancelled {
+        editor.cancel_tool();
+    }
+}
+
+fn aspect(ui: &mut Ui, tool: &mut CropFrame) {
+    caption(ui, "Aspect");
+    let Size { width, height } = tool.size();
+    let kept = tool.kept();
+    // A preset takes the way round that the frame has now.
+    let oriented =
+        |[long, short]: [f64; 2]| if kept.height > kept.width { [short, long] } else { [long, short] };
+    let original = [width.max(height), width.min(height)].map(|side| side as f64);
+    let mut choices = vec![("Free", None), ("Original", Some(original))];
+    choices.extend(PRESETS.map(|(name, aspect)| (name, Some(aspect))));
+    ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
+    let width = ((ui.available_width() - 18.0) / 4.0).floor();
+    for line in choices.chunks(4) {
+        row(ui, CONTROL_HEIGHT, |ui| {
+            for &(name, aspect) in line {
+                let is_chosen = tool.aspect == aspect || tool.aspect.map(|[a, b]| [b, a]) == aspect;
+                if ui.add(Button::new(name).outlined().selected(is_chosen).width(width)).clicked() {
+                    tool.set_aspect(aspect.map(oriented));
+                }
+            }
+        });
+    }
+    let swap = Button::new("Swap width and height").icon(icons::SWAP).outlined().width(4.0 * width + 18.0);
+    if ui.add(swap).clicked() {
+        let locked = tool.aspect;
+        let [width, height] = locked.unwrap_or([kept.width as f64, kept.height as f64]);
+        tool.set_aspect(Some([height, width]));
+        tool.aspect = locked.and(tool.aspect);
+    }
+}
+
+fn straighten(ui: &mut Ui, tool: &mut CropFrame) {
+    let number =
+        SliderSpec { limits: -45.0..=45.0, decimals: 2, unit: "°", ..SliderSpec::whole(-15.0..=15.0, 0.0) };
+    let mut angle = tool.angle;
+    if ui.add(Slider::new("Straighten", &mut angle, number)).changed() {
+        tool.set_angle(angle);
+    }
+    row(ui, CONTROL_HEIGHT, |ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        let width = ui.available_width() - 2.0 * (space::XL + space::L + 6.0);
+        let level = Button::new("Draw the horizon").icon(icons::RULER).outlined().selected(tool.levelling);
+        tool.levelling ^= ui.add(level.width(width)).clicked();
+        for (name, icon, clockwise) in
+            [("Turn left", icons::TURN_LEFT, false), ("Turn right", icons::TURN_RIGHT, true)]
+        {
+            if ui
+                .add(Button::new(name).icon(icon).icon_only(true).outlined().width(space::XL + space::L))
+                .clicked()
+            {
+                tool.turn(clockwise);
+            }
+        }
+    });
+}

@@ -1,0 +1,3 @@
+//! The tools that work on the picture.
+
+pub(crate) mod crop;

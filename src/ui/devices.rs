@@ -1,0 +1,163 @@
+//! The devices that the window can use, and which of them the preview and the exports get.
+
+use std::sync::Arc;
+
+use egui::Context;
+
+use super::kit::Task;
+use crate::backend::{self, Backends, Choice, DeviceInfo, DeviceKind};
+use crate::preview::Device;
+
+/// How the settings name the built-in path.
+pub(crate) const CPU: &str = "cpu";
+
+pub(crate) struct Devices {
+    /// Empty until OpenCL has answered.
+    pub all: &'static [DeviceInfo],
+    /// The name of the OpenGL renderer.
+    pub display: Option<String>,
+    /// Shared by everything that the window runs, so that each device is opened once.
+    pub backends: Arc<Backends>,
+    /// For exports and batches.
+    pub choice: Choice,
+    pub preview: Arc<Device>,
+    discovery: Option<Task<&'static [DeviceInfo]>>,
+    /// The OpenCL device that the preview is on or is waiting for.
+    wanted: Option<usize>,
+    opening: Option<Task<Arc<Device>>>,
+}
+
+impl Devices {
+    /// The preview starts on the CPU, as loading a driver takes a while.
+    pub fn discover(ctx: &Context, display: Option<String>) -> Self {
+        Self {
+            all: &[],
+            display,
+            backends: Arc::default(),
+            choice: Choice::Auto,
+            preview: Device::cpu(),
+            wanted: None,
+            opening: None,
+            discovery: Some(Task::spawn(ctx, || Ok(backend::devices()))),
+        }
+    }
+
+    pub fn is_starting(&self) -> bool {
+        self.discovery.is_some() || self.opening.is_some()
+    }
+
+    /// Follows the setting. One that names a device that has gone counts as automatic.
+    pub fn poll(&mut self, ctx: &Context, setting: Option<&str>) {
+        if let Some(found) = Task::finished(&mut self.discovery) {
+            self.all = found.unwrap_or_default();
+        }
+        let named = self.all.iter().find(|device| Some(&*self.name_of(device)) == setting);
+        self.choice = match named {
+            Some(device) => Choice::Index(device.index),
+            None if setting == Some(CPU) => Choice::Cpu,
+            None => Choice::Auto,
+        };
+        let gpus = self.gpus();
+        let index = match self.choice {
+            Choice::Index(index) => Some(index),
+            Choice::Auto => self.display_gpu().or(gpus.first().map(|(index, _)| *index)),
+            _ => None,
+        };
+        if std::mem::replace(&mut self.wanted, index) != index {
+            let (backends, choice) = (self.backends.clone(), index.map_or(Choice::Cpu, Choice::Index));
+            self.opening = Some(Task::spawn(ctx, move || Device::open(backends.get(choice)?)));
+        }
+        if let Some(opened) = Task::finished(&mut self.opening) {
+            self.preview = opened.unwrap_or_else(|_| Device::cpu());
+        }
+    }
+
+    /// Its name, with a number if an earlier device has the same one.
+    pub fn name_of(&self, device: &DeviceInfo) -> String {
+        match self.all[..device.index].iter().filter(|earlier| earlier.name == device.name).count() {
+            0 => device.name.clone(),
+            twins => format!("{} ({})", device.name, twins + 1),
+        }
+    }
+
+    pub fn preview_device(&self) -> Option<&'static DeviceInfo> {
+        self.all.get(self.preview.backend.device()?)
+    }
+
+    /// The display's name, if the preview runs on some other GPU.
+    pub fn other_display(&self) -> Option<&str> {
+        let gpu = self.preview_device().filter(|device| device.kind == DeviceKind::Gpu)?;
+        self.display.as_deref().filter(|_| self.display_gpu() != Some(gpu.index))
+    }
+
+    fn gpus(&self) -> Vec<(usize, &'static str)> {
+        let gpus = self.all.iter().filter(|device| device.kind == DeviceKind::Gpu);
+        gpus.map(|device| (device.index, device.name.as_str())).collect()
+    }
+
+    fn display_gpu(&self) -> Option<usize> {
+        drives_display(self.display.as_deref()?, &self.gpus())
+    }
+}
+
+/// Which of these GPUs, by index and name and best first, is the OpenGL renderer of this name.
+///
+/// Drivers dress one chip's name differently for OpenGL and OpenCL, so names are compared word by
+/// word, and every word of the GPU's name that has a digit in it must be found.
+fn drives_display(renderer: &str, gpus: &[(usize, &str)]) -> Option<usize> {
+    const FILLER: [&str; 8] = ["r", "tm", "graphics", "gpu", "series", "compute", "engine", "mesa"];
+    let words = |name: &str| -> Vec<String> {
+        let name = name.to_lowercase();
+        let words = name.split(|letter: char| !letter.is_alphanumeric());
+        // Intel adds a PCI id such as [0x9a49].
+        words
+            .filter(|word| !word.is_empty() && !FILLER.contains(word) && !word.starts_with("0x"))
+            .map(Into::into)
+            .collect()
+    };
+    let shown = words(renderer);
+    let score = |name: &str| {
+        // What follows in brackets is the driver and its version.
+        let model = name.split_once(" (").map_or(name, |(model, _)| model);
+        let (found, missing): (Vec<_>, Vec<_>) =
+            words(model).into_iter().partition(|word| shown.contains(word));
+        let lacks_number = missing.iter().any(|word| word.contains(|letter: char| letter.is_ascii_digit()));
+        (!lacks_number && found.len() > missing.len()).then(|| found.len() - missing.len())
+    };
+    gpus.iter()
+        .rev()
+        .filter_map(|(index, name)| Some((score(name)?, *index)))
+        .max_by_key(|(score, _)| *score)
+        .map(|best| best.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_renderer_is_matched_to_its_gpu() {
+        let gpus = [
+            (0, "NVIDIA GeForce RTX 4070 Ti"),
+            (1, "NVIDIA GeForce RTX 4070"),
+            (2, "NVIDIA GeForce RTX 4070"),
+            (3, "Intel(R) Iris(R) Xe Graphics [0x9a49]"),
+            (4, "AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6, DRM 3.49)"),
+            (5, "AMD Radeon Pro 5500M Compute Engine"),
+            (6, "Apple M2"),
+        ];
+        for (renderer, expected) in [
+            ("NVIDIA GeForce RTX 4070/PCIe/SSE2", Some(1)),
+            ("NVIDIA GeForce RTX 4070 Ti/PCIe/SSE2", Some(0)),
+            ("Mesa Intel(R) Xe Graphics (TGL GT2)", Some(3)),
+            ("AMD Radeon RX 6800 (navi21, LLVM 17.0.1, DRM 3.54, 6.5.0)", Some(4)),
+            ("AMD Radeon Pro 5500M OpenGL Engine", Some(5)),
+            ("Apple M2", Some(6)),
+            ("NVIDIA GeForce GTX 1050/PCIe/SSE2", None),
+            ("llvmpipe (LLVM 15.0.6, 256 bits)", None),
+            ("", None),
+        ] {
+            assert_eq!(drives_display(renderer, &gpus), expected, "{renderer}");
+        }
+    }
+}

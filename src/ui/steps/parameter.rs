@@ -1,0 +1,222 @@
+//! The control for one parameter, chosen by its kind in the filter's table.
+
+use std::path::Path;
+
+use egui::{Color32, Sense, StrokeKind, Ui, vec2};
+
+use super::curve;
+use crate::colour::BUILT_IN;
+use crate::filters::{self, FromValue, Kind, Param, Step, Unit, Value, channel_of};
+use crate::ui::kit::theme::{CHANNELS, CONTROL_HEIGHT, palette, space};
+use crate::ui::kit::{
+    Button, Slider, SliderSpec, caption, file_name, icon_button, icons, right_aligned, row, segmented,
+    select, switch, text_field, weak,
+};
+
+/// What the user did to a parameter.
+pub(crate) enum ParamChange {
+    Set(Value),
+    Clear,
+    /// Text that still has to be read.
+    Typed(String),
+    ChooseFile,
+    ToggleEyedropper,
+}
+
+/// A parameter, and all that its control shows.
+pub(crate) struct ParamControl<'a> {
+    pub step: &'a Step,
+    pub param: &'static Param,
+    /// What applies while it is left out, where that is known.
+    pub measured: Option<Value>,
+    /// The end of the track, where the picture's size sets it.
+    pub extent: Option<f64>,
+    pub is_picking: bool,
+}
+
+impl ParamControl<'_> {
+    pub fn show(&self, ui: &mut Ui) -> Option<ParamChange> {
+        let (param, value) = (self.param, self.step.get(self.param.name));
+        match (&param.kind, value) {
+            (Kind::Number(number), value) => self.number(ui, number, value),
+            (Kind::Triple(number), _) => self.triple(ui, number),
+            (Kind::Colour(_), _) => self.colour(ui),
+            (Kind::Switch, value) => {
+                let mut on = value == Some(Value::Switch(true));
+                let flipped = self.line(ui, 22.0, |ui| switch(ui, param.label, &mut on).changed());
+                flipped.then_some(ParamChange::Set(Value::Switch(on)))
+            }
+            (Kind::Choice(options), value) => {
+                let mut chosen = if let Some(Value::Choice(chosen)) = value { chosen } else { "" };
+                let options: Vec<_> =
+                    options.iter().map(|option| (option.name, option.label.to_owned())).collect();
+                segmented(ui, &mut chosen, &options).then_some(ParamChange::Set(Value::Choice(chosen)))
+            }
+            (Kind::Points, Some(Value::Points(mut points))) => {
+                let ink = channel_of(self.step).map_or(palette(ui).text, |index| CHANNELS[index]);
+                curve::show(ui, &mut points, ink).then_some(ParamChange::Set(Value::Points(points)))
+            }
+            (Kind::Lut, value) => {
+                let name =
+                    value.map_or_else(|| "Choose…".into(), |file| file_name(Path::new(&file.to_string())));
+                let button = Button::new(&name).icon(icons::FILE).outlined().width(ui.available_width());
+                ui.add(button)
+                    .on_hover_text("Choose another file")
+                    .clicked()
+                    .then_some(ParamChange::ChooseFile)
+            }
+            (Kind::Profile, value) => {
+                self.profile(ui, value.map(|value| value.to_string()).unwrap_or_default())
+            }
+            (Kind::Matrix | Kind::Aspect | Kind::Points, value) => {
+                self.text(ui, value.map(|value| value.to_string()).unwrap_or_default())
+            }
+        }
+    }
+
+    /// The parameter's name, and `contents` from the right end of the same line.
+    fn line<R>(&self, ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui) -> R) -> R {
+        row(ui, height, |ui| {
+            ui.label(weak(self.param.label)).on_hover_text(self.param.help);
+            ui.spacing_mut().item_spacing.x = 6.0;
+            right_aligned(ui, contents)
+        })
+    }
+
+    fn number(&self, ui: &mut Ui, declared: &filters::Number, value: Option<Value>) -> Option<ParamChange> {
+        let resting = Step::new(self.step.filter).get(self.param.name).and_then(f64::from_value);
+        let mut number = shown_as(declared, resting.unwrap_or(*declared.slider.start()));
+        if let Some(extent) = self.extent.filter(|extent| extent > number.span.start()) {
+            number.span = *number.span.start()..=extent;
+        }
+        let given = if let Some(Value::Number(given)) = value { Some(given) } else { None };
+        let mut value = given.unwrap_or(number.default);
+        let slider = Slider::new(self.param.label, &mut value, number).help(self.param.help);
+        match ui.add(slider.placeholder(given.is_none().then_some("Auto"))) {
+            response if response.double_clicked() && resting.is_none() => Some(ParamChange::Clear),
+            response => response.changed().then_some(ParamChange::Set(Value::Number(value))),
+        }
+    }
+
+    fn given_or_measured(&self) -> (Option<[f64; 3]>, Option<[f64; 3]>) {
+        let given = self.step.get(self.param.name).and_then(<[f64; 3]>::from_value);
+        (
+            given,
+            if let Some(Value::Triple(measured)) = self.measured { given.or(Some(measured)) } else { given },
+        )
+    }
+
+    /// Left to be measured, it takes one line. Fixed, it has a slider for each channel.
+    fn triple(&self, ui: &mut Ui, declared: &filters::Number) -> Option<ParamChange> {
+        let (given, known) = self.given_or_measured();
+        let id = ui.make_persistent_id(self.param.name);
+        let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+        let summary = given
+            .map_or_else(|| "Auto".into(), |values| values.map(|value| format!("{value:.2}")).join("  "));
+        let mut change = self.line(ui, 24.0, |ui| {
+            let (icon, name) =
+                (if is_open { icons::CARET_DOWN } else { icons::CARET_RIGHT }, self.named("Adjust"));
+            is_open ^= ui.add_enabled(known.is_some(), icon_button(icon, &name)).clicked();
+            let cleared = given.is_some() && ui.add(icon_button(icons::UNDO, &self.named("Clear"))).clicked();
+            ui.label(if given.is_some() { egui::RichText::new(summary).small() } else { weak(summary) });
+            cleared.then_some(ParamChange::Clear)
+        });
+        ui.data_mut(|data| data.insert_temp(id, is_open));
+        if let Some(mut values) = known.filter(|_| is_open) {
+            for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+                let slider = Slider::new(name, &mut values[channel], shown_as(declared, 0.0));
+                match ui.add(slider) {
+                    response if response.double_clicked() => change = Some(ParamChange::Clear),
+                    response if response.changed() => change = Some(ParamChange::Set(Value::Triple(values))),
+                    _ => {}
+                }
+            }
+        }
+        change
+    }
+
+    fn colour(&self, ui: &mut Ui) -> Option<ParamChange> {
+        let (given, known) = self.given_or_measured();
+        self.line(ui, CONTROL_HEIGHT, |ui| {
+            let name = self.named("Pick");
+            let pick = Button::new(&name).icon(icons::EYEDROPPER).icon_only(true).outlined();
+            let picked = ui.add(pick.selected(self.is_picking).width(36.0)).clicked();
+            if let Some(colour) = known {
+                let [red, green, blue] = colour.map(|value| (value * 255.0).round() as u8);
+                let (swatch, _) = ui.allocate_exact_size(vec2(36.0, CONTROL_HEIGHT), Sense::hover());
+                let (fill, outline) = (Color32::from_rgb(red, green, blue), (1.0, palette(ui).track));
+                ui.painter().rect(swatch, 6, fill, outline, StrokeKind::Inside);
+            }
+            let cleared = given.is_some() && ui.add(icon_button(icons::UNDO, &self.named("Clear"))).clicked();
+            if given.is_none() && known.is_some() {
+                ui.label(weak("Auto"));
+            }
+            picked.then_some(ParamChange::ToggleEyedropper).or(cleared.then_some(ParamChange::Clear))
+        })
+    }
+
+    fn profile(&self, ui: &mut Ui, current: String) -> Option<ParamChange> {
+        let mut options: Vec<_> =
+            BUILT_IN.iter().map(|name| (Some(name.to_string()), title_of(name))).collect();
+        if !BUILT_IN.contains(&current.as_str()) {
+            options.push((Some(current.clone()), file_name(Path::new(&current))));
+        }
+        options.push((None, "An ICC file…".into()));
+        let mut chosen = Some(current);
+        select(ui, self.param.label, &mut chosen, &options)
+            .then(|| chosen.map_or(ParamChange::ChooseFile, ParamChange::Typed))
+    }
+
+    /// A field whose text counts once the keyboard leaves it.
+    fn text(&self, ui: &mut Ui, current: String) -> Option<ParamChange> {
+        caption(ui, self.param.label);
+        ui.add_space(space::XS);
+        let id = ui.make_persistent_id(self.param.name);
+        let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| current.clone());
+        let field = text_field(ui, self.param.label, &mut text, "").on_hover_text(self.param.help);
+        if field.has_focus() {
+            ui.data_mut(|data| data.insert_temp(id, text));
+            return None;
+        }
+        (text != current)
+            .then(|| if text.trim().is_empty() { ParamChange::Clear } else { ParamChange::Typed(text) })
+    }
+
+    fn named(&self, verb: &str) -> String {
+        format!("{verb} {}", self.param.label.to_lowercase())
+    }
+}
+
+/// How a declared number is shown: in its unit, to about a hundredth of its track.
+pub(crate) fn shown_as(declared: &filters::Number, default: f64) -> SliderSpec<'static> {
+    let (factor, unit) = match declared.unit {
+        Unit::Plain => (1.0, ""),
+        Unit::Pixels => (1.0, " px"),
+        Unit::Fraction => (100.0, "%"),
+        Unit::Percent => (1.0, "%"),
+        Unit::Stops => (1.0, " EV"),
+        Unit::Degrees => (1.0, "°"),
+    };
+    let (start, end) = (declared.slider.start() * factor, declared.slider.end() * factor);
+    let finest = if declared.logarithmic { start } else { (end - start) / 100.0 };
+    let decimals = match declared.unit {
+        _ if declared.whole => 0,
+        Unit::Pixels => 1,
+        Unit::Degrees => 2,
+        Unit::Fraction => 0,
+        _ => (-finest.log10() - 1e-9).ceil().max(0.0) as usize + usize::from(declared.logarithmic),
+    };
+    let (span, limits) = (declared.slider.clone(), declared.range.clone());
+    SliderSpec { span, limits, default, logarithmic: declared.logarithmic, decimals, factor, unit }
+}
+
+/// A choice as it is typed, as the window writes it.
+pub(crate) fn title_of(name: &str) -> String {
+    match name {
+        "srgb" => "sRGB".into(),
+        "display-p3" => "Display P3".into(),
+        "adobe-rgb" => "Adobe RGB".into(),
+
+        _ => name[..1].to_uppercase() + &name[1..],
+    }
+}

@@ -1,0 +1,4 @@
+//! The user's folders.
+
+pub(crate) mod folders;
+pub(crate) mod settings;
