@@ -7,6 +7,8 @@ mod input;
 mod output;
 mod syntax;
 
+mod salvage;
+
 pub(crate) use input::InputSettings;
 pub(crate) use output::{
     DialogSection, OUTPUT_OPTIONS, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget,
