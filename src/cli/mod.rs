@@ -79,7 +79,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         None => {
             crate::system::close_own_console();
             crate::system::avoid_full_shader_cache();
-            crate::ui::open(arguments.paths)
+            crate::ui::run(arguments.paths)
         }
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Batch(arguments)) => batch::run(arguments),

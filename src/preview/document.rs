@@ -158,7 +158,7 @@ impl Drop for Document {
 
 /// Fails if an open picture's file has been written to. Only opening it again can help.
 pub(crate) fn check_current(picture: &Picture) -> Result<()> {
-    let cause = "the file has changed since it was opened; open it again, and its steps come back";
+    let cause = "the file has changed since it was opened";
     picture.check_unchanged().map_err(|error| Error { cause: cause.into(), ..error })
 }
 

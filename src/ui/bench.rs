@@ -9,13 +9,12 @@ use std::time::{Duration, Instant};
 use egui::{Context, Event, RawInput, Rect, pos2};
 use serde::Serialize;
 
-use super::app::frame::App;
-use super::app::state::Session;
-use super::command::Command;
-use super::export::queue::IfTaken;
+use super::app::state::App;
+use super::export::job::IfTaken;
 use super::messages::notices::Severity;
 use super::storage::folders::Folders;
-use crate::base::error::{Error, Result};
+use crate::base::control::Control;
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::preview::temporary_sample;
 use crate::recipe::parse_step;
@@ -25,7 +24,7 @@ const STEPS: [&str; 4] =
     ["white-balance:temperature=12", "curves:points=0/0 0.3/0.25 1/1", "saturation:1.1", "sharpen:1.2"];
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Report {
+pub(crate) struct FrameTimes {
     pub frames: usize,
     pub median_ms: f64,
     /// All but one frame in twenty were quicker. The clock runs on while the export has the core.
@@ -40,13 +39,13 @@ struct Headless {
 
 impl Headless {
     /// Runs frames until `is_done`, and returns how long each took.
-    fn run_until(&mut self, is_done: impl Fn(&Session) -> bool) -> Result<Vec<Duration>> {
+    fn run_until(&mut self, is_done: impl Fn(&App) -> bool) -> Result<Vec<Duration>> {
         let mut times = Vec::new();
-        while !is_done(&self.app.session) {
+        while !is_done(&self.app) {
             if let Some(notice) =
-                self.app.session.notices.0.iter().find(|notice| notice.severity == Severity::Error)
+                self.app.notices.all().iter().find(|notice| notice.severity == Severity::Error)
             {
-                return Err(Error::failed(&notice.detail).at(&notice.title));
+                return Err(Error::new(Kind::Io, &notice.detail).at(&notice.title));
             }
             let input = RawInput {
                 screen_rect: Some(Rect::from_min_max(pos2(0.0, 0.0), pos2(1920.0, 1080.0))),
@@ -56,7 +55,7 @@ impl Headless {
             };
             let began = Instant::now();
             let mut output = self.ctx.run_ui(input, |ui| {
-                self.app.think(ui);
+                self.app.poll();
                 self.app.draw(ui);
             });
             std::hint::black_box(
@@ -71,23 +70,23 @@ impl Headless {
 }
 
 /// Exports a sample of this size with four steps, in a temporary folder under `scratch`.
-pub(crate) fn bench(size: Size, scratch: &Path) -> Result<Report> {
+pub(crate) fn bench(size: Size, scratch: &Path) -> Result<FrameTimes> {
     let (temporary, picture) = temporary_sample(size, scratch)?;
     let folder = temporary.path();
     let ctx = Context::default();
-    let folders = Folders { config: folder.into(), data: folder.into(), cache: folder.into() };
-    let app = App::new(&ctx, folders, None, vec![picture])?;
+    let mut app = App::new(&ctx, Folders::within(folder), None, Control::new())?;
+    app.opener.open_paths(vec![picture]);
     let mut window = Headless { ctx, app, started: Instant::now() };
-    window.run_until(|session| {
-        session.editor.as_ref().is_some_and(|editor| editor.document.outcome().is_some())
-    })?;
+    window
+        .run_until(|app| app.pictures.editor().is_some_and(|editor| editor.document.outcome().is_some()))?;
 
-    let session = &mut window.app.session;
-    session.edit("add", |editor| STEPS.iter().try_for_each(|typed| editor.add(parse_step(typed, folder)?)));
-    session.run(Command::Export);
-    session.export(IfTaken::Ask);
-    let mut times = window.run_until(|session| session.exports.last.is_some())?;
+    let open = window.app.pictures.current.as_mut().expect("the picture has just loaded");
+    for typed in STEPS {
+        open.editor.add(parse_step(typed, folder)?)?;
+    }
+    window.app.exports.add(&window.ctx, open.export.job(&open.editor, IfTaken::Ask)?);
+    let mut times = window.run_until(|app| app.exports.last().is_some())?;
     times.sort();
     let at = |percent: usize| (times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e5).round() / 100.0;
-    Ok(Report { frames: times.len(), median_ms: at(50), p95_ms: at(95) })
+    Ok(FrameTimes { frames: times.len(), median_ms: at(50), p95_ms: at(95) })
 }

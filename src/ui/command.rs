@@ -2,7 +2,12 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::canvas::tools::tool::ToolKind;
+use super::canvas::tools::toolbox::picture_tools;
+use super::editor::state::Editor;
+use crate::filters::{self, Filter};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Command {
     Open,
     OpenSample,
@@ -20,7 +25,8 @@ pub(crate) enum Command {
     Redo,
     AddStep,
     Invert,
-    Crop,
+    /// Takes up a canvas tool, or puts it down.
+    Tool(&'static ToolKind),
     CopySteps,
     PasteSteps,
     RemoveSteps,
@@ -46,8 +52,7 @@ const fn ctrl_shift(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
 }
 
-/// Menus show a command's first entry.
-pub(crate) const KEYS: &[(Command, KeyboardShortcut)] = &[
+const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::Open, ctrl(Key::O)),
     (Command::Previous, plain(Key::ArrowLeft)),
     (Command::Next, plain(Key::ArrowRight)),
@@ -61,7 +66,6 @@ pub(crate) const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::Redo, ctrl(Key::Y)),
     (Command::AddStep, ctrl(Key::K)),
     (Command::Invert, ctrl(Key::I)),
-    (Command::Crop, plain(Key::C)),
     (Command::CopySteps, ctrl(Key::C)),
     (Command::PasteSteps, ctrl(Key::V)),
     (Command::Fit, ctrl(Key::Num0)),
@@ -76,7 +80,62 @@ pub(crate) const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::ShowShortcuts, plain(Key::F1)),
 ];
 
+/// Every command that has keys, the tools' among them. Menus show a command's first entry.
+pub(crate) fn keymap() -> Vec<(Command, KeyboardShortcut)> {
+    let mut keys = KEYS.to_vec();
+    let tools = picture_tools().filter_map(|kind| Some((Command::Tool(kind), plain(kind.key?))));
+    // The list of shortcuts follows the Edit menu.
+    let place = keys.iter().take_while(|(command, _)| *command != Command::CopySteps).count();
+    keys.splice(place..place, tools);
+    keys
+}
+
+/// What decides which commands can be given now.
+#[derive(Clone, Copy)]
+pub(crate) struct Availability {
+    has_picture: bool,
+    has_steps: bool,
+    can_undo: bool,
+    can_redo: bool,
+    is_painting_sample: bool,
+}
+
+impl Availability {
+    pub fn new(editor: Option<&Editor>, is_painting_sample: bool) -> Self {
+        Self {
+            has_picture: editor.is_some(),
+            has_steps: editor.is_some_and(|editor| !editor.cards().is_empty()),
+            can_undo: editor.is_some_and(Editor::can_undo),
+            can_redo: editor.is_some_and(Editor::can_redo),
+            is_painting_sample,
+        }
+    }
+
+    pub fn allows(self, command: Command) -> bool {
+        use Command::*;
+        match command {
+            Open | Batch | ChooseScratch | Quit | ShowEngine | ShowShortcuts | ShowAbout => true,
+            OpenSample => !self.is_painting_sample,
+            Undo => self.can_undo,
+            Redo => self.can_redo,
+            SaveRecipe | SavePreset | CopySteps | RemoveSteps => self.has_steps,
+            _ => self.has_picture,
+        }
+    }
+}
+
 impl Command {
+    /// The command that adds a step of this filter, if it has one of its own.
+    pub fn adding(filter: &Filter) -> Option<Self> {
+        std::ptr::eq(filter, &filters::invert::FILTER).then_some(Self::Invert)
+    }
+
+    /// Whether it only changes the view, and so leaves the tool in hand.
+    pub fn keeps_tool(self) -> bool {
+        use Command::*;
+        matches!(self, Fit | ActualSize | ZoomIn | ZoomOut | ShowEngine | ShowShortcuts)
+    }
+
     pub const fn label(self) -> &'static str {
         match self {
             Self::Open => "Open…",
@@ -95,7 +154,7 @@ impl Command {
             Self::Redo => "Redo",
             Self::AddStep => "Add step…",
             Self::Invert => "Invert",
-            Self::Crop => "Crop and straighten",
+            Self::Tool(kind) => kind.title,
             Self::CopySteps => "Copy steps",
             Self::PasteSteps => "Paste steps",
             Self::RemoveSteps => "Remove all steps",
@@ -113,15 +172,15 @@ impl Command {
     /// The command of a key press. Shift counts only where it makes a difference, as some
     /// keyboards need it for `+` and the digits.
     pub fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
-        let matching = KEYS.iter().filter(|(_, shortcut)| {
+        let matching = keymap().into_iter().filter(|(_, shortcut)| {
             shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
         });
-        matching.max_by_key(|(_, shortcut)| shortcut.modifiers.shift).map(|(command, _)| *command)
+        matching.max_by_key(|(_, shortcut)| shortcut.modifiers.shift).map(|(command, _)| command)
     }
 
     /// Its keys as this system writes them, or nothing.
     pub fn keys(self, ctx: &egui::Context) -> String {
-        let Some((_, shortcut)) = KEYS.iter().find(|(command, _)| *command == self) else {
+        let Some((_, shortcut)) = keymap().into_iter().find(|(command, _)| *command == self) else {
             return String::new();
         };
         let key = match shortcut.logical_key {
@@ -142,8 +201,8 @@ mod tests {
 
     #[test]
     fn every_shortcut_reaches_its_own_command() {
-        for (command, shortcut) in KEYS {
-            assert_eq!(Command::of_key(shortcut.logical_key, shortcut.modifiers), Some(*command));
+        for (command, shortcut) in keymap() {
+            assert_eq!(Command::of_key(shortcut.logical_key, shortcut.modifiers), Some(command));
         }
         assert_eq!(Command::of_key(Key::Plus, Modifiers::SHIFT), Some(Command::ZoomIn));
         assert_eq!(Command::of_key(Key::Z, Modifiers::NONE), None);

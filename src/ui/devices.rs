@@ -1,26 +1,33 @@
 //! The devices that the window can use, and which of them the preview and the exports get.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use egui::Context;
 
 use super::kit::Task;
 use crate::backend::{self, Backends, Choice, DeviceInfo, DeviceKind};
+use crate::base::control::Control;
+use crate::job::Resources;
 use crate::preview::Device;
+use crate::system::Workspace;
 
 /// How the settings name the built-in path.
 pub(crate) const CPU: &str = "cpu";
 
+/// With the preview's own share, this keeps the window under a gibibyte.
+const EXPORT_MEMORY: usize = 256 << 20;
+
 pub(crate) struct Devices {
-    /// Empty until OpenCL has answered.
-    pub all: &'static [DeviceInfo],
+    /// This is empty until OpenCL has answered.
+    all: &'static [DeviceInfo],
     /// The name of the OpenGL renderer.
-    pub display: Option<String>,
-    /// Shared by everything that the window runs, so that each device is opened once.
-    pub backends: Arc<Backends>,
-    /// For exports and batches.
-    pub choice: Choice,
-    pub preview: Arc<Device>,
+    display: Option<String>,
+    /// Everything that the window runs shares these, so that each device is opened once.
+    backends: Arc<Backends>,
+    /// The device of exports and batches.
+    choice: Choice,
+    preview: Arc<Device>,
     discovery: Option<Task<&'static [DeviceInfo]>>,
     /// The OpenCL device that the preview is on or is waiting for.
     wanted: Option<usize>,
@@ -40,6 +47,25 @@ impl Devices {
             opening: None,
             discovery: Some(Task::spawn(ctx, || Ok(backend::devices()))),
         }
+    }
+
+    pub fn all(&self) -> &'static [DeviceInfo] {
+        self.all
+    }
+
+    pub fn choice(&self) -> Choice {
+        self.choice
+    }
+
+    pub fn preview(&self) -> &Arc<Device> {
+        &self.preview
+    }
+
+    /// What an export or a batch may use. It comes with a control of its own.
+    pub fn resources(&self, scratch: &Path) -> Resources {
+        let workspace =
+            Workspace { memory: EXPORT_MEMORY, scratch: scratch.to_owned(), control: Control::new() };
+        Resources::new(self.backends.clone(), self.choice, workspace)
     }
 
     pub fn is_starting(&self) -> bool {
@@ -105,30 +131,38 @@ impl Devices {
 /// Drivers dress one chip's name differently for OpenGL and OpenCL, so names are compared word by
 /// word, and every word of the GPU's name that has a digit in it must be found.
 fn drives_display(renderer: &str, gpus: &[(usize, &str)]) -> Option<usize> {
+    let renderer = model_words(renderer);
+    let mut best = None;
+    let mut best_score = 0;
+    for &(index, name) in gpus {
+        let score = likeness(name, &renderer);
+        if score > best_score {
+            best = Some(index);
+            best_score = score;
+        }
+    }
+    best
+}
+
+/// How many more of the GPU's words the renderer has than lacks, or 0 if it is another model.
+fn likeness(gpu: &str, renderer: &[String]) -> usize {
+    // What follows in brackets is the driver and its version.
+    let model = gpu.split_once(" (").map_or(gpu, |(model, _)| model);
+    let (found, missing): (Vec<_>, Vec<_>) =
+        model_words(model).into_iter().partition(|word| renderer.contains(word));
+    let lacks_number = missing.iter().any(|word| word.contains(|letter: char| letter.is_ascii_digit()));
+    if lacks_number { 0 } else { found.len().saturating_sub(missing.len()) }
+}
+
+fn model_words(name: &str) -> Vec<String> {
     const FILLER: [&str; 8] = ["r", "tm", "graphics", "gpu", "series", "compute", "engine", "mesa"];
-    let words = |name: &str| -> Vec<String> {
-        let name = name.to_lowercase();
-        let words = name.split(|letter: char| !letter.is_alphanumeric());
-        // Intel adds a PCI id such as [0x9a49].
-        words
-            .filter(|word| !word.is_empty() && !FILLER.contains(word) && !word.starts_with("0x"))
-            .map(Into::into)
-            .collect()
-    };
-    let shown = words(renderer);
-    let score = |name: &str| {
-        // What follows in brackets is the driver and its version.
-        let model = name.split_once(" (").map_or(name, |(model, _)| model);
-        let (found, missing): (Vec<_>, Vec<_>) =
-            words(model).into_iter().partition(|word| shown.contains(word));
-        let lacks_number = missing.iter().any(|word| word.contains(|letter: char| letter.is_ascii_digit()));
-        (!lacks_number && found.len() > missing.len()).then(|| found.len() - missing.len())
-    };
-    gpus.iter()
-        .rev()
-        .filter_map(|(index, name)| Some((score(name)?, *index)))
-        .max_by_key(|(score, _)| *score)
-        .map(|best| best.1)
+    let name = name.to_lowercase();
+    let words = name.split(|letter: char| !letter.is_alphanumeric());
+    // Intel adds a PCI id such as [0x9a49].
+    words
+        .filter(|word| !word.is_empty() && !FILLER.contains(word) && !word.starts_with("0x"))
+        .map(Into::into)
+        .collect()
 }
 
 #[cfg(test)]

@@ -80,7 +80,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
     if json.json || !system::has_display() {
         return Ok(());
     }
-    match ui::open(vec![source]) {
+    match ui::run(vec![source]) {
         // The job is done, and a display that cannot be used takes nothing from that.
         Err(error) if error.kind != Kind::Cancelled => {
             print::warnings(&output, &[format!("it was not shown: {error}")]);

@@ -1,5 +1,10 @@
-//! Joins the features.
+//! Joins the features. The app owns one of each, lends each what it needs, and passes on what they
+//! ask of each other. No feature sees the app.
 
-pub(crate) mod dispatch;
-pub(crate) mod frame;
-pub(crate) mod state;
+pub(super) mod pictures;
+
+pub(super) mod state;
+
+mod dispatch;
+
+pub(super) mod frame;

@@ -1,223 +1,236 @@
-//! Everything that the window holds, and the saving of it.
+//! The features that make up the window, and the polling of their background work.
 
-use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
-use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
+use egui::{Context, ViewportCommand};
 
+use super::pictures::{OpenPicture, Pictures};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::preview::{Preview, Request, TilePixels};
+use crate::ui::batch::dialog::BatchDialog;
+use crate::ui::canvas::live_preview::LivePreview;
+use crate::ui::canvas::probe::PixelProbe;
+use crate::ui::command::Availability;
 use crate::ui::devices::Devices;
-use crate::ui::diagnostics::planner::ExportPlanner;
-use crate::ui::editor::autosave::Autosave;
+use crate::ui::diagnostics::panel::EnginePanel;
 use crate::ui::editor::state::Editor;
-use crate::ui::export::queue::Exports;
-use crate::ui::kit::{Chooser, Task};
-use crate::ui::messages::notices::{Notices, Severity};
-use crate::ui::open::dropped_paths::DroppedPaths;
-use crate::ui::shell::file_prompt::{PathPurpose, PendingTask, TaskResult};
-use crate::ui::storage::folders::{Folders, Storage};
-use crate::ui::storage::settings::Settings;
+use crate::ui::export::queue::{ExportEvent, ExportQueue};
+use crate::ui::kit::{FilePrompt, file_name, theme};
+use crate::ui::messages::notices::Notices;
+use crate::ui::open::drop_hint::DropHint;
+use crate::ui::open::opener::{OpenEvent, Opener};
+use crate::ui::request::{BatchRequest, PathPurpose, Requests};
+use crate::ui::shell::file_manager::FileManager;
+use crate::ui::shell::help::HelpDialog;
+use crate::ui::shell::shutdown::{ActiveJobs, Shutdown, is_close_requested};
+use crate::ui::steps::presets::Presets;
+use crate::ui::steps::step_file::RecipeSaver;
+use crate::ui::storage::folders::Folders;
+use crate::ui::storage::settings::SettingsStore;
+use crate::ui::storage::worker::Storage;
 
-/// What has the keyboard, in front of everything else.
-pub(crate) enum Modal {
-    AddStep {
-        typed: String,
-        selected: usize,
-    },
-    Export,
-    /// The export's path is taken.
-    Replace,
-    SavePreset {
-        name: String,
-    },
-    Quit,
-    /// The window was to close, but some steps could not be saved.
-    Unsaved,
-    Shortcuts,
-    About,
-}
+pub(crate) const NAME: &str = "Tilewright";
 
-/// What the batch dialog is to open with.
-pub(crate) struct BatchRequest {
-    pub sources: Vec<PathBuf>,
-    /// A recipe that was dropped along with them.
-    pub recipe: Option<PathBuf>,
-}
-
-pub(crate) struct Session {
+pub(crate) struct App {
     pub ctx: Context,
-    pub editor: Option<Editor>,
-    pub settings: Settings,
-    pub presets: Vec<PathBuf>,
+    pub requests: Requests,
     pub notices: Notices,
+    pub storage: Storage,
+    pub settings: SettingsStore,
     pub devices: Devices,
-    pub planner: ExportPlanner,
-    pub exports: Exports,
-    pub modal: Option<Modal>,
-    pub chooser: Option<(Chooser, PathPurpose)>,
-    pub batch_request: Option<BatchRequest>,
-    /// Steers the batch that is running.
-    pub batch: Option<Arc<Control>>,
-    pub shows_engine: bool,
-    pub shows_tiles: bool,
-    /// The progress of painting the sample.
-    pub sample: Option<Arc<Control>>,
-    /// The files that are held over the window, and what a drop would make of them.
-    pub hovering: (Vec<PathBuf>, Option<DroppedPaths>),
-    /// The window closes as soon as nothing is left to write.
-    pub is_quitting: bool,
-    /// Once this is cancelled, the window closes without asking.
-    pub interrupt: Arc<Control>,
-    pub unsaved: Autosave,
-    /// The picture before, to go back to if this one turns out to be damaged.
-    pub(crate) fallback: Option<Editor>,
-    /// These change what is open, so they take effect in the order in which they were asked for.
-    pub(crate) in_order: VecDeque<PendingTask>,
-    pub(crate) unordered: Vec<PendingTask>,
-    /// The last picture that was tried, and how many places from it the arrow keys have asked to go.
-    pub(crate) walk: (PathBuf, isize),
-    pub(crate) storage: Storage,
-    /// What the disk has, or soon will.
-    saved_settings: Settings,
-    pub(crate) preview: Preview<TextureHandle>,
+
+    pub pictures: Pictures,
+    pub preview: LivePreview,
+    pub probe: PixelProbe,
+    pub presets: Presets,
+    pub recipe_saver: RecipeSaver,
+    pub opener: Opener,
+    pub drop_hint: DropHint,
+    pub exports: ExportQueue,
+    pub batch: BatchDialog,
+    pub engine: EnginePanel,
+
+    pub help: HelpDialog,
+    pub prompt: FilePrompt<PathPurpose>,
+    pub file_manager: FileManager,
+    pub shutdown: Shutdown,
+    title: String,
 }
 
-impl Session {
-    /// `display` is the name of the OpenGL renderer.
-    pub fn new(ctx: &Context, folders: Folders, display: Option<String>) -> Result<Self> {
-        let (uploader, waker) = (ctx.clone(), ctx.clone());
-        // The first frame needs the theme, so this one small file is read before there is a window.
-        let settings = folders.load_settings();
-        let mut session = Self {
-            ctx: ctx.clone(),
-            editor: None,
-            presets: Vec::new(),
-            notices: Notices::default(),
-            devices: Devices::discover(ctx, display),
-            planner: ExportPlanner::default(),
-            exports: Exports::default(),
-            modal: None,
-            chooser: None,
-            batch_request: None,
-            batch: None,
-            shows_engine: false,
-            shows_tiles: false,
-            sample: None,
-            hovering: Default::default(),
-            is_quitting: false,
-            interrupt: Control::new(),
-            unsaved: Autosave::default(),
-            fallback: None,
-            in_order: VecDeque::new(),
-            unordered: Vec::new(),
-            walk: Default::default(),
-            storage: Storage::start(folders),
-            saved_settings: settings.value.clone(),
-            settings: settings.value,
-            preview: Preview::start(move |tile| upload(&uploader, tile), move || waker.request_repaint())?,
-        };
-        if let Some(trouble) = settings.trouble {
-            session.notices.tell(Severity::Warning, "The settings could not be read", &trouble);
-        }
-        session.store("read", |folders| Ok(TaskResult::Presets(folders.presets())));
-        Ok(session)
-    }
-
-    pub fn scratch(&self) -> PathBuf {
-        self.settings.scratch.clone().unwrap_or_else(|| self.storage.folders.cache.clone())
-    }
-
-    /// Whether files are being written.
-    pub fn is_busy(&self) -> bool {
-        self.exports.is_busy() || self.batch.is_some()
-    }
-
-    /// Whether a picture or a look is on its way in.
-    pub fn is_opening(&self) -> bool {
-        !self.in_order.is_empty()
-    }
-
-    pub(crate) fn spawn(
-        &mut self,
-        action: &'static str,
-        work: impl FnOnce() -> Result<TaskResult> + Send + 'static,
-    ) {
-        self.unordered.push(PendingTask { action, task: Task::spawn(&self.ctx, work) });
-    }
-
-    pub(crate) fn store(
-        &mut self,
-        action: &'static str,
-        work: impl FnOnce(&Folders) -> Result<TaskResult> + Send + 'static,
-    ) {
-        self.unordered.push(PendingTask { action, task: self.storage.run(&self.ctx, work) });
-    }
-
-    /// At the start of a frame that will be drawn.
-    pub fn refresh_picture(&mut self) {
-        if let Some((editor, frame)) = self.editor.as_mut().zip(self.preview.take_frame())
-            && Arc::ptr_eq(&frame.scene.document, &editor.document)
-        {
-            editor.frame = Some(frame);
-        }
-    }
-
-    /// After a frame: saves what has changed, and asks for what is now in view.
-    pub fn settle(&mut self, is_dragging: bool) {
-        let is_busy = self.is_busy();
-        // A dialog that is no longer drawn must not keep the keyboard.
-        self.modal.take_if(|modal| match modal {
-            Modal::AddStep { .. } => self.editor.as_ref().is_none_or(|editor| editor.crop_tool().is_some()),
-            Modal::Export | Modal::Replace => {
-                self.editor.as_ref().is_none_or(|editor| editor.export_form.is_none())
-            }
-            Modal::SavePreset { .. } => self.editor.is_none(),
-            Modal::Quit => !is_busy,
-            Modal::Unsaved => self.unsaved.is_empty(),
-            Modal::Shortcuts | Modal::About => false,
+impl App {
+    /// `display` is the name of the OpenGL renderer. Cancelling `interrupt` closes the window.
+    pub fn new(
+        ctx: &Context,
+        folders: Folders,
+        display: Option<String>,
+        interrupt: Arc<Control>,
+    ) -> Result<Self> {
+        theme::install(ctx);
+        ctx.options_mut(|options| {
+            // These keys zoom the picture, and quitting may have to ask first.
+            options.zoom_with_keyboard = false;
+            options.quit_shortcuts.clear();
         });
-        if !is_dragging {
-            if let Some(editor) = self.editor.as_mut().filter(|editor| editor.crop_tool().is_none()) {
-                editor.history.end_gesture();
-            }
-            self.save_edits();
-        }
-        if self.settings != self.saved_settings {
-            self.saved_settings = self.settings.clone();
-            let settings = self.settings.clone();
-            self.store("save", move |folders| folders.save_settings(&settings).map(|()| TaskResult::Nothing));
-        }
-        self.preview.show(self.request());
-    }
-
-    pub fn request(&self) -> Option<Request> {
-        self.editor.as_ref().map(|editor| Request {
-            document: editor.document.clone(),
-            look: editor.look(),
-            viewport: editor.viewport,
-            compare: editor.split.is_some() && editor.tool.is_none(),
-            device: self.devices.preview.clone(),
+        let mut notices = Notices::default();
+        let settings = SettingsStore::load(&folders, &mut notices);
+        ctx.set_theme(settings.current.theme);
+        let storage = Storage::start(ctx, folders);
+        Ok(Self {
+            ctx: ctx.clone(),
+            requests: Requests::default(),
+            notices,
+            settings,
+            devices: Devices::discover(ctx, display),
+            pictures: Pictures::default(),
+            preview: LivePreview::start(ctx)?,
+            probe: PixelProbe::default(),
+            presets: Presets::load(&storage),
+            recipe_saver: RecipeSaver::default(),
+            opener: Opener::new(ctx),
+            drop_hint: DropHint::default(),
+            exports: ExportQueue::default(),
+            batch: BatchDialog::new(ctx),
+            engine: EnginePanel::default(),
+            help: HelpDialog::default(),
+            prompt: FilePrompt::default(),
+            file_manager: FileManager::default(),
+            shutdown: Shutdown::new(interrupt),
+            title: NAME.into(),
+            storage,
         })
     }
 
-    pub(crate) fn save_edits(&mut self) {
-        let Some(editor) = &mut self.editor else { return };
-        let recipe = editor.recipe();
-        if recipe != editor.saved {
-            editor.saved = recipe.clone();
-            self.unsaved.insert(editor.edits_file.clone(), editor.path().to_owned(), recipe);
-            self.unsaved.write(&self.ctx, &self.storage);
+    /// Takes in what the other threads have finished. It also runs while the window is hidden.
+    pub fn poll(&mut self) {
+        self.poll_opener();
+        self.pictures.poll(&self.storage, &mut self.settings.current, &mut self.notices);
+        self.settings.poll(&mut self.notices);
+        self.presets.poll(&mut self.notices);
+        self.recipe_saver.poll(&mut self.notices);
+        self.drop_hint.poll(&mut self.notices);
+        self.file_manager.poll(&mut self.notices);
+        self.preview.poll(&mut self.notices);
+        self.devices.poll(&self.ctx, self.settings.current.device.as_deref());
+        if let Some(picture) = &self.pictures.current {
+            self.engine.poll(
+                &self.ctx,
+                &picture.editor,
+                &picture.export,
+                &self.devices,
+                self.settings.scratch(),
+            );
         }
+        self.poll_jobs();
+        self.poll_shutdown();
+        if let Some(left) = self.notices.expire(Instant::now()) {
+            self.ctx.request_repaint_after(left);
+        }
+        self.update_title();
+    }
+
+    fn poll_opener(&mut self) {
+        loop {
+            let current = self.pictures.editor().map(Editor::path);
+            match self.opener.poll(current, self.settings.scratch(), &self.storage, &mut self.notices) {
+                None => return,
+                Some(OpenEvent::Picture(opened)) => {
+                    self.pictures.open(*opened, &self.storage, &mut self.notices)
+                }
+                Some(OpenEvent::Steps(steps)) => self.pictures.apply(steps, &mut self.notices),
+                Some(OpenEvent::Batch(request)) => self.open_batch(request),
+            }
+        }
+    }
+
+    fn poll_jobs(&mut self) {
+        let scratch = self.settings.scratch();
+        let export_event = self.exports.poll(&self.ctx, &self.devices, scratch, &mut self.notices);
+        let is_quitting = self.shutdown.is_quitting();
+        let has_batch_failed =
+            self.batch.poll(&self.ctx, &self.devices, scratch, is_quitting, &mut self.notices);
+        if is_quitting && (has_batch_failed || export_event.is_some()) {
+            self.shutdown.call_off();
+        }
+        if export_event == Some(ExportEvent::NameTaken) {
+            self.make_room_for_dialog();
+            if let Some(picture) = &mut self.pictures.current {
+                picture.export.ask_about_name();
+            }
+        }
+    }
+
+    fn poll_shutdown(&mut self) {
+        if is_close_requested(&self.ctx) {
+            self.pictures.save_all_steps(&self.storage);
+        }
+        self.shutdown.poll(&self.ctx, self.active_jobs(), &self.pictures.autosave);
+        if self.shutdown.is_asking() {
+            self.close_feature_dialogs();
+        }
+    }
+
+    fn update_title(&mut self) {
+        let title = match self.pictures.editor() {
+            Some(editor) => format!("{} — {NAME}", file_name(editor.path())),
+            None => NAME.into(),
+        };
+        if title != self.title {
+            self.title.clone_from(&title);
+            self.ctx.send_viewport_cmd(ViewportCommand::Title(title));
+        }
+    }
+
+    pub(super) fn open_batch(&mut self, request: BatchRequest) {
+        self.make_room_for_dialog();
+        let editor = self.pictures.current.as_mut().map(|picture| &*picture.editor_without_tool());
+        self.batch.open(&self.ctx, request, editor, self.settings.scratch(), &mut self.notices);
+    }
+
+    pub(super) fn stop_work(&mut self) {
+        self.exports.cancel_all();
+        self.batch.cancel();
+    }
+
+    pub(super) fn active_jobs(&self) -> ActiveJobs {
+        ActiveJobs { export: self.exports.is_busy(), batch: self.batch.is_running() }
+    }
+
+    pub(super) fn availability(&self) -> Availability {
+        Availability::new(self.pictures.editor(), self.opener.sample_progress().is_some())
+    }
+
+    /// Whether a dialog has the keyboard, even if it has yet to be drawn.
+    pub(super) fn has_dialog(&self) -> bool {
+        self.pictures.current.as_ref().is_some_and(OpenPicture::has_dialog)
+            || self.presets.is_dialog_open()
+            || self.help.is_open()
+            || self.shutdown.is_asking()
+            || self.prompt.is_open()
+    }
+
+    /// One dialog is open at a time, and the newest wins.
+    fn make_room_for_dialog(&mut self) {
+        self.close_feature_dialogs();
+        if self.shutdown.is_asking() {
+            self.shutdown.call_off();
+        }
+    }
+
+    fn close_feature_dialogs(&mut self) {
+        if let Some(picture) = &mut self.pictures.current {
+            picture.close_dialogs();
+        }
+        self.presets.close_dialog();
+        self.help.close();
     }
 }
 
-fn upload(ctx: &Context, tile: TilePixels) -> TextureHandle {
-    // This reuses the allocation, and compiles to nothing.
-    let pixels = tile.pixels.into_iter().map(bytemuck::cast::<u32, Color32>).collect();
-    let magnification = if tile.sharp { TextureFilter::Nearest } else { TextureFilter::Linear };
-    let image = ColorImage::new([tile.size.width, tile.size.height], pixels);
-    ctx.load_texture("tile", image, TextureOptions { magnification, ..TextureOptions::LINEAR })
+/// Whatever ends the window, nothing is left half written: the storage, the exports and the batch
+/// wait for their threads as they are dropped in turn.
+impl Drop for App {
+    fn drop(&mut self) {
+        self.stop_work();
+        self.pictures.save_all_steps(&self.storage);
+    }
 }

@@ -1,6 +1,6 @@
 //! The batch dialog. A batch goes on while the dialog is closed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use egui::{Context, Rect, Ui, UiBuilder, vec2};
@@ -10,11 +10,12 @@ use super::form::{BatchForm, PathField};
 use super::list::FileList;
 use super::runner::{self, BatchRunner};
 use super::sidebar;
-use crate::ui::app::state::{BatchRequest, Session};
+use crate::ui::devices::Devices;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::palette;
-use crate::ui::kit::{Chooser, Dialog, dialog};
-use crate::ui::messages::notices::Severity;
+use crate::ui::kit::{Dialog, FilePrompt, dialog};
+use crate::ui::messages::notices::{Notices, Severity};
+use crate::ui::request::{AppRequest, BatchRequest, Requests};
 
 const WIDTH: f32 = 1100.0;
 const BODY_HEIGHT: f32 = 612.0;
@@ -24,110 +25,151 @@ const TICK: Duration = Duration::from_millis(150);
 
 pub(crate) struct BatchDialog {
     is_open: bool,
+    /// The batch ended while the dialog was closed, so the next opening shows how it went.
+    has_unseen_outcome: bool,
     form: BatchForm,
     runner: BatchRunner,
     list: FileList,
-    chooser: (Option<Chooser>, PathField),
+    prompt: FilePrompt<PathField>,
 }
 
 impl BatchDialog {
     pub fn new(ctx: &Context) -> Self {
-        let (form, runner, chooser) = (BatchForm::default(), BatchRunner::default(), (None, PathField::From));
-        Self { is_open: false, form, runner, list: FileList::new(ctx), chooser }
-    }
-
-    /// Before a frame, and while the window is hidden.
-    pub fn poll(&mut self, session: &mut Session) {
-        if let Some(request) = session.batch_request.take() {
-            self.open(request, session);
-        }
-        if self.runner.poll(session) && (!self.is_open || session.is_quitting) {
-            self.announce(session);
-        }
-        if session.batch.is_some() {
-            session.ctx.request_repaint_after(TICK);
+        Self {
+            is_open: false,
+            has_unseen_outcome: false,
+            form: BatchForm::default(),
+            runner: BatchRunner::default(),
+            list: FileList::new(ctx),
+            prompt: FilePrompt::default(),
         }
     }
 
-    fn open(&mut self, request: BatchRequest, session: &mut Session) {
-        let is_bare = request.sources.is_empty();
-        (self.is_open, session.modal) = (true, None);
+    pub fn is_running(&self) -> bool {
+        self.runner.is_running()
+    }
+
+    pub fn cancel(&self) {
+        self.runner.cancel();
+    }
+
+    pub fn open(
+        &mut self,
+        ctx: &Context,
+        request: BatchRequest,
+        editor: Option<&Editor>,
+        scratch: &Path,
+        notices: &mut Notices,
+    ) {
+        let has_sources = !request.sources.is_empty();
+        self.is_open = true;
         if self.runner.is_running() {
-            if !is_bare {
-                session.notices.tell(
-                    Severity::Info,
-                    "A batch is running",
-                    "drop these again when it has ended",
-                );
+            if has_sources {
+                notices.tell(Severity::Info, "A batch is running", "drop these again when it has ended");
             }
-        } else if !(is_bare && std::mem::take(&mut self.runner.is_unseen)) {
-            session.editor.iter_mut().for_each(Editor::put_tool_away);
-            self.form.prepare(request, session.editor.as_ref());
-            self.list.reset(session.scratch());
-            self.runner.plan(&session.ctx, &self.form, Duration::ZERO);
+            return;
         }
+        if has_sources || !self.has_unseen_outcome {
+            self.form.prepare(request, editor);
+            self.list.reset(scratch.to_owned());
+            self.runner.plan(ctx, &self.form, Duration::ZERO);
+        }
+        self.has_unseen_outcome = false;
     }
 
-    /// Tells of a batch that ended out of sight, and keeps its outcome for the next opening.
-    fn announce(&mut self, session: &mut Session) {
-        self.runner.is_unseen = !self.is_open;
-        if let Some(error) = &self.runner.problem {
-            session.notices.failed("run the batch into", error);
-            session.is_quitting = false;
-        } else if let Some(batch) = &self.runner.batch {
-            let totals = batch.totals();
-            let severity = if totals.failed > 0 { Severity::Warning } else { Severity::Done };
-            let title = if totals.planned > 0 { "Batch stopped" } else { "Batch finished" };
-            session.notices.tell(severity, title, &totals.phrases().join(", ")).folder =
-                Some(batch.options.folder.clone());
-            // A failure must not go unseen because the window was to close.
-            session.is_quitting &= totals.failed == 0 || totals.planned > 0;
+    /// Returns whether the batch has just ended with a failure that the user has yet to see.
+    pub fn poll(
+        &mut self,
+        ctx: &Context,
+        devices: &Devices,
+        scratch: &Path,
+        is_quitting: bool,
+        notices: &mut Notices,
+    ) -> bool {
+        let has_ended = self.runner.poll(ctx, devices, scratch);
+        // A watch has no end of its own to wait for.
+        if is_quitting && self.runner.is_waiting() {
+            self.runner.cancel();
         }
+        if self.runner.is_running() {
+            ctx.request_repaint_after(TICK);
+        }
+        if !has_ended || (self.is_open && !is_quitting) {
+            return false;
+        }
+        self.has_unseen_outcome = !self.is_open;
+        self.announce(notices)
+    }
+
+    /// Tells of a batch that ended out of sight, and returns whether it failed.
+    fn announce(&self, notices: &mut Notices) -> bool {
+        if let Some(error) = &self.runner.problem {
+            notices.failed("run the batch into", error);
+            return true;
+        }
+        let Some(batch) = &self.runner.batch else { return false };
+        let totals = batch.totals();
+        let severity = if totals.failed > 0 { Severity::Warning } else { Severity::Done };
+        let title = if totals.planned > 0 { "Batch stopped" } else { "Batch finished" };
+        let notice = notices.tell(severity, title, &totals.phrases().join(", "));
+        notice.folder = Some(batch.options.folder.clone());
+        totals.failed > 0 && totals.planned == 0
     }
 
     /// `canvas` is where a hidden batch shows its progress.
-    pub fn show(&mut self, ctx: &Context, session: &mut Session, canvas: Rect) {
+    pub fn show(&mut self, ctx: &Context, presets: &[PathBuf], canvas: Rect, requests: &mut Requests) {
         if !self.is_open {
             self.list.rest();
             self.is_open = self.runner.is_running() && footer::reminder(ctx, &self.runner, canvas);
             return;
         }
-        let (before, mut field, mut action) = (self.form.clone(), None, None);
+        let before = self.form.clone();
+        let mut field = None;
+        let mut action = None;
         let answer = Dialog::new("Batch", WIDTH).show(ctx, |ui| {
-            field = self.body(ui, &session.presets);
+            field = self.body(ui, presets);
             action = footer::show(ui, &self.runner, self.form.watch);
         });
         if let Some(field) = field {
-            self.chooser = (Some(Chooser::new(ctx, self.form.query(field))), field);
+            self.prompt.ask(ctx, self.form.query(field), field);
         }
-        if let Some(path) = Chooser::chosen(&mut self.chooser.0, ctx) {
-            self.form.finish(self.chooser.1, path);
+        if let Some((field, paths)) = self.prompt.show(ctx)
+            && let Some(path) = paths.into_iter().next()
+        {
+            self.form.set_path(field, path);
         }
         if self.form != before && !self.runner.is_running() {
             self.runner.plan(ctx, &self.form, runner::TYPING);
         }
-        let entered = (answer.entered && !self.runner.is_running())
-            .then(|| footer::actions(&self.runner, self.form.watch)[0]);
-        match action.or(entered).or(answer.dismissed.then_some(BatchAction::Close)) {
-            Some(BatchAction::Start) => self.runner.start_when_planned(),
-            Some(BatchAction::Retry | BatchAction::Continue) => {
+        if answer.entered && !self.runner.is_running() {
+            action = action.or(Some(footer::actions(&self.runner, self.form.watch)[0]));
+        }
+        if let Some(action) = action.or(answer.dismissed.then_some(BatchAction::Close)) {
+            self.perform(ctx, action, requests);
+            ctx.request_repaint();
+        }
+    }
+
+    fn perform(&mut self, ctx: &Context, action: BatchAction, requests: &mut Requests) {
+        match action {
+            BatchAction::Start => self.runner.start_when_planned(),
+            BatchAction::Retry | BatchAction::Continue => {
                 self.runner.plan(ctx, &self.form, Duration::ZERO);
                 self.runner.start_when_planned();
             }
-            Some(action @ (BatchAction::Pause | BatchAction::Resume)) => {
-                self.runner.set_paused(action == BatchAction::Pause)
+            BatchAction::Pause => self.runner.set_paused(true),
+            BatchAction::Resume => self.runner.set_paused(false),
+            BatchAction::Cancel | BatchAction::StopWatching => self.runner.cancel(),
+            BatchAction::ShowFolder => {
+                if let Some(batch) = &self.runner.batch {
+                    requests.push(AppRequest::ShowFolder(batch.options.folder.clone()));
+                }
             }
-            Some(BatchAction::Cancel | BatchAction::StopWatching) => self.runner.cancel(),
-            Some(BatchAction::ShowFolder) => {
-                self.runner.batch.iter().for_each(|batch| session.show_folder(batch.options.folder.clone()))
-            }
-            Some(BatchAction::Close) => {
+            BatchAction::Close => {
                 self.is_open = false;
                 self.runner.stop_planning();
             }
-            None => return,
         }
-        ctx.request_repaint();
     }
 
     fn body(&mut self, ui: &mut Ui, presets: &[PathBuf]) -> Option<PathField> {

@@ -37,7 +37,7 @@ impl BatchAction {
     }
 }
 
-/// The primary one first.
+/// What can be done now, the primary action first.
 pub(super) fn actions(runner: &BatchRunner, watches: bool) -> Vec<BatchAction> {
     use BatchAction::*;
     let Some(control) = runner.control() else {
@@ -65,7 +65,7 @@ pub(super) fn show(ui: &mut Ui, runner: &BatchRunner, watches: bool) -> Option<B
         }
         let room = ui.available_rect_before_wrap();
         let room = room.with_max_x(room.right() - space::XL).shrink2(vec2(0.0, space::M));
-        standing(
+        status_line(
             &mut ui.new_child(UiBuilder::new().max_rect(room).layout(Layout::top_down(Align::Min))),
             runner,
         );
@@ -73,7 +73,7 @@ pub(super) fn show(ui: &mut Ui, runner: &BatchRunner, watches: bool) -> Option<B
     })
 }
 
-fn standing(ui: &mut Ui, runner: &BatchRunner) {
+fn status_line(ui: &mut Ui, runner: &BatchRunner) {
     let has_bar = runner.is_running() || runner.has_run;
     ui.spacing_mut().item_spacing.y = space::S;
     row(ui, if has_bar { 20.0 } else { ui.available_height() }, |ui| {

@@ -7,26 +7,26 @@ use crate::base::text::grouped;
 use crate::batch::{BatchOptions, Conflict, Glob, Template};
 use crate::codec::Format;
 use crate::recipe::Recipe;
-use crate::ui::app::state::BatchRequest;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::{FileMode, FileQuery, typed_path};
-use crate::ui::open::dropped_paths::LoadedSteps;
+use crate::ui::request::BatchRequest;
+use crate::ui::steps::step_file::{LoadedSteps, STEP_FILE_EXTENSIONS};
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct BatchForm {
     pub from: Paths,
     pub recursive: bool,
     pub watch: bool,
-    /// Globs, with commas between.
+    /// The globs that a name must match, with commas between.
     pub only: String,
     pub steps: StepSource,
-    /// The open picture's, if it has any.
+    /// The open picture's recipe, if it has any steps.
     pub editor_recipe: Option<Recipe>,
     pub to: Paths,
     pub format: Option<&'static Format>,
-    /// Overrules the recipe's.
+    /// This quality overrules the recipe's.
     pub quality: Option<u8>,
-    /// Empty for the inputs' own.
+    /// The template of the new names. If it is empty, the inputs keep theirs.
     pub names: String,
     pub on_conflict: Conflict,
 }
@@ -78,7 +78,7 @@ impl Paths {
 }
 
 impl BatchForm {
-    /// For a new opening of the dialog. The settings stay as they were left, but for overwriting,
+    /// Readies the form for a new opening. The settings stay as they were left, but for overwriting,
     /// which is agreed to for one set of files.
     pub fn prepare(&mut self, request: BatchRequest, editor: Option<&Editor>) {
         let recipe = editor.map(Editor::recipe).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
@@ -140,12 +140,12 @@ impl BatchForm {
         let (title, mode, extensions) = match field {
             PathField::From => ("Choose the folder to process", FileMode::Folder, Vec::new()),
             PathField::To => ("Choose the folder for the results", FileMode::Folder, Vec::new()),
-            PathField::Recipe => ("Choose a recipe", FileMode::Open, vec!["toml", "cube"]),
+            PathField::Recipe => ("Choose a recipe", FileMode::Open, STEP_FILE_EXTENSIONS.into()),
         };
         FileQuery { title, mode, folder, extensions }
     }
 
-    pub fn finish(&mut self, field: PathField, path: PathBuf) {
+    pub fn set_path(&mut self, field: PathField, path: PathBuf) {
         match field {
             PathField::From => self.change_source(|from| *from = Paths::of(vec![path])),
             PathField::To => self.to = Paths::of(vec![path]),
@@ -161,7 +161,7 @@ impl BatchForm {
         self.from.typed.trim().is_empty()
     }
 
-    /// It reads the disk, for the recipe.
+    /// The batch that the answers describe. It reads the disk, for the recipe.
     pub fn order(&self) -> Result<BatchOptions> {
         let mut recipe = match &self.steps {
             StepSource::None => Recipe::default(),

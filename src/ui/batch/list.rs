@@ -13,7 +13,7 @@ use crate::base::text::{duration, grouped, printable};
 use crate::batch::{Batch, BatchItem, Status};
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, elided, icon, icons, note, progress_bar};
-use crate::ui::messages::notices::sentence;
+use crate::ui::messages::wording;
 
 const ROW_HEIGHT: f32 = 52.0;
 const HEAD_HEIGHT: f32 = 40.0;
@@ -24,17 +24,27 @@ pub(super) struct FileList {
     only_problems: bool,
 }
 
-/// Where the thumbnail, file, size, new name and status lie.
-type Columns = [Rangef; 5];
+/// Where the parts of a row lie.
+struct Columns {
+    thumbnail: Rangef,
+    file: Rangef,
+    size: Rangef,
+    new_name: Rangef,
+    status: Rangef,
+}
 
-fn columns(across: Rangef) -> Columns {
-    let (size, status) = (104.0, (across.span() * 0.2).max(104.0));
-    let name = (across.span() - THUMBNAIL.x - size - status - 4.0 * space::M) / 2.0;
-    let mut left = across.min;
-    [THUMBNAIL.x, name, size, name, status].map(|width| {
-        left += width + space::M;
-        Rangef::new(left - width - space::M, left - space::M)
-    })
+impl Columns {
+    fn new(across: Rangef) -> Self {
+        const SIZE_WIDTH: f32 = 104.0;
+        let status_width = (across.span() * 0.2).max(104.0);
+        let name_width = (across.span() - THUMBNAIL.x - SIZE_WIDTH - status_width - 4.0 * space::M) / 2.0;
+        let after = |left: Rangef, width: f32| Rangef::new(left.max + space::M, left.max + space::M + width);
+        let thumbnail = Rangef::new(across.min, across.min + THUMBNAIL.x);
+        let file = after(thumbnail, name_width);
+        let size = after(file, SIZE_WIDTH);
+        let new_name = after(size, name_width);
+        Self { thumbnail, file, size, new_name, status: after(new_name, status_width) }
+    }
 }
 
 impl FileList {
@@ -47,7 +57,7 @@ impl FileList {
         self.only_problems = false;
     }
 
-    /// While it is out of sight.
+    /// Stops making thumbnails, while the list is out of sight.
     pub fn rest(&mut self) {
         self.thumbnails.want(&[]);
     }
@@ -55,15 +65,15 @@ impl FileList {
     pub fn show(&mut self, ui: &mut Ui, runner: &BatchRunner) {
         let Some(batch) = runner.batch.as_ref().filter(|batch| !batch.items.is_empty()) else {
             self.rest();
-            return vacancy(ui, runner);
+            return placeholder(ui, runner);
         };
-        let problem = runner.problem.iter().map(|error| (error.to_string(), palette(ui).bad));
-        let warnings = batch.warnings.iter().map(|warning| (sentence(warning), palette(ui).accent_text));
-        for (text, colour) in problem.chain(warnings).collect::<Vec<_>>() {
-            let margin = Margin { bottom: 0, ..Margin::symmetric(space::L as i8, space::M as i8) };
-            Frame::new().inner_margin(margin).show(ui, |ui| note(ui, text, colour));
+        if let Some(error) = &runner.problem {
+            banner(ui, wording::file_and_cause(error), palette(ui).bad);
         }
-        let columns = columns(ui.max_rect().x_range().shrink(space::L + space::XS));
+        for warning in &batch.warnings {
+            banner(ui, wording::sentence(warning), palette(ui).accent_text);
+        }
+        let columns = Columns::new(ui.max_rect().x_range().shrink(space::L + space::XS));
         let problems = runner.totals.failed + runner.totals.skipped;
         self.only_problems &= problems > 0;
         self.head(ui, &columns, problems);
@@ -98,13 +108,15 @@ impl FileList {
 
     fn head(&mut self, ui: &mut Ui, columns: &Columns, problems: usize) {
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEAD_HEIGHT));
-        for (column, title) in columns[1..].iter().zip(["File", "Size", "Becomes", "Status"]) {
-            if title != "Status" || problems == 0 {
-                cell(ui, *column, rect.center().y, title, font::small(), palette(ui).weak);
-            }
+        let mut titles = vec![(columns.file, "File"), (columns.size, "Size"), (columns.new_name, "Becomes")];
+        if problems == 0 {
+            titles.push((columns.status, "Status"));
+        }
+        for (column, title) in titles {
+            cell(ui, column, rect.center().y, title, font::small(), palette(ui).weak);
         }
         if problems > 0 {
-            let place = Rect::from_x_y_ranges(columns[4].expand(6.0), rect.y_range());
+            let place = Rect::from_x_y_ranges(columns.status.expand(6.0), rect.y_range());
             let ui = &mut ui
                 .new_child(UiBuilder::new().max_rect(place).layout(Layout::left_to_right(Align::Center)));
             let text = match problems {
@@ -119,8 +131,14 @@ impl FileList {
 
     fn row(&self, ui: &mut Ui, columns: &Columns, item: &BatchItem, has_started: bool) {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-        let (palette, state, middle) = (palette(ui), item.state(), rect.center().y);
-        self.thumbnail(ui, &item.input, Rect::from_center_size(pos2(columns[0].center(), middle), THUMBNAIL));
+        let palette = palette(ui);
+        let state = item.state();
+        let middle = rect.center().y;
+        self.thumbnail(
+            ui,
+            &item.input,
+            Rect::from_center_size(pos2(columns.thumbnail.center(), middle), THUMBNAIL),
+        );
         let (status, colour) = match &state.status {
             Status::Planned => ((if has_started { "Waiting" } else { "Ready" }).into(), palette.weak),
             Status::Running(_) => ("Working".into(), palette.accent),
@@ -134,27 +152,27 @@ impl FileList {
             Status::Failed(_) => ((if has_started { "Failed" } else { "Will fail" }).into(), palette.bad),
         };
         let (remark, remark_colour) = match &state.status {
-            Status::Failed(error) => (sentence(&item.explain(error)), palette.bad),
-            _ => (sentence(&state.warnings.join("; ")), palette.accent_text),
+            Status::Failed(error) => (wording::cause_about(&item.input, error), palette.bad),
+            _ => (wording::sentence(&state.warnings.join("; ")), palette.accent_text),
         };
 
         let [name, becomes] = [&item.label, &item.name].map(|path| printable(&path.to_string_lossy()));
         let line = if remark.is_empty() { middle } else { middle - 9.0 };
-        name_cell(ui, columns[1], line, &name);
+        name_cell(ui, columns.file, line, &name);
         if let Some(size) = item.size {
-            cell(ui, columns[2], line, &size.to_string(), font::body(), palette.weak);
-            name_cell(ui, columns[3], line, &becomes);
+            cell(ui, columns.size, line, &size.to_string(), font::body(), palette.weak);
+            name_cell(ui, columns.new_name, line, &becomes);
         }
         cell(
             ui,
-            Rangef::new(columns[1].min, columns[3].max),
+            Rangef::new(columns.file.min, columns.new_name.max),
             middle + 9.0,
             &remark,
             font::small(),
             remark_colour,
         );
         if let Status::Running(control) = &state.status {
-            let place = Rect::from_x_y_ranges(columns[4], middle - 3.0..=middle + 3.0);
+            let place = Rect::from_x_y_ranges(columns.status, middle - 3.0..=middle + 3.0);
             progress_bar(
                 &mut ui.new_child(UiBuilder::new().max_rect(place)),
                 &name,
@@ -162,10 +180,10 @@ impl FileList {
                 place.width(),
             );
         } else {
-            ui.painter().circle_filled(pos2(columns[4].min + 4.0, middle), 4.0, colour);
+            ui.painter().circle_filled(pos2(columns.status.min + 4.0, middle), 4.0, colour);
             cell(
                 ui,
-                Rangef::new(columns[4].min + space::L, columns[4].max + space::M),
+                Rangef::new(columns.status.min + space::L, columns.status.max + space::M),
                 middle,
                 &status,
                 font::body(),
@@ -188,6 +206,12 @@ impl FileList {
         let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         ui.painter().image(texture.id(), Rect::from_center_size(frame.center(), size), whole, Color32::WHITE);
     }
+}
+
+/// A remark on the whole batch, above the list.
+fn banner(ui: &mut Ui, text: String, colour: Color32) {
+    let margin = Margin { bottom: 0, ..Margin::symmetric(space::L as i8, space::M as i8) };
+    Frame::new().inner_margin(margin).show(ui, |ui| note(ui, text, colour));
 }
 
 fn cell(ui: &Ui, column: Rangef, middle: f32, text: &str, font: FontId, colour: Color32) {
@@ -214,16 +238,19 @@ fn name_cell(ui: &Ui, column: Rangef, middle: f32, name: &str) {
 }
 
 fn rule(ui: &Ui, columns: &Columns, y: f32) {
-    ui.painter().hline(columns[0].min..=columns[4].max, y - 0.5, (1.0, palette(ui).line.gamma_multiply(0.6)));
+    ui.painter().hline(
+        columns.thumbnail.min..=columns.status.max,
+        y - 0.5,
+        (1.0, palette(ui).line.gamma_multiply(0.6)),
+    );
 }
 
 /// What stands in place of a list.
-fn vacancy(ui: &mut Ui, runner: &BatchRunner) {
+fn placeholder(ui: &mut Ui, runner: &BatchRunner) {
     let palette = palette(ui);
     let is_shallow = |batch: &Batch| !batch.options.recursive && batch.options.include.is_empty();
     let (symbol, text, colour) = match (&runner.problem, &runner.batch) {
-        (Some(error), _) if error.file.is_some() => (icons::ERROR, format!("{error}."), palette.bad),
-        (Some(error), _) => (icons::ERROR, sentence(&error.cause), palette.bad),
+        (Some(error), _) => (icons::ERROR, wording::file_and_cause(error), palette.bad),
         _ if runner.is_planning() => (icons::PICTURES, "Looking at the files…".into(), palette.weak),
         _ if runner.is_running() => {
             (icons::PICTURES, "Pictures will be listed as they arrive.".into(), palette.weak)

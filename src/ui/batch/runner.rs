@@ -1,7 +1,8 @@
 //! The dialog's planning and running, which both happen on other threads.
 
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use egui::Context;
@@ -12,9 +13,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::batch::{self, Batch, Preflight, Totals, WatchEvent};
 use crate::job::Resources;
-use crate::system::Workspace;
-use crate::ui::app::state::Session;
-use crate::ui::export::queue::EXPORT_MEMORY;
+use crate::ui::devices::Devices;
 use crate::ui::kit::Task;
 
 /// Planning waits this long after a change, for the next key.
@@ -28,8 +27,6 @@ pub(super) struct BatchRunner {
     /// What stands in the way of the whole batch.
     pub problem: Option<Error>,
     pub has_run: bool,
-    /// It ended while the dialog was closed.
-    pub is_unseen: bool,
     /// How long it has worked, without its pauses.
     pub seconds: f64,
     planning: Option<Planning>,
@@ -53,7 +50,7 @@ impl Drop for Planning {
 struct RunningBatch {
     task: Task<()>,
     control: Arc<Control>,
-    /// From a watch: each round's plan, or its trouble.
+    /// A watch sends each round's plan, or its trouble.
     rounds: Receiver<Result<Arc<Batch>>>,
     last_poll: Instant,
 }
@@ -91,12 +88,17 @@ impl BatchRunner {
     /// The old plan stays in view until the new one is ready, but is never started.
     pub fn plan(&mut self, ctx: &Context, form: &BatchForm, delay: Duration) {
         self.stop_planning();
-        (self.watches, self.has_run, self.is_unseen) = (form.watch, false, false);
+        self.watches = form.watch;
+        self.has_run = false;
         if form.is_blank() {
-            (self.batch, self.problem, self.totals) = Default::default();
+            self.batch = None;
+            self.problem = None;
+            self.count();
             return;
         }
-        let (form, planner, control) = (form.clone(), self.planner.clone(), Control::new());
+        let form = form.clone();
+        let planner = self.planner.clone();
+        let control = Control::new();
         let theirs = control.clone();
         let task = Task::spawn(ctx, move || {
             std::thread::sleep(delay);
@@ -108,7 +110,8 @@ impl BatchRunner {
     }
 
     pub fn stop_planning(&mut self) {
-        (self.planning, self.is_to_start) = (None, false);
+        self.planning = None;
+        self.is_to_start = false;
     }
 
     pub fn start_when_planned(&mut self) {
@@ -116,21 +119,26 @@ impl BatchRunner {
     }
 
     pub fn set_paused(&self, paused: bool) {
-        self.control().iter().for_each(|control| control.set_paused(paused));
+        if let Some(control) = self.control() {
+            control.set_paused(paused);
+        }
     }
 
     pub fn cancel(&self) {
-        self.control().iter().for_each(|control| control.cancel());
+        if let Some(control) = self.control() {
+            control.cancel();
+        }
     }
 
     /// Returns whether a run has just ended.
-    pub fn poll(&mut self, session: &mut Session) -> bool {
+    pub fn poll(&mut self, ctx: &Context, devices: &Devices, scratch: &Path) -> bool {
         if let Some(plan) = self.planning.as_ref().and_then(|planning| planning.task.poll()) {
-            (self.planning, self.batch) = (None, None);
+            self.planning = None;
+            self.batch = None;
             self.receive(plan.map(Arc::new));
         }
         if !self.is_planning() && std::mem::take(&mut self.is_to_start) && self.can_start() {
-            self.start(session);
+            self.start(ctx, devices.resources(scratch));
         }
         let Some(running) = &mut self.running else { return false };
         let elapsed = std::mem::replace(&mut running.last_poll, Instant::now()).elapsed();
@@ -142,19 +150,20 @@ impl BatchRunner {
             self.receive(round);
         }
         self.count();
-        // A watch has no end of its own to wait for.
-        if session.is_quitting && self.is_waiting() {
-            self.cancel();
-        }
         let Some(outcome) = outcome else { return false };
         self.problem = outcome.err().filter(|error| error.kind != Kind::Cancelled);
-        (self.running, session.batch, self.has_run) = (None, None, true);
+        self.running = None;
+        self.has_run = true;
         true
     }
 
     fn receive(&mut self, plan: Result<Arc<Batch>>) {
         match plan {
-            Ok(batch) => (self.batch, self.problem, self.seconds) = (Some(batch), None, 0.0),
+            Ok(batch) => {
+                self.batch = Some(batch);
+                self.problem = None;
+                self.seconds = 0.0;
+            }
             Err(error) => self.problem = Some(error),
         }
         self.count();
@@ -164,21 +173,26 @@ impl BatchRunner {
         self.totals = self.batch.as_ref().map(|batch| batch.totals()).unwrap_or_default();
     }
 
-    fn start(&mut self, session: &mut Session) {
+    fn start(&mut self, ctx: &Context, resources: Resources) {
         let Some(batch) = self.batch.clone() else { return };
-        let (control, watches, (sender, rounds)) = (Control::new(), self.watches, channel());
-        let workspace =
-            Workspace { memory: EXPORT_MEMORY, scratch: session.scratch(), control: control.clone() };
-        let resources = Resources::new(session.devices.backends.clone(), session.devices.choice, workspace);
-        let task = Task::spawn(&session.ctx, move || match watches {
-            false => batch.run(&resources),
-            true => batch::watch(&batch.options, &resources, |event| match event {
-                WatchEvent::Starting(batch) => drop(sender.send(Ok(batch.clone()))),
-                WatchEvent::Unreachable(error) => drop(sender.send(Err(error.clone()))),
-                WatchEvent::Finished(_) => {}
-            }),
-        });
-        session.batch = Some(control.clone());
+        let control = resources.workspace.control.clone();
+        let (sender, rounds) = channel();
+        let task = if self.watches {
+            Task::spawn(ctx, move || watch(&batch, &resources, &sender))
+        } else {
+            Task::spawn(ctx, move || batch.run(&resources))
+        };
         self.running = Some(RunningBatch { task, control, rounds, last_poll: Instant::now() });
     }
+}
+
+fn watch(first: &Batch, resources: &Resources, rounds: &Sender<Result<Arc<Batch>>>) -> Result<()> {
+    batch::watch(&first.options, resources, |event| {
+        let round = match event {
+            WatchEvent::Starting(batch) => Ok(batch.clone()),
+            WatchEvent::Unreachable(error) => Err(error.clone()),
+            WatchEvent::Finished(_) => return,
+        };
+        rounds.send(round).ok();
+    })
 }

@@ -13,7 +13,7 @@ use crate::ui::kit::theme::{palette, space};
 use crate::ui::kit::{
     Slider, SliderSpec, caption, file_name, labelled_switch, note, path_field, select, text_field, weak,
 };
-use crate::ui::messages::notices::sentence;
+use crate::ui::messages::wording;
 
 const FIELDS: &str = "{stem} the name, {ext} its extension, {folder} its folder, {n} or {n:03} its number, \
                       {width} and {height} the new size";
@@ -65,9 +65,9 @@ fn steps(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, presets: &[Pat
     heading(ui, "Steps");
     let named = |path: &Path| (Some(StepSource::File(path.into())), file_name(&path.with_extension("")));
     let mut options = vec![(Some(StepSource::None), "None: only convert".to_owned())];
-    options.extend(
-        form.editor_recipe.iter().map(|_| (Some(StepSource::Editor), "Those of the open picture".into())),
-    );
+    if form.editor_recipe.is_some() {
+        options.push((Some(StepSource::Editor), "Those of the open picture".into()));
+    }
     options.extend(presets.iter().map(|path| named(path)));
     if let StepSource::File(path) = &form.steps
         && !presets.contains(path)
@@ -112,7 +112,9 @@ fn names(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner) {
     text_field(ui, "Names", &mut form.names, "As they are, or {folder}-{n:03}").on_hover_text(FIELDS);
     let example = runner.batch.iter().flat_map(|batch| &batch.items).find(|item| item.size.is_some());
     match (form.template(), example) {
-        (Err(error), _) => drop(note(ui, sentence(&error.cause), palette(ui).bad)),
+        (Err(error), _) => {
+            note(ui, wording::cause(&error), palette(ui).bad);
+        }
         (_, Some(item)) => remark(
             ui,
             format!(

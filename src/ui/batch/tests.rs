@@ -9,7 +9,9 @@ use crate::ui::tests::window::{BLUE, CYAN, RED, SLOW, Window};
 
 fn with_roll(mut window: Window, names: &[&str]) -> Window {
     fs::create_dir(window.path("roll")).unwrap();
-    names.iter().for_each(|name| window.write_plain(&format!("roll/{name}"), RED));
+    for name in names {
+        window.write_plain(&format!("roll/{name}"), RED);
+    }
     window.drop(&["roll"]);
     window.says(&format!("{} to do", names.len()));
     window
@@ -109,7 +111,7 @@ fn a_failure_names_its_cause_and_can_be_retried() {
 fn it_pauses_goes_on_out_of_sight_and_cancels_cleanly() {
     let mut window = running();
     window.click("Pause");
-    assert!(window.has("paused") && window.session().batch.as_ref().unwrap().is_paused());
+    assert!(window.has("paused") && window.has("Resume"));
     window.click("Resume");
     window.key(Key::Escape);
     window.click("Show batch");
@@ -125,7 +127,7 @@ fn closing_the_window_during_a_batch_asks_first() {
     window.ask_to_close();
     window.says("A batch is still running");
     window.click("Stop and quit");
-    window.until("the batch to stop", |window| window.session().batch.is_none());
+    window.until("the batch to stop", |window| !window.app().batch.is_running());
 }
 
 #[test]
@@ -137,15 +139,16 @@ fn a_watch_takes_what_arrives() {
     window.write_plain("roll/b.png", BLUE);
     window.says("Watching  ·  2 done");
     window.click("Stop watching");
-    window.until("the watch to stop", |window| window.session().batch.is_none());
+    window.until("the watch to stop", |window| !window.app().batch.is_running());
 }
 
 #[test]
 fn of_ten_thousand_files_only_those_in_view_are_drawn() {
     let mut window = Window::empty();
     fs::create_dir(window.path("roll")).unwrap();
-    (0..10_000)
-        .for_each(|number| fs::write(window.path(&format!("roll/{number}.pgm")), "P5 1 1 255\nx").unwrap());
+    for number in 0..10_000 {
+        fs::write(window.path(&format!("roll/{number}.pgm")), "P5 1 1 255\nx").unwrap();
+    }
     window.drop(&["roll"]);
     window.says("10,000 to do");
     assert!(window.has("1.pgm → 1.pgm") && !window.has("20.pgm"));

@@ -14,7 +14,7 @@ use crate::raster::Shape;
 use crate::system::Workspace;
 use crate::ui::kit::Task;
 
-/// Twice the size on screen, for dense displays.
+/// A thumbnail has twice its size on screen, for dense displays.
 const SIZE: Size = Size::new(108, 72);
 const MOST_KEPT: usize = 600;
 const MEMORY: usize = 64 << 20;
@@ -22,9 +22,15 @@ const MEMORY: usize = 64 << 20;
 pub(super) struct Thumbnails {
     ctx: Context,
     scratch: PathBuf,
-    /// `None` for a file that cannot be read.
+    /// The value is `None` for a file that cannot be read.
     made: HashMap<PathBuf, Option<TextureHandle>>,
-    making: Option<(PathBuf, Arc<Control>, Task<ColorImage>)>,
+    making: Option<Making>,
+}
+
+struct Making {
+    path: PathBuf,
+    control: Arc<Control>,
+    task: Task<ColorImage>,
 }
 
 impl Thumbnails {
@@ -36,7 +42,7 @@ impl Thumbnails {
         self.made.get(path)?.as_ref()
     }
 
-    /// Before each showing, since the files and the scratch folder may have changed.
+    /// Forgets what was made, before each showing, since the files and the scratch folder may have changed.
     pub fn reset(&mut self, scratch: PathBuf) {
         self.scratch = scratch;
         self.made.clear();
@@ -45,7 +51,7 @@ impl Thumbnails {
     /// Takes the files in view, with their sizes. Work on one that has left the view is cancelled.
     pub fn want(&mut self, visible: &[(&Path, Size)]) {
         let is_visible = |path: &Path| visible.iter().any(|(visible, _)| *visible == path);
-        if let Some((path, control, task)) = &self.making {
+        if let Some(Making { path, control, task }) = &self.making {
             if !is_visible(path) {
                 control.cancel();
             }
@@ -61,14 +67,15 @@ impl Thumbnails {
         if self.made.len() > MOST_KEPT {
             self.made.retain(|path, _| is_visible(path));
         }
-        // From the top down, but a giant does not hold up its neighbours.
+        // The rows go from the top down, but a giant does not hold up its neighbours.
         let missing = visible.iter().filter(|(path, _)| !self.made.contains_key(*path));
         if let Some(&(path, _)) = missing.min_by_key(|(_, size)| size.area() / 100_000_000) {
             let workspace =
                 Workspace { memory: MEMORY, scratch: self.scratch.clone(), control: Control::new() };
-            let (control, theirs) = (workspace.control.clone(), path.to_owned());
-            self.making =
-                Some((path.into(), control, Task::spawn(&self.ctx, move || make(&theirs, &workspace))));
+            let control = workspace.control.clone();
+            let file = path.to_owned();
+            let task = Task::spawn(&self.ctx, move || make(&file, &workspace));
+            self.making = Some(Making { path: path.to_owned(), control, task });
         }
     }
 }

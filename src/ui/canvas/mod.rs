@@ -1,7 +1,14 @@
-//! The picture on screen.
+//! The picture on screen: its tiles, zooming and panning, what lies over it, and the tools.
 
-pub(crate) mod marks;
-pub(crate) mod navigator;
-pub(crate) mod tools;
-pub(crate) mod transform;
-pub(crate) mod view;
+pub(super) mod transform;
+
+pub(super) mod marks;
+mod navigator;
+pub(super) mod probe;
+mod zoom_bar;
+
+mod split;
+pub(super) mod tools;
+
+pub(super) mod live_preview;
+pub(super) mod view;

@@ -31,6 +31,12 @@ impl CanvasTransform {
         self.placement.to_picture(self.device(position))
     }
 
+    /// The pixel at a position, if the picture is there.
+    pub fn pixel_at(&self, position: Pos2) -> Option<[usize; 2]> {
+        let [x, y] = self.to_picture(position).map(|at| at as usize);
+        self.picture().contains(position).then(|| [x.min(self.size.width - 1), y.min(self.size.height - 1)])
+    }
+
     pub fn to_screen(self, point: [f64; 2]) -> Pos2 {
         let [x, y] = self.placement.to_screen(point).map(|device| device.round() as f32);
         self.canvas.min + vec2(x, y) / self.pixels_per_point

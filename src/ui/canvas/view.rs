@@ -1,20 +1,19 @@
 //! The middle of the window: the picture, and zooming and panning it.
 
-use std::sync::Arc;
-
 use egui::emath::GuiRounding;
 use egui::{
     CursorIcon, Key, PointerButton, Rect, Response, Role, Sense, TextureHandle, Ui, WidgetInfo, vec2,
 };
 
-use super::tools::crop::handles;
+use super::marks::draft_mark;
+use super::probe::PixelProbe;
+use super::tools::toolbox::Toolbox;
 use super::transform::CanvasTransform;
-use super::{marks, navigator};
+use super::{navigator, split, zoom_bar};
 use crate::base::geometry;
-use crate::preview::{Layer, Scene};
-use crate::ui::app::state::Session;
-use crate::ui::editor::state::{Editor, Tool};
-use crate::ui::kit::Task;
+use crate::preview::Layer;
+use crate::ui::editor::state::Editor;
+use crate::ui::kit::focus_ring;
 use crate::ui::kit::theme::{palette, space};
 
 /// What a fitted picture leaves free. The zoom bar needs the room below it.
@@ -23,87 +22,46 @@ const MARGIN: [f32; 2] = [space::XL, 56.0];
 const SCROLL_PER_OCTAVE: f32 = 240.0;
 const KEY_PAN: f32 = 80.0;
 
-#[derive(Default)]
-pub(crate) struct Canvas {
-    /// The pixel under the pointer.
-    pub(crate) pointer: Option<[usize; 2]>,
-    /// Its samples, or those of the last pixel until they arrive.
-    pub(crate) samples: Option<Vec<f32>>,
-    probe: Option<Task<Option<Vec<f32>>>>,
-    /// What was last probed. The weak reference keeps the address from being reused.
-    probed: Option<([usize; 2], std::sync::Weak<Scene>)>,
-    crop_drag: Option<handles::Drag>,
+/// `overlay` paints directly on the picture, beneath the controls, while no tool is in hand.
+pub(crate) fn show(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    tools: &mut Toolbox,
+    probe: &mut PixelProbe,
+    overlay: impl FnOnce(&Ui, &CanvasTransform),
+) {
+    let pixels_per_point = ui.pixels_per_point();
+    let canvas = ui.max_rect().round_to_pixels(pixels_per_point);
+    editor.viewport.screen =
+        [canvas.width(), canvas.height()].map(|side| f64::from(side * pixels_per_point).round());
+    editor.viewport.margin = MARGIN.map(|margin| f64::from(margin * pixels_per_point));
+    let size = editor.shown_size();
+    let mut transform =
+        CanvasTransform { canvas, pixels_per_point, placement: editor.viewport.place(size), size };
+
+    let response = ui.interact(canvas, ui.auto_id_with("picture"), Sense::click_and_drag());
+    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Picture"));
+    navigate(ui, &response, editor, tools, &transform);
+    transform.placement = editor.viewport.place(size);
+
+    paint(ui, editor, &transform);
+    if !tools.has_tool() {
+        overlay(ui, &transform);
+    }
+    draft_mark(ui, editor, &transform);
+    probe.follow(ui, &response, editor, &transform);
+    if tools.has_tool() {
+        tools.show_on_canvas(ui, &response, editor, &transform);
+    } else {
+        split::show(ui, editor, &transform);
+    }
+    navigator::show(ui, editor, &transform);
+    zoom_bar::show(ui, editor, &transform);
 }
 
-impl Canvas {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(editor) = &mut session.editor else { return };
-        let pixels_per_point = ui.pixels_per_point();
-        let canvas = ui.max_rect().round_to_pixels(pixels_per_point);
-        editor.viewport.screen =
-            [canvas.width(), canvas.height()].map(|side| f64::from(side * pixels_per_point).round());
-        editor.viewport.margin = MARGIN.map(|margin| f64::from(margin * pixels_per_point));
-        let size = editor.shown_size();
-        let transform_of = |editor: &Editor| CanvasTransform {
-            canvas,
-            pixels_per_point,
-            placement: editor.viewport.place(size),
-            size,
-        };
-
-        let response = ui.interact(canvas, ui.auto_id_with("picture"), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Picture"));
-        let before_moving = transform_of(editor);
-        navigate(ui, &response, editor, &before_moving);
-        let transform = transform_of(editor);
-        paint(ui, editor, &transform);
-        if let Some(plan) =
-            session.planner.plan.as_ref().filter(|_| session.shows_tiles && editor.tool.is_none())
-        {
-            marks::tile_plan(ui, plan, &transform);
-        }
-        marks::draft_mark(ui, editor, &transform);
-        self.read_pixel(ui, &response, editor, &transform);
-
-        match editor.tool {
-            Some(Tool::Crop { .. }) => handles::show(ui, &response, editor, &transform, &mut self.crop_drag),
-            Some(Tool::Pick { .. }) => marks::eyedropper(ui, &response, session, &transform),
-            None => marks::split(ui, editor, &transform),
-        }
-        if let Some(editor) = &mut session.editor {
-            navigator::show(ui, editor, &transform);
-        }
-        marks::zoom_bar(ui, session, &transform);
-    }
-
-    /// Keeps one question in flight at a time, and always comes to the latest.
-    fn read_pixel(&mut self, ui: &Ui, response: &Response, editor: &Editor, transform: &CanvasTransform) {
-        let position = response.hover_pos().filter(|position| transform.picture().contains(*position));
-        let limits = [transform.size.width - 1, transform.size.height - 1];
-        let pointer =
-            position.map(|at| [0, 1].map(|axis| (transform.to_picture(at)[axis] as usize).min(limits[axis])));
-        if let Some(samples) = Task::finished(&mut self.probe) {
-            self.samples = samples.ok().flatten();
-            ui.request_repaint();
-        }
-        if std::mem::replace(&mut self.pointer, pointer) != pointer {
-            ui.request_repaint();
-        }
-        let Some((pixel, frame)) = pointer.zip(editor.frame.as_ref()) else { return };
-        let scene = Arc::downgrade(&frame.scene);
-        let is_known = self.probed.as_ref().is_some_and(|(at, of)| *at == pixel && of.ptr_eq(&scene));
-        if !is_known && self.probe.is_none() && !response.dragged() {
-            self.probed = Some((pixel, scene));
-            let scene = frame.scene.clone();
-            self.probe = Some(Task::spawn(ui, move || scene.pixel_at(pixel)));
-        }
-    }
-}
-
-fn navigate(ui: &Ui, response: &Response, editor: &mut Editor, transform: &CanvasTransform) {
-    let (is_cropping, has_tool) = (editor.crop_tool().is_some(), editor.tool.is_some());
+fn navigate(ui: &Ui, response: &Response, editor: &mut Editor, tools: &Toolbox, transform: &CanvasTransform) {
     let viewport = &mut editor.viewport;
-    if response.dragged() && !(is_cropping && response.dragged_by(PointerButton::Primary)) {
+    if response.dragged() && !(tools.takes_drags() && response.dragged_by(PointerButton::Primary)) {
         viewport.pan(transform.size, transform.device_length(response.drag_delta()));
         if !viewport.is_fitted() {
             ui.set_cursor_icon(CursorIcon::Grabbing);
@@ -119,7 +77,7 @@ fn navigate(ui: &Ui, response: &Response, editor: &mut Editor, transform: &Canva
         if by != egui::Vec2::ZERO {
             viewport.pan(transform.size, transform.device_length(by));
         }
-        crate::ui::kit::focus_ring(ui, response, transform.canvas.shrink(3.0), 0);
+        focus_ring(ui, response, transform.canvas.shrink(3.0), 0);
     }
     let Some(pointer) = response.hover_pos() else { return };
     let factor =
@@ -130,7 +88,7 @@ fn navigate(ui: &Ui, response: &Response, editor: &mut Editor, transform: &Canva
             transform.placement.zoom * f64::from(factor),
             transform.device(pointer),
         );
-    } else if response.double_clicked() && !has_tool {
+    } else if response.double_clicked() && !tools.has_tool() {
         if viewport.is_fitted() {
             viewport.zoom_about(transform.size, 1.0, transform.device(pointer))
         } else {

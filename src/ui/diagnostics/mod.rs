@@ -1,5 +1,7 @@
-//! The engine panel.
+//! The engine panel: the device, the next export's tile plan, and the last one's timeline.
 
-pub(crate) mod panel;
-pub(crate) mod planner;
-pub(crate) mod timeline_chart;
+pub(super) mod planner;
+mod timeline_chart;
+
+pub(super) mod panel;
+pub(super) mod tile_overlay;

@@ -1,27 +1,26 @@
 //! The tile plan that an export of the open picture would follow, kept up to date for the engine panel.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use egui::Context;
 
-use crate::backend::{Backends, Choice};
-use crate::base::error::{Error, Result};
+use crate::backend::Choice;
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::Format;
-use crate::job::{Job, Resources};
+use crate::job::{Job, Resources, StageSummary};
 use crate::preview::Document;
 use crate::recipe::Recipe;
-use crate::system::Workspace;
 use crate::ui::devices::Devices;
 use crate::ui::editor::state::Editor;
-use crate::ui::export::queue::EXPORT_MEMORY;
+use crate::ui::export::form::ExportForm;
 use crate::ui::kit::Task;
 
-/// Of the last stage, which makes the output.
+/// The plan of an export's last stage, which makes the output.
 pub(crate) struct ExportPlan {
     pub device: String,
-    /// Why that device.
+    /// Why that device was chosen.
     pub reason: String,
     pub band_rows: usize,
     pub tile: Size,
@@ -30,11 +29,10 @@ pub(crate) struct ExportPlan {
 }
 
 #[derive(Default)]
-pub(crate) struct ExportPlanner {
-    pub plan: Option<ExportPlan>,
-    /// Why there is none.
-    pub problem: Option<Error>,
-    asked: Option<(Weak<Document>, PlanInputs)>,
+pub(super) struct ExportPlanner {
+    latest: Option<Result<ExportPlan>>,
+    asked_document: Weak<Document>,
+    asked_inputs: Option<PlanInputs>,
     task: Option<Task<ExportPlan>>,
 }
 
@@ -48,33 +46,46 @@ struct PlanInputs {
 }
 
 impl ExportPlanner {
-    pub(crate) fn poll(&mut self, ctx: &Context, editor: &Editor, devices: &Devices, scratch: PathBuf) {
+    /// The plan, or why there is none.
+    pub fn latest(&self) -> Option<&Result<ExportPlan>> {
+        self.latest.as_ref()
+    }
+
+    pub fn poll(
+        &mut self,
+        ctx: &Context,
+        editor: &Editor,
+        form: &ExportForm,
+        devices: &Devices,
+        scratch: &Path,
+    ) {
         if let Some(plan) = Task::finished(&mut self.task) {
-            (self.problem, self.plan) = (plan.as_ref().err().cloned(), plan.ok());
+            self.latest = Some(plan);
         }
-        let (document, form) = (editor.document.clone(), editor.next_export());
-        let recipe = form.recipe(editor.steps().cloned());
-        let inputs = PlanInputs { recipe, format: form.format(), choice: devices.choice, scratch };
-        let is_current = self
-            .asked
-            .as_ref()
-            .is_some_and(|(of, asked)| of.ptr_eq(&Arc::downgrade(&document)) && *asked == inputs);
+        let inputs = PlanInputs {
+            recipe: form.recipe(editor.steps().cloned()),
+            format: form.format(),
+            choice: devices.choice(),
+            scratch: scratch.to_owned(),
+        };
+        let is_current = self.asked_document.as_ptr() == Arc::as_ptr(&editor.document)
+            && self.asked_inputs.as_ref() == Some(&inputs);
         if !is_current && self.task.is_none() {
-            self.asked = Some((Arc::downgrade(&document), inputs.clone()));
-            let backends = devices.backends.clone();
-            self.task = Some(Task::spawn(ctx, move || plan(&document, inputs, &backends)));
+            self.asked_document = Arc::downgrade(&editor.document);
+            self.asked_inputs = Some(inputs.clone());
+            let document = editor.document.clone();
+            let resources = devices.resources(scratch);
+            self.task = Some(Task::spawn(ctx, move || plan(&document, inputs, &resources)));
         }
     }
 }
 
-fn plan(document: &Document, inputs: PlanInputs, backends: &Arc<Backends>) -> Result<ExportPlan> {
-    let PlanInputs { recipe, format, choice, scratch } = inputs;
-    let recipe = recipe?;
-    let job = Job { picture: &document.picture, recipe: &recipe };
-    let workspace = Workspace { memory: EXPORT_MEMORY, scratch, ..Workspace::default() };
-    let mut plan = job.plan(format?, &Resources::new(backends.clone(), choice, workspace))?;
-    let planned = plan.stages.pop().and_then(|stage| Some((stage.band_rows, stage.tiles?)));
-    let (band_rows, tiles) = planned.ok_or_else(|| Error::failed("the device is too small"))?;
+fn plan(document: &Document, inputs: PlanInputs, resources: &Resources) -> Result<ExportPlan> {
+    let job = Job { picture: &document.picture, recipe: &inputs.recipe? };
+    let mut plan = job.plan(inputs.format?, resources)?;
+    let Some(StageSummary { band_rows, tiles: Some(tiles), .. }) = plan.stages.pop() else {
+        return Err(Error::new(Kind::Device, "the device is too small"));
+    };
     Ok(ExportPlan {
         device: plan.device,
         reason: plan.reason,

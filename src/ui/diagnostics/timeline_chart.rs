@@ -1,9 +1,9 @@
-//! The chart of a job: a lane for each phase, as high at each moment as that phase was busy.
+//! The chart of a job: a track for each phase, as high at each moment as that phase was busy.
 
 use egui::{Align2, Mesh, Rect, Role, Sense, Ui, WidgetInfo, lerp, pos2, vec2};
 
 use crate::base::trace::Phase;
-use crate::ui::export::timeline::Timeline;
+use crate::ui::export::timeline::{PhaseLoad, Timeline};
 use crate::ui::kit::theme::{SERIES, font, palette, space};
 
 const NAME_WIDTH: f32 = 68.0;
@@ -19,18 +19,23 @@ pub(crate) fn show(ui: &mut Ui, timeline: &Timeline) {
     let pitch = plot.height() / timeline.phases.len().max(1) as f32;
     let text = |at, anchor, text: &str| painter.text(at, anchor, text, font::small(), palette.weak);
 
-    for (index, (phase, slices)) in timeline.phases.iter().enumerate() {
+    for (index, PhaseLoad { phase, slices }) in timeline.phases.iter().enumerate() {
         let top = plot.top() + pitch * index as f32;
-        let lane = plot.with_min_y(top).with_max_y(top + pitch - space::XS);
-        painter.rect_filled(lane, 3.0, palette.sunken);
-        text(pos2(rect.left(), lane.center().y), Align2::LEFT_CENTER, name(*phase));
-        text(pos2(rect.right(), lane.center().y), Align2::RIGHT_CENTER, &time(timeline.busy_seconds(slices)));
+        let track = plot.with_min_y(top).with_max_y(top + pitch - space::XS);
+        painter.rect_filled(track, 3.0, palette.sunken);
+        text(pos2(rect.left(), track.center().y), Align2::LEFT_CENTER, name(*phase));
+        text(
+            pos2(rect.right(), track.center().y),
+            Align2::RIGHT_CENTER,
+            &time(timeline.busy_seconds(slices)),
+        );
         let most = slices.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-        let x = |slice: usize| lerp(lane.x_range(), slice as f32 / slices.len() as f32);
+        let x = |slice: usize| lerp(track.x_range(), slice as f32 / slices.len() as f32);
         let mut bars = Mesh::default();
         for (slice, busy) in slices.iter().enumerate().filter(|(_, busy)| **busy > 0.0) {
-            let height = (busy / most * lane.height()).max(1.5);
-            let bar = Rect::from_x_y_ranges(x(slice)..=x(slice + 1), lane.bottom() - height..=lane.bottom());
+            let height = (busy / most * track.height()).max(1.5);
+            let bar =
+                Rect::from_x_y_ranges(x(slice)..=x(slice + 1), track.bottom() - height..=track.bottom());
             bars.add_colored_rect(bar, SERIES[*phase as usize]);
         }
         painter.add(bars);

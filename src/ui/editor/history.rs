@@ -68,7 +68,9 @@ mod tests {
     #[test]
     fn a_gesture_is_one_edit() {
         let mut history = History::new(0);
-        (1..=5).for_each(|value| history.change(value));
+        for value in 1..=5 {
+            history.change(value);
+        }
         history.end_gesture();
         history.change(6);
         let undone = [(); 3].map(|()| {

@@ -1,5 +1,7 @@
-//! One open picture.
+//! An open picture and its steps, their undo, and the saving of them as they change.
 
-pub(crate) mod autosave;
-pub(crate) mod history;
-pub(crate) mod state;
+mod history;
+
+pub(super) mod state;
+
+pub(super) mod autosave;

@@ -1,84 +1,70 @@
-//! One open picture: its stack of steps, their history, the view, and the tool in hand.
+//! One open picture: its stack of steps, their history, and the view of it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use egui::TextureHandle;
+use egui::{Context, TextureHandle};
 
 use super::history::History;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
-use crate::filters::{self, Effect, Step};
-use crate::preview::{Document, Frame, Look, Show, StepFacts, Viewport};
+use crate::filters::{Effect, Param, Step, Value};
+use crate::preview::{Document, Frame, StepFacts, Viewport};
 use crate::recipe::{MAX_STEPS, OutputSettings, Recipe};
-use crate::ui::canvas::tools::crop::frame::CropFrame;
-use crate::ui::export::form::ExportForm;
+use crate::ui::kit::Task;
+use crate::ui::messages::notices::Notices;
 
-/// A step, and what tells it from an equal one as the stack is rearranged.
+/// Tells a step from an equal one as the stack is rearranged.
+pub(crate) type CardId = u64;
+
+/// A step in the stack.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Card {
-    pub id: u64,
+    pub id: CardId,
     pub step: Step,
 }
 
-pub(crate) enum Tool {
-    /// The whole use of it is one edit.
-    Crop { tool: CropFrame, place: Box<CropPlace> },
-    /// An eyedropper for a parameter.
-    Pick { card: u64, param: &'static str, eyedropper: filters::Eyedropper },
-}
-
-/// Where the crop tool's two steps go.
-pub(crate) struct CropPlace {
-    /// The stack without them.
-    others: Vec<Card>,
-    index: usize,
-    ids: [u64; 2],
-    /// The tool and the stack as they were at the start.
-    untouched: (CropFrame, Vec<Card>),
+/// A parameter's value that another thread is working out.
+struct PendingValue {
+    card: CardId,
+    param: &'static Param,
+    /// What a failure is reported as: "use", "pick the colour".
+    action: &'static str,
+    task: Task<Value>,
 }
 
 pub(crate) struct Editor {
     pub document: Arc<Document>,
-    pub history: History<Vec<Card>>,
-    /// From the last recipe that was applied.
-    pub output: OutputSettings,
-    pub collapsed: HashSet<u64>,
-    /// A card that the panel is to scroll to.
-    pub reveal: Option<u64>,
     pub viewport: Viewport,
     /// Where the before and after split is, as a share of the picture's visible width.
     pub split: Option<f32>,
-    pub tool: Option<Tool>,
+    /// The latest that the preview has made.
     pub frame: Option<Arc<Frame<TextureHandle>>>,
-    /// As it was last left.
-    pub export_form: Option<ExportForm>,
-    /// Where its steps are kept.
-    pub(crate) edits_file: PathBuf,
-    /// What was last sent there.
-    pub(crate) saved: Recipe,
-    next_id: u64,
+    pub collapsed: HashSet<CardId>,
+    /// A card that the panel is to scroll to.
+    pub reveal: Option<CardId>,
+    history: History<Vec<Card>>,
+    /// The output settings of the last recipe that had any.
+    output: OutputSettings,
+    pending_values: Vec<PendingValue>,
+    next_id: CardId,
 }
 
 impl Editor {
-    pub fn new(document: Arc<Document>, edits_file: PathBuf, recipe: Recipe, viewport: Viewport) -> Self {
-        let saved = recipe.clone();
+    pub fn new(document: Arc<Document>, recipe: Recipe, viewport: Viewport) -> Self {
         let cards: Vec<Card> = (0..).zip(recipe.steps).map(|(id, step)| Card { id, step }).collect();
         Self {
             document,
-            next_id: cards.len() as u64,
-            collapsed: cards.iter().rev().skip(2).map(|card| card.id).collect(),
-            history: History::new(cards),
-            output: recipe.output,
-            reveal: None,
             viewport,
             split: None,
-            tool: None,
             frame: None,
-            export_form: None,
-            edits_file,
-            saved,
+            collapsed: all_but_last_two(&cards).collect(),
+            reveal: None,
+            next_id: cards.len() as CardId,
+            history: History::new(cards),
+            output: recipe.output,
+            pending_values: Vec::new(),
         }
     }
 
@@ -94,31 +80,47 @@ impl Editor {
         self.cards().iter().map(|card| &card.step)
     }
 
+    pub fn output(&self) -> &OutputSettings {
+        &self.output
+    }
+
     pub fn recipe(&self) -> Recipe {
         Recipe { steps: self.steps().cloned().collect(), output: self.output.clone(), ..Recipe::default() }
     }
 
-    /// What the export dialog would open with.
-    pub fn next_export(&self) -> ExportForm {
-        let fresh = || ExportForm::new(&self.document.picture, self.output.clone());
-        self.export_form.clone().unwrap_or_else(fresh)
-    }
-
-    pub fn index_of(&self, card: u64) -> Option<usize> {
+    pub fn index_of(&self, card: CardId) -> Option<usize> {
         self.cards().iter().position(|each| each.id == card)
     }
 
-    /// Of the picture that is on the canvas now.
+    /// The size of the picture as it reaches the step at `index`.
+    pub fn size_before(&self, index: usize) -> Size {
+        self.document.size_after(self.steps().take(index))
+    }
+
+    /// The size of the picture that is on the canvas now.
     pub fn shown_size(&self) -> Size {
-        self.frame
-            .as_ref()
-            .map_or_else(|| self.document.size_after(self.steps()), |frame| frame.scene.shape.size)
+        match &self.frame {
+            Some(frame) => frame.scene.shape.size,
+            None => self.document.size_after(self.steps()),
+        }
+    }
+
+    pub fn zoom_to_actual_size(&mut self) {
+        self.viewport.set_zoom(self.shown_size(), 1.0);
+    }
+
+    pub fn zoom_in(&mut self) {
+        self.viewport.step_zoom(self.shown_size(), true);
+    }
+
+    pub fn zoom_out(&mut self) {
+        self.viewport.step_zoom(self.shown_size(), false);
     }
 
     /// What the preview last found out about a step. It may lag a moment behind an edit.
     pub fn facts(&self, index: usize) -> Option<&StepFacts> {
         let scene = &self.frame.as_ref()?.scene;
-        let is_same = scene.look.steps.get(index)?.filter.name == self.cards().get(index)?.step.filter.name;
+        let is_same = std::ptr::eq(scene.look.steps.get(index)?.filter, self.cards().get(index)?.step.filter);
         scene.facts.get(index).filter(|_| is_same)
     }
 
@@ -128,70 +130,117 @@ impl Editor {
         self.facts(index).filter(|facts| is_current && !facts.is_estimate)?.measured.as_ref()
     }
 
-    pub fn look(&self) -> Look {
-        let show = match &self.tool {
-            Some(Tool::Crop { place, .. }) => {
-                Show::Uncropped(self.index_of(place.ids[0]).map_or(place.index, |rotate| rotate + 1))
-            }
-            // Unexposed film is found at the edge, which a crop has usually cut away.
-            Some(Tool::Pick { card, eyedropper, .. }) if eyedropper.needs_whole_picture => {
-                self.index_of(*card).map_or(Show::Result, Show::Reaching)
-            }
-            _ => Show::Result,
-        };
-        Look { steps: self.steps().cloned().collect(), show }
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
     }
 
-    fn fresh_id(&mut self) -> u64 {
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    pub fn undo(&mut self) {
+        self.history.undo();
+    }
+
+    pub fn redo(&mut self) {
+        self.history.redo();
+    }
+
+    /// Makes all changes since the last call one edit, to be undone together.
+    pub fn end_gesture(&mut self) {
+        self.history.end_gesture();
+    }
+
+    pub fn new_card_id(&mut self) -> CardId {
         self.next_id += 1;
         self.next_id - 1
+    }
+
+    /// Replaces the whole stack. Whoever adds cards this way asks [`Self::check_room`] first.
+    pub fn set_cards(&mut self, cards: Vec<Card>) {
+        self.history.change(cards);
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Vec<Card>)) {
         let mut cards = self.cards().to_vec();
         change(&mut cards);
-        self.history.change(cards);
+        self.set_cards(cards);
     }
 
-    fn room_for(&self, more: usize) -> Result<()> {
-        let is_full = self.cards().len() + more > MAX_STEPS;
-        if is_full {
-            Err(Error::failed(format!("a picture can have {MAX_STEPS} steps at most")))
-        } else {
-            Ok(())
+    pub fn check_room(&self, more_steps: usize) -> Result<()> {
+        if self.cards().len() + more_steps > MAX_STEPS {
+            return Err(Error::new(Kind::TooLarge, format!("a picture can have {MAX_STEPS} steps at most")));
         }
+        Ok(())
     }
 
     pub fn add(&mut self, step: Step) -> Result<()> {
-        self.put_tool_away();
-        self.room_for(1)?;
-        let id = self.fresh_id();
+        self.check_room(1)?;
+        let id = self.new_card_id();
         self.edit(|cards| cards.push(Card { id, step }));
         self.reveal = Some(id);
         Ok(())
     }
 
     /// Values that do not go together are refused, so the stack can always be saved and read back.
-    pub fn update(&mut self, card: u64, change: impl FnOnce(&mut Step) -> Result<()>) -> Result<()> {
+    pub fn replace(&mut self, card: CardId, step: Step) -> Result<()> {
+        step.check()?;
+        if let Some(index) = self.index_of(card) {
+            self.edit(|cards| cards[index].step = step);
+        }
+        Ok(())
+    }
+
+    /// Sets a parameter, or with `None` leaves it out.
+    pub fn set_value(&mut self, card: CardId, param: &Param, value: Option<Value>) -> Result<()> {
         let Some(index) = self.index_of(card) else { return Ok(()) };
         let mut step = self.cards()[index].step.clone();
-        change(&mut step)?;
-        step.check()?;
-        self.edit(|cards| cards[index].step = step);
-        Ok(())
+        match value {
+            Some(value) => step.set(param.name, value)?,
+            None => step.clear(param.name),
+        }
+        self.replace(card, step)
+    }
+
+    /// Sets a parameter when `task` ends. A failure is reported as that of `action`.
+    pub fn set_value_later(
+        &mut self,
+        card: CardId,
+        param: &'static Param,
+        action: &'static str,
+        task: Task<Value>,
+    ) {
+        self.pending_values.push(PendingValue { card, param, action, task });
+    }
+
+    /// Sets a parameter from text, which may name a file to read.
+    pub fn set_typed(&mut self, ctx: &Context, card: CardId, param: &'static Param, typed: String) {
+        let task = Task::spawn(ctx, move || param.parse(&typed, Path::new("")));
+        self.set_value_later(card, param, "use", task);
+    }
+
+    pub fn poll(&mut self, notices: &mut Notices) {
+        for pending in std::mem::take(&mut self.pending_values) {
+            match pending.task.poll() {
+                None => self.pending_values.push(pending),
+                Some(Err(error)) => notices.failed(pending.action, &error),
+                Some(Ok(value)) => {
+                    notices.check("set the value", self.set_value(pending.card, pending.param, Some(value)));
+                }
+            }
+        }
     }
 
     pub fn set_enabled(&mut self, index: usize, enabled: bool) {
         self.edit(|cards| cards[index].step.enabled = enabled);
     }
 
-    pub fn remove(&mut self, card: u64) {
-        self.put_tool_away();
+    pub fn remove(&mut self, card: CardId) {
         self.edit(|cards| cards.retain(|each| each.id != card));
     }
 
     pub fn remove_all(&mut self) {
-        self.edit(Vec::clear);
+        self.set_cards(Vec::new());
     }
 
     pub fn move_card(&mut self, from: usize, to: usize) {
@@ -203,88 +252,23 @@ impl Editor {
 
     /// Replaces the steps. The picture's own framing stays, unless the recipe brings one.
     pub fn apply(&mut self, recipe: Recipe) {
-        self.put_tool_away();
+        let is_framing = |step: &Step| step.filter.effect == Effect::Framing;
         let keeps_framing = !recipe.steps.iter().any(is_framing);
-        let mut cards: Vec<Card> = self.cards().to_vec();
+        let mut cards = self.cards().to_vec();
         cards.retain(|card| keeps_framing && is_framing(&card.step));
         cards.truncate(MAX_STEPS - recipe.steps.len());
         for step in recipe.steps {
-            cards.push(Card { id: self.fresh_id(), step });
+            cards.push(Card { id: self.new_card_id(), step });
         }
-        self.collapsed.extend(cards.iter().rev().skip(2).map(|card| card.id));
-        self.history.change(cards);
+        self.collapsed.extend(all_but_last_two(&cards));
+        self.set_cards(cards);
         if recipe.output != OutputSettings::default() {
-            (self.output, self.export_form) = (recipe.output, None);
+            self.output = recipe.output;
         }
-    }
-
-    /// Takes up the crop tool on a crop or rotate step, or else on the last such, or else on new
-    /// ones. New ones go before the colour steps, which should measure only what is kept.
-    pub fn start_crop(&mut self, card: Option<u64>) -> Result<()> {
-        self.put_tool_away();
-        self.room_for(2)?;
-        let cards = self.cards().to_vec();
-        let named =
-            |index: usize, tool| cards.get(index).filter(|card| card.step.filter.presentation.tool == tool);
-        let last_framing = || cards.iter().rposition(|card| card.step.enabled && is_framing(&card.step));
-        let index = match card.and_then(|card| self.index_of(card)).or_else(last_framing) {
-            Some(at @ 1..)
-                if named(at, Some(filters::Tool::CropFrame))
-                    .and(named(at - 1, Some(filters::Tool::CropAngle)))
-                    .is_some_and(|card| card.step.enabled) =>
-            {
-                at - 1
-            }
-            Some(at) if named(at, None).is_some() => at + 1,
-            at => at.unwrap_or(0),
-        };
-        let rotate = named(index, Some(filters::Tool::CropAngle));
-        let crop = named(index + usize::from(rotate.is_some()), Some(filters::Tool::CropFrame));
-        let input = self.document.size_after(self.steps().take(index));
-        let tool = CropFrame::new(input, rotate.map(|card| &card.step), crop.map(|card| &card.step));
-        let ids = [rotate, crop].map(|card| card.map_or_else(|| self.fresh_id(), |card| card.id));
-        self.collapsed.extend(ids);
-        let others = cards.iter().filter(|card| !ids.contains(&card.id)).cloned().collect();
-        let place = Box::new(CropPlace { others, index, ids, untouched: (tool.clone(), cards) });
-        (self.tool, self.split) = (Some(Tool::Crop { tool, place }), None);
-        self.viewport.fit();
-        Ok(())
-    }
-
-    pub fn crop_tool(&self) -> Option<&CropFrame> {
-        if let Some(Tool::Crop { tool, .. }) = &self.tool { Some(tool) } else { None }
-    }
-
-    /// Changes the crop tool, and its steps with it.
-    pub fn adjust_crop(&mut self, change: impl FnOnce(&mut CropFrame)) {
-        let Some(Tool::Crop { tool, place }) = &mut self.tool else { return };
-        change(tool);
-        let mut cards = place.others.clone();
-        let made =
-            place.ids.into_iter().zip(tool.steps()).filter_map(|(id, step)| Some(Card { id, step: step? }));
-        cards.splice(place.index..place.index, made);
-        // A crop by aspect or margin is not turned into pixels for nothing.
-        let is_untouched = tool.steps() == place.untouched.0.steps();
-        self.history.change(if is_untouched { place.untouched.1.clone() } else { cards });
-    }
-
-    /// Keeps what the tool has done.
-    pub fn put_tool_away(&mut self) {
-        if let Some(Tool::Crop { .. }) = self.tool.take() {
-            self.viewport.fit();
-        }
-        self.history.end_gesture();
-    }
-
-    pub fn cancel_tool(&mut self) {
-        if let Some(Tool::Crop { place, .. }) = &self.tool {
-            self.history.change(place.untouched.1.clone());
-        }
-        self.put_tool_away();
     }
 }
 
-/// Whether a step chooses what is in the picture and which way up, which differs from frame to frame.
-fn is_framing(step: &Step) -> bool {
-    step.filter.effect == Effect::Framing
+/// The cards that start collapsed.
+fn all_but_last_two(cards: &[Card]) -> impl Iterator<Item = CardId> {
+    cards.iter().rev().skip(2).map(|card| card.id)
 }

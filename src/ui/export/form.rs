@@ -11,13 +11,13 @@ use crate::ui::kit::typed_path;
 
 #[derive(Clone)]
 pub(crate) struct ExportForm {
-    /// As it is typed. A bare name goes beside the source.
+    /// The path as it is typed. A bare name goes beside the source.
     pub typed_path: String,
     /// What `typed_path` was made from, which may not be Unicode.
     exact_path: PathBuf,
     source: PathBuf,
     pub output: OutputSettings,
-    /// Shrinks the picture to this many pixels on its longer side.
+    /// The picture is shrunk to this many pixels on its longer side.
     pub long_side: Option<f64>,
     pub to_srgb: bool,
 }

@@ -12,7 +12,7 @@ use super::label::{file_name, note, row};
 use super::task::Task;
 use super::theme::{CARD_RADIUS, CONTROL_HEIGHT, palette, space};
 use super::{icons, menu};
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::text::{self, printable};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,17 +21,18 @@ pub(crate) enum FileMode {
     /// Our own browser takes one file only.
     OpenSeveral,
     Folder,
-    /// With the name to suggest. The user has agreed to replace the file, if it exists.
+    /// The string is the name to suggest. The user has agreed to replace the file, if it exists.
     Save(String),
 }
 
+/// What a file dialog asks for.
 #[derive(Clone, Debug)]
 pub(crate) struct FileQuery {
     pub title: &'static str,
     pub mode: FileMode,
     /// Where to start.
     pub folder: Option<PathBuf>,
-    /// Of the files to list, in lower case. None lists all.
+    /// The extensions of the files to list, in lower case. An empty list shows every file.
     pub extensions: Vec<&'static str>,
 }
 
@@ -68,7 +69,7 @@ impl Browser {
         let start = move || {
             let places = [asked.folder.clone(), std::env::current_dir().ok(), dirs::home_dir()];
             let listed = places.iter().flatten().find_map(|folder| list(folder, &asked).ok());
-            listed.ok_or_else(|| Error::failed("no folder could be listed; type a whole path"))
+            listed.ok_or_else(|| Error::new(Kind::Io, "no folder could be listed; type a whole path"))
         };
         Self {
             typed: if let FileMode::Save(name) = &query.mode { name.clone() } else { String::new() },
@@ -93,7 +94,10 @@ impl Browser {
                 self.replacing = Some(path);
             }
             Some(Ok(Visit::Folder(folder, entries))) => self.enter(folder, entries),
-            Some(Err(error)) => (self.problem, self.wants_keyboard) = (Some(error.to_string()), true),
+            Some(Err(error)) => {
+                self.problem = Some(error.to_string());
+                self.wants_keyboard = true;
+            }
             None => {}
         }
         let (mut accepted, mut cancelled) = (false, false);
@@ -142,7 +146,14 @@ impl Browser {
             _ => self.typed.clear(),
         }
         self.wants_keyboard |= !self.folder.as_os_str().is_empty();
-        (self.folder, self.entries, self.problem, self.replacing) = (folder, entries, None, None);
+        self.folder = folder;
+        self.entries = entries;
+        self.clear_problem();
+    }
+
+    fn clear_problem(&mut self) {
+        self.problem = None;
+        self.replacing = None;
     }
 
     fn go_to(&mut self, ctx: &Context, path: PathBuf) {
@@ -165,6 +176,7 @@ impl Browser {
     fn listing(&mut self, ui: &mut Ui) {
         let height = (dialog::max_body_height(ui) - 130.0).min(320.0);
         let mut opened = None;
+        let mut picked = None;
         let well = Frame::new().fill(palette(ui).sunken).corner_radius(CARD_RADIUS).inner_margin(space::XS);
         well.show(ui, |ui| {
             ui.set_min_size(vec2(ui.available_width(), height));
@@ -186,11 +198,15 @@ impl Browser {
                     if entry.bytes.is_none() || is_picked {
                         opened = Some(entry.path.clone());
                     } else {
-                        (self.typed, self.problem, self.replacing) = (entry.name.clone(), None, None);
+                        picked = Some(entry.name.clone());
                     }
                 }
             });
         });
+        if let Some(name) = picked {
+            self.typed = name;
+            self.clear_problem();
+        }
         if let Some(path) = opened {
             self.go_to(ui, path);
         }
@@ -199,7 +215,7 @@ impl Browser {
     fn name_field(&mut self, ui: &mut Ui) {
         let field = text_field(ui, "Name or path", &mut self.typed, "Type a name or a whole path");
         if field.changed() {
-            (self.problem, self.replacing) = (None, None);
+            self.clear_problem();
         }
         if self.wants_keyboard && !ui.is_sizing_pass() {
             self.wants_keyboard = false;
@@ -212,7 +228,7 @@ impl Browser {
 fn examine(path: PathBuf, query: &FileQuery) -> Result<Visit> {
     match (std::fs::metadata(&path), &query.mode) {
         (Ok(found), _) if found.is_dir() => list(&path, query),
-        (Ok(_), FileMode::Folder) => Err(Error::failed("this is a file, not a folder").in_file(&path)),
+        (Ok(_), FileMode::Folder) => Err(Error::new(Kind::Io, "this is a file, not a folder").in_file(&path)),
         (Ok(_), FileMode::Save(_)) => Ok(Visit::Taken(path)),
         (Ok(_), _) | (Err(_), FileMode::Save(_) | FileMode::Folder) => Ok(Visit::Choice(path)),
         (Err(error), _) => Err(error).in_file(&path),

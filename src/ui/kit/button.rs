@@ -21,7 +21,7 @@ enum ButtonStyle {
 
 #[must_use]
 pub(crate) struct Button<'a> {
-    /// Also its accessible name.
+    /// The text is also its accessible name.
     text: &'a str,
     icon: Option<&'a str>,
     icon_only: bool,

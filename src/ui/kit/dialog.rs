@@ -1,8 +1,8 @@
 //! The frame of a dialog inside the window: title, body and foot, with Enter and Esc.
 
-use egui::{Context, Frame, Id, Key, Margin, Modal, Modifiers, Popup, RichText, ScrollArea, Ui, vec2};
+use egui::{Context, Frame, Id, Key, Label, Margin, Modal, Modifiers, Popup, RichText, ScrollArea, Ui, vec2};
 
-use super::button::icon_button;
+use super::button::{Button, icon_button};
 use super::icons;
 use super::label::{right_aligned, row};
 use super::theme::{font, palette, space};
@@ -90,4 +90,23 @@ fn strip<R>(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui) -> R) -> R 
 fn rule(ui: &mut Ui) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 1.0));
     ui.painter().rect_filled(rect, 0.0, palette(ui).line);
+}
+
+/// Asks a question, with a button for each answer. The first is what Enter gives, and the last what
+/// Esc gives.
+pub(crate) fn ask<T: Copy>(ctx: &Context, title: &str, question: &str, answers: &[(T, &str)]) -> Option<T> {
+    let mut clicked = None;
+    let keys = Dialog::new(title, 480.0).show(ctx, |ui| {
+        body(ui, |ui| ui.add(Label::new(question).wrap()));
+        foot(ui, |ui| {
+            for (index, &(answer, text)) in answers.iter().enumerate() {
+                let button = Button::new(text).large();
+                if ui.add(if index == 0 { button.primary() } else { button }).clicked() {
+                    clicked = Some(answer);
+                }
+            }
+        });
+    });
+    let pressed = if keys.entered { answers.first() } else { answers.last().filter(|_| keys.dismissed) };
+    clicked.or(pressed.map(|&(answer, _)| answer))
 }

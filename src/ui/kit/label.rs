@@ -2,15 +2,19 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align, Align2, Color32, FontId, Galley, Label, Layout, Response, RichText, Role, Sense, Ui, Vec2,
-    WidgetInfo, vec2,
+    Align, Align2, Color32, FontId, Galley, Label, Layout, Rect, Response, RichText, Role, Sense, Shape,
+    Stroke, Ui, Vec2, WidgetInfo, vec2,
 };
 
-use super::theme::{font, palette};
+use super::theme::{font, palette, space};
 use crate::base::text::printable;
+
+/// How often progress is redrawn.
+pub(crate) const PROGRESS_TICK: Duration = Duration::from_millis(200);
 
 pub(crate) fn strong(text: impl Into<String>) -> RichText {
     RichText::new(text).font(font::strong())
@@ -82,4 +86,24 @@ pub(crate) fn row<R>(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui) ->
 /// Fills the rest of a row from its right end.
 pub(crate) fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
+}
+
+/// The mark of a place to drop on.
+pub(crate) fn dashed_outline(painter: &egui::Painter, rect: Rect, stroke: Stroke) {
+    let mut path = Vec::new();
+    egui::epaint::tessellator::path::rounded_rectangle(
+        &mut path,
+        egui::epaint::RoundedRect::new(rect, space::L),
+    );
+    path.push(path[0]);
+    painter.extend(Shape::dashed_line(&path, stroke, 7.0, 6.0));
+}
+
+/// A title and a bar for the status line. Returns the percentage, for the caller to show after them.
+pub(crate) fn titled_progress(ui: &mut Ui, title: &str, fraction: f64) -> String {
+    let title_width = (ui.available_width() - 420.0).clamp(120.0, 260.0);
+    ui.add(Label::new(elided(ui, title, font::small(), palette(ui).text, title_width)));
+    ui.add_space(space::XS);
+    progress_bar(ui, title, fraction, 160.0);
+    format!("{:.0}%", (fraction * 100.0).floor())
 }

@@ -26,11 +26,11 @@ pub(crate) struct SliderSpec<'a> {
     pub default: f64,
     /// Whether equal ratios get equal lengths of the track.
     pub logarithmic: bool,
-    /// Of the number as it is shown.
+    /// How many decimals are shown.
     pub decimals: usize,
     /// The value is shown multiplied by this: 100 for a percentage.
     pub factor: f64,
-    /// Follows the number directly, so it starts with a space if it needs one.
+    /// The unit follows the number directly, so it starts with a space if it needs one.
     pub unit: &'a str,
 }
 

@@ -12,7 +12,9 @@ use crate::base::error::{Error, Result, contain_panic};
 const LONGEST_STOP: Duration = Duration::from_secs(10);
 
 /// A result on its way from another thread. Dropping it abandons the result, not the work.
-pub(crate) struct Task<T>(Receiver<Result<T>>);
+pub(crate) struct Task<T> {
+    receiver: Receiver<Result<T>>,
+}
 
 impl<T: Send + 'static> Task<T> {
     /// Runs `work` on a thread of its own, and wakes the window when it ends.
@@ -36,18 +38,18 @@ impl<T: Send + 'static> Task<T> {
                 ctx.request_repaint();
             }
         };
-        (Self(receiver), run)
+        (Self { receiver }, run)
     }
 
     /// The result, once.
     pub fn poll(&self) -> Option<Result<T>> {
-        self.0.try_recv().ok()
+        self.receiver.try_recv().ok()
     }
 
     /// Cancels the work through its `control`, and waits for it to clear up. For the window's end only.
     pub fn stop(&self, control: &Control) {
         control.cancel();
-        self.0.recv_timeout(LONGEST_STOP).ok();
+        self.receiver.recv_timeout(LONGEST_STOP).ok();
     }
 
     /// The result of the task in `slot`, which is emptied when there is one.
@@ -55,5 +57,34 @@ impl<T: Send + 'static> Task<T> {
         let result = slot.as_ref()?.poll()?;
         *slot = None;
         Some(result)
+    }
+}
+
+/// Tasks of one kind, which may end in any order.
+pub(crate) struct Tasks<T> {
+    running: Vec<Task<T>>,
+}
+
+impl<T> Default for Tasks<T> {
+    fn default() -> Self {
+        Self { running: Vec::new() }
+    }
+}
+
+impl<T: Send + 'static> Tasks<T> {
+    pub fn push(&mut self, task: Task<T>) {
+        self.running.push(task);
+    }
+
+    /// Takes out the results that have come, the oldest task's first.
+    pub fn finished(&mut self) -> Vec<Result<T>> {
+        let mut results = Vec::new();
+        for task in std::mem::take(&mut self.running) {
+            match task.poll() {
+                Some(result) => results.push(result),
+                None => self.running.push(task),
+            }
+        }
+        results
     }
 }

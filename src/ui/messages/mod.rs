@@ -1,4 +1,7 @@
-//! What the window tells the user.
+//! What the window tells the user: the wording of errors and warnings, and the notices in the corner.
 
-pub(crate) mod notices;
-pub(crate) mod toasts;
+pub(super) mod wording;
+
+pub(super) mod notices;
+
+pub(super) mod toasts;

@@ -1,9 +1,10 @@
 //! Messages, stacked in a corner of the canvas.
 
+use std::path::PathBuf;
+
 use egui::{Align2, Area, Context, Id, Label, Margin, Order, Rect, Role, Ui, vec2};
 
-use super::notices::{Notice, Severity};
-use crate::ui::app::state::Session;
+use super::notices::{Notice, Notices, Severity};
 use crate::ui::kit::theme::{self, palette, space};
 use crate::ui::kit::{Button, icon, icon_button, icons, note, strong};
 
@@ -14,20 +15,26 @@ enum Reply {
     ShowFolder,
 }
 
-pub(crate) fn show(ctx: &Context, session: &mut Session, canvas: Rect) {
-    if session.notices.0.is_empty() {
-        return;
+/// Returns a folder that the user has asked to see.
+pub(crate) fn show(ctx: &Context, notices: &mut Notices, canvas: Rect) -> Option<PathBuf> {
+    if notices.all().is_empty() {
+        return None;
     }
     let area =
         Area::new(Id::unique("notices")).order(Order::Middle).pivot(Align2::LEFT_TOP).role(Role::Alert);
-    let replies = area.fixed_pos(canvas.left_top() + vec2(space::M, space::M)).show(ctx, |ui| {
-        let notices = session.notices.0.iter().enumerate();
-        notices.filter_map(|(index, notice)| Some((index, toast(ui, notice)?))).collect::<Vec<_>>()
+    let mut answered = None;
+    area.fixed_pos(canvas.left_top() + vec2(space::M, space::M)).show(ctx, |ui| {
+        for (index, notice) in notices.all().iter().enumerate() {
+            if let Some(reply) = toast(ui, notice) {
+                answered = Some((index, reply));
+            }
+        }
     });
-    if let Some((index, reply)) = replies.inner.into_iter().next()
-        && let (Some(folder), Reply::ShowFolder) = (session.notices.0.remove(index).folder, reply)
-    {
-        session.show_folder(folder);
+    let (index, reply) = answered?;
+    let notice = notices.dismiss(index);
+    match reply {
+        Reply::ShowFolder => notice.folder,
+        Reply::Dismiss => None,
     }
 }
 

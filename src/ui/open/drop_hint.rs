@@ -1,17 +1,47 @@
 //! What the window says while files are held over it.
 
+use std::path::PathBuf;
+
 use egui::{Align2, Area, Context, Id, Order, Rect, RichText, Stroke};
 
 use super::dropped_paths::DroppedPaths;
-use super::welcome::dashed_outline;
-use crate::ui::app::state::Session;
 use crate::ui::kit::theme::{self, DIALOG_RADIUS, font, palette, space};
-use crate::ui::kit::{file_name, icon, icons};
-use crate::ui::messages::notices::sentence;
+use crate::ui::kit::{Task, dashed_outline, file_name, icon, icons};
+use crate::ui::messages::notices::Notices;
+use crate::ui::messages::wording;
 
-pub(crate) fn show(ctx: &Context, session: &Session, area_of_work: Rect) {
-    let Some(dropped) = &session.hovering.1 else { return };
-    let (symbol, title, detail) = outcome(dropped, session.editor.is_some());
+#[derive(Default)]
+pub(crate) struct DropHint {
+    hovered: Vec<PathBuf>,
+    sorting: Option<Task<DroppedPaths>>,
+    sorted: Option<DroppedPaths>,
+}
+
+impl DropHint {
+    /// Notes which files are held over the window.
+    pub fn hover(&mut self, ctx: &Context, paths: Vec<PathBuf>) {
+        if paths != self.hovered {
+            *self = Self { hovered: paths.clone(), ..Self::default() };
+            if !paths.is_empty() {
+                self.sorting = Some(Task::spawn(ctx, move || Ok(DroppedPaths::sort(paths))));
+            }
+        }
+    }
+
+    pub fn poll(&mut self, notices: &mut Notices) {
+        if let Some(sorted) = Task::finished(&mut self.sorting) {
+            self.sorted = notices.check("read", sorted);
+        }
+    }
+
+    pub fn show(&self, ctx: &Context, has_picture: bool, area_of_work: Rect) {
+        if let Some(dropped) = &self.sorted {
+            paint(ctx, Outcome::of(dropped, has_picture), area_of_work);
+        }
+    }
+}
+
+fn paint(ctx: &Context, Outcome { symbol, title, detail }: Outcome, area_of_work: Rect) {
     let palette = palette(ctx);
     let colour = if symbol == icons::REFUSED { palette.bad } else { palette.accent };
     let area = Area::new(Id::unique("drop hint")).order(Order::Tooltip).interactable(false).fade_in(false);
@@ -30,37 +60,44 @@ pub(crate) fn show(ctx: &Context, session: &Session, area_of_work: Rect) {
     });
 }
 
-/// An icon, what a drop will do, and a word more.
-fn outcome(dropped: &DroppedPaths, has_picture: bool) -> (&'static str, String, String) {
-    let look = dropped.step_files.first().map(|look| file_name(look));
-    match (&dropped.sources[..], look, dropped.refused.first()) {
-        ([folder], ..) if dropped.has_folder => (
-            icons::PICTURES,
-            format!("Batch the folder {}", file_name(folder)),
-            "You choose the steps next.".into(),
-        ),
-        ([_, _, ..], ..) => {
-            let what = if dropped.has_folder { "items" } else { "pictures" };
-            (
-                icons::PICTURES,
-                format!("Batch {} {what}", dropped.sources.len()),
-                "You choose the steps next.".into(),
-            )
+/// What a drop would do.
+struct Outcome {
+    symbol: &'static str,
+    title: String,
+    detail: String,
+}
+
+impl Outcome {
+    fn new(symbol: &'static str, title: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { symbol, title: title.into(), detail: detail.into() }
+    }
+
+    fn of(dropped: &DroppedPaths, has_picture: bool) -> Self {
+        if dropped.is_batch() {
+            let title = match &dropped.sources[..] {
+                [folder] => format!("Batch the folder {}", file_name(folder)),
+                sources if dropped.has_folder => format!("Batch {} items", sources.len()),
+                sources => format!("Batch {} pictures", sources.len()),
+            };
+            return Self::new(icons::PICTURES, title, "You choose the steps next.");
         }
-        ([picture], look, _) => {
-            let detail =
-                look.map_or("The original is never changed.".into(), |look| format!("With {look} applied."));
-            (icons::PICTURE, format!("Open {}", file_name(picture)), detail)
+        let steps = dropped.step_files.first().map(|file| file_name(file));
+        if let Some(picture) = dropped.sources.first() {
+            let detail = match steps {
+                Some(steps) => format!("With {steps} applied."),
+                None => "The original is never changed.".into(),
+            };
+            return Self::new(icons::PICTURE, format!("Open {}", file_name(picture)), detail);
         }
-        ([], _, Some(error)) => {
+        if let Some(error) = dropped.refused.first() {
             let name = error.file.as_deref().map(file_name).unwrap_or_default();
-            (icons::REFUSED, format!("Cannot open {name}"), sentence(&error.cause))
+            return Self::new(icons::REFUSED, format!("Cannot open {name}"), wording::cause(error));
         }
-        ([], Some(look), None) if has_picture => {
-            (icons::STEPS, format!("Apply {look}"), "Undo takes it back.".into())
-        }
-        ([], ..) => {
-            (icons::REFUSED, "Open a picture first".into(), "There is nothing to apply this to.".into())
+        match steps {
+            Some(steps) if has_picture => {
+                Self::new(icons::STEPS, format!("Apply {steps}"), "Undo takes it back.")
+            }
+            _ => Self::new(icons::REFUSED, "Open a picture first", "There is nothing to apply this to."),
         }
     }
 }

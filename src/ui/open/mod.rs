@@ -1,6 +1,11 @@
-//! Opening pictures and recipes.
+//! Getting a picture in: drops, the arrow keys, the sample, and the window with no picture.
 
-pub(crate) mod drop_hint;
-pub(crate) mod dropped_paths;
-pub(crate) mod opener;
-pub(crate) mod welcome;
+pub(super) mod dropped_paths;
+mod sample;
+
+pub(super) mod drop_hint;
+mod neighbour;
+
+pub(super) mod opener;
+
+pub(super) mod welcome;

@@ -1,59 +1,39 @@
-//! What the session sends others off to do, and what they bring back.
+//! What the file dialog asks for each purpose.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::Path;
 
-use crate::base::error::Result;
-use crate::filters::{Param, Value};
-use crate::preview::Document;
-use crate::recipe::Recipe;
-use crate::ui::kit::Task;
-use crate::ui::open::dropped_paths::{DroppedPaths, LoadedSteps};
-use crate::ui::storage::folders::Recovered;
+use crate::filters::{Kind, Param};
+use crate::ui::kit::{FileMode, FileQuery};
+use crate::ui::open::dropped_paths::picture_extensions;
+use crate::ui::request::PathPurpose;
+use crate::ui::steps::step_file::STEP_FILE_EXTENSIONS;
 
-/// What a path is being asked for.
-#[derive(Clone, Copy)]
-pub(crate) enum PathPurpose {
-    Open,
-    LoadRecipe,
-    SaveRecipe,
-    AddTable,
-    ExportPath,
-    ScratchFolder,
-    Parameter { card: u64, param: &'static Param },
+/// `near` is the file that the dialog starts beside, or the folder that it starts in.
+pub(crate) fn file_query(purpose: PathPurpose, near: Option<&Path>) -> FileQuery {
+    let file = near.unwrap_or(Path::new(""));
+    let folder = near.and_then(Path::parent).map(Path::to_owned);
+    let query = |title, mode, extensions: &[&'static str]| FileQuery {
+        title,
+        mode,
+        folder,
+        extensions: extensions.into(),
+    };
+    match purpose {
+        PathPurpose::Open => query("Open a picture", FileMode::OpenSeveral, &picture_extensions()),
+        PathPurpose::LoadRecipe => query("Load a recipe", FileMode::Open, &STEP_FILE_EXTENSIONS),
+        PathPurpose::SaveRecipe => query("Save the recipe", save_as(&file.with_extension("toml")), &["toml"]),
+        PathPurpose::Export => query("Export to", save_as(file), &[]),
+        PathPurpose::ScratchFolder => FileQuery {
+            folder: near.map(Path::to_owned),
+            ..query("Choose a scratch folder", FileMode::Folder, &[])
+        },
+        PathPurpose::Param { param: Param { kind: Kind::Profile, .. }, .. } => {
+            query("Choose a profile", FileMode::Open, &["icc", "icm"])
+        }
+        PathPurpose::AddLut | PathPurpose::Param { .. } => query("Choose a look", FileMode::Open, &["cube"]),
+    }
 }
 
-/// Work in the background, with what the user asked for: "open", "save".
-pub(crate) struct PendingTask {
-    pub action: &'static str,
-    pub task: Task<TaskResult>,
-}
-
-pub(crate) struct Opened {
-    pub document: Arc<Document>,
-    /// Those that came with it. They travel together, so that no other picture can get them.
-    pub step_files: Vec<Result<TaskResult>>,
-}
-
-pub(crate) enum TaskResult {
-    Nothing,
-    Dropped(DroppedPaths),
-    Hovered(Vec<PathBuf>, DroppedPaths),
-    Neighbour(Option<PathBuf>),
-    Sample(Result<PathBuf>),
-    Picture(Opened),
-    /// With the file that they are kept in.
-    Edits(Opened, PathBuf, Recovered<Recipe>),
-    /// With its name.
-    Look(String, LoadedSteps),
-    Value {
-        picture: PathBuf,
-        card: u64,
-        param: &'static str,
-        value: Value,
-    },
-    Presets(Vec<PathBuf>),
-    Saved(PathBuf),
-    /// A folder that has proved fit for scratch files.
-    Scratch(PathBuf),
+fn save_as(path: &Path) -> FileMode {
+    FileMode::Save(path.file_name().unwrap_or_default().to_string_lossy().into())
 }

@@ -1,7 +1,9 @@
-//! The bars and dialogs round the picture.
+//! What surrounds the features: the bars, the keys, help, the file prompt, and closing.
 
-pub(crate) mod file_prompt;
-pub(crate) mod help;
-pub(crate) mod shutdown;
-pub(crate) mod status_bar;
-pub(crate) mod top_bar;
+pub(super) mod file_manager;
+pub(super) mod file_prompt;
+pub(super) mod help;
+pub(super) mod keys;
+pub(super) mod shutdown;
+pub(super) mod status_bar;
+pub(super) mod top_bar;

@@ -25,26 +25,19 @@ pub(crate) fn show(ui: &mut Ui, points: &mut Points, ink: Color32) -> bool {
     // A point that was made by pressing on the graph follows the pointer until it is let go.
     let made = ui.data_mut(|data| data.remove_temp::<usize>(graph.id));
     match graph.interact_pointer_pos().map(|pointer| to_curve(plot, pointer)) {
-        Some(point) => {
-            let index =
-                made.or_else(|| graph.is_pointer_button_down_on().then(|| insert(points, point)).flatten());
-            if let Some(index) =
-                index.filter(|&index| index < points.len() && graph.is_pointer_button_down_on())
+        Some(point) if graph.is_pointer_button_down_on() => {
+            if let Some(index) = made.or_else(|| insert(points, point))
+                && index < points.len()
             {
                 place(points, index, point);
                 ui.data_mut(|data| data.insert_temp(graph.id, index));
             }
         }
         None if graph.clicked() => split_widest_gap(points),
-        None => {}
+        _ => {}
     }
     let handles: Vec<Response> =
         (0..points.len()).map(|index| handle(ui, &graph, plot, points, index)).collect();
-    let is_removed = |handle: &Response| {
-        let is_deleted =
-            || ui.input(|input| input.key_pressed(Key::Delete) || input.key_pressed(Key::Backspace));
-        handle.double_clicked() || handle.secondary_clicked() || (handle.has_focus() && is_deleted())
-    };
     paint(ui, rect, plot, points, ink);
     focus_ring(ui, &graph, rect, CONTROL_RADIUS);
     for (handle, point) in handles.iter().zip(&*points) {
@@ -52,10 +45,17 @@ pub(crate) fn show(ui: &mut Ui, points: &mut Points, ink: Color32) -> bool {
         ui.painter().circle_filled(to_screen(plot, *point), radius, palette(ui).accent);
         focus_ring(ui, handle, handle.rect.shrink(2.0), 8);
     }
-    if let Some(index) = handles.iter().position(is_removed).filter(|_| points.len() > 2) {
+    if let Some(index) = handles.iter().position(|handle| is_removed(ui, handle)).filter(|_| points.len() > 2)
+    {
         points.remove(index);
     }
     *points != before
+}
+
+fn is_removed(ui: &Ui, handle: &Response) -> bool {
+    let is_deleted = handle.has_focus()
+        && ui.input(|input| input.key_pressed(Key::Delete) || input.key_pressed(Key::Backspace));
+    is_deleted || handle.double_clicked() || handle.secondary_clicked()
 }
 
 fn handle(ui: &Ui, graph: &Response, plot: Rect, points: &mut Points, index: usize) -> Response {
@@ -111,14 +111,17 @@ fn place(points: &mut Points, index: usize, to: [f64; 2]) {
 fn insert(points: &mut Points, point: [f64; 2]) -> Option<usize> {
     let point = point.map(|value| (value.clamp(0.0, 1.0) * 1000.0).round() / 1000.0);
     let index = points.partition_point(|other| other[0] < point[0]);
-    let has_room = points.iter().all(|other| (other[0] - point[0]).abs() >= LEAST_GAP);
-    has_room.then(|| points.insert(index, point)).map(|()| index)
+    if points.iter().any(|other| (other[0] - point[0]).abs() < LEAST_GAP) {
+        return None;
+    }
+    points.insert(index, point);
+    Some(index)
 }
 
 fn split_widest_gap(points: &mut Points) {
-    let gaps = points.windows(2).map(|pair| (pair[1][0] - pair[0][0], pair[0][0]));
-    if let Some((width, start)) = gaps.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        let x = start + width / 2.0;
+    let gaps = points.windows(2).map(|pair| pair[0][0]..pair[1][0]);
+    if let Some(gap) = gaps.max_by(|a, b| (a.end - a.start).total_cmp(&(b.end - b.start))) {
+        let x = gap.start + (gap.end - gap.start) / 2.0;
         let y = Spline::through(points).at(x);
         insert(points, [x, y]);
     }

@@ -8,34 +8,36 @@ use crate::ui::kit::theme::{CARD_RADIUS, CHANNELS, palette, space};
 /// From this share of the pixels on, clipping is marked.
 const NOTICEABLE: f64 = 0.002;
 
-pub(crate) fn show(ui: &mut Ui, tones: Option<&DisplayHistogram>, height: f32) {
+pub(crate) fn show(ui: &mut Ui, histogram: Option<&DisplayHistogram>, height: f32) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, "Histogram"));
     ui.painter().rect_filled(rect, CARD_RADIUS, palette(ui).sunken);
-    let Some(tones) = tones.filter(|tones| tones.channels[0] != [0; 256]) else { return };
-    let colours = if tones.channels.len() == 1 { &[palette(ui).weak][..] } else { &CHANNELS };
+    let Some(histogram) = histogram.filter(|histogram| histogram.channels[0] != [0; 256]) else { return };
+    let colours = if histogram.channels.len() == 1 { &[palette(ui).weak][..] } else { &CHANNELS };
     let plot = rect.shrink(space::XS).with_min_y(rect.top() + space::M);
-    for (heights, &colour) in heights(tones).iter().zip(colours) {
+    for (heights, &colour) in heights(histogram).iter().zip(colours) {
         paint_area(ui, plot, heights, colour);
     }
-    let [shadows, highlights] = tones.clipped();
+    let [shadows, highlights] = histogram.clipped();
     clip_mark(ui, rect.left_top() + vec2(11.0, 10.0), -1.0, "Shadows", shadows);
     clip_mark(ui, rect.right_top() + vec2(-11.0, 10.0), 1.0, "Highlights", highlights);
 }
 
-/// Each channel from 0 to 1, lightly smoothed. A few tall spikes may go off the top, so that a
+/// Each channel's heights from 0 to 1, lightly smoothed. A few tall spikes may go off the top, so that a
 /// border or a clipped sky does not flatten the rest.
-fn heights(tones: &DisplayHistogram) -> Vec<Vec<f32>> {
+fn heights(histogram: &DisplayHistogram) -> Vec<Vec<f32>> {
     let smoothed = |counts: &[u32; 256]| -> Vec<f32> {
         let at = |bin: isize| counts[bin.clamp(0, 255) as usize] as f32;
         let weights = [1.0, 2.0, 3.0, 2.0, 1.0];
         (0..256).map(|bin| (bin - 2..).zip(weights).map(|(near, weight)| at(near) * weight).sum()).collect()
     };
-    let mut channels: Vec<Vec<f32>> = tones.channels.iter().map(smoothed).collect();
+    let mut channels: Vec<Vec<f32>> = histogram.channels.iter().map(smoothed).collect();
     let mut sorted = channels.concat();
     sorted.sort_by(|a, b| b.total_cmp(a));
     let top = (sorted[sorted.len() / 40] * 1.25).min(sorted[0]).max(sorted[0] / 50.0).max(1.0);
-    channels.iter_mut().flatten().for_each(|height| *height = (*height / top).min(1.0));
+    for height in channels.iter_mut().flatten() {
+        *height = (*height / top).min(1.0);
+    }
     channels
 }
 

@@ -1,9 +1,16 @@
-//! The panel of steps.
+//! The panel beside the picture: the histogram and the stack of steps, with presets and recipe files.
 
-pub(crate) mod add_menu;
-pub(crate) mod card;
-pub(crate) mod curve;
-pub(crate) mod histogram;
-pub(crate) mod panel;
-pub(crate) mod parameter;
-pub(crate) mod search;
+mod curve;
+mod histogram;
+mod search;
+pub(super) mod step_file;
+
+pub(super) mod add_menu;
+mod parameter;
+pub(super) mod presets;
+
+mod card;
+
+mod stack;
+
+pub(super) mod panel;

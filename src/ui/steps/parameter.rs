@@ -20,7 +20,8 @@ pub(crate) enum ParamChange {
     /// Text that still has to be read.
     Typed(String),
     ChooseFile,
-    ToggleEyedropper,
+    /// The canvas tool for this parameter is to be taken up, or put down.
+    ToggleTool,
 }
 
 /// A parameter, and all that its control shows.
@@ -31,7 +32,8 @@ pub(crate) struct ParamControl<'a> {
     pub measured: Option<Value>,
     /// The end of the track, where the picture's size sets it.
     pub extent: Option<f64>,
-    pub is_picking: bool,
+    /// Whether the tool in hand is on this parameter.
+    pub has_tool: bool,
 }
 
 impl ParamControl<'_> {
@@ -98,24 +100,25 @@ impl ParamControl<'_> {
         }
     }
 
-    fn given_or_measured(&self) -> (Option<[f64; 3]>, Option<[f64; 3]>) {
-        let given = self.step.get(self.param.name).and_then(<[f64; 3]>::from_value);
-        (
-            given,
-            if let Some(Value::Triple(measured)) = self.measured { given.or(Some(measured)) } else { given },
-        )
+    fn given_triple(&self) -> Option<[f64; 3]> {
+        self.step.get(self.param.name).and_then(FromValue::from_value)
+    }
+
+    fn measured_triple(&self) -> Option<[f64; 3]> {
+        self.measured.clone().and_then(FromValue::from_value)
     }
 
     /// Left to be measured, it takes one line. Fixed, it has a slider for each channel.
     fn triple(&self, ui: &mut Ui, declared: &filters::Number) -> Option<ParamChange> {
-        let (given, known) = self.given_or_measured();
+        let given = self.given_triple();
+        let known = given.or(self.measured_triple());
         let id = ui.make_persistent_id(self.param.name);
         let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
         let summary = given
             .map_or_else(|| "Auto".into(), |values| values.map(|value| format!("{value:.2}")).join("  "));
         let mut change = self.line(ui, 24.0, |ui| {
-            let (icon, name) =
-                (if is_open { icons::CARET_DOWN } else { icons::CARET_RIGHT }, self.named("Adjust"));
+            let icon = if is_open { icons::CARET_DOWN } else { icons::CARET_RIGHT };
+            let name = self.named("Adjust");
             is_open ^= ui.add_enabled(known.is_some(), icon_button(icon, &name)).clicked();
             let cleared = given.is_some() && ui.add(icon_button(icons::UNDO, &self.named("Clear"))).clicked();
             ui.label(if given.is_some() { egui::RichText::new(summary).small() } else { weak(summary) });
@@ -136,11 +139,12 @@ impl ParamControl<'_> {
     }
 
     fn colour(&self, ui: &mut Ui) -> Option<ParamChange> {
-        let (given, known) = self.given_or_measured();
+        let given = self.given_triple();
+        let known = given.or(self.measured_triple());
         self.line(ui, CONTROL_HEIGHT, |ui| {
             let name = self.named("Pick");
             let pick = Button::new(&name).icon(icons::EYEDROPPER).icon_only(true).outlined();
-            let picked = ui.add(pick.selected(self.is_picking).width(36.0)).clicked();
+            let picked = ui.add(pick.selected(self.has_tool).width(36.0)).clicked();
             if let Some(colour) = known {
                 let [red, green, blue] = colour.map(|value| (value * 255.0).round() as u8);
                 let (swatch, _) = ui.allocate_exact_size(vec2(36.0, CONTROL_HEIGHT), Sense::hover());
@@ -151,13 +155,13 @@ impl ParamControl<'_> {
             if given.is_none() && known.is_some() {
                 ui.label(weak("Auto"));
             }
-            picked.then_some(ParamChange::ToggleEyedropper).or(cleared.then_some(ParamChange::Clear))
+            picked.then_some(ParamChange::ToggleTool).or(cleared.then_some(ParamChange::Clear))
         })
     }
 
     fn profile(&self, ui: &mut Ui, current: String) -> Option<ParamChange> {
         let mut options: Vec<_> =
-            BUILT_IN.iter().map(|name| (Some(name.to_string()), title_of(name))).collect();
+            BUILT_IN.iter().map(|name| (Some(name.to_string()), profile_title(name))).collect();
         if !BUILT_IN.contains(&current.as_str()) {
             options.push((Some(current.clone()), file_name(Path::new(&current))));
         }
@@ -210,13 +214,12 @@ pub(crate) fn shown_as(declared: &filters::Number, default: f64) -> SliderSpec<'
     SliderSpec { span, limits, default, logarithmic: declared.logarithmic, decimals, factor, unit }
 }
 
-/// A choice as it is typed, as the window writes it.
-pub(crate) fn title_of(name: &str) -> String {
+/// A built-in profile's name, as the window writes it.
+pub(crate) fn profile_title(name: &str) -> String {
     match name {
         "srgb" => "sRGB".into(),
         "display-p3" => "Display P3".into(),
         "adobe-rgb" => "Adobe RGB".into(),
-
         _ => name[..1].to_uppercase() + &name[1..],
     }
 }

@@ -3,7 +3,7 @@
 use crate::filters::{FILTERS, Filter};
 
 /// The filters that match, the likeliest first. With nothing typed: all of them, group by group.
-pub(crate) fn search(typed: &str) -> Vec<&'static Filter> {
+pub(crate) fn find_filters(typed: &str) -> Vec<&'static Filter> {
     let typed = plain(typed.trim());
     let mut found: Vec<_> =
         FILTERS.iter().filter_map(|filter| Some((rank(filter, &typed)?, *filter))).collect();
@@ -11,7 +11,7 @@ pub(crate) fn search(typed: &str) -> Vec<&'static Filter> {
     found.into_iter().map(|(_, filter)| filter).collect()
 }
 
-/// Without the differences of case and spelling that should not matter.
+/// The text without the differences of case and spelling that should not matter.
 fn plain(text: &str) -> String {
     text.to_lowercase().replace('-', " ").replace("grey", "gray").replace("colour", "color")
 }
@@ -36,14 +36,17 @@ mod tests {
     #[test]
     fn every_filter_comes_first_under_its_own_names() {
         for filter in FILTERS {
-            assert_eq!([search(filter.name)[0].name, search(filter.label)[0].name], [filter.name; 2]);
+            assert_eq!(
+                [find_filters(filter.name)[0].name, find_filters(filter.label)[0].name],
+                [filter.name; 2]
+            );
         }
     }
 
     #[test]
     fn other_spellings_and_purposes_are_understood() {
-        let first = ["Grey", "neg", "dust", "shrapen", "straighten"].map(|typed| search(typed)[0].name);
+        let first = ["Grey", "neg", "dust", "shrapen", "straighten"].map(|typed| find_filters(typed)[0].name);
         assert_eq!(first, ["grayscale", "negative", "median", "sharpen", "rotate"]);
-        assert!(search("zzz").is_empty() && search("").len() == FILTERS.len());
+        assert!(find_filters("zzz").is_empty() && find_filters("").len() == FILTERS.len());
     }
 }

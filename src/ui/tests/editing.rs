@@ -6,6 +6,7 @@ use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::window::{CYAN, RED, Window};
+use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::filters::FILTERS;
 use crate::recipe::Recipe;
@@ -36,7 +37,9 @@ fn every_filter_has_named_controls_and_then_the_window_rests() {
     window.click("Engine");
     for filter in FILTERS.iter().filter(|filter| !["crop", "lut"].contains(&filter.name)) {
         window.add_step(filter.label);
-        window.until("the preview", |window| window.is_drawn() && window.session().planner.plan.is_some());
+        window.until("the preview", |window| {
+            window.is_drawn() && window.app().engine.plan().is_some_and(Result::is_ok)
+        });
         assert!(window.steps().starts_with(filter.name) && window.has(&format!("Use {}", filter.label)));
         window.harness.remove_cursor();
         window.until("rest", |window| !window.harness.ctx.has_requested_repaint());
@@ -70,7 +73,9 @@ fn a_slider_is_dragged_as_one_edit_typed_nudged_and_reset() {
 #[test]
 fn steps_are_reordered_by_dragging_and_by_keys() {
     let mut window = Window::with_picture();
-    ["invert", "edges", "flip"].iter().for_each(|name| window.add_step(name));
+    for name in ["invert", "edges", "flip"] {
+        window.add_step(name);
+    }
     let [from, to] = ["Move Flip", "Move Invert"].map(|name| window.rect_of(name).center());
     window.drag(&[from, from.lerp(to, 0.5), to - vec2(0.0, 8.0)]);
     assert_eq!(window.steps(), "flip invert edges");
@@ -172,7 +177,9 @@ fn zooming_brings_the_navigator_and_the_status_bar_reads_the_pixel() {
     window.harness.hover_at(window.on_screen([12.5, 34.5]));
     window.says("x 12   y 34      R 200   G 30   B 60");
     assert!(!window.has("Navigator"));
-    (0..9).for_each(|_| window.key(Key::Plus));
+    for _ in 0..9 {
+        window.key(Key::Plus);
+    }
     assert!(window.has("3200%"));
     window.click_at(window.rect_of("Navigator").min + vec2(4.0, 4.0));
     assert_eq!(window.editor().viewport.visible(Size::new(600, 400)).x, 0);
@@ -185,14 +192,14 @@ fn the_preview_moves_to_the_device_that_is_picked() {
     let mut window = Window::with_picture();
     window.add_step("denoise");
     window.click("Engine");
-    window.until("the devices", |window| !window.session().devices.is_starting());
-    let device = window.session().devices.all.first().expect("the tests need an OpenCL device, such as PoCL");
+    window.until("the devices", |window| !window.app().devices.is_starting());
+    let device = window.app().devices.all().first().expect("the tests need an OpenCL device, such as PoCL");
     window.click_at(window.harness.get_by_role_and_label(egui::Role::ComboBox, "Device").rect().center());
     window.click(&device.name);
-    window.until("the device", |window| window.session().devices.preview.backend.device() == Some(0));
+    window.until("the device", |window| window.app().devices.preview().backend.device() == Some(0));
     window.ctrl(Key::I);
     window.shows(CYAN);
-    assert!(window.has("Largest allocation") && window.session().devices.preview.trouble().is_none());
+    assert!(window.has("Largest allocation") && window.app().devices.preview().trouble().is_none());
 }
 
 #[test]
@@ -216,16 +223,58 @@ fn random_use_breaks_nothing_and_can_all_be_undone() {
                 4..7 => window.click_at(from),
                 _ => window.drag(&[from, from.lerp(to, 0.5), to]),
             }
-            window.harness.state_mut().session.chooser = None;
+            window.app_mut().prompt = Default::default();
             let saved = window.editor().recipe();
             assert_eq!(Recipe::parse(&saved.to_toml(), Path::new("")).unwrap(), saved);
-            assert!(!window.has("internal fault"), "{}: {:?}", window.steps(), window.session().notices.0);
+            assert!(!window.has("internal fault"), "{}: {:?}", window.steps(), window.app().notices.all());
         }
-        (0..3).for_each(|_| window.key(Escape));
-        while window.editor().history.can_undo() {
+        for _ in 0..3 {
+            window.key(Escape);
+        }
+        while window.editor().can_undo() {
             window.click("Undo");
         }
         assert_eq!(window.steps(), "");
         window.until("the original", Window::is_drawn);
     }
+}
+
+#[test]
+fn a_tool_is_put_down_by_its_own_button_and_by_an_edit() {
+    let mut window = Window::with_picture();
+    window.add_step("white");
+    let has_tool = |window: &Window| window.app().pictures.current.as_ref().unwrap().tools.has_tool();
+    for (click, is_in_hand) in [
+        ("Pick neutral", true),
+        ("Pick neutral", false),
+        ("Pick neutral", true),
+        ("Remove White balance", false),
+        ("Add Crop", true),
+        ("Done", false),
+    ] {
+        window.click(click);
+        assert_eq!(has_tool(&window), is_in_hand, "after {click}");
+    }
+    for is_in_hand in [true, false] {
+        window.key(Key::C);
+        assert_eq!(has_tool(&window), is_in_hand);
+    }
+}
+
+#[test]
+fn the_crop_tool_rewrites_the_card_that_it_was_taken_up_for() {
+    let mut window = Window::with_picture();
+    std::fs::write(
+        window.path("look.toml"),
+        "version = 1\nstep = [{filter = 'invert'}, {filter = 'crop', margin = 25}]",
+    )
+    .unwrap();
+    window.drop(&["look.toml"]);
+    let card = window.editor().cards()[1].id;
+    window.click("Adjust on the picture");
+    assert_eq!(window.steps(), "invert crop:margin=25");
+    window.click("Swap width and height");
+    window.key(Key::Enter);
+    assert_eq!(window.steps(), "invert crop:x=200,y=50,width=200,height=300");
+    assert_eq!(window.editor().cards()[1].id, card);
 }

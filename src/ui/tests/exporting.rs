@@ -3,9 +3,9 @@
 use egui::{Key, ViewportCommand};
 
 use super::window::{CYAN, RED, SLOW, Window};
+use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::testing::files::{grainy, read};
-use crate::ui::export::queue::IfTaken;
 
 fn export(window: &mut Window) {
     window.ctrl(Key::E);
@@ -27,7 +27,9 @@ fn at_100_percent_the_canvas_is_the_export() {
     let mut window = Window::empty();
     window.write("a.png", grainy(Size::new(1500, 1100)));
     window.drop(&["a.png"]);
-    ["auto levels", "sharpen", "blur"].iter().for_each(|name| window.add_step(name));
+    for name in ["auto levels", "sharpen", "blur"] {
+        window.add_step(name);
+    }
     window.ctrl(Key::Num1);
     export(&mut window);
     window.says("Exported a-edited.png");
@@ -88,7 +90,7 @@ fn the_dialog_makes_a_web_jpeg() {
     window.click("Long side value");
     window.type_text("300");
     window.key(Key::Enter);
-    assert!(window.has("300 × 200") && !window.session().exports.is_busy());
+    assert!(window.has("300 × 200") && !window.app().exports.is_busy());
     window.key(Key::Enter);
     window.says("Exported a-edited.jpg");
     assert_eq!(read(&window.path("a-edited.jpg")).shape.size, Size::new(300, 200));
@@ -101,7 +103,7 @@ fn a_failed_export_names_file_and_cause_and_leaves_the_work() {
     window.ctrl(Key::E);
     window.fill("Save as", "b.xyz");
     window.key(Key::Enter);
-    assert!(window.has("No format has the extension") && !window.session().exports.is_busy());
+    assert!(window.has("No format has the extension") && !window.app().exports.is_busy());
     window.fill("Save as", "nowhere/b.png");
     window.key(Key::Enter);
     window.says("Could not export b.png");
@@ -131,8 +133,8 @@ fn closing_during_an_export_asks_first() {
     assert!(window.has_sent(&ViewportCommand::CancelClose));
     window.says("Stop and quit");
     window.click("Stop and quit");
-    window.until("the export to stop", |window| !window.session().exports.is_busy());
-    assert!(!window.session().is_quitting && !window.path("a-edited.png").exists());
+    window.until("the export to stop", |window| !window.app().exports.is_busy());
+    assert!(!window.app().shutdown.is_quitting() && !window.path("a-edited.png").exists());
 }
 
 #[test]
@@ -157,7 +159,7 @@ fn a_signal_closes_the_window_without_asking_and_leaves_no_half_export() {
     window.fill("Save as", "out/a.dzi");
     window.key(Key::Enter);
     window.until("the export to begin", |_| out.read_dir().unwrap().count() > 0);
-    window.session().interrupt.cancel();
+    window.interrupt.cancel();
     window.ask_to_close();
     assert!(window.has_sent(&ViewportCommand::Close) && !window.has_sent(&ViewportCommand::CancelClose));
     let _window = window.restart();
@@ -168,8 +170,9 @@ fn a_signal_closes_the_window_without_asking_and_leaves_no_half_export() {
 fn an_export_counts_as_work_from_the_moment_that_it_is_asked_for() {
     let mut window = Window::with_picture();
     window.ctrl(Key::E);
-    window.harness.state_mut().session.export(IfTaken::Ask);
-    assert!(window.session().is_busy());
+    window.harness.key_down(Key::Enter);
+    window.harness.step();
+    assert!(window.app().exports.is_busy());
 }
 
 #[test]
@@ -179,6 +182,24 @@ fn the_tile_plan_is_that_of_the_export_as_it_is_set() {
     window.says("Export on");
     window.ctrl(Key::E);
     window.fill("Save as", "b.xyz");
-    window.until("the plan to go", |window| window.session().planner.plan.is_none());
-    assert!(window.session().planner.problem.as_ref().unwrap().cause.contains("xyz"));
+    window.until("the plan to go", |window| window.app().engine.plan().is_some_and(Result::is_err));
+    assert!(!window.has("Export on"));
+}
+
+#[test]
+fn each_format_has_the_controls_that_the_table_gives_it() {
+    let mut window = Window::with_picture();
+    window.ctrl(Key::E);
+    assert!(window.has("Depth") && window.has("Leave out camera") && !window.has("Compression"));
+    window.fill("Save as", "b.tif");
+    assert!(window.has("Compression") && !window.has("Quality"));
+    window.click("JPEG");
+    window.click("Quality value");
+    window.type_text("70");
+    window.key(Key::Enter);
+    window.click("Tiles and a pyramid, to open at once");
+    let picture = window.app().pictures.current.as_ref().unwrap();
+    let options = picture.export.form(&picture.editor).output.write;
+    assert_eq!((options.quality, options.compression), (Some(70), Some(crate::codec::Compression::Jpeg)));
+    assert!(options.tiled && options.pyramid);
 }

@@ -5,7 +5,7 @@ use egui::{Event, Key, ViewportCommand};
 use super::window::{BLUE, CYAN, RED, Window};
 use crate::base::geometry::Size;
 use crate::testing::files::grainy;
-use crate::ui::shell::file_prompt::PathPurpose;
+use crate::ui::request::PathPurpose;
 use crate::ui::storage::settings::ThemeChoice;
 
 const INVERT: &str = "version = 1\n[[step]]\nfilter = \"invert\"\n";
@@ -105,10 +105,12 @@ fn damaged_settings_and_edits_are_set_aside() {
     let window = window.restart();
     let edits = window.path(".user/data/edits").read_dir().unwrap().next().unwrap().unwrap().path();
     let damaged = [window.path(".user/config/settings.toml"), edits];
-    damaged.iter().for_each(|file| std::fs::write(file, "\0\0\0").unwrap());
+    for file in &damaged {
+        std::fs::write(file, "\0\0\0").unwrap();
+    }
     let mut window = window.restart();
     window.says("The settings could not be read");
-    assert_eq!(window.session().settings.theme, ThemeChoice::Dark);
+    assert_eq!(window.app().settings.current.theme, ThemeChoice::Dark);
     window.drop(&["a.png"]);
     window.says("saved steps of a.png could not be read");
     window.shows(RED);
@@ -186,7 +188,7 @@ fn a_recipe_is_not_replaced_by_nothing_once_the_picture_is_closed() {
     let mut window = Window::empty();
     let recipe = window.path("mine.toml");
     std::fs::write(&recipe, INVERT).unwrap();
-    window.harness.state_mut().session.finish_errand(PathPurpose::SaveRecipe, vec![recipe.clone()]);
+    window.app_mut().use_paths(PathPurpose::SaveRecipe, vec![recipe.clone()]);
     window.says("Could not save mine.toml");
     assert_eq!(std::fs::read_to_string(recipe).unwrap(), INVERT);
 }
@@ -203,7 +205,7 @@ fn presets_and_pasting_carry_steps_to_another_picture() {
     window.drop(&["b.png"]);
     window.click("Presets");
     window.says("Night");
-    assert!(window.session().preset_named("nIGHT").is_some());
+    assert!(window.app().presets.named("nIGHT").is_some());
     window.click("Night");
     window.shows(RED);
 
@@ -226,8 +228,8 @@ fn a_scratch_folder_is_chosen_and_remembered() {
     window.says("Scratch folder changed");
     let unfit = window.path("notes.txt");
     std::fs::write(&unfit, "text").unwrap();
-    window.harness.state_mut().session.finish_errand(PathPurpose::ScratchFolder, vec![unfit]);
+    window.app_mut().use_paths(PathPurpose::ScratchFolder, vec![unfit]);
     window.says("Could not use notes.txt");
     let window = window.restart();
-    assert_eq!(window.session().scratch(), window.path("roomy"));
+    assert_eq!(window.app().settings.scratch(), window.path("roomy"));
 }

@@ -1,6 +1,7 @@
 //! The window, worked as a user works it: by accessible names, keys and drops.
 
+pub(super) mod window;
+
 mod editing;
 mod exporting;
 mod files;
-pub(super) mod window;

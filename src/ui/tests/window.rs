@@ -13,12 +13,14 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use parking_lot::Mutex;
 
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::{Metadata, WriteOptions};
 use crate::raster::Pixels;
 use crate::testing::files;
-use crate::ui::app::frame::App;
-use crate::ui::app::state::Session;
+use crate::ui::app::state::App;
+use crate::ui::canvas::live_preview::preview_request;
 use crate::ui::editor::state::Editor;
 use crate::ui::storage::folders::Folders;
 
@@ -60,6 +62,8 @@ impl egui::DroppedFile for File {
 
 pub(in crate::ui) struct Window {
     pub harness: Harness<'static, App>,
+    /// Cancelling this is what a signal does.
+    pub interrupt: Arc<Control>,
     textures: Textures,
     root: Arc<tempfile::TempDir>,
 }
@@ -79,15 +83,15 @@ impl Window {
     }
 
     fn start(root: Arc<tempfile::TempDir>) -> Self {
-        let within = |name| root.path().join(".user").join(name);
-        let folders = Folders { config: within("config"), data: within("data"), cache: within("cache") };
+        let folders = Folders::within(&root.path().join(".user"));
+        let interrupt = Control::new();
         let textures = Textures::default();
         let builder = Harness::builder().with_size([1280.0, 900.0]).with_step_dt(0.02);
         let harness = builder.build_eframe(|context| {
             context.egui_ctx.add_plugin(textures.clone());
-            App::new(&context.egui_ctx, folders, None, Vec::new()).unwrap()
+            App::new(&context.egui_ctx, folders, None, interrupt.clone()).unwrap()
         });
-        Self { harness, textures, root }
+        Self { harness, interrupt, textures, root }
     }
 
     /// Closes the window and opens another on the same folders.
@@ -120,12 +124,16 @@ impl Window {
         self.write(name, files::painted(Size::new(600, 400), |_, _| colour));
     }
 
-    pub fn session(&self) -> &Session {
-        &self.harness.state().session
+    pub fn app(&self) -> &App {
+        self.harness.state()
+    }
+
+    pub fn app_mut(&mut self) -> &mut App {
+        self.harness.state_mut()
     }
 
     pub fn editor(&self) -> &Editor {
-        self.session().editor.as_ref().expect("a picture is open")
+        self.app().pictures.editor().expect("a picture is open")
     }
 
     /// As they would be typed, with spaces between.
@@ -140,7 +148,7 @@ impl Window {
             if is_done(self) {
                 return self.settle();
             }
-            assert!(Instant::now() < deadline, "never saw {what}; messages: {:?}", self.session().notices.0);
+            assert!(Instant::now() < deadline, "never saw {what}; messages: {:?}", self.app().notices.all());
             std::thread::sleep(Duration::from_millis(3));
         }
     }
@@ -166,10 +174,9 @@ impl Window {
 
     /// Whether the canvas has caught up with all that was asked of it.
     pub fn is_drawn(&self) -> bool {
-        let frame = self.session().editor.as_ref().and_then(|editor| editor.frame.as_ref());
-        frame.is_some_and(|frame| {
-            frame.is_final() && self.session().request().as_ref() == Some(&*frame.request)
-        })
+        let Some(picture) = &self.app().pictures.current else { return false };
+        let wanted = preview_request(&picture.editor, &picture.tools, &self.app().devices);
+        picture.editor.frame.as_ref().is_some_and(|frame| frame.is_final() && *frame.request == wanted)
     }
 
     pub fn canvas(&self) -> Rect {
@@ -237,7 +244,9 @@ impl Window {
         };
         self.harness.hover_at(path[0]);
         self.harness.event(button(path[0], true));
-        path[1..].iter().for_each(|position| self.harness.hover_at(*position));
+        for position in &path[1..] {
+            self.harness.hover_at(*position);
+        }
         self.harness.event(button(path[path.len() - 1], false));
         self.harness.step();
     }
@@ -276,7 +285,7 @@ impl Window {
     pub fn drop(&mut self, names: &[&str]) {
         let files = names.iter().map(|name| Arc::new(File(self.path(name))) as _).collect();
         self.harness.input_mut().dropped_files = files;
-        self.until("the drop to be taken in", |window| !window.session().is_opening());
+        self.until("the drop to be taken in", |window| !window.app().opener.is_busy());
     }
 
     pub fn hover(&mut self, names: &[&str]) {

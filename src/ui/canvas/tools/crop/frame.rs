@@ -1,4 +1,4 @@
-//! The crop tool: a frame and an angle, which become a `rotate` step and a `crop` step.
+//! The geometry of a crop: a frame and an angle, and the two steps that they amount to.
 
 use crate::base::geometry::{Rect, Size};
 use crate::filters::{Step, crop, rotate};
@@ -14,13 +14,13 @@ const WHOLE: Edges = [[0.0, 1.0]; 2];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct CropFrame {
-    /// Of the picture before it is turned.
+    /// The size of the picture before it is turned.
     input: Size,
     pub edges: Edges,
     /// Width and height, if the frame must keep a shape.
     pub aspect: Option<[f64; 2]>,
     quarter_turns: i32,
-    /// In degrees clockwise, up to 45 either way.
+    /// The angle is in degrees clockwise, up to 45 either way.
     pub angle: f64,
     /// Whether a drag draws a line along the horizon.
     pub levelling: bool,
@@ -31,13 +31,13 @@ impl CropFrame {
         let degrees = rotate.map_or(0.0, rotate::degrees_of);
         let quarter_turns = (degrees / 90.0).round() as i32;
         let angle = degrees - 90.0 * f64::from(quarter_turns);
-        let mut tool = Self { input, edges: WHOLE, aspect: None, quarter_turns, angle, levelling: false };
-        if let Some(kept) = crop.and_then(|step| crop::kept(step, tool.size()).ok()) {
-            let (ranges, sides) = ([kept.columns(), kept.rows()], tool.sides());
-            tool.edges =
+        let mut frame = Self { input, edges: WHOLE, aspect: None, quarter_turns, angle, levelling: false };
+        if let Some(kept) = crop.and_then(|step| crop::kept(step, frame.size()).ok()) {
+            let (ranges, sides) = ([kept.columns(), kept.rows()], frame.sides());
+            frame.edges =
                 [0, 1].map(|axis| [ranges[axis].start, ranges[axis].end].map(|at| at as f64 / sides[axis]));
         }
-        tool
+        frame
     }
 
     fn degrees(&self) -> f64 {
@@ -45,7 +45,7 @@ impl CropFrame {
         ((90.0 * f64::from(turns) + self.angle) * 1e6).round() / 1e6
     }
 
-    /// Of the turned picture.
+    /// The size of the turned picture.
     pub fn size(&self) -> Size {
         match self.angle {
             0.0 if self.quarter_turns % 2 == 0 => self.input,
@@ -69,12 +69,15 @@ impl CropFrame {
         Rect::spanning(columns, rows)
     }
 
+    pub fn keeps_all(&self) -> bool {
+        self.kept() == self.size().rect()
+    }
+
     /// The `rotate` and the `crop` step, each if it does anything.
     pub fn steps(&self) -> [Option<Step>; 2] {
-        let kept = self.kept();
         [
             rotate::by(self.degrees()).ok().filter(|_| self.degrees() != 0.0),
-            crop::keeping(kept).ok().filter(|_| kept != self.size().rect()),
+            crop::keeping(self.kept()).ok().filter(|_| !self.keeps_all()),
         ]
     }
 
@@ -155,33 +158,33 @@ fn placed(centre: f64, length: f64) -> [f64; 2] {
 mod tests {
     use super::*;
 
-    fn tool() -> CropFrame {
+    fn frame() -> CropFrame {
         CropFrame::new(Size::new(600, 400), None, None)
     }
 
     #[test]
-    fn the_steps_give_back_the_tool() {
-        let mut tool = tool();
-        assert_eq!(tool.steps(), [None, None]);
-        tool.drag(WHOLE, [-1, 1], [100.0, -150.0]);
-        tool.turn(true);
-        assert_eq!(tool.kept(), Rect::new(150, 100, 250, 500));
-        tool.set_angle(-2.5);
-        let [rotate, crop] = tool.steps();
+    fn the_steps_give_back_the_frame() {
+        let mut frame = frame();
+        assert_eq!(frame.steps(), [None, None]);
+        frame.drag(WHOLE, [-1, 1], [100.0, -150.0]);
+        frame.turn(true);
+        assert_eq!(frame.kept(), Rect::new(150, 100, 250, 500));
+        frame.set_angle(-2.5);
+        let [rotate, crop] = frame.steps();
         assert_eq!(rotate.as_ref().unwrap().to_string(), "rotate:degrees=87.5");
-        assert_eq!(CropFrame::new(tool.input, rotate.as_ref(), crop.as_ref()).steps(), tool.steps());
+        assert_eq!(CropFrame::new(frame.input, rotate.as_ref(), crop.as_ref()).steps(), frame.steps());
     }
 
     #[test]
     fn any_drag_keeps_the_frame_inside_and_in_shape() {
-        let (mut tool, mut random) = (tool(), fastrand::Rng::with_seed(7));
-        tool.set_aspect(Some([1.0, 1.0]));
-        assert_eq!(tool.kept(), Rect::new(100, 0, 400, 400));
+        let (mut frame, mut random) = (frame(), fastrand::Rng::with_seed(7));
+        frame.set_aspect(Some([1.0, 1.0]));
+        assert_eq!(frame.kept(), Rect::new(100, 0, 400, 400));
         for _ in 0..2000 {
             let grip = [random.i8(-1..=1), random.i8(-1..=1)];
-            tool.drag(tool.edges, grip, [(); 2].map(|()| random.f64() * 1400.0 - 700.0));
-            let kept = tool.kept();
-            assert!(kept.area() > 0 && kept.intersection(tool.size().rect()) == kept, "{kept:?}");
+            frame.drag(frame.edges, grip, [(); 2].map(|()| random.f64() * 1400.0 - 700.0));
+            let kept = frame.kept();
+            assert!(kept.area() > 0 && kept.intersection(frame.size().rect()) == kept, "{kept:?}");
             assert!(kept.width.abs_diff(kept.height) <= 1, "{kept:?}");
         }
     }
@@ -189,9 +192,9 @@ mod tests {
     #[test]
     fn a_line_levels_the_picture_whichever_way_it_is_drawn() {
         for line in [[100.0, 5.0], [-100.0, -5.0], [-5.0, 100.0]] {
-            let mut tool = tool();
-            tool.level_along(line);
-            assert_eq!(tool.angle, -2.86);
+            let mut frame = frame();
+            frame.level_along(line);
+            assert_eq!(frame.angle, -2.86);
         }
     }
 }

@@ -2,10 +2,9 @@
 
 use egui::{Align2, CursorIcon, PointerButton, Pos2, Rect, Response, StrokeKind, Ui, lerp, vec2};
 
-use super::frame::{Edges, Grip};
+use super::frame::{CropFrame, Edges, Grip};
 use crate::ui::canvas::marks::{hint, tag};
 use crate::ui::canvas::transform::CanvasTransform;
-use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{DARK, overlay, space};
 
 /// How near to an edge the pointer must be to take hold of it.
@@ -26,71 +25,93 @@ pub(crate) struct Drag {
 pub(crate) fn show(
     ui: &Ui,
     response: &Response,
-    editor: &mut Editor,
+    frame: &mut CropFrame,
     transform: &CanvasTransform,
     drag: &mut Option<Drag>,
 ) {
-    let Some(tool) = editor.crop_tool().cloned() else { return };
-    // By fractions, as the picture on screen may be a frame behind the angle.
-    let sides = [transform.size.width, transform.size.height].map(|side| side as f64);
-    let on_screen = |edges: Edges| {
-        let [min, max] =
-            [0, 1].map(|end| transform.to_screen([0, 1].map(|axis| edges[axis][end] * sides[axis])));
-        Rect { min, max }
-    };
     if response.drag_started_by(PointerButton::Primary)
         && let Some(from) = ui.input(|input| input.pointer.press_origin())
     {
-        let is_whole = tool.kept() == tool.size().rect();
-        *drag = Some(match grip_at(on_screen(tool.edges), from) {
-            Some(grip) if grip != [0, 0] || !is_whole => Drag { from, to: from, edges: tool.edges, grip },
-            // Anywhere else, a new frame is drawn from this point.
-            _ => {
-                let edges =
-                    [0, 1].map(|axis| [(transform.to_picture(from)[axis] / sides[axis]).clamp(0.0, 1.0); 2]);
-                Drag { from, to: from, edges, grip: [1, 1] }
-            }
-        });
+        *drag = Some(Drag::begin(from, frame, transform));
     }
     if let Some(drag) = drag {
-        drag.to = response.interact_pointer_pos().unwrap_or(drag.to);
-        let by = transform.device_length(drag.to - drag.from).map(|device| device / transform.placement.zoom);
-        if !tool.levelling {
-            let is_new = drag.edges[0][0] == drag.edges[0][1];
-            let grip = if is_new { by.map(|by| if by < 0.0 { -1 } else { 1 }) } else { drag.grip };
-            editor.adjust_crop(|tool| tool.drag(drag.edges, grip, by));
-        } else if response.drag_stopped() && drag.from.distance(drag.to) >= SHORTEST_LINE {
-            editor.adjust_crop(|tool| {
-                tool.level_along(by);
-                tool.levelling = false;
-            });
-        }
+        drag.follow(response, frame, transform);
     }
-    drag.take_if(|_| !response.dragged());
+    if !response.dragged() {
+        *drag = None;
+    }
 
-    let frame = on_screen(editor.crop_tool().map_or(tool.edges, |tool| tool.edges));
-    paint_frame(ui, transform, frame);
-    if tool.levelling {
+    let outline = on_screen(frame.edges, transform);
+    paint_frame(ui, transform, outline);
+    if frame.levelling {
         hint(ui, transform, "Drag along the horizon, or along anything upright");
         if let Some(drag) = drag {
             ui.painter().line_segment([drag.from, drag.to], (4.0, overlay::SHADE));
             ui.painter().line_segment([drag.from, drag.to], (2.0, DARK.accent));
         }
     } else if drag.is_some() {
-        let below_top = frame.intersect(transform.canvas).center_top() + vec2(0.0, space::M);
-        tag(ui.painter(), below_top, Align2::CENTER_TOP, &tool.kept().size().to_string());
+        let below_top = outline.intersect(transform.canvas).center_top() + vec2(0.0, space::M);
+        tag(ui.painter(), below_top, Align2::CENTER_TOP, &frame.kept().size().to_string());
     }
     if let Some(pointer) = response.hover_pos() {
-        let grip = drag.map(|drag| drag.grip).or_else(|| grip_at(frame, pointer));
-        ui.set_cursor_icon(match grip.filter(|_| !tool.levelling) {
-            None => CursorIcon::Crosshair,
-            Some([0, 0]) if tool.kept() == tool.size().rect() => CursorIcon::Crosshair,
-            Some([0, 0]) => CursorIcon::Move,
-            Some([_, 0]) => CursorIcon::ResizeHorizontal,
-            Some([0, _]) => CursorIcon::ResizeVertical,
-            Some([x, y]) if x == y => CursorIcon::ResizeNwSe,
-            Some(_) => CursorIcon::ResizeNeSw,
-        });
+        let grip = drag.map(|drag| drag.grip).or_else(|| grip_at(outline, pointer));
+        ui.set_cursor_icon(cursor(grip, frame));
+    }
+}
+
+impl Drag {
+    fn begin(from: Pos2, frame: &CropFrame, transform: &CanvasTransform) -> Self {
+        match grip_at(on_screen(frame.edges, transform), from) {
+            Some(grip) if grip != [0, 0] || !frame.keeps_all() => {
+                Self { from, to: from, edges: frame.edges, grip }
+            }
+            // Anywhere else, a new frame is drawn from this point.
+            _ => {
+                let point = transform.to_picture(from);
+                let edges = [0, 1].map(|axis| [(point[axis] / sides(transform)[axis]).clamp(0.0, 1.0); 2]);
+                Self { from, to: from, edges, grip: [1, 1] }
+            }
+        }
+    }
+
+    fn follow(&mut self, response: &Response, frame: &mut CropFrame, transform: &CanvasTransform) {
+        self.to = response.interact_pointer_pos().unwrap_or(self.to);
+        let by = transform.device_length(self.to - self.from).map(|device| device / transform.placement.zoom);
+        if !frame.levelling {
+            let is_new = self.edges[0][0] == self.edges[0][1];
+            let grip = if is_new { by.map(|by| if by < 0.0 { -1 } else { 1 }) } else { self.grip };
+            frame.drag(self.edges, grip, by);
+        } else if response.drag_stopped() && self.from.distance(self.to) >= SHORTEST_LINE {
+            frame.level_along(by);
+            frame.levelling = false;
+        }
+    }
+}
+
+fn sides(transform: &CanvasTransform) -> [f64; 2] {
+    [transform.size.width as f64, transform.size.height as f64]
+}
+
+/// The edges are placed as fractions, since the picture on screen may lag behind the angle.
+fn on_screen(edges: Edges, transform: &CanvasTransform) -> Rect {
+    let [[left, right], [top, bottom]] = edges;
+    let [width, height] = sides(transform);
+    Rect {
+        min: transform.to_screen([left * width, top * height]),
+        max: transform.to_screen([right * width, bottom * height]),
+    }
+}
+
+fn cursor(grip: Option<Grip>, frame: &CropFrame) -> CursorIcon {
+    match grip {
+        _ if frame.levelling => CursorIcon::Crosshair,
+        None => CursorIcon::Crosshair,
+        Some([0, 0]) if frame.keeps_all() => CursorIcon::Crosshair,
+        Some([0, 0]) => CursorIcon::Move,
+        Some([_, 0]) => CursorIcon::ResizeHorizontal,
+        Some([0, _]) => CursorIcon::ResizeVertical,
+        Some([x, y]) if x == y => CursorIcon::ResizeNwSe,
+        Some(_) => CursorIcon::ResizeNeSw,
     }
 }
 

@@ -1,5 +1,9 @@
-//! The crop tool.
+//! The crop tool: a frame and an angle, which it keeps in the stack as two steps.
 
-pub(crate) mod frame;
-pub(crate) mod handles;
-pub(crate) mod panel;
+mod frame;
+
+mod handles;
+mod panel;
+mod steps;
+
+pub(super) mod tool;

@@ -4,11 +4,11 @@ use egui::{Ui, vec2};
 
 use super::frame::CropFrame;
 use crate::base::geometry::Size;
-use crate::ui::editor::state::Editor;
+use crate::ui::canvas::tools::tool::ToolStatus;
 use crate::ui::kit::theme::{self, CONTROL_HEIGHT, space};
 use crate::ui::kit::{Button, Slider, SliderSpec, caption, icons, right_aligned, row, strong, weak};
 
-const PRESETS: [(&str, [f64; 2]); 6] = [
+const ASPECTS: [(&str, [f64; 2]); 6] = [
     ("1:1", [1.0, 1.0]),
     ("3:2", [3.0, 2.0]),
     ("4:3", [4.0, 3.0]),
@@ -17,81 +17,76 @@ const PRESETS: [(&str, [f64; 2]); 6] = [
     ("3:1", [3.0, 1.0]),
 ];
 
-pub(crate) fn show(ui: &mut Ui, editor: &mut Editor) {
-    let Some(before) = editor.crop_tool().cloned() else { return };
-    let mut tool = before.clone();
-    let (mut done, mut cancelled) = (false, false);
+pub(crate) fn show(ui: &mut Ui, frame: &mut CropFrame) -> ToolStatus {
+    let mut status = ToolStatus::InUse;
     row(ui, CONTROL_HEIGHT, |ui| {
         ui.add_space(2.0);
         ui.label(strong("Crop"));
         right_aligned(ui, |ui| {
-            done = ui.add(Button::new("Done").primary()).on_hover_text("Enter").clicked();
-            cancelled = ui.add(Button::new("Cancel")).on_hover_text("Esc").clicked();
+            if ui.add(Button::new("Done").primary()).on_hover_text("Enter").clicked() {
+                status = ToolStatus::Done;
+            }
+            if ui.add(Button::new("Cancel")).on_hover_text("Esc").clicked() {
+                status = ToolStatus::Cancelled;
+            }
             if ui.add(Button::new("Reset").quiet()).clicked() {
-                tool.reset();
+                frame.reset();
             }
         });
     });
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        theme::card(ui).show(ui, |ui| aspect(ui, &mut tool));
-        theme::card(ui).show(ui, |ui| straighten(ui, &mut tool));
-        let kept = tool.kept().size();
+        theme::card(ui).show(ui, |ui| aspect(ui, frame));
+        theme::card(ui).show(ui, |ui| straighten(ui, frame));
+        let kept = frame.kept().size();
         let megapixels = kept.area() as f64 / 1e6;
         ui.vertical_centered(|ui| ui.label(weak(format!("{kept}  ·  {megapixels:.1} megapixels"))));
     });
-    if tool != before {
-        editor.adjust_crop(|current| *current = tool);
-    }
-    if done {
-        editor.put_tool_away();
-    } else if cancelled {
-        editor.cancel_tool();
-    }
+    status
 }
 
-fn aspect(ui: &mut Ui, tool: &mut CropFrame) {
+fn aspect(ui: &mut Ui, frame: &mut CropFrame) {
     caption(ui, "Aspect");
-    let Size { width, height } = tool.size();
-    let kept = tool.kept();
+    let Size { width, height } = frame.size();
+    let kept = frame.kept();
     // A preset takes the way round that the frame has now.
     let oriented =
         |[long, short]: [f64; 2]| if kept.height > kept.width { [short, long] } else { [long, short] };
     let original = [width.max(height), width.min(height)].map(|side| side as f64);
     let mut choices = vec![("Free", None), ("Original", Some(original))];
-    choices.extend(PRESETS.map(|(name, aspect)| (name, Some(aspect))));
+    choices.extend(ASPECTS.map(|(name, aspect)| (name, Some(aspect))));
     ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
     let width = ((ui.available_width() - 18.0) / 4.0).floor();
     for line in choices.chunks(4) {
         row(ui, CONTROL_HEIGHT, |ui| {
             for &(name, aspect) in line {
-                let is_chosen = tool.aspect == aspect || tool.aspect.map(|[a, b]| [b, a]) == aspect;
+                let is_chosen = frame.aspect == aspect || frame.aspect.map(|[a, b]| [b, a]) == aspect;
                 if ui.add(Button::new(name).outlined().selected(is_chosen).width(width)).clicked() {
-                    tool.set_aspect(aspect.map(oriented));
+                    frame.set_aspect(aspect.map(oriented));
                 }
             }
         });
     }
     let swap = Button::new("Swap width and height").icon(icons::SWAP).outlined().width(4.0 * width + 18.0);
     if ui.add(swap).clicked() {
-        let locked = tool.aspect;
+        let locked = frame.aspect;
         let [width, height] = locked.unwrap_or([kept.width as f64, kept.height as f64]);
-        tool.set_aspect(Some([height, width]));
-        tool.aspect = locked.and(tool.aspect);
+        frame.set_aspect(Some([height, width]));
+        frame.aspect = locked.and(frame.aspect);
     }
 }
 
-fn straighten(ui: &mut Ui, tool: &mut CropFrame) {
+fn straighten(ui: &mut Ui, frame: &mut CropFrame) {
     let number =
         SliderSpec { limits: -45.0..=45.0, decimals: 2, unit: "°", ..SliderSpec::whole(-15.0..=15.0, 0.0) };
-    let mut angle = tool.angle;
+    let mut angle = frame.angle;
     if ui.add(Slider::new("Straighten", &mut angle, number)).changed() {
-        tool.set_angle(angle);
+        frame.set_angle(angle);
     }
     row(ui, CONTROL_HEIGHT, |ui| {
         ui.spacing_mut().item_spacing.x = 6.0;
         let width = ui.available_width() - 2.0 * (space::XL + space::L + 6.0);
-        let level = Button::new("Draw the horizon").icon(icons::RULER).outlined().selected(tool.levelling);
-        tool.levelling ^= ui.add(level.width(width)).clicked();
+        let level = Button::new("Draw the horizon").icon(icons::RULER).outlined().selected(frame.levelling);
+        frame.levelling ^= ui.add(level.width(width)).clicked();
         for (name, icon, clockwise) in
             [("Turn left", icons::TURN_LEFT, false), ("Turn right", icons::TURN_RIGHT, true)]
         {
@@ -99,7 +94,7 @@ fn straighten(ui: &mut Ui, tool: &mut CropFrame) {
                 .add(Button::new(name).icon(icon).icon_only(true).outlined().width(space::XL + space::L))
                 .clicked()
             {
-                tool.turn(clockwise);
+                frame.turn(clockwise);
             }
         }
     });

@@ -9,14 +9,15 @@ use egui::{Context, Id};
 use super::browser::{Browser, FileMode, FileQuery};
 use super::task::Task;
 
-/// A missing system dialog answers as Cancel does, but sooner than a person could.
+/// Tells a missing system dialog from Cancel. `rfd` returns `None` for both, and has no call that asks
+/// whether a portal or `zenity` is there. A missing one answers sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
 
 fn system_dialogs() -> Id {
     Id::unique("system dialogs")
 }
 
-/// Until this is switched on, choosers use our own browser.
+/// Until this is switched on, prompts use our own browser.
 pub(crate) fn use_system_dialogs(ctx: &Context, on: bool) {
     ctx.data_mut(|data| data.insert_temp(system_dialogs(), on));
 }
@@ -26,36 +27,54 @@ enum Reply {
     NoDialog,
 }
 
-pub(crate) struct Chooser {
+/// At most one question at a time. `P` is what its owner wants the path for.
+pub(crate) struct FilePrompt<P> {
+    open: Option<Question<P>>,
+}
+
+struct Question<P> {
+    purpose: P,
     system: Option<Task<Reply>>,
     browser: Browser,
 }
 
-impl Chooser {
-    pub fn new(ctx: &Context, query: FileQuery) -> Self {
-        let system = ctx.data(|data| data.get_temp(system_dialogs())).unwrap_or(false).then(|| {
-            let query = query.clone();
-            Task::spawn(ctx, move || Ok(ask_system(&query)))
-        });
-        Self { system, browser: Browser::new(ctx, query) }
+impl<P> Default for FilePrompt<P> {
+    fn default() -> Self {
+        Self { open: None }
+    }
+}
+
+impl<P> FilePrompt<P> {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
     }
 
-    /// Call it every frame, after any dialog that it belongs to. No paths means cancelled.
-    pub fn show(&mut self, ctx: &Context) -> Poll<Vec<PathBuf>> {
+    pub fn ask(&mut self, ctx: &Context, query: FileQuery, purpose: P) {
+        let mut system = None;
+        if ctx.data(|data| data.get_temp(system_dialogs())).unwrap_or(false) {
+            let query = query.clone();
+            system = Some(Task::spawn(ctx, move || Ok(ask_system(&query))));
+        }
+        self.open = Some(Question { purpose, system, browser: Browser::new(ctx, query) });
+    }
+
+    /// Call it every frame, after any dialog that it belongs to. Once the user has answered, it
+    /// returns the purpose and the paths, of which there are none after Cancel.
+    pub fn show(&mut self, ctx: &Context) -> Option<(P, Vec<PathBuf>)> {
+        let Poll::Ready(paths) = self.open.as_mut()?.show(ctx) else { return None };
+        Some((self.open.take()?.purpose, paths))
+    }
+}
+
+impl<P> Question<P> {
+    fn show(&mut self, ctx: &Context) -> Poll<Vec<PathBuf>> {
         match Task::finished(&mut self.system) {
             Some(Ok(Reply::Chosen(paths))) => return Poll::Ready(paths),
-            Some(_) => use_system_dialogs(ctx, false),
+            Some(Ok(Reply::NoDialog) | Err(_)) => use_system_dialogs(ctx, false),
             None if self.system.is_some() => return Poll::Pending,
             None => {}
         }
         self.browser.show(ctx)
-    }
-
-    /// Shows the chooser in `slot`, if any, and empties the slot once the user has answered.
-    pub fn chosen(slot: &mut Option<Self>, ctx: &Context) -> Option<PathBuf> {
-        let Poll::Ready(paths) = slot.as_mut()?.show(ctx) else { return None };
-        *slot = None;
-        paths.into_iter().next()
     }
 }
 

@@ -1,0 +1,57 @@
+//! Opens the native window, and runs the app in it.
+
+use std::path::PathBuf;
+
+use eframe::NativeOptions;
+use egui::ViewportBuilder;
+
+use super::app::state::{App, NAME};
+use super::kit::{logo, use_system_dialogs};
+use super::storage::folders::Folders;
+use crate::base::control::Control;
+use crate::base::error::{Error, Kind, Result};
+use crate::system::{self, interrupt};
+
+/// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
+pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
+    system::limit_malloc_retention();
+    let viewport = ViewportBuilder::default()
+        .with_title(NAME)
+        .with_app_id("tilewright")
+        .with_icon(logo::window_icon())
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([900.0, 600.0])
+        .with_drag_and_drop(true);
+    let options = NativeOptions {
+        viewport,
+        event_loop_builder: Some(Box::new(system::choose_window_system)),
+        // At 100% the screen must get the export's pixels, with nothing added.
+        dithering: false,
+        ..NativeOptions::default()
+    };
+    let signal = Control::new();
+    let create = |context: &eframe::CreationContext| {
+        use_system_dialogs(&context.egui_ctx, true);
+        let display = context.gl.as_deref().map(renderer_name);
+        let mut app = App::new(&context.egui_ctx, Folders::of_user(), display, signal.clone())?;
+        app.opener.open_paths(paths);
+        let ctx = context.egui_ctx.clone();
+        interrupt::cancel_and_wake(&signal, move || ctx.request_repaint());
+        Ok(Box::new(app) as _)
+    };
+    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| {
+        Error::new(
+            Kind::Device,
+            format!("cannot open a window ({error}); `tilewright run` works without a display"),
+        )
+    })?;
+    signal.check()
+}
+
+#[expect(unsafe_code, reason = "OpenGL has no safe way to ask")]
+fn renderer_name(gl: &eframe::glow::Context) -> String {
+    use eframe::glow::{HasContext, RENDERER};
+    // SAFETY: eframe calls the app's constructor with this context current on this thread, and
+    // every OpenGL version has this string.
+    unsafe { gl.get_parameter_string(RENDERER) }
+}

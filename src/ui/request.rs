@@ -1,0 +1,77 @@
+//! What a feature asks of the others. It queues a request while it is drawn, and the app passes that on.
+
+use std::path::PathBuf;
+
+use super::canvas::tools::tool::Target;
+use super::command::Command;
+use super::editor::state::CardId;
+use crate::filters::{Filter, Param, Step};
+
+/// What a path is being asked for.
+#[derive(Clone, Copy)]
+pub(crate) enum PathPurpose {
+    Open,
+    LoadRecipe,
+    SaveRecipe,
+    AddLut,
+    Export,
+    ScratchFolder,
+    Param { card: CardId, param: &'static Param },
+}
+
+/// What the batch dialog is to open with.
+#[derive(Default)]
+pub(crate) struct BatchRequest {
+    pub sources: Vec<PathBuf>,
+    /// A recipe that was dropped along with them.
+    pub recipe: Option<PathBuf>,
+}
+
+pub(crate) enum AppRequest {
+    Command(Command),
+    /// Opens, applies or batches whatever these paths are.
+    OpenPaths(Vec<PathBuf>),
+    /// Applies a recipe or a `.cube` file to the open picture.
+    ApplyFile(PathBuf),
+    /// Applies a recipe from the clipboard.
+    Paste(String),
+    /// Adds a step, by way of its tool or its file where it needs one.
+    AddStep(&'static Filter),
+    RemoveStep(CardId),
+    /// Replaces a step with itself as it was measured.
+    FixMeasured {
+        card: CardId,
+        measured: Step,
+    },
+    /// Takes up the tool that works on this target.
+    UseTool(Target),
+    PutToolDown,
+    /// Cancels the tool in hand, or else clears the notices away.
+    BackOut,
+    RemovePreset(PathBuf),
+    ChoosePath(PathPurpose),
+    ShowFolder(PathBuf),
+    /// Cancels the exports and the batch.
+    StopWork,
+    /// Gives up the steps that the disk has refused.
+    DiscardUnsavedSteps,
+}
+
+#[derive(Default)]
+pub(crate) struct Requests {
+    queued: Vec<AppRequest>,
+}
+
+impl Requests {
+    pub fn push(&mut self, request: AppRequest) {
+        self.queued.push(request);
+    }
+
+    pub fn command(&mut self, command: Command) {
+        self.push(AppRequest::Command(command));
+    }
+
+    pub fn take(&mut self) -> Vec<AppRequest> {
+        std::mem::take(&mut self.queued)
+    }
+}

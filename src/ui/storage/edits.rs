@@ -1,0 +1,71 @@
+//! The file in which a picture's steps are kept.
+
+use std::path::Path;
+
+use super::folders::Folders;
+use super::own_file::{Recovered, recover, write_whole};
+use crate::base::error::{InFile, Result};
+use crate::base::text;
+use crate::recipe::Recipe;
+
+/// Of a damaged file, it keeps the steps that still make sense, as when one table file has been moved.
+pub(crate) fn load_edits(folders: &Folders, file: &Path) -> Recovered<Recipe> {
+    recover(file, |text| Recipe::parse(text, &folders.data), |text| Recipe::salvage(text, &folders.data))
+}
+
+/// An empty recipe removes the file.
+pub(crate) fn save_edits(file: &Path, picture: &Path, recipe: &Recipe) -> Result<()> {
+    if *recipe == Recipe::default() {
+        return if file.exists() { std::fs::remove_file(file).in_file(file) } else { Ok(()) };
+    }
+    let name = text::printable(&picture.to_string_lossy());
+    write_whole(file, &format!("# The steps of {name}\n{}", recipe.to_toml()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EDITS: &str = include_str!("../../../tests/fixtures/edits-v1.toml");
+
+    #[test]
+    fn version_1_edits_are_found_by_their_name_and_saved_the_same() {
+        let root = tempfile::tempdir().unwrap();
+        let (folders, picture) = (Folders::within(root.path()), Path::new("/scans/a.tif"));
+        let file = folders.data.join("edits/e876499f25989931.toml");
+        write_whole(&file, EDITS).unwrap();
+        let loaded = load_edits(&folders, &folders.edits_file(picture));
+        assert_eq!(format!("{:?}", loaded.value.steps), "[invert, blur:sigma=2.5 (off)]");
+        save_edits(&file, picture, &loaded.value).unwrap();
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), EDITS);
+        save_edits(&file, picture, &Recipe::default()).unwrap();
+        assert!(!file.exists());
+    }
+
+    #[test]
+    fn damaged_edits_are_set_aside_each_time_and_the_good_steps_survive() {
+        let root = tempfile::tempdir().unwrap();
+        let (folders, picture) = (Folders::within(root.path()), Path::new("a.tif"));
+        let file = folders.edits_file(picture);
+        let damaged = format!("{EDITS}\n[[step]]\nfilter = \"lut\"\nfile = \"gone.cube\"\n");
+        for number in 1..=2 {
+            write_whole(&file, &damaged).unwrap();
+            let loaded = load_edits(&folders, &file);
+            assert_eq!(loaded.value.steps.len(), 2);
+            assert!(loaded.trouble.unwrap().contains("gone.cube"));
+            let aside = file.with_extension(format!("damaged-{number}"));
+            assert_eq!(std::fs::read_to_string(aside).unwrap(), damaged);
+        }
+    }
+
+    #[test]
+    fn edits_that_are_not_utf_8_are_damage() {
+        let root = tempfile::tempdir().unwrap();
+        let file = root.path().join("edits.toml");
+        let utf_16: Vec<u8> = format!("\u{feff}{EDITS}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        std::fs::write(&file, &utf_16).unwrap();
+        let loaded = load_edits(&Folders::within(root.path()), &file);
+        assert!(loaded.trouble.is_some() && loaded.value.steps.is_empty());
+        assert_eq!(std::fs::read(file.with_extension("damaged-1")).unwrap(), utf_16);
+    }
+}
