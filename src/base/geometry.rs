@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::error::{Error, Result};
+use super::error::{Error, Kind, Result};
 use super::text::grouped;
 
 const _: () = assert!(usize::BITS >= 64, "pixel counts need 64 bits");
@@ -56,16 +56,17 @@ impl Size {
 
     /// Refuses a picture that is empty or past the stated limits.
     pub fn within_limits(self) -> Result<Self> {
-        let cause = if self.width == 0 || self.height == 0 {
-            format!("a picture of {self} has no pixels")
-        } else if self.width.max(self.height) > MAX_SIDE {
-            format!("{self} is past the limit of {} pixels a side", grouped(MAX_SIDE))
+        if self.width == 0 || self.height == 0 {
+            return Err(Error::new(Kind::Damaged, format!("a picture of {self} has no pixels")));
+        }
+        let limit = if self.width.max(self.height) > MAX_SIDE {
+            format!("{} pixels a side", grouped(MAX_SIDE))
         } else if self.area() > MAX_AREA {
-            format!("{self} is past the limit of 1 terapixel")
+            "1 terapixel".into()
         } else {
             return Ok(self);
         };
-        Err(Error::failed(cause))
+        Err(Error::new(Kind::TooLarge, format!("{self} is past the limit of {limit}")))
     }
 }
 

@@ -6,6 +6,7 @@ mod options;
 
 mod commands;
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,6 +16,7 @@ use self::commands::{batch, bench, demo, devices, filters, generate, info, run};
 use self::output::print;
 use crate::base::error::{Kind, Result, contain_panic};
 use crate::base::text::printable;
+use crate::system;
 
 /// Edits pictures that are too big for other editors. With no command, it opens the window.
 #[derive(Parser)]
@@ -44,7 +46,7 @@ enum Command {
     /// Make a large sample, invert it and show it
     Demo(demo::Arguments),
     /// Print the man page, or completions for a shell
-    Generate { what: generate::What },
+    Generate { what: generate::Artifact },
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -52,42 +54,52 @@ pub(crate) fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let Err(error) = contain_panic(|| dispatch(parse())) else { return ExitCode::SUCCESS };
-    print::error(&error);
-    ExitCode::from(match error.kind {
-        Kind::Usage => 2,
-        Kind::Cancelled => crate::system::interrupt::STATUS,
-        _ => 1,
+    contain_panic(|| dispatch(parse())).unwrap_or_else(|error| {
+        print::error(&error);
+        ExitCode::from(match error.kind {
+            Kind::Usage => 2,
+            Kind::Cancelled => system::interrupt::STATUS,
+            _ => 1,
+        })
     })
 }
 
-/// Clap's refusals quote arguments as they are, and a shell's pattern can make any file's name one.
+/// Ends the process if the arguments are wrong, or ask for help.
 fn parse() -> Arguments {
-    Arguments::try_parse().unwrap_or_else(|refusal| {
-        let is_plain = |argument: &str| printable(argument) == argument;
-        if !refusal.use_stderr() || std::env::args_os().all(|argument| is_plain(&argument.to_string_lossy()))
-        {
-            refusal.exit();
-        }
-        print::refusal(&refusal.to_string());
-        std::process::exit(refusal.exit_code())
-    })
+    let refusal = match Arguments::try_parse() {
+        Ok(arguments) => return arguments,
+        Err(refusal) => refusal,
+    };
+    if !refusal.use_stderr() || std::env::args_os().all(|argument| is_printable(&argument)) {
+        refusal.exit();
+    }
+    // Clap quotes arguments as they are, and a shell's pattern can make any file's name an argument.
+    for line in refusal.to_string().lines() {
+        print::error_line(line);
+    }
+    std::process::exit(refusal.exit_code())
 }
 
-fn dispatch(arguments: Arguments) -> Result<()> {
+fn is_printable(argument: &OsStr) -> bool {
+    let text = argument.to_string_lossy();
+    printable(&text) == text
+}
+
+fn dispatch(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         None => {
-            crate::system::close_own_console();
-            crate::system::avoid_full_shader_cache();
-            crate::ui::run(arguments.paths)
+            system::close_own_console();
+            system::avoid_full_shader_cache();
+            crate::ui::run(arguments.paths)?;
         }
-        Some(Command::Run(arguments)) => run::run(&arguments),
-        Some(Command::Batch(arguments)) => batch::run(arguments),
-        Some(Command::Info(arguments)) => info::run(&arguments),
-        Some(Command::Devices(json)) => devices::run(json),
-        Some(Command::Filters(json)) => filters::run(json),
-        Some(Command::Bench(arguments)) => bench::run(&arguments),
-        Some(Command::Generate { what }) => generate::run(what, Arguments::command()),
-        Some(Command::Demo(arguments)) => demo::run(&arguments),
+        Some(Command::Run(arguments)) => run::run(&arguments)?,
+        Some(Command::Batch(arguments)) => return batch::run(arguments),
+        Some(Command::Info(arguments)) => info::run(&arguments)?,
+        Some(Command::Devices(json)) => devices::run(json)?,
+        Some(Command::Filters(json)) => filters::run(json)?,
+        Some(Command::Bench(arguments)) => bench::run(&arguments)?,
+        Some(Command::Generate { what }) => generate::run(what, Arguments::command())?,
+        Some(Command::Demo(arguments)) => demo::run(&arguments)?,
     }
+    Ok(ExitCode::SUCCESS)
 }

@@ -39,7 +39,8 @@ fn it_works_without_opencl() {
         |arguments, status| finish(folder.command(arguments).env("OCL_ICD_VENDORS", folder.path("")), status);
     assert_eq!(bare("devices --json", 0).stdout.trim(), "[]");
     assert_eq!(bare("run in.ppm a.png denoise --json", 0).json()["backend"], "cpu");
-    assert!(bare("run in.ppm b.png --device gpu", 1).stderr.contains("no OpenCL GPU"));
+    let refusal = bare("run in.ppm b.png --device gpu", 1).stderr;
+    assert!(refusal.contains("GPU") && refusal.contains("--device cpu"), "{refusal}");
 }
 
 #[test]
@@ -82,6 +83,18 @@ fn a_wrong_command_line_is_status_2_and_a_failed_file_is_1() {
         );
         assert_eq!(folder.names(), ["in.ppm"]);
     }
+}
+
+#[test]
+fn advice_names_an_option_on_standard_error_and_in_json() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("in")).unwrap();
+    folder.noise("in/a.ppm", 1500, 1500);
+    let spilling = "rotate:90 --device cpu --memory 1MiB --scratch in/a.ppm";
+    assert!(folder.run(&format!("run in/a.ppm b.ppm {spilling}"), 1).stderr.contains("--scratch"));
+    let outcome = folder.run(&format!("batch in out {spilling} --json"), 1);
+    assert!(outcome.stderr.contains("--scratch"), "{}", outcome.stderr);
+    assert!(outcome.json()["files"][0]["error"].as_str().unwrap().contains("--scratch"));
 }
 
 #[test]

@@ -1,21 +1,47 @@
-//! Sorts and numbers the names of files.
+//! The names of files: their extensions, their order and their numbering.
 
+use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
-/// Orders names as people do: `frame2` before `Frame10`.
-pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
-    /// A run of digits sorts as a zero, then by its length and digits without leading zeros.
-    fn parts(mut name: &str) -> impl Iterator<Item = (char, usize, &str)> {
-        std::iter::from_fn(move || {
-            let first = name.chars().next()?;
-            let rest = name.trim_start_matches(|character: char| character.is_ascii_digit());
-            let number = name[..name.len() - rest.len()].trim_start_matches('0');
-            name = if first.is_ascii_digit() { rest } else { &name[first.len_utf8()..] };
-            let letter = if first.is_ascii_digit() { '0' } else { first.to_lowercase().next()? };
-            Some((letter, number.len(), number))
-        })
+/// Whether the extension is one of `known`, in any letter case.
+pub(crate) fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+/// Orders names as people do: `frame2` before `Frame10`. A batch numbers its outputs in this order,
+/// so a change to it would rename users' files.
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    SortKeys { rest: a }.cmp(SortKeys { rest: b }).then_with(|| a.cmp(b))
+}
+
+/// One character of a name, or one run of digits. The fields are compared in their order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey<'a> {
+    /// In lower case. Among other characters, a number sorts where a zero would.
+    character: char,
+    digit_count: usize,
+    /// The number without its leading zeros.
+    digits: &'a str,
+}
+
+struct SortKeys<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Iterator for SortKeys<'a> {
+    type Item = SortKey<'a>;
+
+    fn next(&mut self) -> Option<SortKey<'a>> {
+        let first = self.rest.chars().next()?;
+        if !first.is_ascii_digit() {
+            self.rest = &self.rest[first.len_utf8()..];
+            return Some(SortKey { character: first.to_lowercase().next()?, digit_count: 0, digits: "" });
+        }
+        let (number, rest) = self.rest.split_at(self.rest.bytes().take_while(u8::is_ascii_digit).count());
+        self.rest = rest;
+        let digits = number.trim_start_matches('0');
+        Some(SortKey { character: '0', digit_count: digits.len(), digits })
     }
-    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
 }
 
 /// `a.tif` as `a-2.tif`.

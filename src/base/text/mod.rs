@@ -8,6 +8,6 @@ mod suggest;
 
 pub(crate) use encoding::decode;
 pub(crate) use escape::printable;
-pub(crate) use file_names::{natural_order, numbered};
+pub(crate) use file_names::{has_extension, natural_order, numbered};
 pub(crate) use quantities::{bytes, duration, grouped};
 pub(crate) use suggest::{alternatives, unknown};

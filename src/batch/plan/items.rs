@@ -1,4 +1,4 @@
-//! A planned batch: what becomes of each file, and how far each has got. Any thread may look.
+//! A planned batch: what becomes of each file, and how far each has got. Any thread may read it.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -7,10 +7,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::status::{Status, Totals};
-use crate::base::error::Error;
+use crate::base::error::{Error, Kind};
 use crate::base::geometry::Size;
+use crate::base::text;
+use crate::base::warning::Warning;
+use crate::batch::records::cleanup::JournalCleanup;
 use crate::batch::records::file_fingerprint::FileStat;
-use crate::batch::records::index::JournalCleanup;
 use crate::batch::request::options::BatchOptions;
 
 /// Opening, syncing and recording a file take about as long as this many pixels.
@@ -19,27 +21,29 @@ const OVERHEAD: f64 = 200e3;
 pub(crate) struct Batch {
     pub options: Arc<BatchOptions>,
     pub items: Vec<BatchItem>,
-    /// About the batch as a whole.
-    pub warnings: Vec<String>,
-    /// Roughly what the files still to be done will take, and what their disk has.
+    /// These are about the batch as a whole. Each item has its own.
+    pub warnings: Vec<Warning>,
+    /// Roughly what the files still to be done will take.
     pub needed_bytes: usize,
     pub free_bytes: Option<usize>,
+    pub(in crate::batch) recipe_fingerprint: u32,
     pub(in crate::batch) cleanup: JournalCleanup,
 }
 
+/// One input and its output.
 pub(crate) struct BatchItem {
     pub input: PathBuf,
     /// The input's path below its source.
     pub label: PathBuf,
     /// The output's path below the output folder.
     pub name: PathBuf,
-    /// The input's, upright. `None` if its headers cannot be read.
+    /// The input's size, upright. `None` if its headers cannot be read.
     pub size: Option<Size>,
-    /// Whether it fails because its name is taken.
-    pub is_conflict: bool,
+    /// The input's absolute path, with links followed.
     pub(in crate::batch) real: PathBuf,
+    /// The input's state when it was listed.
     pub(in crate::batch) stat: Option<FileStat>,
-    /// The name that it would have had, if that is taken.
+    /// The name that the output would have had, if that is taken.
     pub(in crate::batch) wanted: Option<PathBuf>,
     /// The file that the output may replace.
     pub(in crate::batch) replaces: Option<FileStat>,
@@ -50,7 +54,7 @@ pub(crate) struct BatchItem {
 /// What a file asks of the machine.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::batch) struct Cost {
-    /// Of the input or the output, whichever is larger.
+    /// The area of the input or the output, whichever is larger.
     pub pixels: usize,
     /// The memory that it needs whatever its budget, because its format does not stream.
     pub held_bytes: usize,
@@ -60,7 +64,7 @@ pub(in crate::batch) struct Cost {
 #[derive(Clone, Debug)]
 pub(crate) struct ItemState {
     pub status: Status,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl BatchItem {
@@ -72,13 +76,30 @@ impl BatchItem {
         self.state.lock().status.clone()
     }
 
-    /// The cause of its failure, with the file at fault unless that is the input.
-    pub fn explain(&self, error: &Error) -> String {
-        if error.file.as_ref() == Some(&self.input) { error.cause.clone() } else { error.to_string() }
+    /// Whether it fails because its name is taken.
+    pub fn is_conflict(&self) -> bool {
+        matches!(&self.state.lock().status, Status::Failed(error) if error.kind == Kind::NameTaken)
     }
 
+    /// Whether the error is about the input, and not about the output or another file.
+    pub fn is_to_blame(&self, error: &Error) -> bool {
+        error.file.as_ref() == Some(&self.input)
+    }
+
+    pub(in crate::batch) fn is_planned(&self) -> bool {
+        matches!(self.state.lock().status, Status::Planned)
+    }
+
+    /// How long it takes, counted in pixels.
     pub(in crate::batch) fn work(&self) -> f64 {
         if self.cost.pixels == 0 { 0.0 } else { self.cost.pixels as f64 + OVERHEAD }
+    }
+
+    /// Gives the output a name, and remembers the wanted one if that differs.
+    pub(super) fn rename(&mut self, name: PathBuf) {
+        if name != self.name {
+            self.wanted = Some(std::mem::replace(&mut self.name, name));
+        }
     }
 }
 
@@ -90,19 +111,7 @@ impl Batch {
     pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         for item in &self.items {
-            let (count, done, left) = match &item.state.lock().status {
-                Status::Planned => (&mut totals.planned, 0.0, 1.0),
-                Status::Running(control) => {
-                    (&mut totals.planned, control.progress(), 1.0 - control.progress())
-                }
-                Status::Done { .. } => (&mut totals.done, 1.0, 0.0),
-                Status::Unchanged => (&mut totals.unchanged, 0.0, 0.0),
-                Status::Skipped => (&mut totals.skipped, 0.0, 0.0),
-                Status::Failed(_) => (&mut totals.failed, 0.0, 0.0),
-            };
-            *count += 1;
-            totals.work_done += done * item.work();
-            totals.work_left += left * item.work();
+            totals.add(&item.state.lock().status, item.work());
         }
         totals
     }
@@ -113,8 +122,11 @@ impl Batch {
 
     /// `about 610 MiB; 212 GiB free`.
     pub fn space(&self) -> String {
-        let free = self.free_bytes.map(|free| format!("; {} free", crate::base::text::bytes(free)));
-        format!("about {}{}", crate::base::text::bytes(self.needed_bytes), free.unwrap_or_default())
+        let needed = text::bytes(self.needed_bytes);
+        match self.free_bytes {
+            Some(free) => format!("about {needed}; {} free", text::bytes(free)),
+            None => format!("about {needed}"),
+        }
     }
 
     /// Takes over what an earlier round of a watch found out about files that are still the same, so
@@ -122,16 +134,20 @@ impl Batch {
     pub(in crate::batch) fn inherit(&mut self, earlier: &Self) {
         let earlier: HashMap<_, _> = earlier.items.iter().map(|item| (&item.input, item)).collect();
         for item in &mut self.items {
-            let same =
-                earlier.get(&item.input).filter(|old| (old.stat, &old.name) == (item.stat, &item.name));
-            let Some(old) = same.map(|old| old.state()) else { continue };
-            let is_its_fault = |error: &Error| error.file.as_ref() == Some(&item.input);
+            let Some(old) = earlier.get(&item.input) else { continue };
+            if old.stat != item.stat || old.name != item.name {
+                continue;
+            }
+            let old = old.state();
             match (&old.status, item.status()) {
-                // It is no part of this round's work.
                 (Status::Done { .. }, Status::Unchanged) => {
-                    (item.state, item.cost) = (old.into(), Cost::default())
+                    *item.state.get_mut() = old;
+                    // The file shows as done, but is no part of this round's progress.
+                    item.cost = Cost::default();
                 }
-                (Status::Failed(error), Status::Planned) if is_its_fault(error) => *item.state.lock() = old,
+                (Status::Failed(error), Status::Planned) if item.is_to_blame(error) => {
+                    *item.state.get_mut() = old
+                }
                 _ => {}
             }
         }

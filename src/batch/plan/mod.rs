@@ -1,9 +1,13 @@
 //! Works out what a batch would do, from headers and records alone. Nothing here writes.
 
+pub(super) mod existing;
 pub(super) mod scan;
 pub(super) mod status;
 
+mod assignment;
 pub(super) mod items;
-pub(super) mod names;
+
+mod inspection;
+mod names;
 
 pub(super) mod preflight;

@@ -1,285 +1,318 @@
 //! Gives each input its output name, and decides what that may replace.
 //!
-//! An input keeps the name that an earlier run gave it. Free names go to the first input that wants
-//! them. Only then are numbered names handed out, so that one never displaces a plain name.
+//! Names are given out in four passes, each through the inputs in their order:
+//!
+//! 1. An input keeps the name of the output that an earlier run made from it.
+//! 2. Each other input gets the name that it wants, unless there is an [`Obstacle`].
+//! 3. A name is taken back if using it would leave another input with no output at all.
+//! 4. If conflicts are to be renamed, blocked inputs get numbered names. This comes last, so that a
+//!    numbered name never takes the place of a plain one.
+//!
+//! Names and paths are compared by [`LetterCase::key`], as the output's disk would compare them.
 
 use std::collections::{HashMap, HashSet};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::assignment::{Assignment, Candidate, Obstacle};
+use super::existing::{ExistingKind, ExistingOutput};
 use super::scan::SourceFile;
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::Result;
 use crate::base::text::numbered;
+use crate::base::warning::{Topic, Warning};
 use crate::batch::records::file_fingerprint::FileStat;
-use crate::batch::records::index::{Record, Records};
+use crate::batch::records::index::Records;
 use crate::batch::records::letter_case::LetterCase;
+use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
+use crate::batch::records::record::Record;
 use crate::batch::request::options::{BatchOptions, Conflict};
-use crate::codec;
 
-pub(in crate::batch) struct Candidate<'a> {
-    pub found: &'a SourceFile,
-    /// Relative to the output folder.
-    pub wanted: PathBuf,
-    /// False for one that is another shard's, still growing, or unreadable: it gets no name here,
-    /// but its source is protected and its name is not given out as a numbered one.
-    pub is_active: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub(in crate::batch) enum Assignment {
-    Write {
-        name: PathBuf,
-        replaces: Option<FileStat>,
-        warning: Option<String>,
-    },
-    Unchanged {
-        name: PathBuf,
-    },
-    /// With the reason, which completes "NAME ...".
-    Refused(String),
-    Failed(Error),
-}
-
-/// What holds a name on the disk.
-#[derive(Clone, Copy)]
-pub(in crate::batch) struct ExistingOutput {
-    pub stat: FileStat,
-    kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    File,
-    /// DeepZoom's folder, without the file that belongs beside it.
-    Tiles,
-    /// A folder, a device, or a link that leads nowhere.
-    Other,
-}
-
-pub(in crate::batch) fn holder(path: &Path) -> Result<Option<ExistingOutput>> {
-    let look = |path: &Path, kind| match path.symlink_metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error).in_file(path),
-        Ok(link) => {
-            let facts = if link.is_symlink() { path.metadata().unwrap_or(link) } else { link };
-            let is_usual = if kind == Kind::Tiles { facts.is_dir() } else { facts.is_file() };
-            Ok(Some(ExistingOutput {
-                stat: FileStat::of(&facts),
-                kind: if is_usual { kind } else { Kind::Other },
-            }))
-        }
-    };
-    match look(path, Kind::File)? {
-        None if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dzi")) => {
-            look(&codec::tiles_folder(path), Kind::Tiles)
-        }
-        holder => Ok(holder),
+/// Returns an assignment for each candidate.
+pub(super) fn assign(
+    candidates: &[Candidate],
+    options: &BatchOptions,
+    records: &Records,
+    case: LetterCase,
+) -> Vec<Assignment> {
+    let mut assigner = NameAssigner::new(candidates, options, records, case);
+    let newcomers = assigner.keep_earlier_names();
+    assigner.give_wanted_names(newcomers);
+    assigner.keep_displaced_outputs();
+    if options.on_conflict == Conflict::Rename {
+        assigner.give_numbered_names();
     }
+    assigner.assignments
 }
 
-/// A holder, and the record that vouches for it.
-type RecordedOutput<'a> = Option<(ExistingOutput, Option<&'a Record>)>;
+struct NameAssigner<'a> {
+    candidates: &'a [Candidate<'a>],
+    options: &'a BatchOptions,
+    records: &'a Records,
+    case: LetterCase,
+    recipe_fingerprint: u32,
+    /// The name that each source wants, by the source's real path.
+    wanted_by_source: HashMap<PathBuf, PathBuf>,
 
-pub(in crate::batch) struct NameAssigner<'a> {
-    pub options: &'a BatchOptions,
-    pub records: &'a Records,
-    pub case: LetterCase,
+    /// One for each candidate.
+    assignments: Vec<Assignment>,
+    /// The source that each name has been given to.
+    owners: HashMap<PathBuf, &'a SourceFile>,
+    /// By a source's real path: the candidates that are to replace one of its earlier outputs.
+    displaced_by: HashMap<PathBuf, Vec<usize>>,
 }
 
-/// The state of one round of handing out.
-struct Claims<'a> {
-    /// Who has each key.
-    given: HashMap<PathBuf, &'a SourceFile>,
-    /// The key that each source wants, by the key of its real path.
-    sources: HashMap<PathBuf, PathBuf>,
+/// What has a name in the output folder now.
+#[derive(Clone, Copy)]
+struct Occupant<'a> {
+    existing: ExistingOutput,
+    /// The record of its making, if a batch made it and it has not been changed since.
+    record: Option<&'a Record>,
+}
+
+/// An output that an earlier run made from a candidate's own source.
+struct EarlierOutput {
+    name: PathBuf,
+    stat: FileStat,
+    is_up_to_date: bool,
+}
+
+/// What the output folder holds for one candidate.
+struct Lookup<'a> {
+    /// It has the name that the candidate wants.
+    occupant: Option<Occupant<'a>>,
+    earlier: Option<EarlierOutput>,
+}
+
+/// An active candidate with no earlier name to keep.
+struct Newcomer<'a> {
+    index: usize,
+    occupant: Option<Occupant<'a>>,
 }
 
 impl<'a> NameAssigner<'a> {
-    /// A verdict for each active candidate.
-    pub fn assign(&self, candidates: &[Candidate]) -> Vec<Option<Assignment>> {
-        let (key, recipe) = (|path: &Path| self.case.key(path), self.options.fingerprint());
-        let sources = candidates.iter().map(|each| (key(&each.found.real), key(&each.wanted))).collect();
-        let mut claims = Claims { given: HashMap::new(), sources };
-        let look = |each: &Candidate| {
-            each.is_active
-                .then(|| self.sight(&each.wanted).map(|seen| (seen, self.kept_name(each, seen, recipe))))
-        };
-        let looks: Vec<_> = candidates.par_iter().map(look).collect();
+    fn new(
+        candidates: &'a [Candidate<'a>],
+        options: &'a BatchOptions,
+        records: &'a Records,
+        case: LetterCase,
+    ) -> Self {
+        let mut wanted_by_source = HashMap::with_capacity(candidates.len());
+        for candidate in candidates {
+            wanted_by_source.insert(case.key(&candidate.source.real), case.key(&candidate.wanted));
+        }
+        Self {
+            candidates,
+            options,
+            records,
+            case,
+            recipe_fingerprint: recipe_fingerprint(&options.recipe),
+            wanted_by_source,
+            assignments: candidates.iter().map(|_| Assignment::Unassigned).collect(),
+            owners: HashMap::new(),
+            displaced_by: HashMap::new(),
+        }
+    }
 
-        let mut verdicts: Vec<Option<Assignment>> = Vec::new();
+    /// Pass 1. Returns the candidates that are left for pass 2.
+    fn keep_earlier_names(&mut self) -> Vec<Newcomer<'a>> {
+        // Asking the disk is the slow part, and does not depend on the order.
+        let lookups: Vec<_> = (self.candidates.par_iter())
+            .map(|candidate| candidate.is_active.then(|| self.look_up(candidate)))
+            .collect();
         let mut newcomers = Vec::new();
-        for (index, (each, look)) in candidates.iter().zip(looks).enumerate() {
-            verdicts.push(match look {
-                None => None,
-                Some(Err(error)) => Some(Assignment::Failed(error)),
-                Some(Ok((_, Some((name, verdict))))) if !claims.given.contains_key(&key(&name)) => {
-                    claims.given.insert(key(&name), each.found);
-                    Some(self.guard_sources(verdict, &claims))
+        for (index, lookup) in lookups.into_iter().enumerate() {
+            let Lookup { occupant, earlier } = match lookup {
+                Some(Ok(lookup)) => lookup,
+                Some(Err(error)) => {
+                    self.assignments[index] = Assignment::Failed(error);
+                    continue;
                 }
-                Some(Ok((seen, _))) => {
-                    newcomers.push((index, seen));
-                    None
-                }
-            });
+                None => continue,
+            };
+            match earlier {
+                Some(earlier) if self.owner_of(&earlier.name).is_none() => self.keep(index, earlier),
+                _ => newcomers.push(Newcomer { index, occupant }),
+            }
         }
-        let mut displacers: HashMap<PathBuf, Vec<usize>> = HashMap::new();
-        for (index, seen) in newcomers {
-            let each = &candidates[index];
-            let verdict = self.guard_sources(self.judge(each, seen, &claims), &claims);
-            if matches!(verdict, Assignment::Write { .. }) {
-                claims.given.insert(key(&each.wanted), each.found);
-                if let Some((_, Some(record))) = seen {
-                    displacers.entry(key(record.source.path())).or_default().push(index);
+        newcomers
+    }
+
+    fn keep(&mut self, index: usize, earlier: EarlierOutput) {
+        let EarlierOutput { name, stat, is_up_to_date } = earlier;
+        self.owners.insert(self.case.key(&name), self.candidates[index].source);
+        self.assignments[index] =
+            if is_up_to_date { Assignment::Unchanged { name } } else { self.replace(name, stat, None) };
+    }
+
+    /// Pass 2.
+    fn give_wanted_names(&mut self, newcomers: Vec<Newcomer>) {
+        for Newcomer { index, occupant } in newcomers {
+            let candidate = &self.candidates[index];
+            let assignment = self.ask_for(&candidate.wanted, occupant);
+            if matches!(assignment, Assignment::Write { .. }) {
+                self.owners.insert(self.case.key(&candidate.wanted), candidate.source);
+                if let Some(record) = occupant.and_then(|occupant| occupant.record) {
+                    self.displaced_by.entry(self.case.key(record.source.path())).or_default().push(index);
                 }
             }
-            verdicts[index] = Some(verdict);
+            self.assignments[index] = assignment;
         }
-        self.keep_displaced_outputs(candidates, &mut verdicts, displacers);
-        if self.options.on_conflict == Conflict::Rename {
-            self.number_conflicts(candidates, &mut verdicts, claims);
-        }
-        verdicts
     }
 
-    fn sight(&self, name: &Path) -> Result<RecordedOutput<'a>> {
-        let path = self.options.folder.join(name);
-        Ok(holder(&path)?.map(|holder| {
-            let vouches = |record: &&Record| match holder.kind {
-                Kind::File => record.output_fingerprint.holds(&path, holder.stat),
-                // A kill fell between naming the folder and naming the file.
-                Kind::Tiles => true,
-                Kind::Other => false,
-            };
-            (holder, self.records.of(name).find(vouches))
-        }))
+    fn ask_for(&self, name: &Path, occupant: Option<Occupant>) -> Assignment {
+        if let Some(owner) = self.owner_of(name) {
+            return Assignment::Blocked(Obstacle::OtherInput(owner.relative.clone()));
+        }
+        let Some(occupant) = occupant else {
+            return Assignment::Write { name: name.into(), replaces: None, warning: None };
+        };
+        match self.obstacle(name, occupant) {
+            None => self.replace(name.into(), occupant.existing.stat, None),
+            Some(obstacle)
+                if obstacle.can_be_overwritten() && self.options.on_conflict == Conflict::Overwrite =>
+            {
+                let warning =
+                    Warning::new(Topic::Name, format!("replaces {}, which {obstacle}", name.display()));
+                self.replace(name.into(), occupant.existing.stat, Some(warning))
+            }
+            Some(obstacle) => Assignment::Blocked(obstacle),
+        }
     }
 
-    /// The name that already holds this input's output, and whether that is up to date.
-    fn kept_name(
-        &self,
-        each: &Candidate,
-        seen: RecordedOutput,
-        recipe: u32,
-    ) -> Option<(PathBuf, Assignment)> {
-        let (found, source_name) = (each.found, each.found.real.file_name()?);
-        let keep = |name: &Path, seen: RecordedOutput| {
-            let (holder, record) = seen.and_then(|(holder, record)| Some((holder, record?)))?;
-            let source = record.source.path();
-            // By its seal, a source is known again after its folder was moved or mounted elsewhere.
-            let is_same = source.file_name() == Some(source_name)
-                && found.stat.as_ref().is_ok_and(|&now| record.source_fingerprint.holds(&found.path, now));
-            let verdict = if is_same && record.recipe == recipe && holder.kind == Kind::File {
-                Assignment::Unchanged { name: name.into() }
-            } else if is_same || source == found.real {
-                Assignment::Write { name: name.into(), replaces: Some(holder.stat), warning: None }
+    /// Why a newcomer may not replace the occupant of `name`.
+    fn obstacle(&self, name: &Path, occupant: Occupant) -> Option<Obstacle> {
+        let Some(record) = occupant.record else {
+            return Some(if occupant.existing.kind == ExistingKind::NotAFile {
+                Obstacle::NotAFile
+            } else if self.records.of(name).next().is_some() {
+                Obstacle::EditedOutput
             } else {
-                return None;
-            };
-            Some((name.to_owned(), verdict))
+                Obstacle::ForeignFile
+            });
         };
-        keep(&each.wanted, seen).or_else(|| {
-            let mut numbered = self.records.instead_of(&each.wanted, source_name);
-            let may_keep = self.options.on_conflict != Conflict::Overwrite;
-            numbered.find_map(|name| keep(name, self.sight(name).ok().filter(|_| may_keep)?))
-        })
-    }
-
-    fn judge(&self, each: &Candidate, seen: RecordedOutput, claims: &Claims) -> Assignment {
-        let key = self.case.key(&each.wanted);
-        let write = |replaces, warning| Assignment::Write { name: each.wanted.clone(), replaces, warning };
-        if let Some(other) = claims.given.get(&key) {
-            return output_of(&other.relative);
-        }
-        let Some((holder, record)) = seen else { return write(None, None) };
-        let maker = record.map(|record| record.source.path());
-        let reason = match (maker, maker.and_then(|maker| claims.sources.get(&self.case.key(maker)))) {
-            // The numbers have shifted, and its maker is to be written again under another.
-            (_, Some(wants)) if *wants != key && self.options.name.is_numbered() => {
-                return write(Some(holder.stat), None);
-            }
-            (Some(maker), Some(_)) => return output_of(maker),
-            (Some(maker), None) => format!("was made from {}", maker.display()),
-            _ if holder.kind == Kind::Other => {
-                return Assignment::Refused("is taken by something that is not a file".into());
-            }
-            _ if self.records.of(&each.wanted).next().is_some() => {
-                "was changed after the batch wrote it".into()
-            }
-            _ => "is taken by a file that this batch did not write".into(),
-        };
-        match self.options.on_conflict {
-            Conflict::Overwrite => {
-                write(Some(holder.stat), Some(format!("replaces {}, which {reason}", each.wanted.display())))
-            }
-            _ => Assignment::Refused(reason),
+        let source = record.source.path();
+        match self.wanted_by_source.get(&self.case.key(source)) {
+            None => Some(Obstacle::AbsentSource(source.into())),
+            // The numbers have shifted, so the occupant is to be made again under another name.
+            Some(wanted) if self.options.name.is_numbered() && *wanted != self.case.key(name) => None,
+            Some(_) => Some(Obstacle::OtherInput(source.into())),
         }
     }
 
-    /// An input that gets no new name here keeps its old output, which may strand the input that wanted
-    /// that name in turn. `displacers` has those who would replace each source's outputs.
-    fn keep_displaced_outputs(
-        &self,
-        candidates: &[Candidate],
-        verdicts: &mut [Option<Assignment>],
-        mut displacers: HashMap<PathBuf, Vec<usize>>,
-    ) {
-        let is_stranded = |verdict: &Option<Assignment>| match verdict {
-            Some(Assignment::Write { .. } | Assignment::Unchanged { .. }) => false,
-            Some(Assignment::Refused(_)) => self.options.on_conflict != Conflict::Rename,
-            Some(Assignment::Failed(_)) | None => true,
-        };
-        let mut stranded: Vec<usize> =
-            (0..verdicts.len()).filter(|&index| is_stranded(&verdicts[index])).collect();
-        while let Some(maker) = stranded.pop().map(|index| candidates[index].found) {
-            for index in displacers.remove(&self.case.key(&maker.real)).unwrap_or_default() {
-                verdicts[index] = Some(output_of(&maker.relative));
-                stranded.extend(is_stranded(&verdicts[index]).then_some(index));
+    /// Every permission to replace a file comes from here. No source is replaced, whatever the
+    /// records and the options say, and whatever links lead to it.
+    fn replace(&self, name: PathBuf, old: FileStat, warning: Option<Warning>) -> Assignment {
+        let real = self.options.folder.join(&name).canonicalize();
+        if real.is_ok_and(|real| self.wanted_by_source.contains_key(&self.case.key(&real))) {
+            return Assignment::Blocked(Obstacle::Source);
+        }
+        Assignment::Write { name, replaces: Some(old), warning }
+    }
+
+    /// Pass 3. An input that gets no new output keeps its old one, so whoever was to replace that is
+    /// blocked. That input then gets no new output either, and so on.
+    fn keep_displaced_outputs(&mut self) {
+        let mut without_output: Vec<usize> =
+            (0..self.candidates.len()).filter(|&index| !self.will_have_output(index)).collect();
+        while let Some(index) = without_output.pop() {
+            let source = self.candidates[index].source;
+            for other in self.displaced_by.remove(&self.case.key(&source.real)).unwrap_or_default() {
+                self.assignments[other] = Assignment::Blocked(Obstacle::OtherInput(source.relative.clone()));
+                if !self.will_have_output(other) {
+                    without_output.push(other);
+                }
             }
         }
     }
 
-    /// No source is replaced, whatever the records and the order say, and whatever links lead to it.
-    fn guard_sources(&self, verdict: Assignment, claims: &Claims) -> Assignment {
-        let Assignment::Write { name, replaces: Some(_), .. } = &verdict else { return verdict };
-        match self.options.folder.join(name).canonicalize() {
-            Ok(real) if claims.sources.contains_key(&self.case.key(&real)) => {
-                Assignment::Refused("is one of the sources, which are never replaced".into())
-            }
-            _ => verdict,
+    fn will_have_output(&self, index: usize) -> bool {
+        match self.assignments[index] {
+            Assignment::Write { .. } | Assignment::Unchanged { .. } => true,
+            Assignment::Blocked(_) => self.options.on_conflict == Conflict::Rename,
+            Assignment::Unassigned | Assignment::Failed(_) => false,
         }
     }
 
-    fn number_conflicts(
-        &self,
-        candidates: &[Candidate],
-        verdicts: &mut [Option<Assignment>],
-        claims: Claims,
-    ) {
-        let mut taken: HashSet<PathBuf> = claims.given.into_keys().collect();
-        taken.extend(candidates.iter().map(|each| self.case.key(&each.wanted)));
+    /// Pass 4. A numbered name is always a free one, so it replaces nothing.
+    fn give_numbered_names(&mut self) {
+        let mut taken: HashSet<PathBuf> = std::mem::take(&mut self.owners).into_keys().collect();
+        taken.extend(self.candidates.iter().map(|candidate| self.case.key(&candidate.wanted)));
         // Going on from the last number keeps this linear when every input wants one name.
         let mut last_numbers = HashMap::new();
-        for (each, verdict) in candidates.iter().zip(verdicts) {
-            let Some(Assignment::Refused(reason)) = verdict else { continue };
-            let number = last_numbers.entry(self.case.key(&each.wanted)).or_insert(1);
-            *verdict = Some(loop {
-                *number += 1;
-                let name = numbered(&each.wanted, *number);
-                match holder(&self.options.folder.join(&name)) {
-                    Ok(None) if taken.insert(self.case.key(&name)) => {
-                        let warning = format!("gets another name, as {} {reason}", each.wanted.display());
-                        break Assignment::Write { name, replaces: None, warning: Some(warning) };
-                    }
-                    Ok(_) => {}
-                    Err(error) => break Assignment::Failed(error),
-                }
-            });
+        for (index, Candidate { wanted, .. }) in self.candidates.iter().enumerate() {
+            let Assignment::Blocked(obstacle) = &self.assignments[index] else { continue };
+            let text = format!("gets another name, as {} {obstacle}", wanted.display());
+            let warning = Some(Warning::new(Topic::Name, text));
+            let last_number = last_numbers.entry(self.case.key(wanted)).or_insert(1);
+            self.assignments[index] = match self.take_next_number(wanted, last_number, &mut taken) {
+                Ok(name) => Assignment::Write { name, replaces: None, warning },
+                Err(error) => Assignment::Failed(error),
+            };
         }
     }
-}
 
-fn output_of(other: &Path) -> Assignment {
-    Assignment::Refused(format!("is also the output of {}", other.display()))
+    fn take_next_number(
+        &self,
+        wanted: &Path,
+        number: &mut usize,
+        taken: &mut HashSet<PathBuf>,
+    ) -> Result<PathBuf> {
+        loop {
+            *number += 1;
+            let name = numbered(wanted, *number);
+            let is_free = ExistingOutput::at(&self.options.folder.join(&name))?.is_none();
+            if is_free && taken.insert(self.case.key(&name)) {
+                return Ok(name);
+            }
+        }
+    }
+
+    fn owner_of(&self, name: &Path) -> Option<&'a SourceFile> {
+        self.owners.get(&self.case.key(name)).copied()
+    }
+
+    fn look_up(&self, candidate: &Candidate) -> Result<Lookup<'a>> {
+        let occupant = self.occupant_of(&candidate.wanted)?;
+        let earlier = self.as_earlier_output(candidate.source, &candidate.wanted, occupant);
+        Ok(Lookup { occupant, earlier: earlier.or_else(|| self.earlier_numbered_output(candidate)) })
+    }
+
+    fn occupant_of(&self, name: &Path) -> Result<Option<Occupant<'a>>> {
+        let path = self.options.folder.join(name);
+        let Some(existing) = ExistingOutput::at(&path)? else { return Ok(None) };
+        let record = self.records.of(name).find(|record| existing.matches(record, &path));
+        Ok(Some(Occupant { existing, record }))
+    }
+
+    /// The candidate's output from a run that had to give it a numbered name.
+    fn earlier_numbered_output(&self, candidate: &Candidate) -> Option<EarlierOutput> {
+        // The user now wants the plain name, whatever has it.
+        if self.options.on_conflict == Conflict::Overwrite {
+            return None;
+        }
+        let mut names = self.records.instead_of(&candidate.wanted, candidate.source.real.file_name()?);
+        names.find_map(|name| self.as_earlier_output(candidate.source, name, self.occupant_of(name).ok()?))
+    }
+
+    /// The occupant of `name`, if the records show that it was made from `source`.
+    fn as_earlier_output(
+        &self,
+        source: &SourceFile,
+        name: &Path,
+        occupant: Option<Occupant>,
+    ) -> Option<EarlierOutput> {
+        let Occupant { existing, record } = occupant?;
+        let record = record?;
+        // By its fingerprint, a source is known again after its folder was moved or mounted elsewhere.
+        let is_same_file = record.source.path().file_name() == Some(source.real.file_name()?)
+            && source.stat.as_ref().is_ok_and(|&stat| record.source_fingerprint.matches(&source.path, stat));
+        let is_same_path = record.source.path() == source.real;
+        if !is_same_file && !is_same_path {
+            return None;
+        }
+        let is_up_to_date =
+            is_same_file && record.recipe == self.recipe_fingerprint && existing.kind == ExistingKind::File;
+        Some(EarlierOutput { name: name.into(), stat: existing.stat, is_up_to_date })
+    }
 }

@@ -1,273 +1,272 @@
-//! Works out what a batch would do, from headers and records alone. It writes nothing.
+//! Makes the plan: lists the inputs, inspects each, gives out the names, and adds up the disk space.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::assignment::{Assignment, Candidate};
+use super::inspection::{Inspection, output_extension};
 use super::items::{Batch, BatchItem, Cost, ItemState};
-use super::names::{Assignment, Candidate, NameAssigner};
+use super::names;
 use super::scan::{self, SourceFile};
 use super::status::Status;
 use crate::base::control::Control;
-use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
-use crate::batch::records::file_fingerprint::FileStat;
+use crate::base::warning::{Topic, Warning};
 use crate::batch::records::index::Records;
 use crate::batch::records::letter_case::LetterCase;
+use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
 use crate::batch::request::options::{BatchOptions, Conflict};
 use crate::batch::request::template::{self, NameFields};
-use crate::codec::{self, Picture};
-use crate::filters::Value;
-
-/// A format that does not stream holds the picture about this many times while it is coded.
-const HELD_COPIES: usize = 3;
+use crate::codec;
 
 /// Remembers the headers that it has read, so that planning again opens only what has changed.
 #[derive(Default)]
 pub(crate) struct Preflight {
-    /// The fingerprint and format that the surveys were made for.
-    surveyed_for: (u32, Option<String>),
-    surveys: HashMap<PathBuf, (FileStat, Arc<Inspection>)>,
-}
-
-/// What one file's headers say about its job.
-struct Inspection {
-    size: Option<Size>,
-    extension: OsString,
-    result: Result<Estimate>,
-}
-
-struct Estimate {
-    size: Size,
-    cost: Cost,
-    warnings: Vec<String>,
+    /// By each input's path.
+    inspections: HashMap<PathBuf, Arc<Inspection>>,
+    /// The inspections hold only for this recipe and this choice of format.
+    recipe_fingerprint: u32,
+    format: Option<String>,
 }
 
 impl Preflight {
     pub fn plan(&mut self, options: &Arc<BatchOptions>, control: &Control) -> Result<Batch> {
         let listing = scan::scan(options, control)?;
-        self.plan_listed(
-            options,
-            &listing,
-            &|_| true,
-            LetterCase::of_disk(&scan::resolve(&options.folder)),
-            control,
-        )
+        let case = LetterCase::of_disk(&scan::resolve(&options.folder));
+        self.plan_listed(options, &listing, &|_| true, case, control)
     }
 
-    /// Leaves out the files that are not `ready`, though they keep their places in the numbering.
+    /// Leaves out the files that are not ready, though they keep their places in the numbering.
     pub(in crate::batch) fn plan_listed(
         &mut self,
         options: &Arc<BatchOptions>,
         listing: &[SourceFile],
-        ready: &(dyn Fn(&SourceFile) -> bool + Sync),
+        is_ready: &(dyn Fn(&SourceFile) -> bool + Sync),
         case: LetterCase,
         control: &Control,
     ) -> Result<Batch> {
         let folder = scan::resolve(&options.folder);
-        let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
-        if !existing.is_dir() {
-            return Err(Error::failed("this is a file, so it cannot hold the outputs").in_file(existing));
-        }
-        // Read after the listing, so that every output in that has its record.
+        let nearest_folder = nearest_existing_folder(&folder)?;
+        // The records are read after the listing, so that every output in the listing has its record.
         let records = Records::load(&options.folder, case)?;
-        let inputs = without_outputs(listing, options, &folder, &records);
+        let inputs = without_earlier_outputs(listing, options, &folder, &records);
 
-        let basis = (options.fingerprint(), options.format.clone());
-        let known = if basis == self.surveyed_for { &self.surveys } else { &HashMap::new() };
-        let sketch = sketch(options);
-        let apply = |(index, found): (usize, &&SourceFile)| {
-            control.check()?;
-            let name = |size| stem_for(options, found, index + 1, size);
-            let is_ours =
-                ready(found) && options.shard.is_none_or(|shard| shard.owns(&name(Size::default())));
-            let survey = is_ours.then(|| match known.get(&found.path) {
-                Some((stat, survey)) if found.stat == Ok(*stat) && survey.size.is_some() => survey.clone(),
-                _ => Arc::new(Inspection::of(&sketch, found)),
-            });
-            let size = survey
-                .as_ref()
-                .and_then(|survey| survey.result.as_ref().map(|result| result.size).ok().or(survey.size));
-            let mut wanted = name(size.unwrap_or_default()).into_os_string();
-            wanted.push(".");
-            wanted.push(survey.as_ref().map_or_else(
-                || extension_for(options, &found.path, None),
-                |survey| survey.extension.clone(),
-            ));
-            Ok((PathBuf::from(wanted), survey))
-        };
-        let applications: Vec<_> = inputs.par_iter().enumerate().map(apply).collect::<Result<_>>()?;
+        let inspections = self.inspect_all(&inputs, options, is_ready, control)?;
+        let candidates: Vec<Candidate> = (inputs.par_iter().zip(&inspections).enumerate())
+            .map(|(index, (source, inspection))| candidate(options, source, index + 1, inspection.as_deref()))
+            .collect();
+        let assignments = names::assign(&candidates, options, &records, case);
 
-        let (mut candidates, mut surveys) = (Vec::new(), Vec::new());
-        for (&found, (wanted, survey)) in inputs.iter().zip(applications) {
-            let is_active = survey.as_ref().is_some_and(|survey| survey.result.is_ok())
-                && template::check(&wanted).is_ok();
-            candidates.push(Candidate { found, wanted, is_active });
-            surveys.push(survey);
-        }
-        let verdicts = NameAssigner { options, records: &records, case }.assign(&candidates);
-
-        (self.surveyed_for, self.surveys) = (basis, HashMap::new());
         let mut items = Vec::new();
-        for ((candidate, survey), verdict) in candidates.into_iter().zip(surveys).zip(verdicts) {
-            let (found, Some(survey)) = (candidate.found, survey) else { continue };
-            items.push(item(options, candidate, &survey, verdict));
-            self.surveys.extend(found.stat.iter().map(|&stat| (found.path.clone(), (stat, survey.clone()))));
+        for ((candidate, assignment), inspection) in candidates.into_iter().zip(assignments).zip(inspections)
+        {
+            if let Some(inspection) = inspection {
+                items.push(item(candidate, &inspection, assignment, options.on_conflict));
+            }
         }
-        let planned = items.iter().filter(|item| matches!(item.status(), Status::Planned));
         let mut batch = Batch {
             options: options.clone(),
-            needed_bytes: needed_bytes(planned),
-            free_bytes: fs4::available_space(existing).ok().map(|free| free as usize),
+            needed_bytes: needed_bytes(&items),
+            free_bytes: fs4::available_space(nearest_folder).ok().map(|free| free as usize),
             warnings: records.cleanup.warnings(),
+            recipe_fingerprint: self.recipe_fingerprint,
             cleanup: records.cleanup,
             items,
         };
         if batch.lacks_space() {
-            batch.warnings.push(format!("the disk may fill up: the outputs need {}", batch.space()));
+            let text = format!("the disk may fill up: the outputs need {}", batch.space());
+            batch.warnings.push(Warning::new(Topic::DiskSpace, text));
         }
         Ok(batch)
     }
+
+    /// An inspection for each input, or `None` for one that is not ready or is another shard's.
+    fn inspect_all(
+        &mut self,
+        inputs: &[&SourceFile],
+        options: &BatchOptions,
+        is_ready: &(dyn Fn(&SourceFile) -> bool + Sync),
+        control: &Control,
+    ) -> Result<Vec<Option<Arc<Inspection>>>> {
+        let fingerprint = recipe_fingerprint(&options.recipe);
+        let may_reuse = self.recipe_fingerprint == fingerprint && self.format == options.format;
+        let inspections = inputs.par_iter().enumerate().map(|(index, source)| {
+            control.check()?;
+            if !is_ready(source) || !is_in_shard(options, source, index + 1) {
+                return Ok(None);
+            }
+            Ok(Some(match self.inspections.get(&source.path) {
+                Some(known) if may_reuse && known.is_current(source) => known.clone(),
+                _ => Arc::new(Inspection::of(source, options)),
+            }))
+        });
+        let inspections: Vec<_> = inspections.collect::<Result<_>>()?;
+
+        self.recipe_fingerprint = fingerprint;
+        self.format = options.format.clone();
+        self.inspections = HashMap::new();
+        for (source, inspection) in inputs.iter().zip(&inspections) {
+            if let Some(inspection) = inspection {
+                self.inspections.insert(source.path.clone(), inspection.clone());
+            }
+        }
+        Ok(inspections)
+    }
 }
 
-/// An order with the same outcome but for the pixels. Weighing a resize's kernel for every row and
-/// column would take many times as long as reading a file's headers.
-fn sketch(options: &BatchOptions) -> BatchOptions {
-    let mut sketch = options.clone();
-    for step in sketch.recipe.steps.iter_mut().filter(|step| step.filter.name == "resize") {
-        step.set("kernel", Value::Choice("nearest")).expect("a resize has this kernel");
+/// The output folder, or the one that it will be made in.
+fn nearest_existing_folder(folder: &Path) -> Result<&Path> {
+    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
+    if !nearest.is_dir() {
+        return Err(Error::new(Kind::Io, "this is a file, so it cannot hold the outputs").in_file(nearest));
     }
-    sketch
+    Ok(nearest)
 }
 
 /// Where outputs go beside their sources, those of earlier runs are not inputs.
-fn without_outputs<'a>(
+fn without_earlier_outputs<'a>(
     listing: &'a [SourceFile],
     options: &BatchOptions,
     folder: &Path,
     records: &Records,
 ) -> Vec<&'a SourceFile> {
     let roots: HashSet<PathBuf> = options.sources.iter().map(|source| scan::resolve(source)).collect();
-    let is_from_here = |source: &Path| source.ancestors().any(|above| roots.contains(above));
-    let is_recorded = |name: &Path| records.of(name).any(|record| is_from_here(record.source.path()));
-    let is_output =
-        |name: &Path| is_recorded(name) || codec::owner_of_tiles(name).is_some_and(|file| is_recorded(&file));
-    listing.iter().filter(|found| !found.real.strip_prefix(folder).is_ok_and(is_output)).collect()
+    let is_made_from_roots = |name: &Path| {
+        let mut folders = records.of(name).flat_map(|record| record.source.path().ancestors());
+        folders.any(|folder| roots.contains(folder))
+    };
+    let mut inputs = Vec::new();
+    for file in listing {
+        let is_output = file.real.strip_prefix(folder).is_ok_and(|name| {
+            is_made_from_roots(name)
+                || codec::owner_of_tiles(name).is_some_and(|dzi| is_made_from_roots(&dzi))
+        });
+        if !is_output {
+            inputs.push(file);
+        }
+    }
+    inputs
+}
+
+/// A shard decides without opening the file, so the size is left out of the name that it goes by.
+fn is_in_shard(options: &BatchOptions, source: &SourceFile, number: usize) -> bool {
+    options.shard.is_none_or(|shard| shard.owns(&output_stem(options, source, number, Size::default())))
+}
+
+/// `number` is the input's place in the batch, from 1.
+fn candidate<'a>(
+    options: &BatchOptions,
+    source: &'a SourceFile,
+    number: usize,
+    inspection: Option<&Inspection>,
+) -> Candidate<'a> {
+    let size = inspection.map(Inspection::size_for_name).unwrap_or_default();
+    let mut wanted = output_stem(options, source, number, size).into_os_string();
+    wanted.push(".");
+    match inspection {
+        Some(inspection) => wanted.push(&inspection.output_extension),
+        None => wanted.push(output_extension(options, &source.path, None)),
+    }
+    let wanted = PathBuf::from(wanted);
+    let can_be_made = inspection.is_some_and(|inspection| inspection.estimate.is_ok());
+    Candidate { source, is_active: can_be_made && template::check(&wanted).is_ok(), wanted }
+}
+
+/// The output's path below the output folder, without its extension.
+fn output_stem(options: &BatchOptions, source: &SourceFile, number: usize, size: Size) -> PathBuf {
+    let relative = &source.relative;
+    let mut fields = NameFields {
+        stem: relative.file_name().unwrap_or_default(),
+        extension: OsStr::new(""),
+        folder: folder_name(&source.path).or(folder_name(&source.real)).unwrap_or_default(),
+        number,
+        size,
+    };
+    // In `scan.001`, what follows the dot is part of the stem.
+    if scan::has_picture_extension(relative) {
+        fields.stem = relative.file_stem().unwrap_or_default();
+        fields.extension = relative.extension().unwrap_or_default();
+    }
+    relative.parent().unwrap_or(Path::new("")).join(options.name.fill(&fields))
+}
+
+fn folder_name(file: &Path) -> Option<&OsStr> {
+    file.parent()?.file_name()
+}
+
+fn item(
+    candidate: Candidate,
+    inspection: &Inspection,
+    assignment: Assignment,
+    on_conflict: Conflict,
+) -> BatchItem {
+    let Candidate { source, wanted, .. } = candidate;
+    let mut item = BatchItem {
+        input: source.path.clone(),
+        label: source.relative.clone(),
+        name: wanted,
+        size: inspection.input_size,
+        real: source.real.clone(),
+        stat: source.stat.clone().ok(),
+        wanted: None,
+        replaces: None,
+        cost: Cost::default(),
+        state: Mutex::new(ItemState { status: Status::Planned, warnings: Vec::new() }),
+    };
+    let estimate = match &inspection.estimate {
+        Ok(estimate) => estimate,
+        Err(error) => {
+            item.state.get_mut().status = Status::Failed(error.clone());
+            return item;
+        }
+    };
+    item.cost = estimate.cost;
+    let mut warnings = Vec::new();
+    let status = match assignment {
+        Assignment::Write { name, replaces, warning } => {
+            item.rename(name);
+            item.replaces = replaces;
+            warnings.extend(warning);
+            warnings.extend(estimate.warnings.iter().cloned());
+            Status::Planned
+        }
+        Assignment::Unchanged { name } => {
+            item.rename(name);
+            Status::Unchanged
+        }
+        Assignment::Blocked(obstacle) if on_conflict == Conflict::Skip => {
+            warnings
+                .push(Warning::new(Topic::Name, format!("skipped, as {} {obstacle}", item.name.display())));
+            Status::Skipped
+        }
+        Assignment::Blocked(obstacle) => {
+            let cause = format!("\"{}\" {obstacle}", item.name.display());
+            Status::Failed(Error::new(Kind::NameTaken, cause).in_file(&source.path))
+        }
+        Assignment::Failed(error) => Status::Failed(error),
+        Assignment::Unassigned => {
+            let error = template::check(&item.name).expect_err("only its name can have made it inactive");
+            Status::Failed(error.in_file(&source.path))
+        }
+    };
+    *item.state.get_mut() = ItemState { status, warnings };
+    item
 }
 
 /// An old output is there until its successor is whole, so the largest of them counts twice.
-fn needed_bytes<'a>(planned: impl Iterator<Item = &'a BatchItem>) -> usize {
-    let (mut growth, mut overlap) = (0, 0);
-    for item in planned {
+fn needed_bytes(items: &[BatchItem]) -> usize {
+    let mut growth = 0;
+    let mut overlap = 0;
+    for item in items.iter().filter(|item| item.is_planned()) {
         let freed = item.replaces.map_or(0, |old| old.bytes as usize).min(item.cost.output_bytes);
         growth += item.cost.output_bytes - freed;
         overlap = overlap.max(freed);
     }
     growth + overlap
-}
-
-/// The output's path below the output folder, without its extension.
-fn stem_for(options: &BatchOptions, found: &SourceFile, number: usize, size: Size) -> PathBuf {
-    let relative = &found.relative;
-    // In `scan.001`, what follows the dot is part of the name.
-    let (stem, extension) = match scan::has_picture_extension(relative) {
-        true => (relative.file_stem(), relative.extension()),
-        false => (relative.file_name(), None),
-    };
-    let folder = [&found.path, &found.real].into_iter().find_map(|path| path.parent()?.file_name());
-    let [stem, extension, folder] = [stem, extension, folder].map(Option::unwrap_or_default);
-    let name = options.name.fill(&NameFields { stem, extension, folder, number, size });
-    relative.parent().unwrap_or(Path::new("")).join(name)
-}
-
-/// Without the picture, its name is taken at its word.
-fn extension_for(options: &BatchOptions, input: &Path, picture: Option<&Picture>) -> OsString {
-    let own = input.extension().unwrap_or_default();
-    let named = codec::output_format(input).ok();
-    match (&options.format, picture.map(|picture| picture.format).or(named)) {
-        (Some(chosen), _) => chosen.as_ref(),
-        (None, Some(format)) if named == Some(format) => own,
-        (None, Some(format)) if format.can_write() => format.extensions[0].as_ref(),
-        (None, _) => OsStr::new("tif"),
-    }
-    .to_owned()
-}
-
-impl Inspection {
-    fn of(options: &BatchOptions, found: &SourceFile) -> Self {
-        let picture = found.stat.clone().and_then(|_| codec::open(&found.path, options.recipe.input.page));
-        let extension = extension_for(options, &found.path, picture.as_ref().ok());
-        let size = picture.as_ref().ok().map(|picture| picture.orientation.apply(picture.shape.size));
-        let forecast = |picture: Picture| {
-            let format = codec::writable_format(&extension)?;
-            let description = options.job(&picture).describe(format)?;
-            let (input, output) = (picture.shape, description.shape);
-            let held = |streams: bool, bytes: usize| if streams { 0 } else { HELD_COPIES * bytes };
-            let cost = Cost {
-                pixels: input.size.area().max(output.size.area()),
-                held_bytes: held(picture.streams, input.bytes()) + held(format.streams, output.bytes()),
-                output_bytes: format.estimate_bytes(output, &options.recipe.output.write),
-            };
-            Ok(Estimate {
-                size: output.size,
-                cost,
-                warnings: description.warnings.iter().map(ToString::to_string).collect(),
-            })
-        };
-        let result = contain_panic(|| picture.and_then(forecast)).in_file(&found.path);
-        Self { size, extension, result }
-    }
-}
-
-fn item(
-    options: &BatchOptions,
-    candidate: Candidate,
-    survey: &Inspection,
-    verdict: Option<Assignment>,
-) -> BatchItem {
-    let Candidate { found, wanted, .. } = candidate;
-    let (mut name, mut replaces, mut warnings) = (wanted.clone(), None, Vec::new());
-    let is_conflict =
-        matches!(verdict, Some(Assignment::Refused(_))) && options.on_conflict != Conflict::Skip;
-    let status = match (&survey.result, verdict) {
-        (Err(error), _) => Status::Failed(error.clone()),
-        (_, None) => {
-            template::check(&wanted).in_file(&found.path).map_or_else(Status::Failed, |()| Status::Skipped)
-        }
-        (_, Some(Assignment::Failed(error))) => Status::Failed(error),
-        (_, Some(Assignment::Refused(reason))) if options.on_conflict == Conflict::Skip => {
-            warnings.push(format!("skipped, as {} {reason}", name.display()));
-            Status::Skipped
-        }
-        (_, Some(Assignment::Refused(reason))) => {
-            let cause = format!("\"{}\" {reason}", name.display());
-            Status::Failed(Error::failed(cause).in_file(&found.path))
-        }
-        (_, Some(Assignment::Unchanged { name: kept })) => {
-            name = kept;
-            Status::Unchanged
-        }
-        (Ok(forecast), Some(Assignment::Write { name: given, replaces: old, warning })) => {
-            (name, replaces) = (given, old);
-            warnings.extend(warning.into_iter().chain(forecast.warnings.iter().cloned()));
-            Status::Planned
-        }
-    };
-    BatchItem {
-        input: found.path.clone(),
-        label: found.relative.clone(),
-        size: survey.size,
-        is_conflict,
-        real: found.real.clone(),
-        stat: found.stat.clone().ok(),
-        wanted: (wanted != name).then_some(wanted),
-        name,
-        replaces,
-        cost: survey.result.as_ref().map(|forecast| forecast.cost).unwrap_or_default(),
-        state: Mutex::new(ItemState { status, warnings }),
-    }
 }

@@ -1,16 +1,17 @@
-//! Lists the pictures of an order, in natural order.
+//! Lists a batch's pictures, in natural order.
 
+use std::cmp::Ordering;
 use std::collections::{HashSet, VecDeque};
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, InFile, Result};
-use crate::base::text::natural_order;
+use crate::base::error::{InFile, Result};
+use crate::base::text::{has_extension, natural_order};
 use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::request::options::BatchOptions;
 use crate::codec::{self, FORMATS};
@@ -19,9 +20,10 @@ use crate::codec::{self, FORMATS};
 const SYSTEM_FOLDERS: [&str; 5] =
     ["@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information", "lost+found"];
 /// Pictures under these extensions are on their way to another name, or copies that an editor keeps.
-const PASSING: [&str; 9] =
+const TEMPORARY_EXTENSIONS: [&str; 9] =
     ["part", "partial", "filepart", "crdownload", "download", "tmp", "temp", "bak", "swp"];
 
+/// A picture of the batch, or a folder on the way to one.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::batch) struct SourceFile {
     /// As the user would write it.
@@ -36,28 +38,54 @@ pub(in crate::batch) struct SourceFile {
 
 impl SourceFile {
     fn child(&self, name: &OsStr) -> Self {
-        let [path, real, relative] = [&self.path, &self.real, &self.relative].map(|path| path.join(name));
-        Self { path, real, relative, stat: Ok(FileStat::default()) }
+        Self {
+            path: self.path.join(name),
+            real: self.real.join(name),
+            relative: self.relative.join(name),
+            stat: Ok(FileStat::default()),
+        }
     }
 
-    fn with(self, facts: io::Result<Metadata>) -> Self {
-        Self { stat: facts.map(|facts| FileStat::of(&facts)).in_file(&self.path), ..self }
+    fn with_stat(self, metadata: io::Result<Metadata>) -> Self {
+        Self { stat: metadata.map(|metadata| FileStat::of(&metadata)).in_file(&self.path), ..self }
     }
 }
 
-pub(in crate::batch) fn has_picture_extension(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let mut known = FORMATS.iter().filter(|format| format.can_read()).flat_map(|format| format.extensions);
-    known.any(|known| extension.eq_ignore_ascii_case(known))
+pub(in crate::batch) fn scan(options: &BatchOptions, control: &Control) -> Result<Vec<SourceFile>> {
+    let mut scanner = Scanner {
+        options,
+        output_folder: resolve(&options.folder),
+        roots: Vec::new(),
+        visited: HashSet::new(),
+        waiting: VecDeque::new(),
+        files: Vec::new(),
+    };
+    for path in &options.sources {
+        scanner.add_source(path)?;
+    }
+    while let Some(folder) = scanner.waiting.pop_front() {
+        control.check()?;
+        match scanner.list(&folder) {
+            Ok(()) => {}
+            Err(error) if scanner.roots.contains(&folder.real) => return Err(error).in_file(&folder.path),
+            Err(error) => scanner.files.push(folder.with_stat(Err(error))),
+        }
+    }
+    Ok(sorted(scanner.files))
+}
+
+pub(super) fn has_picture_extension(path: &Path) -> bool {
+    FORMATS.iter().any(|format| format.can_read() && has_extension(path, format.extensions))
 }
 
 /// Absolute and with links followed, though the end of the path may not exist yet.
 pub(in crate::batch) fn resolve(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
-        match part {
-            std::path::Component::ParentDir => drop(resolved.pop()),
-            part => resolved.push(part),
+    for component in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
         }
         resolved = resolved.canonicalize().unwrap_or(resolved);
     }
@@ -66,66 +94,33 @@ pub(in crate::batch) fn resolve(path: &Path) -> PathBuf {
 
 struct Scanner<'a> {
     options: &'a BatchOptions,
-    output: PathBuf,
+    /// This and the two below are real paths.
+    output_folder: PathBuf,
+    /// The folders among the batch's sources.
     roots: Vec<PathBuf>,
     visited: HashSet<PathBuf>,
     /// Folders that are reached through links come last, so that a folder goes by its own name.
     waiting: VecDeque<SourceFile>,
-    found: Vec<SourceFile>,
-}
-
-pub(in crate::batch) fn scan(options: &BatchOptions, control: &Control) -> Result<Vec<SourceFile>> {
-    let mut walk = Scanner {
-        options,
-        output: resolve(&options.folder),
-        roots: Vec::new(),
-        visited: HashSet::new(),
-        waiting: VecDeque::new(),
-        found: Vec::new(),
-    };
-    for path in &options.sources {
-        walk.start_at(path)?;
-    }
-    while let Some(folder) = walk.waiting.pop_front() {
-        control.check()?;
-        match walk.list(&folder) {
-            Err(error) if walk.roots.contains(&folder.real) => {
-                return Err(Error::from(error).in_file(&folder.path));
-            }
-            Err(error) => walk.found.push(folder.with(Err(error))),
-            Ok(()) => {}
-        }
-    }
-    let text = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    let key = |found: &SourceFile| {
-        (text(found.relative.parent().map(Path::as_os_str)), text(found.relative.file_name()))
-    };
-    let mut keyed: Vec<_> = walk.found.into_iter().map(|found| (key(&found), found)).collect();
-    keyed.par_sort_unstable_by(|(a, first), (b, second)| {
-        let folders = if a.0 == b.0 { std::cmp::Ordering::Equal } else { natural_order(&a.0, &b.0) };
-        folders.then_with(|| natural_order(&a.1, &b.1)).then_with(|| first.real.cmp(&second.real))
-    });
-    keyed.dedup_by(|(a, first), (b, second)| a == b && first.real == second.real);
-    Ok(keyed.into_iter().map(|(_, found)| found).collect())
+    files: Vec<SourceFile>,
 }
 
 impl Scanner<'_> {
-    fn start_at(&mut self, path: &Path) -> Result<()> {
-        let (real, facts, is_alone) = (resolve(path), path.metadata(), self.options.sources.len() == 1);
-        let name = path.file_name().or(real.file_name()).unwrap_or_default().into();
-        let source = SourceFile { path: path.into(), real, relative: name, stat: Ok(FileStat::default()) };
-        match facts {
-            Err(error) if is_alone => return Err(Error::from(error).in_file(path)),
-            Ok(facts) if facts.is_dir() => {
+    fn add_source(&mut self, path: &Path) -> Result<()> {
+        let is_only_source = self.options.sources.len() == 1;
+        let real = resolve(path);
+        let relative = path.file_name().or(real.file_name()).unwrap_or_default().into();
+        let mut source = SourceFile { path: path.into(), real, relative, stat: Ok(FileStat::default()) };
+        match path.metadata() {
+            Err(error) if is_only_source => return Err(error).in_file(path),
+            Ok(metadata) if metadata.is_dir() => {
+                if is_only_source {
+                    source.relative = PathBuf::new();
+                }
                 self.roots.push(source.real.clone());
-                self.waiting.push_back(if is_alone {
-                    SourceFile { relative: PathBuf::new(), ..source }
-                } else {
-                    source
-                });
+                self.waiting.push_back(source);
             }
-            Ok(facts) if !is_alone && !is_picture(path, Some(&facts)) => {}
-            facts => self.found.push(source.with(facts)),
+            Ok(metadata) if !is_only_source && !is_picture(path, Some(&metadata)) => {}
+            metadata => self.files.push(source.with_stat(metadata)),
         }
         Ok(())
     }
@@ -134,57 +129,91 @@ impl Scanner<'_> {
         if !self.visited.insert(folder.real.clone()) {
             return Ok(());
         }
-        let mut linked = Vec::new();
+        let mut linked_folders = Vec::new();
         for entry in fs::read_dir(&folder.path)? {
             let entry = entry?;
             let name = entry.file_name();
-            if name.as_encoded_bytes().starts_with(b".")
-                || SYSTEM_FOLDERS.iter().any(|system| name == *system)
-            {
+            if is_hidden(&name) {
                 continue;
             }
             let mut child = folder.child(&name);
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-            let facts = if is_link { child.path.metadata() } else { entry.metadata() };
+            let metadata = if is_link { child.path.metadata() } else { entry.metadata() };
             if is_link {
                 child.real = child.path.canonicalize().unwrap_or(child.real);
-            } else if facts.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            } else if metadata.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+                // The file was removed while its folder was being listed.
                 continue;
             }
-            if !facts.as_ref().is_ok_and(Metadata::is_dir) {
-                let is_output = is_link && self.is_output(&child.real);
-                if !is_output
-                    && self.options.takes(&child.relative)
-                    && is_picture(&child.path, facts.as_ref().ok())
-                {
-                    self.found.push(child.with(facts));
+            if !metadata.as_ref().is_ok_and(Metadata::is_dir) {
+                if self.takes_file(&child, is_link, metadata.as_ref().ok()) {
+                    self.files.push(child.with_stat(metadata));
                 }
-            } else if self.options.recursive && !self.is_output(&child.real) && !self.leads_back(&child.real)
-            {
-                if is_link { linked.push(child) } else { self.waiting.push_front(child) }
+            } else if self.enters_folder(&child.real) {
+                if is_link { linked_folders.push(child) } else { self.waiting.push_front(child) }
             }
         }
-        linked.sort_by(|a, b| a.path.cmp(&b.path));
-        self.waiting.extend(linked);
+        linked_folders.sort_by(|a, b| a.path.cmp(&b.path));
+        self.waiting.extend(linked_folders);
         Ok(())
     }
 
-    /// A source that lies in the output folder is still a source.
-    fn is_output(&self, real: &Path) -> bool {
-        let is_in_source = |root: &PathBuf| root.starts_with(&self.output) && real.starts_with(root);
-        real.starts_with(&self.output) && !self.roots.iter().any(is_in_source)
+    fn takes_file(&self, file: &SourceFile, is_link: bool, metadata: Option<&Metadata>) -> bool {
+        let leads_to_output = is_link && self.is_among_outputs(&file.real);
+        !leads_to_output && self.options.takes(&file.relative) && is_picture(&file.path, metadata)
     }
 
-    /// A link to a folder above the source would bring in all its neighbours.
-    fn leads_back(&self, real: &Path) -> bool {
-        self.roots.iter().any(|root| root.starts_with(real))
+    fn enters_folder(&self, real: &Path) -> bool {
+        // A link to a folder above a source would bring in all the source's neighbours.
+        let is_above_a_source = self.roots.iter().any(|root| root.starts_with(real));
+        self.options.recursive && !is_above_a_source && !self.is_among_outputs(real)
+    }
+
+    /// A source that lies in the output folder is still a source.
+    fn is_among_outputs(&self, real: &Path) -> bool {
+        let mut inner_roots = self.roots.iter().filter(|root| root.starts_with(&self.output_folder));
+        real.starts_with(&self.output_folder) && !inner_roots.any(|root| real.starts_with(root))
     }
 }
 
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || SYSTEM_FOLDERS.iter().any(|system| name == *system)
+}
+
 /// A file that is named like a picture counts as one, so that damage is reported and not passed over.
-fn is_picture(path: &Path, facts: Option<&Metadata>) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let is_passing = || PASSING.iter().any(|passing| extension.eq_ignore_ascii_case(passing));
-    facts.is_none_or(Metadata::is_file)
-        && (has_picture_extension(path) || (!is_passing() && codec::is_picture(path)))
+fn is_picture(path: &Path, metadata: Option<&Metadata>) -> bool {
+    if metadata.is_some_and(|metadata| !metadata.is_file()) {
+        return false;
+    }
+    has_picture_extension(path) || (!has_extension(path, &TEMPORARY_EXTENSIONS) && codec::is_picture(path))
+}
+
+/// By folder and then by name, each file once. `{n}` counts in this order, so it must not change.
+fn sorted(files: Vec<SourceFile>) -> Vec<SourceFile> {
+    let mut sortable: Vec<SortableFile> = files.into_iter().map(SortableFile::new).collect();
+    sortable.par_sort_unstable_by(SortableFile::compare);
+    sortable.dedup_by(|a, b| a.folder == b.folder && a.name == b.name && a.file.real == b.file.real);
+    sortable.into_iter().map(|sortable| sortable.file).collect()
+}
+
+/// A file with its names as text, so that they are not converted for each comparison.
+struct SortableFile {
+    folder: String,
+    name: String,
+    file: SourceFile,
+}
+
+impl SortableFile {
+    fn new(file: SourceFile) -> Self {
+        let folder = file.relative.parent().unwrap_or(Path::new("")).to_string_lossy().into_owned();
+        let name = file.relative.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { folder, name, file }
+    }
+
+    fn compare(&self, other: &Self) -> Ordering {
+        if self.folder != other.folder {
+            return natural_order(&self.folder, &other.folder);
+        }
+        natural_order(&self.name, &other.name).then_with(|| self.file.real.cmp(&other.file.real))
+    }
 }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::system;
 
-/// A sample is this many blocks, spread evenly. A file that is no larger is read whole.
-const BLOCKS: u64 = 16;
-const BLOCK: u64 = 4096;
+/// The checksum covers this many excerpts, spread evenly. A file that is no larger is read whole.
+const EXCERPTS: u64 = 16;
+const EXCERPT_BYTES: u64 = 4096;
 
 /// What the disk says about a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,46 +24,57 @@ pub(in crate::batch) struct FileStat {
 }
 
 impl FileStat {
-    pub fn of(facts: &Metadata) -> Self {
-        let modified = match facts.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH) {
+    pub fn of(metadata: &Metadata) -> Self {
+        let modified = match metadata.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH) {
             Ok(after) => after.as_nanos() as i64,
             Err(before) => (before.duration().as_nanos() as i64).wrapping_neg(),
         };
-        Self { bytes: facts.len(), modified, touched: system::change_time(facts) }
+        Self { bytes: metadata.len(), modified, touched: system::change_time(metadata) }
+    }
+
+    pub fn at(path: &Path) -> io::Result<Self> {
+        Ok(Self::of(&path.metadata()?))
     }
 
     /// Whether the two agree in all that survives a move to another disk.
     pub fn resembles(self, other: Self) -> bool {
-        (self.bytes, self.modified) == (other.bytes, other.modified)
+        self.bytes == other.bytes && self.modified == other.modified
     }
 }
 
-/// A stat, and a checksum of a sample for when the stat leaves doubt.
+/// A file's size and times, and a checksum for when those leave doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::batch) struct FileFingerprint {
     #[serde(flatten)]
     pub stat: FileStat,
-    sample: u32,
+    #[serde(rename = "sample")]
+    checksum: u32,
 }
 
 impl FileFingerprint {
     pub fn of(file: &File) -> io::Result<Self> {
         let stat = FileStat::of(&file.metadata()?);
-        let (mut sum, mut buffer) = (crc32fast::Hasher::new(), [0; BLOCK as usize]);
-        let stride = BLOCK.max(stat.bytes.saturating_sub(BLOCK) / (BLOCKS - 1));
-        for offset in (0..BLOCKS).map(|index| index * stride).take_while(|&offset| offset < stat.bytes) {
-            let block = &mut buffer[..BLOCK.min(stat.bytes - offset) as usize];
-            system::read_at(file, block, offset)?;
-            sum.update(block);
+        let stride = EXCERPT_BYTES.max(stat.bytes.saturating_sub(EXCERPT_BYTES) / (EXCERPTS - 1));
+        let mut hasher = crc32fast::Hasher::new();
+        let mut buffer = [0; EXCERPT_BYTES as usize];
+        for offset in (0..EXCERPTS).map(|index| index * stride).take_while(|&offset| offset < stat.bytes) {
+            let excerpt = &mut buffer[..EXCERPT_BYTES.min(stat.bytes - offset) as usize];
+            system::read_at(file, excerpt, offset)?;
+            hasher.update(excerpt);
         }
-        Ok(Self { stat, sample: sum.finalize() })
+        Ok(Self { stat, checksum: hasher.finalize() })
     }
 
-    /// Whether the file at `path`, whose stat is `now`, is the one that was sealed.
-    pub fn holds(&self, path: &Path, now: FileStat) -> bool {
+    pub fn at(path: &Path) -> io::Result<Self> {
+        Self::of(&File::open(path)?)
+    }
+
+    /// Whether this is the fingerprint of the file at `path`, of which the disk says `now`.
+    pub fn matches(&self, path: &Path, now: FileStat) -> bool {
+        if self.stat == now {
+            return true;
+        }
         // A move or a new owner touches a file, and so does an editor that keeps its date.
-        let same_sample =
-            || File::open(path).and_then(|file| Self::of(&file)).is_ok_and(|seal| seal.sample == self.sample);
-        self.stat == now || (self.stat.resembles(now) && same_sample())
+        self.stat.resembles(now) && Self::at(path).is_ok_and(|other| other.checksum == self.checksum)
     }
 }

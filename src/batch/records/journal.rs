@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::base::error::{Error, InFile, Result};
+use super::record::Record;
+use crate::base::error::{Error, InFile, Kind, Result};
 use crate::system;
 
 pub(in crate::batch) const FOLDER: &str = ".tilewright";
@@ -23,129 +22,162 @@ const VERSION: u32 = 1;
 /// This run's journal. It is made when the first record is added, and locked while the run lives.
 pub(in crate::batch) struct Journal {
     folder: PathBuf,
-    file: Mutex<Option<(PathBuf, File)>>,
+    open: Mutex<Option<OpenJournal>>,
+}
+
+struct OpenJournal {
+    path: PathBuf,
+    file: File,
 }
 
 impl Journal {
     pub fn new(output_folder: &Path) -> Self {
-        Self { folder: output_folder.join(FOLDER), file: Mutex::default() }
+        Self { folder: output_folder.join(FOLDER), open: Mutex::default() }
     }
 
-    /// Adds records that will survive a kill. With `durable`, they survive a power cut too.
-    pub fn add<T: Serialize>(&self, records: &[T], durable: bool) -> Result<()> {
+    /// Adds records that will survive a kill.
+    pub fn add(&self, records: &[&Record]) -> Result<()> {
+        self.append(records).in_file(&self.folder)?;
+        Ok(())
+    }
+
+    /// Adds records that will survive a power cut too.
+    pub fn add_durably(&self, records: &[&Record]) -> Result<()> {
+        self.append(records).and_then(|file| file.sync_data()).in_file(&self.folder)
+    }
+
+    /// Returns a second handle to the file, so that syncing it holds up no other thread.
+    fn append(&self, records: &[&Record]) -> io::Result<File> {
         let mut lines = String::new();
         for record in records {
-            let json = serde_json::to_string(record).map_err(io::Error::from)?;
+            let json = serde_json::to_string(record)?;
             lines.push_str(&format!("{:08x} {json}\n", crc32fast::hash(json.as_bytes())));
         }
-        let add = || {
-            let mut slot = self.file.lock();
+        let mut open = self.open.lock();
+        let mut journal = match open.take() {
             // During a watch, the output folder may be moved away or cleared, and the journal with it.
-            let open = slot.take().filter(|(path, _)| path.exists());
-            // A failed write may tear a line, so that file is not put back.
-            let (path, mut file) = open.map_or_else(|| self.create(), Ok)?;
-            file.write_all(lines.as_bytes())?;
-            let file = slot.insert((path, file)).1.try_clone()?;
-            drop(slot);
-            if durable { file.sync_data() } else { Ok(()) }
+            Some(journal) if journal.path.exists() => journal,
+            _ => self.create()?,
         };
-        add().in_file(&self.folder)
+        // A failed write may tear a line, so the file is put back only after a whole one.
+        journal.file.write_all(lines.as_bytes())?;
+        open.insert(journal).file.try_clone()
     }
 
-    fn create(&self) -> io::Result<(PathBuf, File)> {
+    fn create(&self) -> io::Result<OpenJournal> {
         fs::create_dir_all(&self.folder)?;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let name = format!("{now:017}-{}-{:08x}.{EXTENSION}", std::process::id(), fastrand::u32(..));
         let path = self.folder.join(name);
         let mut file = File::create_new(&path)?;
         system::mark_in_use(&file);
-        // An empty journal never counts as closed, so no later run would clear it.
-        let title = format!("{TITLE}{VERSION}\n");
-        file.write_all(title.as_bytes()).inspect_err(|_| drop(fs::remove_file(&path)))?;
-        self.folder.ancestors().take(2).for_each(system::sync_folder);
-        Ok((path, file))
+        if let Err(error) = file.write_all(format!("{TITLE}{VERSION}\n").as_bytes()) {
+            // An empty journal never counts as closed, so no later run would clear it.
+            fs::remove_file(&path).ok();
+            return Err(error);
+        }
+        for folder in self.folder.ancestors().take(2) {
+            system::sync_folder(folder);
+        }
+        Ok(OpenJournal { path, file })
     }
 }
 
 /// One journal, as it was read.
-pub(in crate::batch) struct JournalContents<T> {
+pub(super) struct JournalContents {
     pub path: PathBuf,
-    /// Those that are whole, oldest first.
-    pub records: Vec<T>,
+    /// The records that are whole, oldest first.
+    pub records: Vec<Record>,
     pub is_damaged: bool,
 }
 
 /// Every journal of an output folder, oldest first.
-pub(in crate::batch) fn read_all<T: DeserializeOwned>(
-    output_folder: &Path,
-) -> Result<Vec<JournalContents<T>>> {
+pub(super) fn read_all(output_folder: &Path) -> Result<Vec<JournalContents>> {
     let folder = output_folder.join(FOLDER);
-    'again: loop {
-        let mut paths = match fs::read_dir(&folder) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries
-                .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>())
-                .in_file(&folder)?,
-        };
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-        paths.sort();
-        let mut readings = Vec::new();
-        for path in paths {
+    'listing: loop {
+        let mut journals = Vec::new();
+        for path in list(&folder).in_file(&folder)? {
             match read(&path) {
-                Ok(reading) => readings.push(reading),
-                // Another run has just merged it into a journal that was not listed.
-                Err(_) if path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) => {
-                    continue 'again;
-                }
+                Ok(journal) => journals.push(journal),
+                // Another run has just merged this journal into one that was not listed.
+                Err(_) if is_gone(&path) => continue 'listing,
                 Err(error) => return Err(error),
             }
         }
-        return Ok(readings);
+        return Ok(journals);
     }
 }
 
-pub(in crate::batch) fn read<T: DeserializeOwned>(path: &Path) -> Result<JournalContents<T>> {
-    let bytes = fs::read(path).in_file(path)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let (whole, torn) = text.rsplit_once('\n').unwrap_or(("", &text));
-    let title = format!("{TITLE}{VERSION}");
-    let mut lines = whole.lines();
-    let first = lines.next();
-    let version = first.and_then(|line| line.strip_prefix(TITLE)?.parse::<u32>().ok());
-    if let Some(version) = version.filter(|&version| version > VERSION) {
-        let cause = format!("these records are of version {version}, which needs a newer Tilewright");
-        return Err(Error::failed(cause).in_file(path));
-    }
-    let parse = |line: &str| {
-        let (sum, json) = line.split_once(' ')?;
-        (u32::from_str_radix(sum, 16) == Ok(crc32fast::hash(json.as_bytes())))
-            .then(|| serde_json::from_str(json).ok())?
+fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
     };
-    let mut is_damaged = first
-        .map_or(!title.starts_with(torn) || whole.len() + torn.len() < text.len(), |first| first != title);
-    let mut records = Vec::new();
-    for line in lines {
-        match parse(line) {
-            Some(record) => records.push(record),
-            None => is_damaged = true,
+    let mut paths = Vec::new();
+    for entry in entries {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == EXTENSION) {
+            paths.push(path);
         }
     }
-    Ok(JournalContents { path: path.to_owned(), records, is_damaged })
+    // A journal's name begins with the time of its making.
+    paths.sort();
+    Ok(paths)
+}
+
+fn is_gone(path: &Path) -> bool {
+    path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
+pub(super) fn read(path: &Path) -> Result<JournalContents> {
+    let bytes = fs::read(path).in_file(path)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let title = format!("{TITLE}{VERSION}");
+    let mut journal = JournalContents { path: path.to_owned(), records: Vec::new(), is_damaged: false };
+    let Some((whole_lines, _torn_line)) = text.rsplit_once('\n') else {
+        // A kill can tear even the title, and that is not damage.
+        journal.is_damaged = !title.starts_with(&*text);
+        return Ok(journal);
+    };
+    let mut lines = whole_lines.lines();
+    let first = lines.next().unwrap_or_default();
+    if let Some(Ok(version)) = first.strip_prefix(TITLE).map(str::parse::<u32>)
+        && version > VERSION
+    {
+        let cause = format!("these records are of version {version}, which needs a newer Tilewright");
+        return Err(Error::new(Kind::Unsupported, cause).in_file(path));
+    }
+    journal.is_damaged = first != title;
+    for line in lines {
+        match parse_line(line) {
+            Some(record) => journal.records.push(record),
+            None => journal.is_damaged = true,
+        }
+    }
+    Ok(journal)
+}
+
+fn parse_line(line: &str) -> Option<Record> {
+    let (checksum, json) = line.split_once(' ')?;
+    if u32::from_str_radix(checksum, 16).ok()? != crc32fast::hash(json.as_bytes()) {
+        return None;
+    }
+    serde_json::from_str(json).ok()
 }
 
 /// Keeps a damaged journal, under a name that is not read.
-pub(in crate::batch) fn set_aside(path: &Path) -> Result<()> {
-    match fs::rename(path, aside(path)) {
+pub(super) fn set_aside(path: &Path) -> Result<()> {
+    match fs::rename(path, path_when_set_aside(path)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         outcome => outcome.in_file(path),
     }
 }
 
-pub(in crate::batch) fn aside(path: &Path) -> PathBuf {
+pub(super) fn path_when_set_aside(path: &Path) -> PathBuf {
     path.with_extension("damaged")
 }
 
 /// Whether nothing more will be added. A run marks its journal before it writes to it.
-pub(in crate::batch) fn is_closed(path: &Path) -> bool {
-    path.metadata().is_ok_and(|facts| facts.len() > 0) && system::is_out_of_use(path)
+pub(super) fn is_closed(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.len() > 0) && system::is_out_of_use(path)
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-/// How a disk compares names.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::batch) enum LetterCase {
     Matters,
@@ -10,29 +9,34 @@ pub(in crate::batch) enum LetterCase {
 }
 
 impl LetterCase {
-    /// Finds out without writing, by looking for a nearby name in the other case.
+    /// Finds out without writing, from the nearest name that has letters. With none, it takes the
+    /// answer that can overwrite nothing.
     pub fn of_disk(folder: &Path) -> Self {
-        let judge = |path: &Path| {
-            let name = path.file_name()?.to_str()?;
-            let others = [name.to_ascii_uppercase(), name.to_ascii_lowercase()];
-            let other = others.into_iter().find(|other| other != name)?;
-            path.symlink_metadata().ok()?;
-            let is_found = path.with_file_name(&other).symlink_metadata().is_ok();
-            let is_listed = || {
-                path.parent()
-                    .and_then(|parent| parent.read_dir().ok())
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .any(|entry| entry.file_name() == *other)
-            };
-            Some(if is_found && !is_listed() { Self::Ignored } else { Self::Matters })
-        };
-        let inside = |folder: &Path| folder.read_dir().ok()?.flatten().find_map(|entry| judge(&entry.path()));
-        folder.ancestors().find_map(inside).unwrap_or(Self::Ignored)
+        for folder in folder.ancestors() {
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                if let Some(case) = Self::probe(folder, &entry.path()) {
+                    return case;
+                }
+            }
+        }
+        Self::Ignored
     }
 
-    /// Equal for names that are the same file.
+    /// Case is ignored if `file` is found under another spelling that `folder` does not list.
+    fn probe(folder: &Path, file: &Path) -> Option<Self> {
+        let name = file.file_name()?.to_str()?;
+        let spellings = [name.to_ascii_uppercase(), name.to_ascii_lowercase()];
+        let other = spellings.into_iter().find(|other| other != name)?;
+        file.symlink_metadata().ok()?;
+        if folder.join(&other).symlink_metadata().is_err() {
+            return Some(Self::Matters);
+        }
+        let is_listed =
+            folder.read_dir().into_iter().flatten().flatten().any(|entry| entry.file_name() == *other);
+        Some(if is_listed { Self::Matters } else { Self::Ignored })
+    }
+
+    /// Two paths have equal keys if the disk takes them for one.
     pub fn key(self, path: &Path) -> PathBuf {
         match self {
             Self::Matters => path.into(),

@@ -7,14 +7,18 @@ use crate::base::error::{Error, Result};
 
 /// A pattern for names, in any letter case.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Glob(glob::Pattern);
+pub(crate) struct Glob {
+    /// In lower case.
+    pattern: glob::Pattern,
+}
 
 impl FromStr for Glob {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
         let typed = typed.strip_prefix("./").unwrap_or(typed).trim_end_matches('/');
-        glob::Pattern::new(&typed.to_lowercase()).map(Self).map_err(|error| Error::usage(error.msg))
+        let pattern = glob::Pattern::new(&typed.to_lowercase()).map_err(|error| Error::usage(error.msg))?;
+        Ok(Self { pattern })
     }
 }
 
@@ -24,9 +28,10 @@ impl Glob {
     pub(super) fn matches(&self, relative: &Path) -> bool {
         let path = PathBuf::from(relative.to_string_lossy().to_lowercase());
         let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-        match self.0.as_str().contains('/') {
-            true => path.ancestors().any(|path| self.0.matches_path_with(path, options)),
-            false => path.iter().any(|name| self.0.matches_path(Path::new(name))),
+        if self.pattern.as_str().contains('/') {
+            path.ancestors().any(|path| self.pattern.matches_path_with(path, options))
+        } else {
+            path.iter().any(|name| self.pattern.matches_path(Path::new(name)))
         }
     }
 }

@@ -16,12 +16,13 @@ impl FromStr for Shard {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
-        let numbers =
-            typed.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        match numbers {
-            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
-            _ => Err(Error::usage("must be K/N, with K from 1 to N")),
+        if let Some((index, count)) = typed.split_once('/')
+            && let (Ok(index), Ok(count)) = (index.parse(), count.parse())
+            && (1..=count).contains(&index)
+        {
+            return Ok(Self { index, count });
         }
+        Err(Error::usage("must be K/N, with K from 1 to N"))
     }
 }
 

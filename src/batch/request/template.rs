@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::base::text;
 
@@ -19,7 +19,9 @@ const FIELDS: [(&str, NameField); 6] = [
 const MOST_DIGITS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Template(Vec<TemplatePart>);
+pub(crate) struct Template {
+    parts: Vec<TemplatePart>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 enum TemplatePart {
@@ -49,7 +51,7 @@ pub(crate) struct NameFields<'a> {
 
 impl Default for Template {
     fn default() -> Self {
-        Self(vec![TemplatePart::Field(NameField::Stem, 0)])
+        Self { parts: vec![TemplatePart::Field(NameField::Stem, 0)] }
     }
 }
 
@@ -57,21 +59,23 @@ impl FromStr for Template {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
-        let (mut parts, mut rest) = (Vec::new(), typed);
+        let mut parts = Vec::new();
+        let mut rest = typed;
         while let Some(at) = rest.find(['{', '}']) {
-            let (text, brace, after) = (&rest[..at], &rest[at..=at], &rest[at + 1..]);
-            parts.push(literal(text)?);
-            rest = match (after.strip_prefix(brace), after.split_once('}')) {
-                (Some(after), _) => {
-                    parts.push(TemplatePart::Text(brace.into()));
-                    after
-                }
-                (None, Some((inside, after))) if brace == "{" => {
-                    parts.push(field(inside)?);
-                    after
-                }
-                _ => return Err(Error::usage("a brace has no partner; write {{ or }} for one in the name")),
-            };
+            parts.push(literal(&rest[..at])?);
+            let brace = &rest[at..=at];
+            let after_brace = &rest[at + 1..];
+            if let Some(after_pair) = after_brace.strip_prefix(brace) {
+                parts.push(TemplatePart::Text(brace.into()));
+                rest = after_pair;
+            } else if brace == "{"
+                && let Some((inside, after_field)) = after_brace.split_once('}')
+            {
+                parts.push(field(inside)?);
+                rest = after_field;
+            } else {
+                return Err(Error::usage("a brace has no partner; write {{ or }} for one in the name"));
+            }
         }
         parts.push(literal(rest)?);
         if typed.is_empty() {
@@ -81,12 +85,12 @@ impl FromStr for Template {
         } else if typed.split('/').any(|name| name.is_empty() || name.starts_with('.')) {
             return Err(Error::usage("a name or subfolder cannot be empty or start with a dot"));
         }
-        Ok(Self(parts))
+        Ok(Self { parts })
     }
 }
 
 fn literal(text: &str) -> Result<TemplatePart> {
-    // On Windows the first two lead to other folders and drives.
+    // On Windows, a backslash or a colon leads to other folders and drives.
     match text.chars().find(|&character| matches!(character, '\\' | ':') || character.is_control()) {
         Some(character) => Err(Error::usage(format!("a name cannot hold \"{character}\""))),
         None => Ok(TemplatePart::Text(text.into())),
@@ -94,10 +98,13 @@ fn literal(text: &str) -> Result<TemplatePart> {
 }
 
 fn field(inside: &str) -> Result<TemplatePart> {
-    let (name, digits) = inside.split_once(':').map_or((inside, None), |(name, digits)| (name, Some(digits)));
-    let known = FIELDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-    let &(_, field) =
-        known.ok_or_else(|| Error::usage(text::unknown("field", name, FIELDS.map(|(name, _)| name))))?;
+    let (name, digits) = match inside.split_once(':') {
+        Some((name, digits)) => (name, Some(digits)),
+        None => (inside, None),
+    };
+    let Some(&(_, field)) = FIELDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) else {
+        return Err(Error::usage(text::unknown("field", name, FIELDS.map(|(name, _)| name))));
+    };
     match (digits.map(str::parse), field) {
         (None, _) => Ok(TemplatePart::Field(field, 0)),
         (Some(Ok(digits @ ..=MOST_DIGITS)), NameField::Number | NameField::Width | NameField::Height) => {
@@ -112,13 +119,13 @@ fn field(inside: &str) -> Result<TemplatePart> {
 impl Template {
     /// Whether adding an input can change the names of the others.
     pub(in crate::batch) fn is_numbered(&self) -> bool {
-        self.0.iter().any(|part| matches!(part, TemplatePart::Field(NameField::Number, _)))
+        self.parts.iter().any(|part| matches!(part, TemplatePart::Field(NameField::Number, _)))
     }
 
     /// The name without its extension. It is safe to use once [`check`] has passed it.
     pub(crate) fn fill(&self, fields: &NameFields) -> PathBuf {
         let mut name = OsString::new();
-        for part in &self.0 {
+        for part in &self.parts {
             match *part {
                 TemplatePart::Text(ref text) => name.push(text),
                 TemplatePart::Field(NameField::Stem, _) => name.push(fields.stem),
@@ -143,13 +150,20 @@ impl Template {
 pub(crate) fn check(name: &Path) -> Result<()> {
     /// Most disks allow 255 bytes, some 255 characters.
     const LONGEST: usize = 255;
-    name.components().try_for_each(|component| match component {
-        Component::Normal(part) if part.to_string_lossy().chars().count() > LONGEST => {
-            Err(Error::failed(format!("its new name is past the limit of {LONGEST} characters")))
+    for component in name.components() {
+        match component {
+            Component::Normal(part) if part.to_string_lossy().chars().count() > LONGEST => {
+                let cause = format!("its new name is past the limit of {LONGEST} characters");
+                return Err(Error::new(Kind::TooLarge, cause));
+            }
+            Component::Normal(part) if !part.as_encoded_bytes().starts_with(b".") => {}
+            _ => {
+                let cause = format!("\"{}\" is hidden or empty, so it cannot be a name", name.display());
+                return Err(Error::new(Kind::Unsuitable, cause));
+            }
         }
-        Component::Normal(part) if !part.as_encoded_bytes().starts_with(b".") => Ok(()),
-        _ => Err(Error::failed(format!("\"{}\" is hidden or empty, so it cannot be a name", name.display()))),
-    })
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,14 +1,15 @@
-//! Makes one output of a batch: write it whole, record it, name it, and record it as it then is.
+//! Makes one output of a batch, in four steps: write it whole, record it, name it, and record it as
+//! it then is. A run may be killed between any two.
 
-use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::{Error, Hint, InFile, Kind, Result};
+use crate::base::warning::Warning;
+use crate::batch::plan::existing::ExistingOutput;
 use crate::batch::plan::items::{Batch, BatchItem};
-use crate::batch::plan::names::holder;
 use crate::batch::records::file_fingerprint::{FileFingerprint, FileStat};
-use crate::batch::records::index::{Record, StoredPath};
 use crate::batch::records::journal::Journal;
+use crate::batch::records::record::{Record, StoredPath};
 use crate::codec::{self, Finished};
 use crate::job::Resources;
 
@@ -18,27 +19,28 @@ pub(in crate::batch) struct UnnamedOutput {
     path: PathBuf,
     replaces: Option<FileStat>,
     record: Record,
-    pub warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 /// An output under its name.
 pub(in crate::batch) struct NamedOutput {
     path: PathBuf,
     record: Record,
+    warnings: Vec<Warning>,
 }
 
 /// Returns the job's warnings.
-pub(in crate::batch) fn make(
+pub(super) fn make(
     batch: &Batch,
     item: &BatchItem,
     resources: &Resources,
     journal: &Journal,
-) -> Result<Vec<String>> {
-    let mut written = write(batch, item, resources)?;
-    let warnings = std::mem::take(&mut written.warnings);
-    written.announce(journal)?;
-    written.name()?.confirm(journal);
-    Ok(warnings)
+) -> Result<Vec<Warning>> {
+    let unnamed = write(batch, item, resources)?;
+    unnamed.record(journal)?;
+    let mut named = unnamed.name()?;
+    named.record_again(journal);
+    Ok(named.warnings)
 }
 
 pub(in crate::batch) fn write(
@@ -46,66 +48,66 @@ pub(in crate::batch) fn write(
     item: &BatchItem,
     resources: &Resources,
 ) -> Result<UnnamedOutput> {
-    let (options, path) = (&*batch.options, batch.output(item));
-    // Sealed before it is read: if it changes from now on, the next run does it again.
-    let source_fingerprint =
-        File::open(&item.input).and_then(|file| FileFingerprint::of(&file)).in_file(&item.input)?;
+    let options = &batch.options;
+    let path = batch.output(item);
+    // The fingerprint is taken first: if the input changes from now on, the next run does it again.
+    let source_fingerprint = FileFingerprint::at(&item.input).in_file(&item.input)?;
     let picture = codec::open(&item.input, options.recipe.input.page)?;
-    let job = options.job(&picture);
 
     let folder = path.parent().unwrap_or(&options.folder);
     std::fs::create_dir_all(folder).in_file(folder)?;
-    check_holder(&path, item.replaces)?;
-    let (finished, report) = job.write(&path, item.replaces.is_some(), resources)?;
+    check_name(&path, item.replaces)?;
+    let written = options.job(&picture).write(&path, item.replaces.is_some(), resources);
+    let (finished, report) = written.map_err(without_overwrite_hint)?;
     let record = Record {
         source: StoredPath::new(&item.real),
         source_fingerprint,
-        recipe: options.fingerprint(),
+        recipe: batch.recipe_fingerprint,
         output: StoredPath::new(&item.name),
         output_fingerprint: FileFingerprint::of(&finished.file()).in_file(&path)?,
         wanted: item.wanted.as_deref().map(StoredPath::new),
     };
-    Ok(UnnamedOutput {
-        finished,
-        path,
-        replaces: item.replaces,
-        record,
-        warnings: report.warnings.iter().map(ToString::to_string).collect(),
-    })
+    Ok(UnnamedOutput { finished, path, replaces: item.replaces, record, warnings: report.warnings })
 }
 
-/// Hours may have passed since the plan was made.
-fn check_holder(path: &std::path::Path, expected: Option<FileStat>) -> Result<()> {
-    match holder(path)? {
-        Some(now) if expected != Some(now.stat) => {
-            Err(Error::failed("this file appeared or changed while the batch ran, so it was kept")
-                .in_file(path))
+/// Fails unless the name is free, or has the very file that the plan allowed to be replaced. Hours
+/// may have passed since the plan was made.
+fn check_name(path: &Path, replaces: Option<FileStat>) -> Result<()> {
+    match ExistingOutput::at(path)? {
+        Some(existing) if replaces != Some(existing.stat) => {
+            let cause = "this file appeared or changed while the batch ran, so it was kept";
+            Err(Error::new(Kind::Changed, cause).in_file(path))
         }
         _ => Ok(()),
     }
 }
 
+/// A file that appears during a batch is kept whatever the user allows, so that advice would be wrong.
+fn without_overwrite_hint(error: Error) -> Error {
+    Error { hint: error.hint.filter(|&hint| hint != Hint::Overwrite), ..error }
+}
+
 impl UnnamedOutput {
-    pub fn announce(&self, journal: &Journal) -> Result<()> {
-        journal.add(&[&self.record], true)
+    pub fn record(&self, journal: &Journal) -> Result<()> {
+        journal.add_durably(&[&self.record])
     }
 
     pub fn name(self) -> Result<NamedOutput> {
-        check_holder(&self.path, self.replaces)?;
-        self.finished.commit()?;
-        Ok(NamedOutput { path: self.path, record: self.record })
+        check_name(&self.path, self.replaces)?;
+        self.finished.commit().map_err(without_overwrite_hint)?;
+        Ok(NamedOutput { path: self.path, record: self.record, warnings: self.warnings })
     }
 }
 
 impl NamedOutput {
     /// Naming a file touches it. The first record is enough, but this one spares later runs from
-    /// sampling the file, so its loss is no failure.
-    pub fn confirm(mut self, journal: &Journal) {
-        let sealed = &mut self.record.output_fingerprint.stat;
-        let now = self.path.metadata().map(|facts| FileStat::of(&facts));
-        if let Some(now) = now.ok().filter(|now| now.resembles(*sealed) && now != sealed) {
-            *sealed = now;
-            journal.add(&[&self.record], false).ok();
+    /// reading the file for its checksum, so its loss is no failure.
+    pub fn record_again(&mut self, journal: &Journal) {
+        let Ok(now) = FileStat::at(&self.path) else { return };
+        let recorded = self.record.output_fingerprint.stat;
+        if now != recorded && now.resembles(recorded) {
+            self.record.output_fingerprint.stat = now;
+            journal.add(&[&self.record]).ok();
         }
     }
 }

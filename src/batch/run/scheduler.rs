@@ -1,12 +1,12 @@
 //! Runs a planned batch. Small files share the cores and the memory budget; a huge one has them all.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use parking_lot::{Mutex, RwLock};
 
-use super::output::make;
+use super::output;
 use crate::base::error::{InFile, Kind, Result, contain_panic};
 use crate::batch::plan::items::{Batch, BatchItem};
 use crate::batch::plan::status::Status;
@@ -19,34 +19,6 @@ const HUGE_PIXELS: usize = 100_000_000;
 /// With less memory than this for each, fewer files are in flight.
 const LEAST_MEMORY: usize = 32 << 20;
 
-/// The files that have not been started.
-struct Backlog<'a> {
-    items: std::vec::IntoIter<&'a BatchItem>,
-    work: f64,
-}
-
-/// How many small files are in flight at once.
-pub(in crate::batch) fn slots(threads: usize, memory: usize, files: usize) -> usize {
-    // One more than the cores, since a file spends its last moments waiting for the disk.
-    let wanted = if threads > 1 { threads + 1 } else { 1 };
-    wanted.min(memory / LEAST_MEMORY).min(files).max(1)
-}
-
-pub(in crate::batch) fn runs_alone(item: &BatchItem, memory_share: usize) -> bool {
-    item.cost.pixels >= HUGE_PIXELS || item.cost.held_bytes > memory_share
-}
-
-/// The subfolders that these files need and that do not exist yet, each before its parent.
-fn missing_folders(folder: &Path, items: &[&BatchItem]) -> Vec<PathBuf> {
-    let needed: BTreeSet<&Path> = items.iter().flat_map(|item| item.name.ancestors().skip(1)).collect();
-    needed
-        .into_iter()
-        .rev()
-        .map(|name| folder.join(name))
-        .filter(|path| path.symlink_metadata().is_err())
-        .collect()
-}
-
 impl Batch {
     /// Does every planned file, and leaves the outcome of each in its status. It fails only if
     /// cancelled, or if no file could succeed. Call it from a thread that is not rayon's.
@@ -55,74 +27,151 @@ impl Batch {
     }
 
     pub(in crate::batch) fn run_into(&self, journal: &Journal, resources: &Resources) -> Result<()> {
-        let (folder, control) = (&self.options.folder, &resources.workspace.control);
+        let folder = &self.options.folder;
+        let is_shard = self.options.shard.is_some();
         // Locks may not reach from one machine to the next, so a shard leaves others' journals alone.
-        self.cleanup.perform(folder, journal, self.options.shard.is_none())?;
-        let planned: Vec<&BatchItem> =
-            self.items.iter().filter(|item| matches!(item.status(), Status::Planned)).collect();
+        self.cleanup.perform(folder, journal, !is_shard)?;
+        let planned: Vec<&BatchItem> = self.items.iter().filter(|item| item.is_planned()).collect();
         if planned.is_empty() {
             return Ok(());
         }
         resources.check_device()?;
         std::fs::create_dir_all(folder).in_file(folder)?;
         // A folder that looks empty may hold another shard's output, which has no name yet.
-        let new_folders =
-            if self.options.shard.is_none() { missing_folders(folder, &planned) } else { Vec::new() };
+        let new_folders = if is_shard { Vec::new() } else { missing_folders(folder, &planned) };
 
-        let slots = slots(resources.threads, resources.workspace.memory, planned.len());
-        let work = planned.iter().map(|item| item.work()).sum();
-        let (queue, machine) = (Mutex::new(Backlog { items: planned.into_iter(), work }), RwLock::new(()));
-        let worker = || {
-            while control.wait_while_paused().is_ok() {
-                // The queue stays locked until the file has its place, so files start in order.
-                let mut queue = queue.lock();
-                let Some(item) = queue.items.next() else { break };
-                let is_alone = runs_alone(item, resources.workspace.memory / slots);
-                let _place =
-                    if is_alone { (Some(machine.write()), None) } else { (None, Some(machine.read())) };
-                let parts = if is_alone { 1 } else { slots };
-                let share = Resources {
-                    // The last files take over the cores of those that end before them.
-                    threads: (resources.threads / parts.min(queue.items.len() + 1)).max(1),
-                    workspace: Workspace { control: control.child(), ..resources.workspace.share(parts) },
-                    similar_jobs: (queue.work / item.work()).round().max(1.0) as usize,
-                    ..resources.clone()
-                };
-                queue.work -= item.work();
-                drop(queue);
-                self.run_one(item, &share, journal);
-            }
-        };
-        std::thread::scope(|scope| {
-            for _ in 1..slots {
-                // If the system has no more threads to give, the others do the work.
-                let _ = std::thread::Builder::new().name("batch".into()).spawn_scoped(scope, worker);
-            }
-            worker();
-        });
-        // This removes only those that failures or a cancel have left empty.
-        new_folders.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
+        FileScheduler::new(self, planned, journal, resources).run();
+
+        for folder in new_folders {
+            // This removes only a folder that failures or a cancel have left empty.
+            std::fs::remove_dir(folder).ok();
+        }
         // A watch or a window may now sit idle for hours.
         system::return_free_memory();
-        control.check()
+        resources.workspace.control.check()
+    }
+}
+
+/// The subfolders that these files need and that do not exist yet, each before its parent.
+fn missing_folders(output_folder: &Path, items: &[&BatchItem]) -> Vec<PathBuf> {
+    let needed: BTreeSet<&Path> = items.iter().flat_map(|item| item.name.ancestors().skip(1)).collect();
+    let paths = needed.into_iter().rev().map(|name| output_folder.join(name));
+    paths.filter(|path| path.symlink_metadata().is_err()).collect()
+}
+
+/// How many small files run at once.
+pub(in crate::batch) fn files_in_flight(threads: usize, memory: usize, files: usize) -> usize {
+    // There is one more than the cores, since a file spends its last moments waiting for the disk.
+    let wanted = if threads > 1 { threads + 1 } else { 1 };
+    wanted.min(memory / LEAST_MEMORY).min(files).max(1)
+}
+
+pub(in crate::batch) fn runs_alone(item: &BatchItem, memory_share: usize) -> bool {
+    item.cost.pixels >= HUGE_PIXELS || item.cost.held_bytes > memory_share
+}
+
+/// Hands the files, in order, to one thread for each file in flight.
+struct FileScheduler<'a> {
+    batch: &'a Batch,
+    journal: &'a Journal,
+    resources: &'a Resources,
+    files_in_flight: usize,
+    backlog: Mutex<Backlog<'a>>,
+    /// Each running file holds this: for writing if it runs alone, and otherwise for reading.
+    machine: RwLock<()>,
+}
+
+/// The files that have not been started.
+struct Backlog<'a> {
+    items: VecDeque<&'a BatchItem>,
+    /// The sum of their [`BatchItem::work`].
+    work: f64,
+}
+
+impl<'a> FileScheduler<'a> {
+    fn new(
+        batch: &'a Batch,
+        items: Vec<&'a BatchItem>,
+        journal: &'a Journal,
+        resources: &'a Resources,
+    ) -> Self {
+        let work = items.iter().map(|item| item.work()).sum();
+        Self {
+            batch,
+            journal,
+            resources,
+            files_in_flight: files_in_flight(resources.threads, resources.workspace.memory, items.len()),
+            backlog: Mutex::new(Backlog { items: items.into(), work }),
+            machine: RwLock::new(()),
+        }
     }
 
-    fn run_one(&self, item: &BatchItem, share: &Resources, journal: &Journal) {
-        let (start, control) = (Instant::now(), &share.workspace.control);
+    fn run(&self) {
+        std::thread::scope(|scope| {
+            for _ in 1..self.files_in_flight {
+                // If the system has no more threads to give, the others do the work.
+                std::thread::Builder::new()
+                    .name("batch".into())
+                    .spawn_scoped(scope, || self.take_files())
+                    .ok();
+            }
+            self.take_files();
+        });
+    }
+
+    /// Runs one file after another, until none is left or the batch is cancelled.
+    fn take_files(&self) {
+        let workspace = &self.resources.workspace;
+        while workspace.control.wait_while_paused().is_ok() {
+            // The backlog stays locked until the file has the machine, so files start in order.
+            let mut backlog = self.backlog.lock();
+            let Some(item) = backlog.items.pop_front() else { break };
+            let is_alone = runs_alone(item, workspace.memory / self.files_in_flight);
+            let _exclusive = is_alone.then(|| self.machine.write());
+            let _shared = (!is_alone).then(|| self.machine.read());
+            let parts = if is_alone { 1 } else { self.files_in_flight };
+            let resources = self.resources_for(item, parts, &backlog);
+            backlog.work -= item.work();
+            drop(backlog);
+            self.run_file(item, &resources);
+        }
+    }
+
+    /// One of `parts` equal shares of the machine. The backlog's work still includes this item's.
+    fn resources_for(&self, item: &BatchItem, parts: usize, backlog: &Backlog) -> Resources {
+        let whole = self.resources;
+        // The last files take over the cores of those that end before them.
+        let sharing_cores = parts.min(backlog.items.len() + 1);
+        Resources {
+            threads: (whole.threads / sharing_cores).max(1),
+            workspace: Workspace { control: whole.workspace.control.child(), ..whole.workspace.share(parts) },
+            similar_jobs: (backlog.work / item.work()).round().max(1.0) as usize,
+            ..whole.clone()
+        }
+    }
+
+    fn run_file(&self, item: &BatchItem, resources: &Resources) {
+        let start = Instant::now();
+        let control = &resources.workspace.control;
         item.state.lock().status = Status::Running(control.clone());
-        let outcome = contain_panic(|| control.check().and_then(|()| make(self, item, share, journal)));
+        let outcome = contain_panic(|| {
+            control.check()?;
+            output::make(self.batch, item, resources, self.journal)
+        });
         let mut state = item.state.lock();
-        state.status = match outcome.in_file(&item.input) {
+        match outcome.in_file(&item.input) {
             Ok(mut warnings) => {
+                // The plan has foreseen most of them.
                 warnings.retain(|warning| !state.warnings.contains(warning));
                 state.warnings.extend(warnings);
-                Status::Done { seconds: start.elapsed().as_secs_f64() }
+                state.status = Status::Done { seconds: start.elapsed().as_secs_f64() };
             }
             Err(error) => {
-                // They told of an output that has not come about.
+                // The plan's warnings were about an output that has not come about.
                 state.warnings.clear();
-                if error.kind == Kind::Cancelled { Status::Planned } else { Status::Failed(error) }
+                state.status =
+                    if error.kind == Kind::Cancelled { Status::Planned } else { Status::Failed(error) };
             }
-        };
+        }
     }
 }

@@ -1,10 +1,8 @@
 //! Keeps a batch going: each file is done once it has stopped growing.
 //!
-//! Notifications only hasten the next look at the sources. Network folders send none for what other
-//! machines write, so the sources are also looked at every few seconds.
+//! Notifications only hasten the next scan of the sources. Network folders send none for what other
+//! machines write, so the sources are also scanned every few seconds.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,44 +10,24 @@ use std::time::{Duration, Instant};
 
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::settle::SettleTracker;
 use crate::base::error::{Error, Kind, Result};
 use crate::batch::plan::items::Batch;
 use crate::batch::plan::preflight::Preflight;
 use crate::batch::plan::scan::{self, SourceFile};
-use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::records::journal::Journal;
 use crate::batch::records::letter_case::LetterCase;
 use crate::batch::request::options::BatchOptions;
 use crate::job::Resources;
 
-/// A file is taken to be whole once it has stayed the same for this long.
-pub(in crate::batch) const QUIET: Duration = Duration::from_secs(2);
-const POLL: Duration = Duration::from_secs(5);
-/// The pause between looks while files are arriving.
-const SOON: Duration = Duration::from_millis(500);
-
-/// Since when each file has been as it is, by this machine's clock: a server's may differ.
-#[derive(Default)]
-pub(in crate::batch) struct SettleTracker(HashMap<PathBuf, (Option<FileStat>, Instant)>);
-
-impl SettleTracker {
-    pub fn observe(&mut self, listing: &[SourceFile], now: Instant) {
-        let since = |found: &SourceFile| {
-            let stat = found.stat.clone().ok();
-            let known = self.0.get(&found.path).filter(|(known, _)| *known == stat);
-            (found.path.clone(), known.copied().unwrap_or((stat, now)))
-        };
-        self.0 = listing.iter().map(since).collect();
-    }
-
-    pub fn is_whole(&self, found: &SourceFile, now: Instant) -> bool {
-        self.0.get(&found.path).is_some_and(|(_, since)| now - *since >= QUIET)
-    }
-}
+/// The pause between scans while nothing happens.
+const IDLE_PAUSE: Duration = Duration::from_secs(5);
+/// The pause between scans while files are arriving.
+const BUSY_PAUSE: Duration = Duration::from_millis(500);
 
 /// What a watch tells its front.
 pub(crate) enum WatchEvent<'a> {
-    /// All the whole files of the sources, about to be run. Files of earlier rounds keep their status.
+    /// A round begins, with all the files that have settled. Those of earlier rounds keep their status.
     Starting(&'a Arc<Batch>),
     Finished(&'a Arc<Batch>),
     /// The sources or the output folder are out of reach. The watch goes on trying, and
@@ -63,62 +41,111 @@ pub(crate) fn watch(
     resources: &Resources,
     mut tell: impl FnMut(WatchEvent),
 ) -> Result<()> {
-    let control = &resources.workspace.control;
-    let stirred = Arc::new(AtomicBool::new(false));
-    let _notifier = notifier(options, stirred.clone());
-    let (mut preflight, mut tracker, journal) =
-        (Preflight::default(), SettleTracker::default(), Journal::new(&options.folder));
-    preflight.plan(options, control)?;
+    let is_notified = Arc::new(AtomicBool::new(false));
+    let _notifier = notifier(options, is_notified.clone());
+    let mut watch = FolderWatch {
+        options,
+        resources,
+        is_notified,
+        preflight: Preflight::default(),
+        tracker: SettleTracker::default(),
+        journal: Journal::new(&options.folder),
+        handled: Some(Vec::new()),
+        last_round: None,
+        scan_time: Duration::ZERO,
+        has_growing_files: false,
+    };
+    // A mistake in the options ends the watch now. Later faults are waited out.
+    watch.preflight.plan(options, &resources.workspace.control)?;
     resources.check_device()?;
-    let (mut handled, mut last) = (Some(Vec::new()), None::<Arc<Batch>>);
     loop {
-        let mut look_time = Duration::ZERO;
-        let mut round = || {
-            let start = Instant::now();
-            let listing = scan::scan(options, control)?;
-            look_time = start.elapsed();
-            tracker.observe(&listing, start + look_time);
-            let is_whole = |found: &SourceFile| tracker.is_whole(found, start);
-            let whole: Vec<SourceFile> = listing.iter().filter(|found| is_whole(found)).cloned().collect();
-            let is_growing = whole.len() < listing.len();
-            if handled.as_ref() != Some(&whole) {
-                let case = LetterCase::of_disk(&scan::resolve(&options.folder));
-                let mut batch = preflight.plan_listed(options, &listing, &is_whole, case, control)?;
-                last.iter().for_each(|last| batch.inherit(last));
-                let batch = Arc::new(batch);
-                tell(WatchEvent::Starting(&batch));
-                let outcome = batch.run_into(&journal, resources);
-                tell(WatchEvent::Finished(&batch));
-                outcome?;
-                (handled, last) = (Some(whole), Some(batch));
-            }
-            Ok::<_, Error>(is_growing)
-        };
-        let is_growing = match round() {
-            Ok(is_growing) => is_growing,
+        match watch.scan_and_run(&mut tell) {
+            Ok(()) => {}
             Err(error) if error.kind == Kind::Cancelled => return Err(error),
             Err(error) => {
                 tell(WatchEvent::Unreachable(&error));
-                handled = None;
-                false
+                watch.handled = None;
+                watch.has_growing_files = false;
             }
-        };
-        // Looking at a vast or slow folder takes no more than a tenth of the time.
-        let (rested, soon) = (Instant::now(), SOON.max(look_time * 9));
-        while rested.elapsed() < soon
-            || (!is_growing && rested.elapsed() < POLL && !stirred.swap(false, Relaxed))
-        {
-            std::thread::sleep(Duration::from_millis(50));
-            control.wait_while_paused()?;
         }
+        watch.pause()?;
     }
 }
 
-/// Where there is none to be had, polling does it all.
-fn notifier(options: &BatchOptions, stirred: Arc<AtomicBool>) -> Option<RecommendedWatcher> {
+struct FolderWatch<'a> {
+    options: &'a Arc<BatchOptions>,
+    resources: &'a Resources,
+    is_notified: Arc<AtomicBool>,
+    preflight: Preflight,
+    tracker: SettleTracker,
+    journal: Journal,
+    /// The settled files of the last round. `None` after a fault, so that the next scan starts a round.
+    handled: Option<Vec<SourceFile>>,
+    last_round: Option<Arc<Batch>>,
+    scan_time: Duration,
+    has_growing_files: bool,
+}
+
+impl FolderWatch<'_> {
+    /// Scans the sources, and runs a round if the settled files are not those of the last one.
+    fn scan_and_run(&mut self, tell: &mut impl FnMut(WatchEvent)) -> Result<()> {
+        let control = &self.resources.workspace.control;
+        let start = Instant::now();
+        self.scan_time = Duration::ZERO;
+        let listing = scan::scan(self.options, control)?;
+        self.scan_time = start.elapsed();
+        // A change counts from the scan's end, and stillness until its start, so a slow scan hurries no file.
+        self.tracker.observe(&listing, start + self.scan_time);
+        let has_settled = |file: &SourceFile| self.tracker.has_settled(file, start);
+        let settled: Vec<SourceFile> = listing.iter().filter(|file| has_settled(file)).cloned().collect();
+        self.has_growing_files = settled.len() < listing.len();
+        if self.handled.as_ref() == Some(&settled) {
+            return Ok(());
+        }
+
+        let case = LetterCase::of_disk(&scan::resolve(&self.options.folder));
+        let mut batch = self.preflight.plan_listed(self.options, &listing, &has_settled, case, control)?;
+        if let Some(last_round) = &self.last_round {
+            batch.inherit(last_round);
+        }
+        let batch = Arc::new(batch);
+        tell(WatchEvent::Starting(&batch));
+        let outcome = batch.run_into(&self.journal, self.resources);
+        tell(WatchEvent::Finished(&batch));
+        outcome?;
+        self.handled = Some(settled);
+        self.last_round = Some(batch);
+        Ok(())
+    }
+
+    /// Waits until the next scan is due.
+    fn pause(&self) -> Result<()> {
+        let start = Instant::now();
+        // Scanning a vast or slow folder takes no more than a tenth of the time.
+        let shortest = BUSY_PAUSE.max(self.scan_time * 9);
+        while start.elapsed() < shortest {
+            self.sleep_briefly()?;
+        }
+        while !self.has_growing_files
+            && start.elapsed() < IDLE_PAUSE
+            && !self.is_notified.swap(false, Relaxed)
+        {
+            self.sleep_briefly()?;
+        }
+        Ok(())
+    }
+
+    fn sleep_briefly(&self) -> Result<()> {
+        std::thread::sleep(Duration::from_millis(50));
+        self.resources.workspace.control.wait_while_paused()
+    }
+}
+
+/// `None` if the system has no notifications to give. The regular scans then do it all.
+fn notifier(options: &BatchOptions, is_notified: Arc<AtomicBool>) -> Option<RecommendedWatcher> {
     // Reading the sources must not count as a change to them.
     let config = Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
-    let mut watcher = RecommendedWatcher::new(move |_| stirred.store(true, Relaxed), config).ok()?;
+    let mut watcher = RecommendedWatcher::new(move |_| is_notified.store(true, Relaxed), config).ok()?;
     let mode = if options.recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
     for source in &options.sources {
         watcher.watch(&scan::resolve(source), mode).ok();

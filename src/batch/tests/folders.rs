@@ -1,4 +1,4 @@
-//! A source folder `in`, an output folder `out`, and an order between them.
+//! A source folder `in`, an output folder `out`, and the options of a batch between them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::backend::Choice;
 use crate::base::control::Control;
+use crate::base::error::Error;
 use crate::base::geometry::Size;
 use crate::batch::records::journal;
 use crate::batch::{Batch, BatchOptions, Preflight, Status};
@@ -21,13 +22,16 @@ pub struct Folders {
 }
 
 impl Folders {
-    /// The order inverts. Picture `n` of `names`, from 1, is a flat grey of `10 n`.
+    /// The batch inverts. Picture `n` of `names`, from 1, is a flat grey of `10 n`.
     pub fn with(names: &[&str]) -> Self {
         let mut folders = Self { root: tempfile::tempdir().unwrap(), options: BatchOptions::default() };
-        (folders.options.sources, folders.options.folder) = (vec![folders.path("in")], folders.path("out"));
+        folders.options.sources = vec![folders.path("in")];
+        folders.options.folder = folders.path("out");
         folders.set_steps(&["invert"]);
         fs::create_dir(folders.path("in")).unwrap();
-        names.iter().zip(1..).for_each(|(name, number)| folders.paint(&format!("in/{name}"), 10 * number));
+        for (name, number) in names.iter().zip(1..) {
+            folders.paint(&format!("in/{name}"), 10 * number);
+        }
         folders
     }
 
@@ -66,12 +70,11 @@ impl Folders {
         let mut files = Vec::new();
         for entry in fs::read_dir(self.path(folder)).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            match entry.file_type().unwrap().is_dir() {
-                true if name == journal::FOLDER => {}
-                true => files.extend(
-                    self.files(&format!("{folder}/{name}")).iter().map(|file| format!("{name}/{file}")),
-                ),
-                false => files.push(name),
+            if !entry.file_type().unwrap().is_dir() {
+                files.push(name);
+            } else if name != journal::FOLDER {
+                let inner = self.files(&format!("{folder}/{name}"));
+                files.extend(inner.iter().map(|file| format!("{name}/{file}")));
             }
         }
         files.sort();
@@ -95,9 +98,9 @@ pub fn outcome(batch: &Batch) -> String {
     entries.collect::<Vec<_>>().join(", ").replace('\\', "/")
 }
 
-pub fn failure(batch: &Batch, index: usize) -> String {
+pub fn failure(batch: &Batch, index: usize) -> Error {
     match batch.items[index].status() {
-        Status::Failed(error) => error.to_string(),
+        Status::Failed(error) => error,
         other => panic!("{other:?} is no failure"),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
+use crate::base::error::Kind;
 use crate::batch::plan::scan;
 use crate::batch::records::letter_case::LetterCase;
 use crate::batch::{Conflict, Preflight};
@@ -13,8 +14,9 @@ use crate::batch::{Conflict, Preflight};
 fn pictures_are_told_by_name_or_content_and_mirrored() {
     let mut folders =
         Folders::with(&["f10.png", "F2.TIF", "sub/v1.2.bmp", ".hidden/a.png", "._a.png", "x.png"]);
-    let copy = |to: &str| fs::copy(folders.path("in/x.png"), folders.path(to)).unwrap();
-    let _ = ["in/scan.001", "in/png.jpg", "in/late.png.part"].map(copy);
+    for copy in ["in/scan.001", "in/png.jpg", "in/late.png.part"] {
+        fs::copy(folders.path("in/x.png"), folders.path(copy)).unwrap();
+    }
     fs::write(folders.path("in/notes.txt"), "BM is not a bitmap").unwrap();
     fs::write(folders.path("in/empty.jpg"), "").unwrap();
     fs::write(folders.path("in/raw.raf"), "FUJIFILMCCD-RAW 0201").unwrap();
@@ -68,7 +70,7 @@ fn names_that_are_not_unicode_resume_too() {
 }
 
 #[test]
-fn each_policy_for_a_strangers_file() {
+fn each_policy_for_a_foreign_file() {
     for (policy, first, second, grey) in [
         (Conflict::Fail, "a.png failed", "a.png failed", 7),
         (Conflict::Skip, "a.png skipped", "a.png skipped", 7),
@@ -86,12 +88,15 @@ fn each_policy_for_a_strangers_file() {
 #[test]
 fn an_input_keeps_its_name_against_a_newcomer() {
     let mut folders = Folders::with(&["a.tif"]);
-    (folders.options.format, folders.options.on_conflict) = (Some("bmp".into()), Conflict::Overwrite);
+    folders.options.format = Some("bmp".into());
+    folders.options.on_conflict = Conflict::Overwrite;
     folders.run();
     folders.paint("in/a.png", 20);
     folders.paint("in/a-2.qoi", 30);
     assert_eq!(outcome(&folders.plan()), "a-2.bmp planned, a.bmp failed, a.bmp unchanged");
-    assert!(failure(&folders.plan(), 1).contains("\"a.bmp\" is also the output of a.tif"));
+    let error = failure(&folders.plan(), 1);
+    assert_eq!(error.kind, Kind::NameTaken);
+    assert!(error.cause.contains("a.tif"), "the other input is named: {error}");
     folders.options.on_conflict = Conflict::Rename;
     assert_eq!(folders.run(), "a-2.bmp done, a-3.bmp done, a.bmp unchanged");
     assert_eq!(["a", "a-2", "a-3"].map(|stem| folders.grey(&format!("out/{stem}.bmp"))), [245, 225, 235]);
@@ -100,7 +105,8 @@ fn an_input_keeps_its_name_against_a_newcomer() {
 #[test]
 fn letter_case_is_a_conflict_only_where_the_disk_ignores_it() {
     let mut folders = Folders::with(&["A.png", "a.tif"]);
-    (folders.options.format, folders.options.on_conflict) = (Some("bmp".into()), Conflict::Overwrite);
+    folders.options.format = Some("bmp".into());
+    folders.options.on_conflict = Conflict::Overwrite;
     let (options, control) = (Arc::new(folders.options.clone()), Control::new());
     let listing = scan::scan(&options, &control).unwrap();
     let plan = |case| {
@@ -115,7 +121,8 @@ fn letter_case_is_a_conflict_only_where_the_disk_ignores_it() {
 #[test]
 fn beside_their_sources_outputs_replace_none_and_are_not_read() {
     let mut folders = Folders::with(&["a.png", "b.png"]);
-    (folders.options.folder, folders.options.on_conflict) = (folders.path("in/../in"), Conflict::Overwrite);
+    folders.options.folder = folders.path("in/../in");
+    folders.options.on_conflict = Conflict::Overwrite;
     assert_eq!(folders.run(), "a.png failed, b.png failed");
     folders.options.name = "{stem}-{width}".parse().unwrap();
     folders.set_steps(&["resize:width=6"]);
@@ -128,7 +135,8 @@ fn beside_their_sources_outputs_replace_none_and_are_not_read() {
 fn deepzoom_tiles_beside_their_source_are_not_read() {
     let mut folders = Folders::with(&["a.png"]);
     folders.options.folder = folders.path("in");
-    (folders.options.format, folders.options.recursive) = (Some("dzi".into()), true);
+    folders.options.format = Some("dzi".into());
+    folders.options.recursive = true;
     assert_eq!([folders.run(), folders.run()], ["a.dzi done", "a.dzi unchanged"]);
 }
 
@@ -162,9 +170,10 @@ fn what_appears_or_is_retouched_after_the_plan_is_kept() {
     folders.paint("in/b.png", 20);
     folders.set_steps(&["flip"]);
     let batch = folders.plan();
-    ["out/a.png", "out/b.png"].iter().for_each(|name| folders.paint(name, 7));
+    folders.paint("out/a.png", 7);
+    folders.paint("out/b.png", 7);
     batch.run(&resources()).unwrap();
-    assert_eq!(outcome(&batch), "a.png failed, b.png failed");
+    assert_eq!([failure(&batch, 0).kind, failure(&batch, 1).kind], [Kind::Changed; 2]);
     assert_eq!([folders.grey("out/a.png"), folders.grey("out/b.png")], [7, 7]);
 }
 
@@ -173,7 +182,7 @@ fn format_limits_and_disk_space_are_foreseen() {
     let mut folders = Folders::with(&["a.png"]);
     folders.set_steps(&["resize:width=1200000"]);
     folders.options.format = Some("jpg".into());
-    assert!(failure(&folders.plan(), 0).contains("65,500"));
+    assert!(failure(&folders.plan(), 0).cause.contains("65,500"));
     folders.options.format = Some("ppm".into());
     let batch = folders.plan();
     assert_eq!(batch.needed_bytes / 1_000_000, 1_200_000 * 800_000 * 3 / 1_000_000);

@@ -5,7 +5,9 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
-use crate::batch::records::index::MOST_JOURNALS;
+use crate::base::error::Kind;
+use crate::base::warning::Topic;
+use crate::batch::records::cleanup::MOST_JOURNALS;
 use crate::batch::records::journal::Journal;
 use crate::batch::run::output;
 use crate::batch::{Conflict, Preflight};
@@ -17,12 +19,12 @@ fn make_until(folders: &Folders, steps: usize) {
     let (batch, resources, journal) = (folders.plan(), resources(), Journal::new(&folders.options.folder));
     let written = output::write(&batch, &batch.items[0], &resources).unwrap();
     if steps > 1 {
-        written.announce(&journal).unwrap();
+        written.record(&journal).unwrap();
     }
     if steps > 2 {
-        let named = written.name().unwrap();
+        let mut named = written.name().unwrap();
         if steps > 3 {
-            named.confirm(&journal);
+            named.record_again(&journal);
         }
     }
 }
@@ -40,7 +42,8 @@ fn a_stop_between_any_two_steps_is_made_good() {
             } else if case == "renaming" {
                 folders.paint("out/a.png", 1);
                 folders.options.on_conflict = Conflict::Rename;
-                (name, files) = ("a-2.png", vec!["a-2.png", "a.png", "b.png"]);
+                name = "a-2.png";
+                files = vec!["a-2.png", "a.png", "b.png"];
             }
             make_until(&folders, steps);
             let status = if steps > 2 { "unchanged" } else { "done" };
@@ -53,7 +56,7 @@ fn a_stop_between_any_two_steps_is_made_good() {
 }
 
 #[test]
-fn an_announced_output_that_never_came_leaves_the_old_one_good() {
+fn a_recorded_output_that_never_came_leaves_the_old_one_good() {
     let mut folders = Folders::with(&["a.png"]);
     folders.run();
     folders.set_steps(&["flip"]);
@@ -67,16 +70,16 @@ fn a_journal_torn_at_any_byte_is_not_damage() {
     let folders = Folders::with(&["a.png"]);
     make_until(&folders, 4);
     let (path, whole) = (&folders.journals()[0], fs::read(&folders.journals()[0]).unwrap());
-    let announced = whole.split_inclusive(|&byte| byte == b'\n').take(2).map(<[u8]>::len).sum();
+    let recorded = whole.split_inclusive(|&byte| byte == b'\n').take(2).map(<[u8]>::len).sum();
     for length in (0..=whole.len()).rev() {
         // The output takes its name only after its first record is whole.
-        if length + 1 == announced {
+        if length + 1 == recorded {
             fs::remove_file(folders.path("out/a.png")).unwrap();
         }
         fs::write(path, &whole[..length]).unwrap();
         let batch = folders.plan();
-        assert_eq!(outcome(&batch), if length < announced { "a.png planned" } else { "a.png unchanged" });
-        assert_eq!(batch.warnings, [""; 0], "{length} bytes");
+        assert_eq!(outcome(&batch), if length < recorded { "a.png planned" } else { "a.png unchanged" });
+        assert!(batch.warnings.is_empty(), "{length} bytes");
     }
 }
 
@@ -107,7 +110,9 @@ fn only_what_changed_is_done_again() {
     fs::remove_file(folders.path("out/c.png")).unwrap();
     folders.paint("out/d.png", 7);
     assert_eq!(folders.run(), "a.png unchanged, b.png done, c.png done, d.png failed");
-    assert!(failure(&folders.plan(), 3).contains("\"d.png\" was changed after the batch wrote it"));
+    let error = failure(&folders.plan(), 3);
+    assert_eq!(error.kind, Kind::NameTaken);
+    assert!(error.cause.contains("was changed"), "the user is told why: {error}");
     folders.options.recipe.output.dpi = Some(300.0);
     assert_eq!(folders.run(), "a.png done, b.png done, c.png done, d.png failed");
     assert_eq!([folders.grey("out/b.png"), folders.grey("out/d.png")], [156, 7]);
@@ -134,7 +139,8 @@ fn moved_folders_resume_but_another_roll_is_a_conflict() {
     folders.run();
     fs::rename(folders.path("in"), folders.path("roll-1")).unwrap();
     fs::rename(folders.path("out"), folders.path("done")).unwrap();
-    (folders.options.sources, folders.options.folder) = (vec![folders.path("roll-1")], folders.path("done"));
+    folders.options.sources = vec![folders.path("roll-1")];
+    folders.options.folder = folders.path("done");
     assert_eq!(folders.run(), "a.png unchanged");
 
     folders.paint("roll-2/a.png", 50);
@@ -151,7 +157,7 @@ fn damaged_records_are_set_aside_and_the_sound_ones_kept() {
     let damaged = fs::read_to_string(path).unwrap().replace("b.png", "b\0png");
     fs::write(path, &damaged).unwrap();
 
-    assert!(folders.plan().warnings[0].contains("damaged"));
+    assert_eq!(folders.plan().warnings[0].topic, Topic::Damage);
     assert!(path.exists(), "a plan changes nothing");
     assert_eq!(folders.run(), "a.png unchanged, b.png failed");
     assert_eq!(fs::read_to_string(path.with_extension("damaged")).unwrap(), damaged);
@@ -160,7 +166,7 @@ fn damaged_records_are_set_aside_and_the_sound_ones_kept() {
 }
 
 #[test]
-fn no_mutation_of_the_records_lets_a_stranger_be_replaced() {
+fn no_mutation_of_the_records_lets_a_foreign_file_be_replaced() {
     let folders = Folders::with(&["a.png"]);
     folders.run();
     folders.paint("out/a.png", 7);
@@ -174,7 +180,7 @@ fn no_mutation_of_the_records_lets_a_stranger_be_replaced() {
         fs::write(path, bytes).unwrap();
         match Preflight::default().plan(&folders.options.clone().into(), &Control::new()) {
             Ok(batch) => assert_eq!(outcome(&batch), "a.png failed"),
-            Err(error) => assert!(error.cause.contains("newer")),
+            Err(error) => assert_eq!(error.kind, Kind::Unsupported),
         }
     }
 }
@@ -222,5 +228,5 @@ fn version_1_records_are_read_and_later_ones_refused() {
 
     fs::write(folders.path("out/.tilewright/2.records"), FIXTURE.replace("version 1", "version 2")).unwrap();
     let refusal = Preflight::default().plan(&folders.options.into(), &Control::new()).err().unwrap();
-    assert!(refusal.cause.contains("newer Tilewright"));
+    assert_eq!(refusal.kind, Kind::Unsupported);
 }

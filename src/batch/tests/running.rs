@@ -8,8 +8,9 @@ use super::folders::{Folders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::batch::plan::scan;
-use crate::batch::run::scheduler::{runs_alone, slots};
-use crate::batch::run::watch::{QUIET, SettleTracker, watch};
+use crate::batch::run::scheduler::{files_in_flight, runs_alone};
+use crate::batch::run::settle::{SETTLE_TIME, SettleTracker};
+use crate::batch::run::watch::watch;
 use crate::batch::{Conflict, WatchEvent};
 
 #[test]
@@ -20,7 +21,8 @@ fn a_file_that_is_cut_or_gone_costs_only_itself() {
     fs::remove_file(folders.path("in/c.png")).unwrap();
     batch.run(&resources()).unwrap();
     assert_eq!(outcome(&batch), "a.png failed, b.png done, c.png failed, d.png done");
-    assert!(failure(&batch, 2).contains("c.png: no such file"));
+    let gone = failure(&batch, 2);
+    assert_eq!((gone.kind, gone.file), (Kind::Io, Some(folders.path("in/c.png"))));
     assert_eq!(folders.files("out"), ["b.png", "d.png"]);
     assert_eq!(batch.totals().phrases(), ["2 done", "2 failed"]);
 }
@@ -60,8 +62,11 @@ fn a_pause_starts_nothing_and_a_cancel_leaves_the_rest_planned() {
 
 #[test]
 fn small_files_share_the_budget_and_huge_ones_run_alone() {
-    assert_eq!([slots(8, 4 << 30, 99), slots(8, 64 << 20, 99), slots(8, 1, 99)], [9, 2, 1]);
-    assert_eq!([slots(1, 4 << 30, 99), slots(8, 4 << 30, 3)], [1, 3]);
+    assert_eq!(
+        [files_in_flight(8, 4 << 30, 99), files_in_flight(8, 64 << 20, 99), files_in_flight(8, 1, 99)],
+        [9, 2, 1]
+    );
+    assert_eq!([files_in_flight(1, 4 << 30, 99), files_in_flight(8, 4 << 30, 3)], [1, 3]);
     let mut folders = Folders::with(&["a.png"]);
     let mut is_alone = |width: usize, format: &str| {
         folders.set_steps(&[&format!("resize:width={width}")]);
@@ -76,14 +81,17 @@ fn shards_at_once_do_each_file_once_under_the_names_of_a_whole_run() {
     let names: Vec<String> =
         (0..12).flat_map(|stem| ["png", "tif"].map(|end| format!("{stem}.{end}"))).collect();
     let mut folders = Folders::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
-    (folders.options.format, folders.options.on_conflict) = (Some("bmp".into()), Conflict::Rename);
+    folders.options.format = Some("bmp".into());
+    folders.options.on_conflict = Conflict::Rename;
     let expected = outcome(&folders.plan()).replace("planned", "unchanged");
     let shards = ["1/3", "2/3", "3/3"].map(|shard| {
         folders.options.shard = Some(shard.parse().unwrap());
         folders.plan()
     });
     std::thread::scope(|scope| {
-        shards.iter().for_each(|shard| drop(scope.spawn(|| shard.run(&resources()).unwrap())))
+        for shard in &shards {
+            scope.spawn(|| shard.run(&resources()).unwrap());
+        }
     });
     assert_eq!(shards.iter().map(|shard| shard.totals().done).sum::<usize>(), 24);
     folders.options.shard = None;
@@ -97,12 +105,12 @@ fn a_file_is_whole_once_it_has_stopped_changing() {
     let mut whole_at = |now| {
         let listing = scan::scan(&folders.options, &Control::new()).unwrap();
         tracker.observe(&listing, now);
-        [0, 1].map(|index| tracker.is_whole(&listing[index], now))
+        [0, 1].map(|index| tracker.has_settled(&listing[index], now))
     };
     assert_eq!(whole_at(start), [false, false]);
     fs::write(folders.path("in/b.png"), "grown").unwrap();
-    assert_eq!(whole_at(start + QUIET), [true, false]);
-    assert_eq!(whole_at(start + 2 * QUIET), [true, true]);
+    assert_eq!(whole_at(start + SETTLE_TIME), [true, false]);
+    assert_eq!(whole_at(start + 2 * SETTLE_TIME), [true, true]);
 }
 
 #[test]
@@ -110,12 +118,13 @@ fn a_watch_takes_new_files_and_a_cut_one_once_it_is_mended() {
     let folders = Folders::with(&["a.png", "b.png"]);
     let whole = fs::read(folders.path("in/b.png")).unwrap();
     fs::write(folders.path("in/b.png"), &whole[..whole.len() - 20]).unwrap();
-    let (options, resources, (sender, rounds)) =
-        (Arc::new(folders.options.clone()), resources(), mpsc::channel());
+    let options = Arc::new(folders.options.clone());
+    let resources = resources();
+    let (sender, rounds) = mpsc::channel();
     let control = resources.workspace.control.clone();
     let watching = std::thread::spawn(move || {
-        watch(&options, &resources, |news| {
-            if let WatchEvent::Finished(batch) = news {
+        watch(&options, &resources, |event| {
+            if let WatchEvent::Finished(batch) = event {
                 sender.send(outcome(batch)).unwrap();
             }
         })

@@ -5,9 +5,10 @@ use serde_json::json;
 use crate::backend::{Choice, DeviceKind, TransferRates, devices};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
+use crate::base::text::printable;
 use crate::cli::options::machine::Machine;
 use crate::cli::options::values::parse_dimensions;
-use crate::cli::output::print::{self, Json};
+use crate::cli::output::print::Json;
 use crate::demo::filter_bench::{Bench, Timing};
 use crate::demo::sample;
 use crate::job::Resources;
@@ -34,55 +35,67 @@ pub(in crate::cli) struct Arguments {
 
 pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { steps, window, size, json, machine } = arguments;
-    let Resources { backends, workspace, .. } = machine.start()?;
-    interrupt::cancel(&workspace.control);
-    let say = |text: String| if json.json { Ok(()) } else { print::line(&text) };
+    let resources = machine.start()?;
+    interrupt::cancel(&resources.workspace.control);
     let size = size.unwrap_or(sample::DEFAULT_SIZE);
     if *window {
-        let backend = backends.get(machine.device.unwrap_or_default())?;
-        let (device, preview) = (backend.name(), preview::bench(size, backend, &workspace.scratch)?);
-        let document =
-            json!({"device": device, "preview": preview, "frames": ui::bench(size, &workspace.scratch)?});
-        return json.print(&document, || toml::to_string(&document).unwrap_or_default());
+        return time_window(size, &resources, *json);
     }
+    let choices = match machine.device {
+        Some(choice) => vec![choice],
+        None => worth_measuring(),
+    };
+    time_steps(steps, size, &choices, &resources, *json)
+}
+
+fn time_window(size: Size, resources: &Resources, json: Json) -> Result<()> {
+    let scratch = &resources.workspace.scratch;
+    let backend = resources.backends.get(resources.device)?;
+    let device = backend.name();
+    let preview = preview::bench(size, backend, scratch)?;
+    let frames = ui::bench(size, scratch)?;
+    let document = json!({"device": device, "preview": preview, "frames": frames});
+    json.print(&document, || toml::to_string(&document).unwrap_or_default())
+}
+
+/// Prints each figure as soon as it is known, since the whole takes minutes.
+fn time_steps(
+    steps: &[String],
+    size: Size,
+    choices: &[Choice],
+    resources: &Resources,
+    json: Json,
+) -> Result<()> {
+    let Resources { backends, workspace, threads, .. } = resources;
     let cases = if steps.is_empty() {
         Bench::standard_cases()
     } else {
         steps.iter().map(|step| vec![step.clone()]).collect()
     };
-    let mut bench = Bench::new(size, &workspace)?;
-
+    let mut bench = Bench::new(size, workspace)?;
     let mut reports = Vec::new();
-    for choice in machine.device.map_or_else(worth_measuring, |choice| vec![choice]) {
+    for &choice in choices {
         let backend = backends.get(choice)?;
-        say(format!(
-            "{}, {} threads, {size} 8-bit RGB, memory to memory",
-            backend.name(),
-            rayon::current_num_threads()
-        ))?;
+        let device = backend.name();
+        json.print_if_off(&format!("{device}, {threads} threads, {size} 8-bit RGB, memory to memory"))?;
         let transfers = backends.transfer_rates(&*backend, 3 * size.area()).transpose()?;
-        transfers
-            .iter()
-            .flat_map(transfer_rows)
-            .try_for_each(|(label, rate)| say(format!("  {rate:>27.1} GB/s  {label}")))?;
+        for (label, rate) in transfers.iter().flat_map(transfer_rows) {
+            json.print_if_off(&format!("  {rate:>27.1} GB/s  {label}"))?;
+        }
         let mut timings = Vec::new();
         for case in &cases {
             let timing = bench.time(&backend, case, &workspace.control)?;
-            let Timing { steps, milliseconds, megapixels_a_second: pixels, gigabytes_a_second: bytes } =
-                &timing;
-            say(format!(
-                "  {milliseconds:7.1} ms {pixels:5.0} MP/s {bytes:5.1} GB/s  {}",
-                crate::base::text::printable(steps)
-            ))?;
+            json.print_if_off(&timing_row(&timing))?;
             timings.push(timing);
         }
-        reports.push(json!({"device": backend.name(), "transfers": transfers, "steps": timings}));
+        reports.push(json!({"device": device, "transfers": transfers, "steps": timings}));
     }
-    if json.json {
-        json.print(&json!({"width": size.width, "height": size.height, "devices": reports}), String::new)
-    } else {
-        Ok(())
-    }
+    json.print_if_on(&json!({"width": size.width, "height": size.height, "devices": reports}))
+}
+
+fn timing_row(timing: &Timing) -> String {
+    let Timing { steps, milliseconds, megapixels_a_second: pixels, gigabytes_a_second: bytes } = timing;
+    format!("  {milliseconds:7.1} ms {pixels:5.0} MP/s {bytes:5.1} GB/s  {}", printable(steps))
 }
 
 /// OpenCL on the processor is always slower than the built-in path, and takes minutes to measure.

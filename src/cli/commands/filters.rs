@@ -7,26 +7,32 @@ use crate::cli::output::print::{self, Json};
 use crate::filters::{FILTERS, Filter, Kind, Param};
 
 pub(in crate::cli) fn run(json: Json) -> Result<()> {
-    let document: Vec<_> = (FILTERS.iter())
-        .map(|filter| {
-            let parameters: Vec<_> = filter.params.iter().map(as_json).collect();
-            json!({
-                "name": filter.name, "summary": filter.summary, "definition": filter.definition,
-                "example": filter.example, "parameters": parameters,
-            })
-        })
-        .collect();
+    let document: Vec<_> = FILTERS.iter().map(|filter| filter_json(filter)).collect();
     json.print(&document, || FILTERS.iter().map(|filter| describe(filter)).collect())
 }
 
-fn as_json(param: &Param) -> serde_json::Value {
+fn filter_json(filter: &Filter) -> serde_json::Value {
+    json!({
+        "name": filter.name,
+        "summary": filter.summary,
+        "definition": filter.definition,
+        "example": filter.example,
+        "parameters": Vec::from_iter(filter.params.iter().map(param_json)),
+    })
+}
+
+fn param_json(param: &Param) -> serde_json::Value {
     let mut entry = json!({
-        "name": param.name, "help": param.help, "accepts": param.accepts(),
-        "required": param.required, "default": param.default,
+        "name": param.name,
+        "help": param.help,
+        "accepts": param.accepts(),
+        "required": param.required,
+        "default": param.default,
     });
     match &param.kind {
         Kind::Number(number) | Kind::Triple(number) => {
-            (entry["min"], entry["max"]) = (json!(number.range.start()), json!(number.range.end()));
+            entry["min"] = json!(number.range.start());
+            entry["max"] = json!(number.range.end());
         }
         Kind::Choice(options) => {
             entry["choices"] = json!(Vec::from_iter(options.iter().map(|choice| choice.name)))
@@ -37,10 +43,15 @@ fn as_json(param: &Param) -> serde_json::Value {
 }
 
 fn describe(filter: &Filter) -> String {
-    let row = |param: &Param| {
-        let left_out = param.default.map(|default| format!("; default {default}"));
-        let left_out = left_out.unwrap_or(if param.required { "; required".into() } else { String::new() });
-        [(param.name, param.help.to_owned()), ("", format!("({}{left_out})", param.accepts()))]
-    };
-    format!("{}: {}\n{}\n", filter.name, filter.summary, print::table(filter.params.iter().flat_map(row)))
+    let mut rows = Vec::new();
+    for param in filter.params {
+        let if_left_out = match param.default {
+            Some(default) => format!("; default {default}"),
+            None if param.required => "; required".into(),
+            None => String::new(),
+        };
+        rows.push((param.name, param.help.to_owned()));
+        rows.push(("", format!("({}{if_left_out})", param.accepts())));
+    }
+    format!("{}: {}\n{}\n", filter.name, filter.summary, print::table(rows))
 }

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::cli::output::print;
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum What {
+pub(in crate::cli) enum Artifact {
     Man,
     Bash,
     Zsh,
@@ -16,14 +16,14 @@ pub(in crate::cli) enum What {
     Powershell,
 }
 
-pub(in crate::cli) fn run(what: What, mut command: Command) -> Result<()> {
+pub(in crate::cli) fn run(what: Artifact, mut command: Command) -> Result<()> {
     let mut text = Vec::new();
     let shell = match what {
-        What::Man => return print::line(&man_page(command)?),
-        What::Bash => Shell::Bash,
-        What::Zsh => Shell::Zsh,
-        What::Fish => Shell::Fish,
-        What::Powershell => Shell::PowerShell,
+        Artifact::Man => return print::line(&man_page(command)?),
+        Artifact::Bash => Shell::Bash,
+        Artifact::Zsh => Shell::Zsh,
+        Artifact::Fish => Shell::Fish,
+        Artifact::Powershell => Shell::PowerShell,
     };
     clap_complete::generate(shell, &mut command, "tilewright", &mut text);
     print::line(&String::from_utf8_lossy(&text))
@@ -33,13 +33,15 @@ pub(in crate::cli) fn run(what: What, mut command: Command) -> Result<()> {
 fn man_page(command: Command) -> Result<String> {
     let mut command = command.disable_help_subcommand(true);
     command.build();
-    let (mut page, top) = (Vec::new(), Man::new(command.clone()));
+    let top = Man::new(command.clone());
+    let mut page = Vec::new();
     top.render_title(&mut page)?;
     top.render_name_section(&mut page)?;
     top.render_synopsis_section(&mut page)?;
     let mut page = String::from_utf8_lossy(&page).into_owned();
     for subcommand in command.get_subcommands() {
-        let (mut section, man) = (Vec::new(), Man::new(subcommand.clone()));
+        let man = Man::new(subcommand.clone());
+        let mut section = Vec::new();
         man.render_description_section(&mut section)?;
         man.render_synopsis_section(&mut section)?;
         man.render_options_section(&mut section)?;

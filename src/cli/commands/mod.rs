@@ -2,10 +2,9 @@
 
 pub(super) mod batch;
 pub(super) mod bench;
+pub(super) mod demo;
 pub(super) mod devices;
 pub(super) mod filters;
 pub(super) mod generate;
 pub(super) mod info;
 pub(super) mod run;
-
-pub(super) mod demo;

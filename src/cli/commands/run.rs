@@ -6,10 +6,11 @@ use crate::base::error::Result;
 use crate::cli::options::edit::Edit;
 use crate::cli::options::machine::Machine;
 use crate::cli::options::tracing::Tracing;
+use crate::cli::output::job_json::JobJson;
 use crate::cli::output::print::{self, Json};
 use crate::cli::output::progress;
 use crate::codec;
-use crate::job::{Job, Report, Resources};
+use crate::job::{Job, Resources};
 use crate::system::interrupt;
 
 #[derive(clap::Args)]
@@ -35,8 +36,11 @@ pub(in crate::cli) struct Arguments {
 const INPUT_HELP: &str = "Its format is told from its content";
 
 fn input_help() -> String {
-    let read = codec::FORMATS.iter().filter(|format| format.can_read());
-    read.fold(format!("{INPUT_HELP}:"), |text, format| format!("{text}\n\n{}: {}", format.name, format.reads))
+    let mut help = format!("{INPUT_HELP}:");
+    for format in codec::FORMATS.iter().filter(|format| format.can_read()) {
+        help += &format!("\n\n{}: {}", format.name, format.reads);
+    }
+    help
 }
 
 fn output_help() -> String {
@@ -58,19 +62,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
     let report = progress::with_bar(&print::path(output), picture.shape.size.area(), control, || {
         job.save(output, *overwrite, &resources)
     })?;
-    let document = document(&report);
-    print::warnings(input, &report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>());
+    print::warnings(input, &report.warnings);
     tracing.save(resources.trace.as_deref())?;
-    if json.json { json.print(&document, String::new) } else { Ok(()) }
-}
-
-/// What `--json` prints.
-pub(in crate::cli) fn document(report: &Report) -> serde_json::Value {
-    let warnings: Vec<String> = report.warnings.iter().map(ToString::to_string).collect();
-    serde_json::json!({
-        "input": report.input.to_string_lossy(), "output": report.output.to_string_lossy(),
-        "width": report.width, "height": report.height, "backend": report.backend, "device": report.device,
-        "tiles": report.tiles, "largest_buffer_bytes": report.largest_buffer_bytes,
-        "device_bytes": report.device_bytes, "seconds": report.seconds, "warnings": warnings,
-    })
+    json.print_if_on(&JobJson::new(&report))
 }

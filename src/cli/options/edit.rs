@@ -32,7 +32,10 @@ pub(in crate::cli) struct Edit {
 impl Edit {
     /// The recipe file with the typed steps and options laid over it, all checked.
     pub fn recipe(&self) -> Result<Recipe> {
-        let mut recipe = self.recipe.as_deref().map(Recipe::load).transpose()?.unwrap_or_default();
+        let mut recipe = match &self.recipe {
+            Some(path) => Recipe::load(path)?,
+            None => Recipe::default(),
+        };
         for step in &self.steps {
             recipe.push(recipe::parse_step(step, Path::new(""))?)?;
         }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::values::{parse_count, parse_size};
 use crate::backend::{Backends, Caps, Choice};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::job::Resources;
 use crate::system::Workspace;
 
@@ -39,7 +39,7 @@ impl Machine {
     pub fn start(&self) -> Result<Resources> {
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(1024)).build_global();
-            pool.map_err(|error| Error::failed(format!("cannot start {threads} threads: {error}")))?;
+            pool.map_err(|error| Error::new(Kind::Io, format!("cannot start {threads} threads: {error}")))?;
         }
         let mut workspace = Workspace::default();
         workspace.memory = self.memory.unwrap_or(workspace.memory);

@@ -19,7 +19,9 @@ pub(in crate::cli) struct Tracing {
 
 impl Tracing {
     pub fn begin(&self) -> Result<Option<Arc<Trace>>> {
-        self.trace.as_deref().map(|path| check_replaceable(path).map(|()| Arc::default())).transpose()
+        let Some(path) = &self.trace else { return Ok(None) };
+        check_replaceable(path)?;
+        Ok(Some(Arc::default()))
     }
 
     pub fn save(&self, trace: Option<&Trace>) -> Result<()> {
@@ -42,7 +44,7 @@ fn check_replaceable(path: &Path) -> Result<()> {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    // A pipe or a terminal.
+    // A pipe or a terminal cannot be replaced, only written to.
     if path.exists() && !path.is_file() {
         return Ok(std::fs::write(path, bytes)?);
     }

@@ -4,11 +4,10 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 
 pub(in crate::cli) fn parse_count(typed: &str) -> Result<usize> {
-    typed
-        .parse()
-        .ok()
-        .filter(|&count| count > 0)
-        .ok_or_else(|| Error::usage("must be a whole number from 1 up"))
+    match typed.parse() {
+        Ok(count @ 1..) => Ok(count),
+        _ => Err(Error::usage("must be a whole number from 1 up")),
+    }
 }
 
 pub(in crate::cli) fn parse_dimensions(typed: &str) -> Result<Size> {
@@ -23,14 +22,15 @@ pub(super) fn parse_size(typed: &str) -> Result<usize> {
     let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
     let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
     let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(power)
-        .map(|(number, power)| number * 1024f64.powi(power as i32));
-    let bytes = bytes.filter(|bytes| (1.0..1e18).contains(bytes));
-    bytes.map(|bytes| bytes as usize).ok_or_else(|| Error::usage("must be a size such as 256MiB or 2G"))
+    if let Some(power) = power
+        && let Ok(number) = number.trim().parse::<f64>()
+    {
+        let bytes = number * 1024f64.powi(power as i32);
+        if (1.0..1e18).contains(&bytes) {
+            return Ok(bytes as usize);
+        }
+    }
+    Err(Error::usage("must be a size such as 256MiB or 2G"))
 }
 
 #[cfg(test)]

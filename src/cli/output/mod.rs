@@ -1,5 +1,8 @@
 //! What the commands show: text, JSON and progress.
 
-pub(super) mod print;
+pub(super) mod advice;
 pub(super) mod progress;
 pub(super) mod tile_plan;
+
+pub(super) mod job_json;
+pub(super) mod print;

@@ -1,7 +1,7 @@
 //! The progress bar, which is drawn only on a terminal.
 
 use std::io::IsTerminal;
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -22,26 +22,33 @@ pub(in crate::cli) fn with_bar<T>(
         return work();
     }
     let bar = bar(label);
-    let (running, ended) = channel::<()>();
     let start = Instant::now();
+    let (running, ended) = channel();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                let (done, seconds) = (control.progress(), start.elapsed().as_secs_f64());
-                if done > 0.0 {
-                    let left = text::duration(seconds * (1.0 - done) / done);
-                    bar.set_message(format!(
-                        "· {:.0} MP/s · {left} left",
-                        done * pixels as f64 / seconds / 1e6
-                    ));
-                }
-                set_fraction(&bar, done);
+            while wait_for_frame(&ended) {
+                draw(&bar, control.progress(), pixels, start.elapsed().as_secs_f64());
             }
             bar.finish_and_clear();
         });
+        // The sender is dropped when the work ends, even in a panic, and that stops the drawing.
         let _running = running;
         work()
     })
+}
+
+fn draw(bar: &ProgressBar, done: f64, pixels: usize, seconds: f64) {
+    if done > 0.0 {
+        let speed = done * pixels as f64 / seconds / 1e6;
+        let left = text::duration(seconds * (1.0 - done) / done);
+        bar.set_message(format!("· {speed:.0} MP/s · {left} left"));
+    }
+    set_fraction(bar, done);
+}
+
+/// Waits until it is time to draw again. Returns false as soon as the sender has been dropped.
+pub(in crate::cli) fn wait_for_frame(ended: &Receiver<()>) -> bool {
+    ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout)
 }
 
 pub(in crate::cli) fn bar(label: &str) -> ProgressBar {

@@ -71,7 +71,7 @@ impl FileList {
             banner(ui, wording::file_and_cause(error), palette(ui).bad);
         }
         for warning in &batch.warnings {
-            banner(ui, wording::sentence(warning), palette(ui).accent_text);
+            banner(ui, wording::sentence(&warning.text), palette(ui).accent_text);
         }
         let columns = Columns::new(ui.max_rect().x_range().shrink(space::L + space::XS));
         let problems = runner.totals.failed + runner.totals.skipped;
@@ -148,12 +148,15 @@ impl FileList {
             Status::Done { seconds } => (format!("Done in {}", duration(*seconds)), palette.good),
             Status::Unchanged => ("Already done".into(), palette.weak),
             Status::Skipped => ("Skipped".into(), palette.accent_text),
-            Status::Failed(_) if item.is_conflict => ("Name taken".into(), palette.bad),
+            Status::Failed(_) if item.is_conflict() => ("Name taken".into(), palette.bad),
             Status::Failed(_) => ((if has_started { "Failed" } else { "Will fail" }).into(), palette.bad),
         };
         let (remark, remark_colour) = match &state.status {
             Status::Failed(error) => (wording::cause_about(&item.input, error), palette.bad),
-            _ => (wording::sentence(&state.warnings.join("; ")), palette.accent_text),
+            _ => {
+                let texts: Vec<&str> = state.warnings.iter().map(|warning| &*warning.text).collect();
+                (wording::sentence(&texts.join("; ")), palette.accent_text)
+            }
         };
 
         let [name, becomes] = [&item.label, &item.name].map(|path| printable(&path.to_string_lossy()));

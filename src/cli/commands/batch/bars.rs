@@ -2,9 +2,9 @@
 
 use std::io::IsTerminal;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use indicatif::{MultiProgress, ProgressBar};
 
@@ -14,33 +14,46 @@ use crate::cli::output::{print, progress};
 
 const MOST_FILES: usize = 8;
 
-/// Drawn until it is dropped.
-pub(super) struct Bars(Option<(Sender<()>, JoinHandle<()>)>);
+/// The bars are drawn until this is dropped.
+pub(super) struct Bars {
+    /// Dropping the sender stops the painter.
+    running: Option<Sender<()>>,
+    painter: Option<JoinHandle<()>>,
+}
 
 impl Bars {
+    /// `None` if standard error is not a terminal.
     pub fn show(batch: &Arc<Batch>) -> Option<Self> {
-        std::io::stderr().is_terminal().then(|| {
-            let (batch, (running, ended)) = (batch.clone(), channel());
-            let painter = std::thread::spawn(move || {
-                let (screen, start) = (MultiProgress::new(), Instant::now());
-                let (whole, mut files) = (screen.add(progress::bar("")), Vec::new());
-                while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                    draw_whole(&whole, &batch, start.elapsed().as_secs_f64());
-                    draw_files(&screen, &mut files, &batch);
-                }
-                files.iter().chain([&whole]).for_each(ProgressBar::finish_and_clear);
-            });
-            Self(Some((running, painter)))
-        })
+        if !std::io::stderr().is_terminal() {
+            return None;
+        }
+        let batch = batch.clone();
+        let (running, ended) = channel();
+        let painter = std::thread::spawn(move || paint(&batch, &ended));
+        Some(Self { running: Some(running), painter: Some(painter) })
     }
 }
 
 impl Drop for Bars {
     fn drop(&mut self) {
-        if let Some((running, painter)) = self.0.take() {
-            drop(running);
+        self.running = None;
+        if let Some(painter) = self.painter.take() {
             painter.join().ok();
         }
+    }
+}
+
+fn paint(batch: &Batch, ended: &Receiver<()>) {
+    let start = Instant::now();
+    let screen = MultiProgress::new();
+    let whole = screen.add(progress::bar(""));
+    let mut files = Vec::new();
+    while progress::wait_for_frame(ended) {
+        draw_whole(&whole, batch, start.elapsed().as_secs_f64());
+        draw_files(&screen, &mut files, batch);
+    }
+    for bar in files.iter().chain([&whole]) {
+        bar.finish_and_clear();
     }
 }
 

@@ -1,14 +1,15 @@
 //! The arguments of `tilewright batch`, and its run.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::bars::Bars;
-use super::report;
-use crate::base::error::{Error, Result};
-use crate::base::text::grouped;
-use crate::batch::{self, Batch, BatchOptions, Conflict, Glob, Preflight, Shard, Template, WatchEvent};
+use super::report::{self, BatchJson};
+use super::watch_log::WatchLog;
+use crate::base::error::{Error, Kind, Result};
+use crate::batch::{self, Batch, BatchOptions, Conflict, Glob, Preflight, Shard, Template};
 use crate::cli::options::edit::Edit;
 use crate::cli::options::machine::Machine;
 use crate::cli::options::tracing::Tracing;
@@ -66,7 +67,8 @@ struct BatchFlags {
     shard: Option<Shard>,
 }
 
-pub(in crate::cli) fn run(arguments: Arguments) -> Result<()> {
+/// The status is a failure if any file failed.
+pub(in crate::cli) fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { input_dir, output_dir, json, flags, edit, machine, tracing } = arguments;
     let start = Instant::now();
     let options = Arc::new(BatchOptions {
@@ -84,76 +86,55 @@ pub(in crate::cli) fn run(arguments: Arguments) -> Result<()> {
     });
     let resources = Resources { trace: tracing.begin()?, ..machine.start()? };
     if input_dir.is_file() {
-        return Err(Error::failed("this is a file, not a folder; \"tilewright run\" does one file")
-            .in_file(&input_dir));
+        let cause = "this is a file, not a folder; \"tilewright run\" does one file";
+        return Err(Error::new(Kind::Io, cause).in_file(&input_dir));
     }
     interrupt::cancel(&resources.workspace.control);
 
+    // An error that stops the batch is returned only after the report on what was done before it.
     let (batch, outcome) = if flags.watch {
-        watch(&options, &resources, json)
+        let mut log = WatchLog::new(json);
+        let outcome = batch::watch(&options, &resources, |event| log.show(event));
+        (log.last_round, outcome)
     } else {
         let batch = Arc::new(Preflight::default().plan(&options, &resources.workspace.control)?);
-        print::warnings(&options.folder, &batch.warnings);
-        let outcome = if flags.dry_run {
-            Ok(())
-        } else {
-            let _bars = Bars::show(&batch);
-            batch.run(&resources)
-        };
-        if !flags.dry_run || json.json {
-            report::troubles(batch.items.iter());
-        }
+        let outcome = run_once(&batch, &resources, flags.dry_run, json);
         (Some(batch), outcome)
     };
-    let seconds = start.elapsed().as_secs_f64();
-    let text = || {
-        batch
-            .as_deref()
-            .map_or_else(|| report::NOTHING.into(), |batch| report::text(batch, flags.dry_run, seconds))
-    };
-    json.print(&report::BatchJson::new(batch.as_deref(), seconds), text)?;
+    print_report(batch.as_deref(), start.elapsed().as_secs_f64(), flags.dry_run, json)?;
     if !flags.dry_run {
         tracing.save(resources.trace.as_deref())?;
     }
     outcome?;
-    batch.map_or(Ok(()), |batch| verdict(&batch, flags.dry_run))
+    if let Some(failures) = batch.and_then(|batch| report::failure_count(&batch, flags.dry_run)) {
+        print::failure(&failures);
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn verdict(batch: &Batch, is_dry_run: bool) -> Result<()> {
-    let failed = batch.totals().failed;
-    if failed == 0 {
+fn run_once(batch: &Arc<Batch>, resources: &Resources, is_dry_run: bool, json: Json) -> Result<()> {
+    print::warnings(&batch.options.folder, &batch.warnings);
+    if is_dry_run {
+        // The plan that is printed for people shows the problems already.
+        if json.is_on {
+            report::print_problems(&batch.items);
+        }
         return Ok(());
     }
-    let verb = if is_dry_run { "would fail" } else { "failed" };
-    let advice = match batch.items.iter().any(|item| item.is_conflict) {
-        true => "; for names that are taken, choose another folder or --name, or --on-conflict rename",
-        false => "",
-    };
-    Err(Error::failed(format!("{} of {} {verb}{advice}", grouped(failed), grouped(batch.items.len()))))
+    let bars = Bars::show(batch);
+    let outcome = batch.run(resources);
+    drop(bars);
+    report::print_problems(&batch.items);
+    outcome
 }
 
-/// Reports each file as its round ends. Returns the last round.
-fn watch(options: &Arc<BatchOptions>, resources: &Resources, json: Json) -> (Option<Arc<Batch>>, Result<()>) {
-    let (mut last, mut bars, mut trouble) = (None::<Arc<Batch>>, None, None);
-    let outcome = batch::watch(options, resources, |news| match news {
-        WatchEvent::Starting(batch) => {
-            print::warnings(&options.folder, &batch.warnings);
-            bars = Bars::show(batch);
-        }
-        WatchEvent::Finished(batch) => {
-            drop(bars.take());
-            let fresh = report::changed_since(batch, last.as_deref());
-            report::troubles(fresh.iter().copied());
-            if !json.json {
-                report::arrivals(batch, &fresh);
-            }
-            trouble.take_if(|_| batch.totals().planned == 0);
-            last = Some(batch.clone());
-        }
-        WatchEvent::Unreachable(error) if trouble.as_ref() != Some(error) => {
-            print::error(trouble.insert(error.clone()))
-        }
-        WatchEvent::Unreachable(_) => {}
-    });
-    (last, outcome)
+/// `batch` is `None` for a watch that never saw a picture.
+fn print_report(batch: Option<&Batch>, seconds: f64, is_dry_run: bool, json: Json) -> Result<()> {
+    match batch {
+        None => json.print(&BatchJson::empty(seconds), || report::NO_PICTURES.into()),
+        Some(batch) if json.is_on => json.print_if_on(&BatchJson::new(batch, seconds)),
+        Some(batch) if is_dry_run => print::line(&report::plan(batch)),
+        Some(batch) => print::line(&report::summary(batch, seconds)),
+    }
 }

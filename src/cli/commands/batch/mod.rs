@@ -3,6 +3,8 @@
 mod bars;
 mod report;
 
+mod watch_log;
+
 mod command;
 
 pub(in crate::cli) use command::{Arguments, run};

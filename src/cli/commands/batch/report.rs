@@ -1,24 +1,23 @@
 //! What a batch prints: its plan, its failures and warnings, its summary, and its JSON.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use serde::Serialize;
 
 use crate::base::error::Error;
-use crate::base::text::{duration, printable};
+use crate::base::text::{duration, grouped, printable};
 use crate::batch::{Batch, BatchItem, Status};
-use crate::cli::output::print;
+use crate::cli::output::{advice, print};
 
-pub(super) const NOTHING: &str = "No pictures were found";
+pub(super) const NO_PICTURES: &str = "No pictures were found";
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct BatchJson<'a> {
     files: Vec<FileJson<'a>>,
     seconds: f64,
     needed_bytes: usize,
     free_bytes: Option<usize>,
-    warnings: &'a [String],
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -31,84 +30,117 @@ struct FileJson<'a> {
 }
 
 impl<'a> BatchJson<'a> {
-    pub fn new(batch: Option<&'a Batch>, seconds: f64) -> Self {
-        let entry = |batch: &Batch, item: &'a BatchItem| {
-            let state = item.state();
-            FileJson {
-                input: item.input.to_string_lossy(),
-                output: batch.output(item).to_string_lossy().into(),
-                status: state.status.word(),
-                error: if let Status::Failed(error) = &state.status { Some(error.to_string()) } else { None },
-                warnings: state.warnings,
-            }
-        };
+    pub fn new(batch: &'a Batch, seconds: f64) -> Self {
         Self {
-            files: batch.iter().flat_map(|batch| batch.items.iter().map(|item| entry(batch, item))).collect(),
+            files: batch.items.iter().map(|item| FileJson::new(batch, item)).collect(),
             seconds,
-            needed_bytes: batch.map_or(0, |batch| batch.needed_bytes),
-            free_bytes: batch.and_then(|batch| batch.free_bytes),
-            warnings: batch.map_or(&[], |batch| &batch.warnings),
+            needed_bytes: batch.needed_bytes,
+            free_bytes: batch.free_bytes,
+            warnings: advice::warning_texts(&batch.warnings),
+        }
+    }
+
+    /// For a watch that never saw a picture.
+    pub fn empty(seconds: f64) -> Self {
+        Self { seconds, ..Self::default() }
+    }
+}
+
+impl<'a> FileJson<'a> {
+    fn new(batch: &Batch, item: &'a BatchItem) -> Self {
+        let state = item.state();
+        Self {
+            input: item.input.to_string_lossy(),
+            output: batch.output(item).to_string_lossy().into(),
+            status: state.status.word(),
+            error: match &state.status {
+                Status::Failed(error) => Some(advice::error_text(error)),
+                _ => None,
+            },
+            warnings: advice::warning_texts(&state.warnings),
         }
     }
 }
 
-/// Warnings, then failures, on standard error.
-pub(super) fn troubles<'a>(items: impl Iterator<Item = &'a BatchItem>) {
+/// Prints the files' warnings, and then their failures, on standard error.
+pub(super) fn print_problems<'a>(items: impl IntoIterator<Item = &'a BatchItem>) {
     let mut failures = Vec::new();
     for item in items {
         let state = item.state();
         match state.status {
-            Status::Failed(error) => failures.push(Error::failed(item.explain(&error)).in_file(&item.input)),
+            Status::Failed(error) => {
+                failures.push(format!("{}: {}", print::path(&item.input), cause(item, &error)))
+            }
             Status::Planned => {}
             _ => print::warnings(&item.input, &state.warnings),
         }
     }
-    failures.iter().for_each(print::error);
+    for failure in failures {
+        print::failure(&failure);
+    }
 }
 
-/// The summary, after the plan if `with_plan` is set.
-pub(super) fn text(batch: &Batch, with_plan: bool, seconds: f64) -> String {
+/// The cause of an item's failure, with the file at fault unless that is the input.
+fn cause(item: &BatchItem, error: &Error) -> String {
+    if item.is_to_blame(error) {
+        advice::error_text(&Error { file: None, ..error.clone() })
+    } else {
+        advice::error_text(error)
+    }
+}
+
+/// `3 done, 1 failed in 2 s`.
+pub(super) fn summary(batch: &Batch, seconds: f64) -> String {
     if batch.items.is_empty() {
-        return match (batch.options.shard, batch.options.recursive) {
-            (Some(_), _) => "No pictures fall to this share".into(),
-            (None, true) => NOTHING.into(),
-            (None, false) => format!("{NOTHING}; --recursive takes subfolders too"),
-        };
-    } else if !with_plan {
-        return format!("{} in {}", batch.totals().phrases().join(", "), duration(seconds));
+        return why_empty(batch);
+    }
+    format!("{} in {}", batch.totals().phrases().join(", "), duration(seconds))
+}
+
+/// What a dry run prints: each file with its notes, and then the totals.
+pub(super) fn plan(batch: &Batch) -> String {
+    if batch.items.is_empty() {
+        return why_empty(batch);
     }
     let mut text = String::new();
     for item in &batch.items {
         let state = item.state();
-        let error = if let Status::Failed(error) = &state.status { Some(item.explain(error)) } else { None };
-        text += &format!("{}\n", line(batch, item));
-        text.extend(
-            error.iter().chain(&state.warnings).map(|note| format!("{:12}{}\n", "", printable(note))),
-        );
+        let mut notes = advice::warning_texts(&state.warnings);
+        if let Status::Failed(error) = &state.status {
+            notes.insert(0, cause(item, error));
+        }
+        text += &format!("{}\n", file_line(batch, item));
+        for note in notes {
+            text += &format!("{:12}{}\n", "", printable(&note));
+        }
     }
     format!("{text}\n{}. Needs {}", batch.totals().forecast().join(", "), batch.space())
 }
 
-fn line(batch: &Batch, item: &BatchItem) -> String {
+fn why_empty(batch: &Batch) -> String {
+    if batch.options.shard.is_some() {
+        "No pictures fall to this share".into()
+    } else if batch.options.recursive {
+        NO_PICTURES.into()
+    } else {
+        format!("{NO_PICTURES}; --recursive takes subfolders too")
+    }
+}
+
+pub(super) fn file_line(batch: &Batch, item: &BatchItem) -> String {
     format!("{:<10}{} → {}", item.status().word(), print::path(&item.input), print::path(&batch.output(item)))
 }
 
-/// The files of a watch's round whose outcome has not been told yet.
-pub(super) fn changed_since<'a>(batch: &'a Batch, last: Option<&Batch>) -> Vec<&'a BatchItem> {
-    let told: HashMap<_, _> =
-        last.iter().flat_map(|last| &last.items).map(|item| (&item.input, item.status())).collect();
-    let is_fresh = |item: &&BatchItem| match (told.get(&item.input), item.status()) {
-        (Some(Status::Done { seconds: old }), Status::Done { seconds }) => *old != seconds,
-        (Some(Status::Failed(old)), Status::Failed(error)) => *old != error,
-        (Some(Status::Skipped), Status::Skipped) | (_, Status::Unchanged) => false,
-        _ => true,
-    };
-    batch.items.iter().filter(is_fresh).collect()
-}
-
-pub(super) fn arrivals(batch: &Batch, items: &[&BatchItem]) {
-    for item in items.iter().filter(|item| matches!(item.status(), Status::Done { .. })) {
-        // A log that cannot be written is no reason to stop the work.
-        print::line(&line(batch, item)).ok();
+/// `1 of 3 failed`, or `None` if no file did.
+pub(super) fn failure_count(batch: &Batch, is_dry_run: bool) -> Option<String> {
+    let failed = batch.totals().failed;
+    if failed == 0 {
+        return None;
     }
+    let verb = if is_dry_run { "would fail" } else { "failed" };
+    let mut text = format!("{} of {} {verb}", grouped(failed), grouped(batch.items.len()));
+    if batch.items.iter().any(BatchItem::is_conflict) {
+        text += "; for names that are taken, choose another folder or --name, or --on-conflict rename";
+    }
+    Some(text)
 }

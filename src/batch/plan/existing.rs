@@ -1,0 +1,63 @@
+//! What is already on the disk under an output's name.
+
+use std::fs::Metadata;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::base::error::{InFile, Result};
+use crate::base::text::has_extension;
+use crate::batch::records::file_fingerprint::FileStat;
+use crate::batch::records::record::Record;
+use crate::codec;
+
+#[derive(Clone, Copy)]
+pub(in crate::batch) struct ExistingOutput {
+    pub stat: FileStat,
+    pub kind: ExistingKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::batch) enum ExistingKind {
+    File,
+    /// DeepZoom's folder, without the file that belongs beside it.
+    TilesFolder,
+    /// A folder, a device, or a link that leads nowhere.
+    NotAFile,
+}
+
+impl ExistingOutput {
+    /// `None` if the name is free.
+    pub fn at(path: &Path) -> Result<Option<Self>> {
+        if let Some(metadata) = metadata(path)? {
+            let kind = if metadata.is_file() { ExistingKind::File } else { ExistingKind::NotAFile };
+            return Ok(Some(Self { stat: FileStat::of(&metadata), kind }));
+        }
+        if has_extension(path, &["dzi"])
+            && let Some(metadata) = metadata(&codec::tiles_folder(path))?
+        {
+            let kind = if metadata.is_dir() { ExistingKind::TilesFolder } else { ExistingKind::NotAFile };
+            return Ok(Some(Self { stat: FileStat::of(&metadata), kind }));
+        }
+        Ok(None)
+    }
+
+    /// Whether this, which is at `path`, is the output that `record` describes.
+    pub fn matches(self, record: &Record, path: &Path) -> bool {
+        match self.kind {
+            ExistingKind::File => record.output_fingerprint.matches(path, self.stat),
+            // The run was killed between naming the folder and naming the file.
+            ExistingKind::TilesFolder => true,
+            ExistingKind::NotAFile => false,
+        }
+    }
+}
+
+/// Follows a link, unless it leads nowhere: such a link still takes up its name.
+fn metadata(path: &Path) -> Result<Option<Metadata>> {
+    match path.symlink_metadata() {
+        Ok(link) if link.is_symlink() => Ok(Some(path.metadata().unwrap_or(link))),
+        Ok(metadata) => Ok(Some(metadata)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error).in_file(path),
+    }
+}
