@@ -25,14 +25,20 @@ impl Phase {
     pub const ALL: [Self; 5] = [Self::Decode, Self::Upload, Self::Kernel, Self::Download, Self::Encode];
 
     pub fn name(self) -> &'static str {
-        ["decode", "upload", "kernel", "download", "encode"][self as usize]
+        match self {
+            Self::Decode => "decode",
+            Self::Upload => "upload",
+            Self::Kernel => "kernel",
+            Self::Download => "download",
+            Self::Encode => "encode",
+        }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Span {
     pub phase: Phase,
-    /// Since the trace began.
+    /// Its start and end, counted from when the trace began.
     pub time: Range<Duration>,
     pub rect: Rect,
     /// Tells the host's threads apart. It is 0 on a device's queue.
@@ -72,13 +78,15 @@ impl Trace {
 
     /// Chrome's trace format, with a track for each phase on each thread.
     pub fn to_json(&self) -> serde_json::Value {
-        let (mut tracks, mut events) = (Vec::new(), Vec::new());
+        let mut tracks = Vec::new();
+        let mut events = Vec::new();
         for Span { phase, time, rect, thread } in self.spans() {
             let track = tracks.iter().position(|&known| known == (phase, thread)).unwrap_or(tracks.len());
             let id = 1000 * (phase as usize + 1) + track;
             if track == tracks.len() {
                 tracks.push((phase, thread));
-                events.push(json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": id, "args": {"name": phase.name()}}));
+                let args = json!({"name": phase.name()});
+                events.push(json!({"ph": "M", "name": "thread_name", "pid": 1, "tid": id, "args": args}));
             }
             let micros = |time: Duration| time.as_nanos() as f64 / 1000.0;
             events.push(json!({

@@ -44,8 +44,9 @@ pub(crate) fn show_folder(folder: &Path) -> io::Result<()> {
     // An absolute path cannot be taken for an option.
     let status = std::process::Command::new(program).arg(std::path::absolute(folder)?).status();
     // Explorer reports failure even when it has worked.
-    match status.is_ok_and(|status| status.success() || cfg!(windows)) {
-        true => Ok(()),
-        false => Err(io::Error::other(format!("{program} could not start a file manager"))),
+    if status.is_ok_and(|status| status.success() || cfg!(windows)) {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("{program} could not start a file manager")))
     }
 }

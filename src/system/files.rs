@@ -98,15 +98,15 @@ pub(crate) fn start_write_back(file: &File, range: std::ops::Range<u64>) {
 }
 
 /// When a file or its attributes last changed, in nanoseconds from 1970. Windows does not say.
-pub(crate) fn change_time(facts: &std::fs::Metadata) -> i64 {
+pub(crate) fn change_time(metadata: &std::fs::Metadata) -> i64 {
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
-        facts.ctime().wrapping_mul(1_000_000_000).wrapping_add(facts.ctime_nsec())
+        metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec())
     }
     #[cfg(not(unix))]
     {
-        let _ = facts;
+        let _ = metadata;
         0
     }
 }
@@ -137,8 +137,15 @@ pub(crate) fn sync_tree(folder: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     return Ok(rustix::fs::syncfs(File::open(folder)?)?);
     #[cfg(not(target_os = "linux"))]
-    std::fs::read_dir(folder)?.try_for_each(|entry| match entry?.path() {
-        path if path.is_dir() => sync_tree(&path),
-        path => File::options().write(true).open(path)?.sync_all(),
-    })
+    {
+        for entry in std::fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() {
+                sync_tree(&path)?;
+            } else {
+                File::options().write(true).open(path)?.sync_all()?;
+            }
+        }
+        Ok(())
+    }
 }

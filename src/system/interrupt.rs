@@ -11,7 +11,10 @@ use crate::base::control::Control;
 /// The exit status of a process that was cancelled.
 pub(crate) const STATUS: u8 = 130;
 
-type Listener = (Arc<Control>, Box<dyn Fn() + Send>);
+struct Listener {
+    control: Arc<Control>,
+    wake: Box<dyn Fn() + Send>,
+}
 
 /// A process can set its handler only once, but `demo` runs a job and then the window.
 static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
@@ -21,17 +24,20 @@ pub(crate) fn cancel(control: &Arc<Control>) {
     cancel_and_wake(control, || {});
 }
 
-/// The same, for work that sleeps until `wake` is called.
+/// Like [`cancel`], for work that sleeps until `wake` is called.
 pub(crate) fn cancel_and_wake(control: &Arc<Control>, wake: impl Fn() + Send + 'static) {
-    if LISTENER.lock().replace((control.clone(), Box::new(wake))).is_none() {
-        // If this fails, a signal ends the process as a kill would, which loses nothing either.
-        honour_nohup(|| drop(ctrlc::set_handler(handle)));
+    let earlier = LISTENER.lock().replace(Listener { control: control.clone(), wake: Box::new(wake) });
+    if earlier.is_none() {
+        honour_nohup(|| {
+            // If this fails, a signal ends the process as a kill would, which loses nothing either.
+            ctrlc::set_handler(handle).ok();
+        });
     }
 }
 
 fn handle() {
     match &*LISTENER.lock() {
-        Some((control, wake)) if !control.is_cancelled() => {
+        Some(Listener { control, wake }) if !control.is_cancelled() => {
             control.cancel();
             wake();
         }

@@ -13,16 +13,10 @@ pub(crate) fn total_memory() -> usize {
 pub(crate) fn limit_malloc_retention() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the standard library has no such call")]
-    {
-        use std::ffi::c_int;
-        const M_TRIM_THRESHOLD: c_int = -1;
-        const M_MMAP_THRESHOLD: c_int = -3;
-        // SAFETY: this is glibc's signature, and these two settings take any size at any time.
-        unsafe extern "C" {
-            safe fn mallopt(setting: c_int, value: c_int) -> c_int;
-        }
-        mallopt(M_TRIM_THRESHOLD, 4 << 20);
-        mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    // SAFETY: these two settings take any size at any time.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
     }
 }
 
@@ -30,12 +24,9 @@ pub(crate) fn limit_malloc_retention() {
 pub(crate) fn return_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the standard library has no such call")]
-    {
-        // SAFETY: this is glibc's signature, and any thread may call it with any number.
-        unsafe extern "C" {
-            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
+    // SAFETY: any thread may make this call, with any number.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 
@@ -59,19 +50,12 @@ pub(crate) fn close_own_console() {
 pub(super) fn honour_nohup(set_handlers: impl FnOnce()) {
     #[cfg(unix)]
     {
-        const SIGHUP: std::ffi::c_int = 1;
-        const SIG_IGN: usize = 1;
-        unsafe extern "C" {
-            fn signal(number: std::ffi::c_int, action: usize) -> usize;
-        }
-        let ignore = || {
-            // SAFETY: both numbers are the same on every Unix, and an ignored signal runs no code.
-            unsafe { signal(SIGHUP, SIG_IGN) }
-        };
-        let before = ignore();
+        // SAFETY: an ignored signal runs no code.
+        let before = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
         set_handlers();
-        if before == SIG_IGN {
-            ignore();
+        if before == libc::SIG_IGN {
+            // SAFETY: an ignored signal runs no code.
+            unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
         }
     }
     #[cfg(not(unix))]
