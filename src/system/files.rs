@@ -41,7 +41,7 @@ fn transfer_all(
 }
 
 /// A file in `folder` that has no name until [`name_file`] gives it one, where the system has such.
-pub(crate) fn unnamed_file(folder: &Path) -> Option<File> {
+pub(super) fn unnamed_file(folder: &Path) -> Option<File> {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{Mode, OFlags};
@@ -57,7 +57,7 @@ pub(crate) fn unnamed_file(folder: &Path) -> Option<File> {
 }
 
 /// Names a file from [`unnamed_file`]. It fails if the name is taken.
-pub(crate) fn name_file(file: &File, name: &Path) -> io::Result<()> {
+pub(super) fn name_file(file: &File, name: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{AtFlags, CWD, linkat};
@@ -76,7 +76,7 @@ fn descriptor_path(file: &File) -> std::path::PathBuf {
 }
 
 /// Gives a file the owner and permissions of the one that it will replace, as far as is allowed.
-pub(crate) fn inherit_access(file: &File, old: &std::fs::Metadata) {
+pub(super) fn inherit_access(file: &File, old: &std::fs::Metadata) {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -133,7 +133,7 @@ pub(crate) fn sync_folder(folder: &Path) {
 }
 
 /// Makes everything under a folder durable.
-pub(crate) fn sync_tree(folder: &Path) -> io::Result<()> {
+pub(super) fn sync_tree(folder: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     return Ok(rustix::fs::syncfs(File::open(folder)?)?);
     #[cfg(not(target_os = "linux"))]

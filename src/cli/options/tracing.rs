@@ -48,8 +48,8 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     if path.exists() && !path.is_file() {
         return Ok(std::fs::write(path, bytes)?);
     }
-    let pending = AtomicFile::new(path, true)?;
-    pending.file().write_all(bytes)?;
-    pending.sync()?;
-    pending.commit()
+    let file = AtomicFile::new(path, true)?;
+    file.file().write_all(bytes)?;
+    file.sync()?;
+    file.commit()
 }
