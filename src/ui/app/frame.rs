@@ -50,7 +50,7 @@ impl App {
     fn read_files(&mut self, ctx: &Context) {
         let hovered =
             ctx.input(|input| input.raw.hovered_files.iter().filter_map(|file| file.path.clone()).collect());
-        self.drop_hint.hover(ctx, hovered);
+        self.drop_overlay.hover(ctx, hovered);
         let dropped = ctx.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
         self.opener.open_paths(dropped.iter().map(|file| file.path().to_owned()).collect());
     }
@@ -147,7 +147,7 @@ impl App {
         if let Some(folder) = toasts::show(ctx, &mut self.notices, middle) {
             self.file_manager.show_folder(ctx, folder);
         }
-        self.drop_hint.show(ctx, self.pictures.current.is_some(), middle);
+        self.drop_overlay.show(ctx, self.pictures.current.is_some(), middle);
     }
 
     /// Saves what has changed, and asks the preview for what is now in view.

@@ -12,13 +12,13 @@ use crate::ui::batch::dialog::BatchDialog;
 use crate::ui::canvas::live_preview::LivePreview;
 use crate::ui::canvas::probe::PixelProbe;
 use crate::ui::command::Availability;
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::diagnostics::panel::EnginePanel;
 use crate::ui::editor::state::Editor;
 use crate::ui::export::queue::{ExportEvent, ExportQueue};
 use crate::ui::kit::{FilePrompt, file_name, theme};
 use crate::ui::messages::notices::Notices;
-use crate::ui::open::drop_hint::DropHint;
+use crate::ui::open::drop_overlay::DropOverlay;
 use crate::ui::open::opener::{OpenEvent, Opener};
 use crate::ui::request::{BatchRequest, PathPurpose, Requests};
 use crate::ui::shell::file_manager::FileManager;
@@ -27,7 +27,7 @@ use crate::ui::shell::shutdown::{ActiveJobs, Shutdown, is_close_requested};
 use crate::ui::steps::presets::Presets;
 use crate::ui::steps::step_file::RecipeSaver;
 use crate::ui::storage::folders::Folders;
-use crate::ui::storage::settings::SettingsStore;
+use crate::ui::storage::settings_store::SettingsStore;
 use crate::ui::storage::worker::Storage;
 
 pub(crate) const NAME: &str = "Tilewright";
@@ -46,7 +46,7 @@ pub(crate) struct App {
     pub presets: Presets,
     pub recipe_saver: RecipeSaver,
     pub opener: Opener,
-    pub drop_hint: DropHint,
+    pub drop_overlay: DropOverlay,
     pub exports: ExportQueue,
     pub batch: BatchDialog,
     pub engine: EnginePanel,
@@ -88,7 +88,7 @@ impl App {
             presets: Presets::load(&storage),
             recipe_saver: RecipeSaver::default(),
             opener: Opener::new(ctx),
-            drop_hint: DropHint::default(),
+            drop_overlay: DropOverlay::default(),
             exports: ExportQueue::default(),
             batch: BatchDialog::new(ctx),
             engine: EnginePanel::default(),
@@ -108,7 +108,7 @@ impl App {
         self.settings.poll(&mut self.notices);
         self.presets.poll(&mut self.notices);
         self.recipe_saver.poll(&mut self.notices);
-        self.drop_hint.poll(&mut self.notices);
+        self.drop_overlay.poll(&mut self.notices);
         self.file_manager.poll(&mut self.notices);
         self.preview.poll(&mut self.notices);
         self.devices.poll(&self.ctx, self.settings.current.device.as_deref());

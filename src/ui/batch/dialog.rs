@@ -10,7 +10,7 @@ use super::form::{BatchForm, PathField};
 use super::list::FileList;
 use super::runner::{self, BatchRunner};
 use super::sidebar;
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::palette;
 use crate::ui::kit::{Dialog, FilePrompt, dialog};

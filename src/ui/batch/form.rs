@@ -1,4 +1,4 @@
-//! What the dialog asks, and the order that its answers make.
+//! What the dialog asks, and the batch options that its answers make.
 
 use std::path::{Path, PathBuf};
 
@@ -40,7 +40,7 @@ pub(super) enum StepSource {
     File(PathBuf),
 }
 
-/// What a path is being asked for.
+/// The field that a chosen path goes into.
 #[derive(Clone, Copy)]
 pub(super) enum PathField {
     From,
@@ -89,16 +89,16 @@ impl BatchForm {
             (None, _, steps) => steps,
         };
         self.editor_recipe = recipe;
-        let beside_picture =
-            editor.and_then(|editor| editor.path().parent()).filter(|_| self.from.typed.is_empty());
-        let sources = if request.sources.is_empty() {
-            beside_picture.map(Into::into).into_iter().collect()
-        } else {
-            request.sources
-        };
+        let mut sources = request.sources;
+        if sources.is_empty()
+            && self.from.typed.is_empty()
+            && let Some(folder) = editor.and_then(|editor| editor.path().parent())
+        {
+            sources.push(folder.to_owned());
+        }
         if !sources.is_empty() {
             self.from = Paths::of(sources);
-            self.to = Paths::of(self.preset_folder().into_iter().collect());
+            self.to = Paths::of(self.suggested_folder().into_iter().collect());
             self.only.clear();
             if self.on_conflict == Conflict::Overwrite {
                 self.on_conflict = Conflict::Fail;
@@ -111,7 +111,7 @@ impl BatchForm {
     }
 
     /// `FOLDER-edited` beside the source, or beside the folder that several sources are in.
-    fn preset_folder(&self) -> Option<PathBuf> {
+    fn suggested_folder(&self) -> Option<PathBuf> {
         let sources = self.sources();
         let folder = if let [folder] = &sources[..] { folder } else { sources.first()?.parent()? };
         let mut name = folder.file_name().unwrap_or("pictures".as_ref()).to_owned();
@@ -121,22 +121,23 @@ impl BatchForm {
 
     /// Changes the source, and the output folder with it unless the user has set that.
     pub fn change_source<R>(&mut self, change: impl FnOnce(&mut Paths) -> R) -> R {
-        let (before, follows) = (self.from.typed.clone(), self.output_folder() == self.preset_folder());
+        let before = self.from.typed.clone();
+        let follows = self.output_folder() == self.suggested_folder();
         let result = change(&mut self.from);
         if follows && self.from.typed != before {
-            self.to = Paths::of(self.preset_folder().into_iter().collect());
+            self.to = Paths::of(self.suggested_folder().into_iter().collect());
         }
         result
     }
 
     /// A bare name goes beside the source.
     fn output_folder(&self) -> Option<PathBuf> {
-        let preset = self.preset_folder().unwrap_or_default();
-        self.to.get(preset.parent().unwrap_or(&preset)).pop()
+        let suggested = self.suggested_folder().unwrap_or_default();
+        self.to.get(suggested.parent().unwrap_or(&suggested)).pop()
     }
 
     pub fn query(&self, field: PathField) -> FileQuery {
-        let folder = self.preset_folder().and_then(|preset| Some(preset.parent()?.to_owned()));
+        let folder = self.suggested_folder().and_then(|suggested| Some(suggested.parent()?.to_owned()));
         let (title, mode, extensions) = match field {
             PathField::From => ("Choose the folder to process", FileMode::Folder, Vec::new()),
             PathField::To => ("Choose the folder for the results", FileMode::Folder, Vec::new()),
@@ -162,7 +163,7 @@ impl BatchForm {
     }
 
     /// The batch that the answers describe. It reads the disk, for the recipe.
-    pub fn order(&self) -> Result<BatchOptions> {
+    pub fn options(&self) -> Result<BatchOptions> {
         let mut recipe = match &self.steps {
             StepSource::None => Recipe::default(),
             StepSource::Editor => self.editor_recipe.clone().unwrap_or_default(),

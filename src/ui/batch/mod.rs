@@ -1,5 +1,6 @@
 //! The batch dialog, and the running of its batch.
 
+mod file_row;
 mod form;
 mod thumbnails;
 

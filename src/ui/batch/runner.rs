@@ -13,7 +13,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::batch::{self, Batch, Preflight, Totals, WatchEvent};
 use crate::job::Resources;
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::kit::Task;
 
 /// Planning waits this long after a change, for the next key.
@@ -31,9 +31,9 @@ pub(super) struct BatchRunner {
     pub seconds: f64,
     planning: Option<Planning>,
     running: Option<RunningBatch>,
-    planner: Arc<Mutex<Preflight>>,
+    preflight: Arc<Mutex<Preflight>>,
     watches: bool,
-    is_to_start: bool,
+    starts_when_planned: bool,
 }
 
 struct Planning {
@@ -97,25 +97,25 @@ impl BatchRunner {
             return;
         }
         let form = form.clone();
-        let planner = self.planner.clone();
+        let preflight = self.preflight.clone();
         let control = Control::new();
         let theirs = control.clone();
         let task = Task::spawn(ctx, move || {
             std::thread::sleep(delay);
             theirs.check()?;
-            let order = Arc::new(form.order()?);
-            planner.lock().plan(&order, &theirs)
+            let options = Arc::new(form.options()?);
+            preflight.lock().plan(&options, &theirs)
         });
         self.planning = Some(Planning { task, control });
     }
 
     pub fn stop_planning(&mut self) {
         self.planning = None;
-        self.is_to_start = false;
+        self.starts_when_planned = false;
     }
 
     pub fn start_when_planned(&mut self) {
-        self.is_to_start = true;
+        self.starts_when_planned = true;
     }
 
     pub fn set_paused(&self, paused: bool) {
@@ -137,7 +137,7 @@ impl BatchRunner {
             self.batch = None;
             self.receive(plan.map(Arc::new));
         }
-        if !self.is_planning() && std::mem::take(&mut self.is_to_start) && self.can_start() {
+        if !self.is_planning() && std::mem::take(&mut self.starts_when_planned) && self.can_start() {
             self.start(ctx, devices.resources(scratch));
         }
         let Some(running) = &mut self.running else { return false };

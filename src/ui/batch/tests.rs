@@ -26,7 +26,7 @@ fn choose(window: &mut Window, list: &str, option: &str) {
     window.click(option);
 }
 
-/// With a batch under way that would take minutes.
+/// A window with a batch under way that would take minutes.
 fn running() -> Window {
     let mut window = with_roll(Window::empty(), &["a.png"]);
     fs::write(window.path("slow.toml"), SLOW).unwrap();

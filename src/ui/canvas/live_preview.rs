@@ -7,7 +7,7 @@ use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOp
 use super::tools::toolbox::Toolbox;
 use crate::base::error::Result;
 use crate::preview::{Look, Preview, Request, TilePixels};
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::editor::state::Editor;
 use crate::ui::messages::notices::Notices;
 

@@ -15,7 +15,7 @@ pub(crate) fn tag(painter: &egui::Painter, at: Pos2, anchor: Align2, text: &str)
 }
 
 /// Says what to do with the tool in hand.
-pub(crate) fn hint(ui: &Ui, transform: &CanvasTransform, text: &str) {
+pub(crate) fn instruction(ui: &Ui, transform: &CanvasTransform, text: &str) {
     tag(ui.painter(), transform.canvas.center_top() + vec2(0.0, space::L), Align2::CENTER_TOP, text);
 }
 

@@ -32,7 +32,8 @@ pub(crate) fn show(ui: &Ui, editor: &mut Editor, transform: &CanvasTransform) {
     let on_picture = ui.painter_at(picture);
     tag(&on_picture, pos2(x - 10.0, picture.top() + space::M), Align2::RIGHT_TOP, "Before");
     tag(&on_picture, pos2(x + 10.0, picture.top() + space::M), Align2::LEFT_TOP, "After");
-    let (painter, knob) = (ui.painter(), pos2(x, picture.center().y));
+    let painter = ui.painter();
+    let knob = pos2(x, picture.center().y);
     painter.vline(x, picture.y_range(), (2.0, overlay::INK));
     painter.circle(knob, 13.0, overlay::INK, (1.0, DARK.shadow));
     for (offset, icon) in [(-4.0, icons::CARET_LEFT), (4.0, icons::CARET_RIGHT)] {

@@ -8,7 +8,7 @@ use super::planner::{ExportPlan, ExportPlanner};
 use super::timeline_chart;
 use crate::base::error::Result;
 use crate::base::text::{bytes, grouped, printable};
-use crate::ui::devices::{CPU, Devices};
+use crate::ui::devices::state::{CPU, Devices};
 use crate::ui::editor::state::Editor;
 use crate::ui::export::dialog::ExportDialog;
 use crate::ui::export::job::FinishedExport;

@@ -12,7 +12,7 @@ use crate::codec::Format;
 use crate::job::{Job, Resources, StageSummary};
 use crate::preview::Document;
 use crate::recipe::Recipe;
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::editor::state::Editor;
 use crate::ui::export::form::ExportForm;
 use crate::ui::kit::Task;

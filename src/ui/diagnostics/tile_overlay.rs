@@ -3,7 +3,7 @@
 use egui::{Stroke, Ui};
 
 use super::planner::ExportPlan;
-use crate::ui::canvas::marks::hint;
+use crate::ui::canvas::marks::instruction;
 use crate::ui::canvas::transform::CanvasTransform;
 use crate::ui::kit::theme::DARK;
 
@@ -23,7 +23,7 @@ pub(crate) fn show(ui: &Ui, plan: &ExportPlan, transform: &CanvasTransform) {
         }
     }
     if !is_legible(plan.band_rows) {
-        return hint(ui, transform, "Zoom in to see the tiles");
+        return instruction(ui, transform, "Zoom in to see the tiles");
     }
     let pitch = if is_legible(plan.tile.height) { plan.tile.height } else { plan.band_rows };
     for band in starts(top, bottom, plan.band_rows) {

@@ -13,7 +13,8 @@ const AXIS_HEIGHT: f32 = 16.0;
 pub(crate) fn show(ui: &mut Ui, timeline: &Timeline) {
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, "Timeline"));
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let plot =
         Rect::from_min_max(rect.min + vec2(NAME_WIDTH, 0.0), rect.max - vec2(TOTAL_WIDTH, AXIS_HEIGHT));
     let pitch = plot.height() / timeline.phases.len().max(1) as f32;

@@ -12,7 +12,7 @@ use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::base::geometry::Size;
 use crate::job::{Report, Resources};
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::kit::{Task, file_name};
 use crate::ui::messages::notices::{Notices, Severity};
 use crate::ui::messages::wording;

@@ -8,47 +8,13 @@ use egui::{Context, Frame, ScrollArea, Ui, vec2};
 use super::button::{Button, icon_button};
 use super::dialog::{self, Dialog};
 use super::field::{select_all, text_field, typed_path};
+use super::file_query::{Entry, FileMode, FileQuery, Visit, examine, list};
 use super::label::{file_name, note, row};
 use super::task::Task;
 use super::theme::{CARD_RADIUS, CONTROL_HEIGHT, palette, space};
 use super::{icons, menu};
-use crate::base::error::{Error, InFile, Kind, Result};
+use crate::base::error::{Error, Kind};
 use crate::base::text::{self, printable};
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum FileMode {
-    Open,
-    /// Our own browser takes one file only.
-    OpenSeveral,
-    Folder,
-    /// The string is the name to suggest. The user has agreed to replace the file, if it exists.
-    Save(String),
-}
-
-/// What a file dialog asks for.
-#[derive(Clone, Debug)]
-pub(crate) struct FileQuery {
-    pub title: &'static str,
-    pub mode: FileMode,
-    /// Where to start.
-    pub folder: Option<PathBuf>,
-    /// The extensions of the files to list, in lower case. An empty list shows every file.
-    pub extensions: Vec<&'static str>,
-}
-
-struct Entry {
-    path: PathBuf,
-    name: String,
-    /// A folder has none.
-    bytes: Option<u64>,
-}
-
-/// What a path turned out to be.
-enum Visit {
-    Folder(PathBuf, Vec<Entry>),
-    Choice(PathBuf),
-    Taken(PathBuf),
-}
 
 pub(super) struct Browser {
     query: FileQuery,
@@ -100,7 +66,8 @@ impl Browser {
             }
             None => {}
         }
-        let (mut accepted, mut cancelled) = (false, false);
+        let mut accepted = false;
+        let mut cancelled = false;
         let answer = Dialog::new(self.query.title, 640.0).show(ctx, |ui| {
             dialog::body(ui, |ui| {
                 self.location(ui);
@@ -223,35 +190,4 @@ impl Browser {
             select_all(ui, field.id, &self.typed);
         }
     }
-}
-
-fn examine(path: PathBuf, query: &FileQuery) -> Result<Visit> {
-    match (std::fs::metadata(&path), &query.mode) {
-        (Ok(found), _) if found.is_dir() => list(&path, query),
-        (Ok(_), FileMode::Folder) => Err(Error::new(Kind::Io, "this is a file, not a folder").in_file(&path)),
-        (Ok(_), FileMode::Save(_)) => Ok(Visit::Taken(path)),
-        (Ok(_), _) | (Err(_), FileMode::Save(_) | FileMode::Folder) => Ok(Visit::Choice(path)),
-        (Err(error), _) => Err(error).in_file(&path),
-    }
-}
-
-fn list(folder: &Path, query: &FileQuery) -> Result<Visit> {
-    let folder = std::path::absolute(folder).in_file(folder)?;
-    let is_wanted = |path: &Path| {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        query.mode != FileMode::Folder
-            && (query.extensions.is_empty() || query.extensions.iter().any(|known| extension == *known))
-    };
-    let mut entries = Vec::new();
-    for path in folder.read_dir().in_file(&folder)?.flatten().map(|entry| entry.path()) {
-        let name = file_name(&path);
-        let Ok(found) = path.metadata() else { continue };
-        if !name.starts_with('.') && (found.is_dir() || is_wanted(&path)) {
-            entries.push(Entry { path, name, bytes: (!found.is_dir()).then_some(found.len()) });
-        }
-    }
-    entries.sort_by(|a, b| {
-        a.bytes.is_some().cmp(&b.bytes.is_some()).then_with(|| text::natural_order(&a.name, &b.name))
-    });
-    Ok(Visit::Folder(folder, entries))
 }

@@ -47,22 +47,22 @@ impl<'a> Button<'a> {
         }
     }
 
-    /// The one action that a view leads to.
+    /// Marks the one action that a view leads to.
     pub fn primary(self) -> Self {
         Self { style: ButtonStyle::Primary, ..self }
     }
 
-    /// For a card, where a plain button would not stand out.
+    /// Outlines it, for a card, where a plain button would not stand out.
     pub fn outlined(self) -> Self {
         Self { style: ButtonStyle::Outlined, ..self }
     }
 
-    /// With no fill until it is hovered.
+    /// Gives it no fill until it is hovered.
     pub fn quiet(self) -> Self {
         Self { style: ButtonStyle::Quiet, ..self }
     }
 
-    /// Small text in the accent colour.
+    /// Makes it small text in the accent colour.
     pub fn link(self) -> Self {
         Self { style: ButtonStyle::Link, min_size: Vec2::splat(22.0), ..self }
     }
@@ -89,12 +89,12 @@ impl<'a> Button<'a> {
         Self { min_size: vec2(width, height), ..self }
     }
 
-    /// For a grid of buttons: this wide, however little room that leaves beside the text.
+    /// Makes it this wide, for a grid of buttons, however little room that leaves beside the text.
     pub fn width(self, width: f32) -> Self {
         Self { min_size: vec2(width, self.min_size.y), is_padded: false, ..self }
     }
 
-    /// The size of the buttons at the foot of a dialog.
+    /// Gives it the size of the buttons at the foot of a dialog.
     pub fn large(self) -> Self {
         self.min_size(88.0, 32.0)
     }
@@ -225,7 +225,8 @@ pub(crate) fn segmented<T: PartialEq + Clone>(
         if response.clicked() {
             *value = option.clone();
         }
-        let (chosen, text) = (before == *option, text.as_ref());
+        let chosen = before == *option;
+        let text = text.as_ref();
         response.widget_info(|| WidgetInfo::selected(Role::RadioButton, ui.is_enabled(), chosen, text));
         if chosen {
             ui.painter().rect_filled(rect, CONTROL_RADIUS - 2, palette.hovered);

@@ -17,10 +17,10 @@ const FIELD_HEIGHT: f32 = 30.0;
 const PADDING: f32 = 10.0;
 
 /// One line of text across the available width. `name` is for screen readers.
-pub(crate) fn text_field(ui: &mut Ui, name: &str, text: &mut String, hint: &str) -> Response {
+pub(crate) fn text_field(ui: &mut Ui, name: &str, text: &mut String, placeholder: &str) -> Response {
     let edit = TextEdit::singleline(text)
         .id_salt(name)
-        .hint_text(hint.to_owned())
+        .hint_text(placeholder.to_owned())
         .margin(Margin::symmetric(PADDING as i8, 0))
         .align(Align2::LEFT_CENTER);
     ui.add_sized(vec2(ui.available_width(), FIELD_HEIGHT), edit).accessible_name(name)

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, Id};
 
-use super::browser::{Browser, FileMode, FileQuery};
+use super::browser::Browser;
+use super::file_query::{FileMode, FileQuery};
 use super::task::Task;
 
 /// Tells a missing system dialog from Cancel. `rfd` returns `None` for both, and has no call that asks
@@ -27,7 +28,7 @@ enum Reply {
     NoDialog,
 }
 
-/// At most one question at a time. `P` is what its owner wants the path for.
+/// It asks one question at a time. `P` is what its owner wants the path for.
 pub(crate) struct FilePrompt<P> {
     open: Option<Question<P>>,
 }

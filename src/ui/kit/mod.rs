@@ -2,6 +2,7 @@
 //! Nothing here knows about pictures or steps.
 
 pub(super) mod icons;
+mod slider_spec;
 mod task;
 pub(super) mod theme;
 
@@ -9,6 +10,7 @@ mod label;
 pub(super) mod logo;
 
 mod button;
+mod file_query;
 pub(super) mod menu;
 
 pub(super) mod dialog;
@@ -19,14 +21,15 @@ mod slider;
 
 mod file_prompt;
 
-pub(crate) use browser::{FileMode, FileQuery};
 pub(crate) use button::{Button, focus_ring, icon_button, labelled_switch, segmented, switch};
 pub(crate) use dialog::Dialog;
 pub(crate) use field::{path_field, select, text_field, typed_path};
 pub(crate) use file_prompt::{FilePrompt, use_system_dialogs};
+pub(crate) use file_query::{FileMode, FileQuery};
 pub(crate) use label::{
     PROGRESS_TICK, caption, dashed_outline, dot, elided, file_name, icon, note, progress_bar, right_aligned,
     row, strong, titled_progress, weak,
 };
-pub(crate) use slider::{Slider, SliderSpec};
+pub(crate) use slider::Slider;
+pub(crate) use slider_spec::SliderSpec;
 pub(crate) use task::{Task, Tasks};

@@ -34,7 +34,7 @@ pub(crate) mod overlay {
 
 /// Red, green and blue, as graphs show them.
 pub(crate) const CHANNELS: [Color32; 3] = [rgb(0xe5544b), rgb(0x4fbf6b), rgb(0x4f8df0)];
-/// For the series of a chart.
+/// The colours of the series of a chart.
 pub(crate) const SERIES: [Color32; 5] =
     [rgb(0x4f8df0), rgb(0x3fb8b0), rgb(0xf2a33a), rgb(0xa57be8), rgb(0x5fc187)];
 

@@ -3,7 +3,7 @@
 pub(super) mod dropped_paths;
 mod sample;
 
-pub(super) mod drop_hint;
+pub(super) mod drop_overlay;
 mod neighbour;
 
 pub(super) mod opener;

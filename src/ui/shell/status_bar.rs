@@ -6,7 +6,7 @@ use crate::base::text::grouped;
 use crate::raster::Depth;
 use crate::ui::canvas::probe::PixelProbe;
 use crate::ui::command::Command;
-use crate::ui::devices::Devices;
+use crate::ui::devices::state::Devices;
 use crate::ui::editor::state::Editor;
 use crate::ui::export::progress;
 use crate::ui::export::queue::ExportQueue;

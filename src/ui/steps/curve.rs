@@ -78,7 +78,8 @@ fn handle(ui: &Ui, graph: &Response, plot: Rect, points: &mut Points, index: usi
 }
 
 fn paint(ui: &Ui, rect: Rect, plot: Rect, points: &Points, ink: Color32) {
-    let (painter, grid) = (ui.painter(), (1.0, palette(ui).line.gamma_multiply(0.6)));
+    let painter = ui.painter();
+    let grid = (1.0, palette(ui).line.gamma_multiply(0.6));
     painter.rect_filled(rect, CONTROL_RADIUS, palette(ui).sunken);
     for quarter in [0.25, 0.5, 0.75] {
         painter.vline(lerp(plot.x_range(), quarter), rect.y_range(), grid);

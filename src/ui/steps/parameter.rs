@@ -38,8 +38,8 @@ pub(crate) struct ParamControl<'a> {
 
 impl ParamControl<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<ParamChange> {
-        let (param, value) = (self.param, self.step.get(self.param.name));
-        match (&param.kind, value) {
+        let param = self.param;
+        match (&param.kind, self.step.get(param.name)) {
             (Kind::Number(number), value) => self.number(ui, number, value),
             (Kind::Triple(number), _) => self.triple(ui, number),
             (Kind::Colour(_), _) => self.colour(ui),
@@ -91,7 +91,7 @@ impl ParamControl<'_> {
         if let Some(extent) = self.extent.filter(|extent| extent > number.span.start()) {
             number.span = *number.span.start()..=extent;
         }
-        let given = if let Some(Value::Number(given)) = value { Some(given) } else { None };
+        let given = value.and_then(f64::from_value);
         let mut value = given.unwrap_or(number.default);
         let slider = Slider::new(self.param.label, &mut value, number).help(self.param.help);
         match ui.add(slider.placeholder(given.is_none().then_some("Auto"))) {
@@ -108,7 +108,7 @@ impl ParamControl<'_> {
         self.measured.clone().and_then(FromValue::from_value)
     }
 
-    /// Left to be measured, it takes one line. Fixed, it has a slider for each channel.
+    /// Three numbers take one line, which opens into a slider for each channel.
     fn triple(&self, ui: &mut Ui, declared: &filters::Number) -> Option<ParamChange> {
         let given = self.given_triple();
         let known = given.or(self.measured_triple());
@@ -148,7 +148,8 @@ impl ParamControl<'_> {
             if let Some(colour) = known {
                 let [red, green, blue] = colour.map(|value| (value * 255.0).round() as u8);
                 let (swatch, _) = ui.allocate_exact_size(vec2(36.0, CONTROL_HEIGHT), Sense::hover());
-                let (fill, outline) = (Color32::from_rgb(red, green, blue), (1.0, palette(ui).track));
+                let fill = Color32::from_rgb(red, green, blue);
+                let outline = (1.0, palette(ui).track);
                 ui.painter().rect(swatch, 6, fill, outline, StrokeKind::Inside);
             }
             let cleared = given.is_some() && ui.add(icon_button(icons::UNDO, &self.named("Clear"))).clicked();
@@ -201,7 +202,8 @@ pub(crate) fn shown_as(declared: &filters::Number, default: f64) -> SliderSpec<'
         Unit::Stops => (1.0, " EV"),
         Unit::Degrees => (1.0, "°"),
     };
-    let (start, end) = (declared.slider.start() * factor, declared.slider.end() * factor);
+    let start = declared.slider.start() * factor;
+    let end = declared.slider.end() * factor;
     let finest = if declared.logarithmic { start } else { (end - start) / 100.0 };
     let decimals = match declared.unit {
         _ if declared.whole => 0,
@@ -210,7 +212,8 @@ pub(crate) fn shown_as(declared: &filters::Number, default: f64) -> SliderSpec<'
         Unit::Fraction => 0,
         _ => (-finest.log10() - 1e-9).ceil().max(0.0) as usize + usize::from(declared.logarithmic),
     };
-    let (span, limits) = (declared.slider.clone(), declared.range.clone());
+    let span = declared.slider.clone();
+    let limits = declared.range.clone();
     SliderSpec { span, limits, default, logarithmic: declared.logarithmic, decimals, factor, unit }
 }
 

@@ -8,7 +8,7 @@ use crate::base::error::{InFile, Result};
 use crate::base::text;
 use crate::recipe::Recipe;
 
-/// Of a damaged file, it keeps the steps that still make sense, as when one table file has been moved.
+/// A damaged file gives the steps that still make sense, as when one table file has been moved.
 pub(crate) fn load_edits(folders: &Folders, file: &Path) -> Recovered<Recipe> {
     recover(file, |text| Recipe::parse(text, &folders.data), |text| Recipe::salvage(text, &folders.data))
 }
@@ -31,7 +31,8 @@ mod tests {
     #[test]
     fn version_1_edits_are_found_by_their_name_and_saved_the_same() {
         let root = tempfile::tempdir().unwrap();
-        let (folders, picture) = (Folders::within(root.path()), Path::new("/scans/a.tif"));
+        let folders = Folders::within(root.path());
+        let picture = Path::new("/scans/a.tif");
         let file = folders.data.join("edits/e876499f25989931.toml");
         write_whole(&file, EDITS).unwrap();
         let loaded = load_edits(&folders, &folders.edits_file(picture));
@@ -45,7 +46,8 @@ mod tests {
     #[test]
     fn damaged_edits_are_set_aside_each_time_and_the_good_steps_survive() {
         let root = tempfile::tempdir().unwrap();
-        let (folders, picture) = (Folders::within(root.path()), Path::new("a.tif"));
+        let folders = Folders::within(root.path());
+        let picture = Path::new("a.tif");
         let file = folders.edits_file(picture);
         let damaged = format!("{EDITS}\n[[step]]\nfilter = \"lut\"\nfile = \"gone.cube\"\n");
         for number in 1..=2 {

@@ -7,3 +7,5 @@ pub(super) mod worker;
 
 pub(super) mod edits;
 pub(super) mod settings;
+
+pub(super) mod settings_store;

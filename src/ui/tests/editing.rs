@@ -207,7 +207,8 @@ fn random_use_breaks_nothing_and_can_all_be_undone() {
     use Key::*;
     const KEYS: [Key; 8] = [C, Backslash, Plus, Minus, Escape, ArrowUp, ArrowDown, Delete];
     for (seed, size) in (1..).zip([Size::new(1, 1), Size::new(3000, 2), Size::new(900, 700)]) {
-        let (mut window, mut random) = (Window::empty(), fastrand::Rng::with_seed(seed));
+        let mut window = Window::empty();
+        let mut random = fastrand::Rng::with_seed(seed);
         window.write("a.png", grainy(size));
         window.drop(&["a.png"]);
         let canvas = window.canvas();

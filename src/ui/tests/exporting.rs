@@ -12,7 +12,7 @@ fn export(window: &mut Window) {
     window.key(Key::Enter);
 }
 
-/// With an export under way that would take minutes.
+/// A window with an export under way that would take minutes.
 fn exporting() -> Window {
     let mut window = Window::with_picture();
     std::fs::write(window.path("slow.toml"), SLOW).unwrap();

@@ -73,7 +73,7 @@ impl Window {
         Self::start(Arc::new(tempfile::tempdir().unwrap()))
     }
 
-    /// With a red `a.png` open.
+    /// A window with a red `a.png` open.
     pub fn with_picture() -> Self {
         let mut window = Self::empty();
         window.write_plain("a.png", RED);
@@ -136,7 +136,7 @@ impl Window {
         self.app().pictures.editor().expect("a picture is open")
     }
 
-    /// As they would be typed, with spaces between.
+    /// The steps as they would be typed, with spaces between.
     pub fn steps(&self) -> String {
         self.editor().steps().map(|step| format!("{step:?}")).collect::<Vec<_>>().join(" ")
     }

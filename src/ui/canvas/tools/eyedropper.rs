@@ -6,7 +6,7 @@ use super::tool::{CanvasTool, Target, ToolKind, ToolStatus};
 use crate::base::error::{Error, Result};
 use crate::filters::{Eyedropper, Kind, Param, Value};
 use crate::preview::Show;
-use crate::ui::canvas::marks::hint;
+use crate::ui::canvas::marks::instruction;
 use crate::ui::canvas::transform::CanvasTransform;
 use crate::ui::editor::state::{CardId, Editor};
 use crate::ui::kit::{Task, icons};
@@ -53,7 +53,7 @@ impl CanvasTool for EyedropperTool {
         editor: &mut Editor,
         transform: &CanvasTransform,
     ) -> ToolStatus {
-        hint(ui, transform, &format!("Click {}  ·  Esc cancels", self.declared.target));
+        instruction(ui, transform, &format!("Click {}  ·  Esc cancels", self.declared.target));
         // From the keyboard, it picks the middle of the view.
         let position =
             response.interact_pointer_pos().or(response.hover_pos()).unwrap_or(transform.picture().center());

@@ -33,7 +33,8 @@ impl CropFrame {
         let angle = degrees - 90.0 * f64::from(quarter_turns);
         let mut frame = Self { input, edges: WHOLE, aspect: None, quarter_turns, angle, levelling: false };
         if let Some(kept) = crop.and_then(|step| crop::kept(step, frame.size()).ok()) {
-            let (ranges, sides) = ([kept.columns(), kept.rows()], frame.sides());
+            let ranges = [kept.columns(), kept.rows()];
+            let sides = frame.sides();
             frame.edges =
                 [0, 1].map(|axis| [ranges[axis].start, ranges[axis].end].map(|at| at as f64 / sides[axis]));
         }
@@ -61,7 +62,8 @@ impl CropFrame {
     /// The pixels inside the frame. Its size is rounded apart from its place, so moving it keeps it.
     pub fn kept(&self) -> Rect {
         let [columns, rows] = [0, 1].map(|axis| {
-            let ([first, last], side) = (self.edges[axis], self.sides()[axis]);
+            let [first, last] = self.edges[axis];
+            let side = self.sides()[axis];
             let length = ((last - first) * side).round().clamp(1.0, side);
             let start = (first * side).round().clamp(0.0, side - length);
             start as usize..(start + length) as usize
@@ -177,7 +179,8 @@ mod tests {
 
     #[test]
     fn any_drag_keeps_the_frame_inside_and_in_shape() {
-        let (mut frame, mut random) = (frame(), fastrand::Rng::with_seed(7));
+        let mut frame = frame();
+        let mut random = fastrand::Rng::with_seed(7);
         frame.set_aspect(Some([1.0, 1.0]));
         assert_eq!(frame.kept(), Rect::new(100, 0, 400, 400));
         for _ in 0..2000 {

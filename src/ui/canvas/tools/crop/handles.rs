@@ -3,7 +3,7 @@
 use egui::{Align2, CursorIcon, PointerButton, Pos2, Rect, Response, StrokeKind, Ui, lerp, vec2};
 
 use super::frame::{CropFrame, Edges, Grip};
-use crate::ui::canvas::marks::{hint, tag};
+use crate::ui::canvas::marks::{instruction, tag};
 use crate::ui::canvas::transform::CanvasTransform;
 use crate::ui::kit::theme::{DARK, overlay, space};
 
@@ -44,7 +44,7 @@ pub(crate) fn show(
     let outline = on_screen(frame.edges, transform);
     paint_frame(ui, transform, outline);
     if frame.levelling {
-        hint(ui, transform, "Drag along the horizon, or along anything upright");
+        instruction(ui, transform, "Drag along the horizon, or along anything upright");
         if let Some(drag) = drag {
             ui.painter().line_segment([drag.from, drag.to], (4.0, overlay::SHADE));
             ui.painter().line_segment([drag.from, drag.to], (2.0, DARK.accent));
@@ -126,7 +126,8 @@ fn grip_at(frame: Rect, pointer: Pos2) -> Option<Grip> {
 }
 
 fn paint_frame(ui: &Ui, transform: &CanvasTransform, frame: Rect) {
-    let (painter, picture) = (ui.painter(), transform.picture());
+    let painter = ui.painter();
+    let picture = transform.picture();
     let beside = picture.with_min_y(frame.top()).with_max_y(frame.bottom());
     for outside in [
         picture.with_max_y(frame.top()),

@@ -11,13 +11,13 @@ use crate::ui::messages::notices::Notices;
 use crate::ui::messages::wording;
 
 #[derive(Default)]
-pub(crate) struct DropHint {
+pub(crate) struct DropOverlay {
     hovered: Vec<PathBuf>,
     sorting: Option<Task<DroppedPaths>>,
     sorted: Option<DroppedPaths>,
 }
 
-impl DropHint {
+impl DropOverlay {
     /// Notes which files are held over the window.
     pub fn hover(&mut self, ctx: &Context, paths: Vec<PathBuf>) {
         if paths != self.hovered {
@@ -44,7 +44,7 @@ impl DropHint {
 fn paint(ctx: &Context, Outcome { symbol, title, detail }: Outcome, area_of_work: Rect) {
     let palette = palette(ctx);
     let colour = if symbol == icons::REFUSED { palette.bad } else { palette.accent };
-    let area = Area::new(Id::unique("drop hint")).order(Order::Tooltip).interactable(false).fade_in(false);
+    let area = Area::new(Id::unique("drop overlay")).order(Order::Tooltip).interactable(false).fade_in(false);
     area.pivot(Align2::CENTER_CENTER).fixed_pos(area_of_work.center()).show(ctx, |ui| {
         ui.painter().rect_filled(ctx.content_rect(), 0.0, palette.veil);
         dashed_outline(ui.painter(), area_of_work.shrink(space::M), Stroke::new(2.0, colour));

@@ -1,16 +1,17 @@
-//! The devices that the window can use, and which of them the preview and the exports get.
+//! Which device the preview and the exports get, as the setting changes and drivers load.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use egui::Context;
 
-use super::kit::Task;
+use super::display_gpu::drives_display;
 use crate::backend::{self, Backends, Choice, DeviceInfo, DeviceKind};
 use crate::base::control::Control;
 use crate::job::Resources;
 use crate::preview::Device;
 use crate::system::Workspace;
+use crate::ui::kit::Task;
 
 /// How the settings name the built-in path.
 pub(crate) const CPU: &str = "cpu";
@@ -90,7 +91,8 @@ impl Devices {
             _ => None,
         };
         if std::mem::replace(&mut self.wanted, index) != index {
-            let (backends, choice) = (self.backends.clone(), index.map_or(Choice::Cpu, Choice::Index));
+            let backends = self.backends.clone();
+            let choice = index.map_or(Choice::Cpu, Choice::Index);
             self.opening = Some(Task::spawn(ctx, move || Device::open(backends.get(choice)?)));
         }
         if let Some(opened) = Task::finished(&mut self.opening) {
@@ -123,75 +125,5 @@ impl Devices {
 
     fn display_gpu(&self) -> Option<usize> {
         drives_display(self.display.as_deref()?, &self.gpus())
-    }
-}
-
-/// Which of these GPUs, by index and name and best first, is the OpenGL renderer of this name.
-///
-/// Drivers dress one chip's name differently for OpenGL and OpenCL, so names are compared word by
-/// word, and every word of the GPU's name that has a digit in it must be found.
-fn drives_display(renderer: &str, gpus: &[(usize, &str)]) -> Option<usize> {
-    let renderer = model_words(renderer);
-    let mut best = None;
-    let mut best_score = 0;
-    for &(index, name) in gpus {
-        let score = likeness(name, &renderer);
-        if score > best_score {
-            best = Some(index);
-            best_score = score;
-        }
-    }
-    best
-}
-
-/// How many more of the GPU's words the renderer has than lacks, or 0 if it is another model.
-fn likeness(gpu: &str, renderer: &[String]) -> usize {
-    // What follows in brackets is the driver and its version.
-    let model = gpu.split_once(" (").map_or(gpu, |(model, _)| model);
-    let (found, missing): (Vec<_>, Vec<_>) =
-        model_words(model).into_iter().partition(|word| renderer.contains(word));
-    let lacks_number = missing.iter().any(|word| word.contains(|letter: char| letter.is_ascii_digit()));
-    if lacks_number { 0 } else { found.len().saturating_sub(missing.len()) }
-}
-
-fn model_words(name: &str) -> Vec<String> {
-    const FILLER: [&str; 8] = ["r", "tm", "graphics", "gpu", "series", "compute", "engine", "mesa"];
-    let name = name.to_lowercase();
-    let words = name.split(|letter: char| !letter.is_alphanumeric());
-    // Intel adds a PCI id such as [0x9a49].
-    words
-        .filter(|word| !word.is_empty() && !FILLER.contains(word) && !word.starts_with("0x"))
-        .map(Into::into)
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_renderer_is_matched_to_its_gpu() {
-        let gpus = [
-            (0, "NVIDIA GeForce RTX 4070 Ti"),
-            (1, "NVIDIA GeForce RTX 4070"),
-            (2, "NVIDIA GeForce RTX 4070"),
-            (3, "Intel(R) Iris(R) Xe Graphics [0x9a49]"),
-            (4, "AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6, DRM 3.49)"),
-            (5, "AMD Radeon Pro 5500M Compute Engine"),
-            (6, "Apple M2"),
-        ];
-        for (renderer, expected) in [
-            ("NVIDIA GeForce RTX 4070/PCIe/SSE2", Some(1)),
-            ("NVIDIA GeForce RTX 4070 Ti/PCIe/SSE2", Some(0)),
-            ("Mesa Intel(R) Xe Graphics (TGL GT2)", Some(3)),
-            ("AMD Radeon RX 6800 (navi21, LLVM 17.0.1, DRM 3.54, 6.5.0)", Some(4)),
-            ("AMD Radeon Pro 5500M OpenGL Engine", Some(5)),
-            ("Apple M2", Some(6)),
-            ("NVIDIA GeForce GTX 1050/PCIe/SSE2", None),
-            ("llvmpipe (LLVM 15.0.6, 256 bits)", None),
-            ("", None),
-        ] {
-            assert_eq!(drives_display(renderer, &gpus), expected, "{renderer}");
-        }
     }
 }
