@@ -21,30 +21,30 @@ use crate::system;
 /// Edits pictures that are too big for other editors. With no command, it opens the window.
 #[derive(Parser)]
 #[command(name = "tilewright", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     /// Pictures, a folder or a recipe to open in the window
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Process one file
-    Run(run::Arguments),
+    Run(run::RunArguments),
     /// Process a folder
-    Batch(batch::Arguments),
+    Batch(batch::BatchArguments),
     /// Describe a file: size, format, depth, pages, profile, metadata and tile plan
-    Info(info::Arguments),
+    Info(info::InfoArguments),
     /// List every OpenCL device with its limits
     Devices(print::Json),
     /// List every filter with its parameters, ranges and defaults
     Filters(print::Json),
     /// Measure this machine's devices
-    Bench(bench::Arguments),
+    Bench(bench::BenchArguments),
     /// Make a large sample, invert it and show it
-    Demo(demo::Arguments),
+    Demo(demo::DemoArguments),
     /// Print the man page, or completions for a shell
     Generate { what: generate::Artifact },
 }
@@ -65,9 +65,9 @@ pub(crate) fn main() -> ExitCode {
 }
 
 /// Ends the process if the arguments are wrong, or ask for help.
-fn parse() -> Arguments {
-    let refusal = match Arguments::try_parse() {
-        Ok(arguments) => return arguments,
+fn parse() -> CommandLine {
+    let refusal = match CommandLine::try_parse() {
+        Ok(line) => return line,
         Err(refusal) => refusal,
     };
     if !refusal.use_stderr() || std::env::args_os().all(|argument| is_printable(&argument)) {
@@ -85,21 +85,21 @@ fn is_printable(argument: &OsStr) -> bool {
     printable(&text) == text
 }
 
-fn dispatch(arguments: Arguments) -> Result<ExitCode> {
-    match arguments.command {
+fn dispatch(line: CommandLine) -> Result<ExitCode> {
+    match line.command {
         None => {
             system::close_own_console();
             system::avoid_full_shader_cache();
-            crate::ui::run(arguments.paths)?;
+            crate::ui::run(line.paths)?;
         }
-        Some(Command::Run(arguments)) => run::run(&arguments)?,
-        Some(Command::Batch(arguments)) => return batch::run(arguments),
-        Some(Command::Info(arguments)) => info::run(&arguments)?,
-        Some(Command::Devices(json)) => devices::run(json)?,
-        Some(Command::Filters(json)) => filters::run(json)?,
-        Some(Command::Bench(arguments)) => bench::run(&arguments)?,
-        Some(Command::Generate { what }) => generate::run(what, Arguments::command())?,
-        Some(Command::Demo(arguments)) => demo::run(&arguments)?,
+        Some(CliCommand::Run(arguments)) => run::run(&arguments)?,
+        Some(CliCommand::Batch(arguments)) => return batch::run(arguments),
+        Some(CliCommand::Info(arguments)) => info::run(&arguments)?,
+        Some(CliCommand::Devices(json)) => devices::run(json)?,
+        Some(CliCommand::Filters(json)) => filters::run(json)?,
+        Some(CliCommand::Bench(arguments)) => bench::run(&arguments)?,
+        Some(CliCommand::Generate { what }) => generate::run(what, CommandLine::command())?,
+        Some(CliCommand::Demo(arguments)) => demo::run(&arguments)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -158,10 +158,18 @@ fn gnu_parallel_shares_a_folder_among_shards() {
     let mut parallel = std::process::Command::new("parallel");
     parallel.current_dir(folder.path("")).env("PARALLEL_HOME", folder.path("")).stdin(Stdio::null());
     parallel.args(["--will-cite", "-j4", "-q", env!("CARGO_BIN_EXE_tilewright")]);
-    let summaries =
-        finish(parallel.args("batch in out invert --shard {}/4 ::: 1 2 3 4".split(' ')), 0).stdout;
-    let done = summaries.lines().map(|line| line.split_once(" done in").unwrap().0.parse::<usize>().unwrap());
-    assert_eq!(done.sum::<usize>(), 30);
+    parallel.args("batch in out invert --json --shard {}/4 ::: 1 2 3 4".split(' '));
+    let printed = finish(&mut parallel, 0).stdout;
+    let mut done = 0;
+    for report in serde_json::Deserializer::from_str(&printed).into_iter::<serde_json::Value>() {
+        done += report.unwrap()["files"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|file| file["status"] == "done")
+            .count();
+    }
+    assert_eq!(done, 30);
     assert_eq!(statuses(&folder, "invert", 0), ["unchanged"; 30]);
 }
 

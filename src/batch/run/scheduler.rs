@@ -76,13 +76,13 @@ struct FileScheduler<'a> {
     journal: &'a Journal,
     resources: &'a Resources,
     files_in_flight: usize,
-    backlog: Mutex<Backlog<'a>>,
+    queue: Mutex<FileQueue<'a>>,
     /// Each running file holds this: for writing if it runs alone, and otherwise for reading.
     machine: RwLock<()>,
 }
 
 /// The files that have not been started.
-struct Backlog<'a> {
+struct FileQueue<'a> {
     items: VecDeque<&'a BatchItem>,
     /// The sum of their [`BatchItem::work`].
     work: f64,
@@ -101,7 +101,7 @@ impl<'a> FileScheduler<'a> {
             journal,
             resources,
             files_in_flight: files_in_flight(resources.threads, resources.workspace.memory, items.len()),
-            backlog: Mutex::new(Backlog { items: items.into(), work }),
+            queue: Mutex::new(FileQueue { items: items.into(), work }),
             machine: RwLock::new(()),
         }
     }
@@ -123,29 +123,29 @@ impl<'a> FileScheduler<'a> {
     fn take_files(&self) {
         let workspace = &self.resources.workspace;
         while workspace.control.wait_while_paused().is_ok() {
-            // The backlog stays locked until the file has the machine, so files start in order.
-            let mut backlog = self.backlog.lock();
-            let Some(item) = backlog.items.pop_front() else { break };
+            // The queue stays locked until the file has the machine, so files start in order.
+            let mut queue = self.queue.lock();
+            let Some(item) = queue.items.pop_front() else { break };
             let is_alone = runs_alone(item, workspace.memory / self.files_in_flight);
             let _exclusive = is_alone.then(|| self.machine.write());
             let _shared = (!is_alone).then(|| self.machine.read());
             let parts = if is_alone { 1 } else { self.files_in_flight };
-            let resources = self.resources_for(item, parts, &backlog);
-            backlog.work -= item.work();
-            drop(backlog);
+            let resources = self.resources_for(item, parts, &queue);
+            queue.work -= item.work();
+            drop(queue);
             self.run_file(item, &resources);
         }
     }
 
-    /// One of `parts` equal shares of the machine. The backlog's work still includes this item's.
-    fn resources_for(&self, item: &BatchItem, parts: usize, backlog: &Backlog) -> Resources {
+    /// One of `parts` equal shares of the machine. The queue's work still includes this item's.
+    fn resources_for(&self, item: &BatchItem, parts: usize, queue: &FileQueue) -> Resources {
         let whole = self.resources;
         // The last files take over the cores of those that end before them.
-        let sharing_cores = parts.min(backlog.items.len() + 1);
+        let sharing_cores = parts.min(queue.items.len() + 1);
         Resources {
             threads: (whole.threads / sharing_cores).max(1),
             workspace: Workspace { control: whole.workspace.control.child(), ..whole.workspace.share(parts) },
-            similar_jobs: (backlog.work / item.work()).round().max(1.0) as usize,
+            similar_jobs: (queue.work / item.work()).round().max(1.0) as usize,
             ..whole.clone()
         }
     }

@@ -16,12 +16,12 @@ use crate::recipe::parse_step;
 use crate::system::Workspace;
 use crate::testing::files;
 
-pub struct Folders {
+pub struct BatchFolders {
     root: tempfile::TempDir,
     pub options: BatchOptions,
 }
 
-impl Folders {
+impl BatchFolders {
     /// The batch inverts. Picture `n` of `names`, from 1, is a flat grey of `10 n`.
     pub fn with(names: &[&str]) -> Self {
         let mut folders = Self { root: tempfile::tempdir().unwrap(), options: BatchOptions::default() };

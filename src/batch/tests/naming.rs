@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use super::folders::{Folders, failure, outcome, resources};
+use super::folders::{BatchFolders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::batch::plan::scan;
@@ -13,7 +13,7 @@ use crate::batch::{Conflict, Preflight};
 #[test]
 fn pictures_are_told_by_name_or_content_and_mirrored() {
     let mut folders =
-        Folders::with(&["f10.png", "F2.TIF", "sub/v1.2.bmp", ".hidden/a.png", "._a.png", "x.png"]);
+        BatchFolders::with(&["f10.png", "F2.TIF", "sub/v1.2.bmp", ".hidden/a.png", "._a.png", "x.png"]);
     for copy in ["in/scan.001", "in/png.jpg", "in/late.png.part"] {
         fs::copy(folders.path("in/x.png"), folders.path(copy)).unwrap();
     }
@@ -31,7 +31,7 @@ fn pictures_are_told_by_name_or_content_and_mirrored() {
 
 #[test]
 fn several_sources_keep_their_folders_names() {
-    let mut folders = Folders::with(&["one/a.png", "two/a.png", "b.png"]);
+    let mut folders = BatchFolders::with(&["one/a.png", "two/a.png", "b.png"]);
     folders.options.sources =
         ["in/two", "in/b.png", "in/one", "in/b.png", "in/gone.png"].map(|name| folders.path(name)).into();
     assert_eq!(folders.run(), "b.png done, gone.png failed, one/a.png done, two/a.png done");
@@ -40,7 +40,7 @@ fn several_sources_keep_their_folders_names() {
 #[cfg(unix)]
 #[test]
 fn links_are_followed_once_and_never_in_circles_or_into_the_outputs() {
-    let mut folders = Folders::with(&["z/a.png"]);
+    let mut folders = BatchFolders::with(&["z/a.png"]);
     folders.paint("elsewhere/b.png", 1);
     folders.paint("neighbour/c.png", 1);
     folders.options.recursive = true;
@@ -62,7 +62,7 @@ fn links_are_followed_once_and_never_in_circles_or_into_the_outputs() {
 #[test]
 fn names_that_are_not_unicode_resume_too() {
     use std::os::unix::ffi::OsStrExt;
-    let folders = Folders::with(&["a.png"]);
+    let folders = BatchFolders::with(&["a.png"]);
     let name = std::ffi::OsStr::from_bytes(b"\xe9t\xe9\n.png");
     fs::rename(folders.path("in/a.png"), folders.path("in").join(name)).unwrap();
     assert!(folders.run().ends_with("done") && folders.run().ends_with("unchanged"));
@@ -77,7 +77,7 @@ fn each_policy_for_a_foreign_file() {
         (Conflict::Rename, "a-2.png done", "a-2.png unchanged", 7),
         (Conflict::Overwrite, "a.png done", "a.png unchanged", 245),
     ] {
-        let mut folders = Folders::with(&["a.png"]);
+        let mut folders = BatchFolders::with(&["a.png"]);
         folders.paint("out/a.png", 7);
         folders.options.on_conflict = policy;
         assert_eq!([folders.run(), folders.run()], [first, second]);
@@ -87,7 +87,7 @@ fn each_policy_for_a_foreign_file() {
 
 #[test]
 fn an_input_keeps_its_name_against_a_newcomer() {
-    let mut folders = Folders::with(&["a.tif"]);
+    let mut folders = BatchFolders::with(&["a.tif"]);
     folders.options.format = Some("bmp".into());
     folders.options.on_conflict = Conflict::Overwrite;
     folders.run();
@@ -104,7 +104,7 @@ fn an_input_keeps_its_name_against_a_newcomer() {
 
 #[test]
 fn letter_case_is_a_conflict_only_where_the_disk_ignores_it() {
-    let mut folders = Folders::with(&["A.png", "a.tif"]);
+    let mut folders = BatchFolders::with(&["A.png", "a.tif"]);
     folders.options.format = Some("bmp".into());
     folders.options.on_conflict = Conflict::Overwrite;
     let (options, control) = (Arc::new(folders.options.clone()), Control::new());
@@ -120,7 +120,7 @@ fn letter_case_is_a_conflict_only_where_the_disk_ignores_it() {
 
 #[test]
 fn beside_their_sources_outputs_replace_none_and_are_not_read() {
-    let mut folders = Folders::with(&["a.png", "b.png"]);
+    let mut folders = BatchFolders::with(&["a.png", "b.png"]);
     folders.options.folder = folders.path("in/../in");
     folders.options.on_conflict = Conflict::Overwrite;
     assert_eq!(folders.run(), "a.png failed, b.png failed");
@@ -133,7 +133,7 @@ fn beside_their_sources_outputs_replace_none_and_are_not_read() {
 
 #[test]
 fn deepzoom_tiles_beside_their_source_are_not_read() {
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     folders.options.folder = folders.path("in");
     folders.options.format = Some("dzi".into());
     folders.options.recursive = true;
@@ -143,7 +143,7 @@ fn deepzoom_tiles_beside_their_source_are_not_read() {
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_source_is_not_written_through() {
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     folders.options.on_conflict = Conflict::Overwrite;
     fs::create_dir(folders.path("out")).unwrap();
     std::os::unix::fs::symlink("../in/a.png", folders.path("out/a.png")).unwrap();
@@ -152,7 +152,7 @@ fn a_link_to_a_source_is_not_written_through() {
 
 #[test]
 fn numbers_shift_for_a_new_input_but_spare_the_output_of_one_that_is_gone() {
-    let mut folders = Folders::with(&["b.png", "c.png"]);
+    let mut folders = BatchFolders::with(&["b.png", "c.png"]);
     folders.options.name = "{n}".parse().unwrap();
     folders.run();
     folders.paint("in/a.png", 5);
@@ -165,7 +165,7 @@ fn numbers_shift_for_a_new_input_but_spare_the_output_of_one_that_is_gone() {
 
 #[test]
 fn what_appears_or_is_retouched_after_the_plan_is_kept() {
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     folders.run();
     folders.paint("in/b.png", 20);
     folders.set_steps(&["flip"]);
@@ -179,7 +179,7 @@ fn what_appears_or_is_retouched_after_the_plan_is_kept() {
 
 #[test]
 fn format_limits_and_disk_space_are_foreseen() {
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     folders.set_steps(&["resize:width=1200000"]);
     folders.options.format = Some("jpg".into());
     assert!(failure(&folders.plan(), 0).cause.contains("65,500"));

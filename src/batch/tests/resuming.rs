@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::folders::{Folders, failure, outcome, resources};
+use super::folders::{BatchFolders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::base::warning::Topic;
@@ -15,7 +15,7 @@ use crate::batch::{Conflict, Preflight};
 const FIXTURE: &str = include_str!("../../../tests/fixtures/batch-v1.records");
 
 /// Makes the first file, and stops dead after this many of the four steps.
-fn make_until(folders: &Folders, steps: usize) {
+fn make_until(folders: &BatchFolders, steps: usize) {
     let (batch, resources, journal) = (folders.plan(), resources(), Journal::new(&folders.options.folder));
     let written = output::write(&batch, &batch.items[0], &resources).unwrap();
     if steps > 1 {
@@ -33,8 +33,9 @@ fn make_until(folders: &Folders, steps: usize) {
 fn a_stop_between_any_two_steps_is_made_good() {
     for steps in 1..=4 {
         for case in ["new", "replacing", "renaming"] {
-            let mut folders = Folders::with(&["a.png", "b.png"]);
-            let (mut name, mut files) = ("a.png", vec!["a.png", "b.png"]);
+            let mut folders = BatchFolders::with(&["a.png", "b.png"]);
+            let mut name = "a.png";
+            let mut files = vec!["a.png", "b.png"];
             if case == "replacing" {
                 folders.set_steps(&["flip"]);
                 folders.run();
@@ -57,7 +58,7 @@ fn a_stop_between_any_two_steps_is_made_good() {
 
 #[test]
 fn a_recorded_output_that_never_came_leaves_the_old_one_good() {
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     folders.run();
     folders.set_steps(&["flip"]);
     make_until(&folders, 2);
@@ -67,7 +68,7 @@ fn a_recorded_output_that_never_came_leaves_the_old_one_good() {
 
 #[test]
 fn a_journal_torn_at_any_byte_is_not_damage() {
-    let folders = Folders::with(&["a.png"]);
+    let folders = BatchFolders::with(&["a.png"]);
     make_until(&folders, 4);
     let (path, whole) = (&folders.journals()[0], fs::read(&folders.journals()[0]).unwrap());
     let recorded = whole.split_inclusive(|&byte| byte == b'\n').take(2).map(<[u8]>::len).sum();
@@ -85,7 +86,7 @@ fn a_journal_torn_at_any_byte_is_not_damage() {
 
 #[test]
 fn a_stop_between_deepzooms_folder_and_file_is_made_good() {
-    let mut folders = Folders::with(&["a.png", "b.png"]);
+    let mut folders = BatchFolders::with(&["a.png", "b.png"]);
     folders.options.format = Some("dzi".into());
     fs::create_dir_all(folders.path("out/b_files/0")).unwrap();
     assert_eq!(folders.run(), "a.dzi done, b.dzi failed");
@@ -95,7 +96,7 @@ fn a_stop_between_deepzooms_folder_and_file_is_made_good() {
 
 #[test]
 fn what_a_kill_left_is_cleared() {
-    let folders = Folders::with(&["a.png"]);
+    let folders = BatchFolders::with(&["a.png"]);
     fs::create_dir(folders.path("out")).unwrap();
     fs::write(folders.path("out/.tilewright-x1y2z3.part"), "half a picture").unwrap();
     folders.run();
@@ -104,7 +105,7 @@ fn what_a_kill_left_is_cleared() {
 
 #[test]
 fn only_what_changed_is_done_again() {
-    let mut folders = Folders::with(&["a.png", "b.png", "c.png", "d.png"]);
+    let mut folders = BatchFolders::with(&["a.png", "b.png", "c.png", "d.png"]);
     folders.run();
     folders.paint("in/b.png", 99);
     fs::remove_file(folders.path("out/c.png")).unwrap();
@@ -121,7 +122,7 @@ fn only_what_changed_is_done_again() {
 #[cfg(unix)]
 #[test]
 fn an_edit_that_keeps_size_and_date_is_noticed() {
-    let folders = Folders::with(&["a.bmp", "b.bmp"]);
+    let folders = BatchFolders::with(&["a.bmp", "b.bmp"]);
     folders.run();
     for name in ["in/a.bmp", "out/b.bmp"] {
         let date = folders.path(name).metadata().unwrap().modified().unwrap();
@@ -135,7 +136,7 @@ fn an_edit_that_keeps_size_and_date_is_noticed() {
 
 #[test]
 fn moved_folders_resume_but_another_roll_is_a_conflict() {
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     folders.run();
     fs::rename(folders.path("in"), folders.path("roll-1")).unwrap();
     fs::rename(folders.path("out"), folders.path("done")).unwrap();
@@ -151,7 +152,7 @@ fn moved_folders_resume_but_another_roll_is_a_conflict() {
 
 #[test]
 fn damaged_records_are_set_aside_and_the_sound_ones_kept() {
-    let folders = Folders::with(&["a.png", "b.png"]);
+    let folders = BatchFolders::with(&["a.png", "b.png"]);
     folders.run();
     let path = &folders.journals()[0];
     let damaged = fs::read_to_string(path).unwrap().replace("b.png", "b\0png");
@@ -167,7 +168,7 @@ fn damaged_records_are_set_aside_and_the_sound_ones_kept() {
 
 #[test]
 fn no_mutation_of_the_records_lets_a_foreign_file_be_replaced() {
-    let folders = Folders::with(&["a.png"]);
+    let folders = BatchFolders::with(&["a.png"]);
     folders.run();
     folders.paint("out/a.png", 7);
     let (path, whole) = (&folders.journals()[0], fs::read(&folders.journals()[0]).unwrap());
@@ -187,7 +188,7 @@ fn no_mutation_of_the_records_lets_a_foreign_file_be_replaced() {
 
 #[test]
 fn journals_are_merged_but_not_one_in_use() {
-    let folders = Folders::with(&["a.png", "b.png"]);
+    let folders = BatchFolders::with(&["a.png", "b.png"]);
     let living = Journal::new(&folders.options.folder);
     folders.plan().run_into(&living, &resources()).unwrap();
     let first = folders.journals().remove(0);
@@ -201,7 +202,7 @@ fn journals_are_merged_but_not_one_in_use() {
 #[cfg(unix)]
 #[test]
 fn a_run_whose_output_folder_was_taken_away_keeps_records_in_the_new_one() {
-    let folders = Folders::with(&["a.png"]);
+    let folders = BatchFolders::with(&["a.png"]);
     let living = Journal::new(&folders.options.folder);
     folders.plan().run_into(&living, &resources()).unwrap();
     fs::rename(folders.path("out"), folders.path("delivered")).unwrap();
@@ -211,7 +212,7 @@ fn a_run_whose_output_folder_was_taken_away_keeps_records_in_the_new_one() {
 
 #[test]
 fn version_1_records_are_read_and_later_ones_refused() {
-    let mut folders = Folders::with(&[]);
+    let mut folders = BatchFolders::with(&[]);
     fs::create_dir_all(folders.path("out/.tilewright")).unwrap();
     let (source, output) = (b"P5 2 1 255\n\x10\x20", b"P5 2 1 255\n\xef\xdf");
     for (name, bytes) in

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::folders::{Folders, failure, outcome, resources};
+use super::folders::{BatchFolders, failure, outcome, resources};
 use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::batch::plan::scan;
@@ -15,7 +15,7 @@ use crate::batch::{Conflict, WatchEvent};
 
 #[test]
 fn a_file_that_is_cut_or_gone_costs_only_itself() {
-    let folders = Folders::with(&["a.png", "b.png", "c.png", "d.png"]);
+    let folders = BatchFolders::with(&["a.png", "b.png", "c.png", "d.png"]);
     let (batch, whole) = (folders.plan(), fs::read(folders.path("in/a.png")).unwrap());
     fs::write(folders.path("in/a.png"), &whole[..whole.len() - 20]).unwrap();
     fs::remove_file(folders.path("in/c.png")).unwrap();
@@ -29,7 +29,7 @@ fn a_file_that_is_cut_or_gone_costs_only_itself() {
 
 #[test]
 fn a_failure_leaves_no_empty_folder_of_its_own_making() {
-    let mut folders = Folders::with(&["good/a.png", "new/deep/a.png", "old/a.png"]);
+    let mut folders = BatchFolders::with(&["good/a.png", "new/deep/a.png", "old/a.png"]);
     folders.options.recursive = true;
     fs::create_dir_all(folders.path("out/old")).unwrap();
     // Damage to the pixels shows only once the output has been started.
@@ -48,7 +48,7 @@ fn a_failure_leaves_no_empty_folder_of_its_own_making() {
 
 #[test]
 fn a_pause_starts_nothing_and_a_cancel_leaves_the_rest_planned() {
-    let folders = Folders::with(&["a.png", "b.png"]);
+    let folders = BatchFolders::with(&["a.png", "b.png"]);
     let (batch, resources) = (folders.plan(), resources());
     resources.workspace.control.set_paused(true);
     std::thread::scope(|scope| {
@@ -67,7 +67,7 @@ fn small_files_share_the_budget_and_huge_ones_run_alone() {
         [9, 2, 1]
     );
     assert_eq!([files_in_flight(1, 4 << 30, 99), files_in_flight(8, 4 << 30, 3)], [1, 3]);
-    let mut folders = Folders::with(&["a.png"]);
+    let mut folders = BatchFolders::with(&["a.png"]);
     let mut is_alone = |width: usize, format: &str| {
         folders.set_steps(&[&format!("resize:width={width}")]);
         folders.options.format = Some(format.into());
@@ -80,7 +80,7 @@ fn small_files_share_the_budget_and_huge_ones_run_alone() {
 fn shards_at_once_do_each_file_once_under_the_names_of_a_whole_run() {
     let names: Vec<String> =
         (0..12).flat_map(|stem| ["png", "tif"].map(|end| format!("{stem}.{end}"))).collect();
-    let mut folders = Folders::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let mut folders = BatchFolders::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
     folders.options.format = Some("bmp".into());
     folders.options.on_conflict = Conflict::Rename;
     let expected = outcome(&folders.plan()).replace("planned", "unchanged");
@@ -100,8 +100,9 @@ fn shards_at_once_do_each_file_once_under_the_names_of_a_whole_run() {
 
 #[test]
 fn a_file_is_whole_once_it_has_stopped_changing() {
-    let folders = Folders::with(&["a.png", "b.png"]);
-    let (mut tracker, start) = (SettleTracker::default(), Instant::now());
+    let folders = BatchFolders::with(&["a.png", "b.png"]);
+    let mut tracker = SettleTracker::default();
+    let start = Instant::now();
     let mut whole_at = |now| {
         let listing = scan::scan(&folders.options, &Control::new()).unwrap();
         tracker.observe(&listing, now);
@@ -115,7 +116,7 @@ fn a_file_is_whole_once_it_has_stopped_changing() {
 
 #[test]
 fn a_watch_takes_new_files_and_a_cut_one_once_it_is_mended() {
-    let folders = Folders::with(&["a.png", "b.png"]);
+    let folders = BatchFolders::with(&["a.png", "b.png"]);
     let whole = fs::read(folders.path("in/b.png")).unwrap();
     fs::write(folders.path("in/b.png"), &whole[..whole.len() - 20]).unwrap();
     let options = Arc::new(folders.options.clone());

@@ -17,7 +17,7 @@ use crate::{preview, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Arguments {
+pub(in crate::cli) struct BenchArguments {
     /// Time each of these steps, instead of every filter
     #[arg(value_name = "STEP")]
     steps: Vec<String>,
@@ -33,8 +33,8 @@ pub(in crate::cli) struct Arguments {
     machine: Machine,
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { steps, window, size, json, machine } = arguments;
+pub(in crate::cli) fn run(arguments: &BenchArguments) -> Result<()> {
+    let BenchArguments { steps, window, size, json, machine } = arguments;
     let resources = machine.start()?;
     interrupt::cancel(&resources.workspace.control);
     let size = size.unwrap_or(sample::DEFAULT_SIZE);

@@ -20,7 +20,7 @@ use crate::{codec, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Arguments {
+pub(in crate::cli) struct DemoArguments {
     /// Where sample.tif and inverted.tif go [default: a folder in the user's cache]
     dir: Option<PathBuf>,
     /// The sample's size [default: 8165x4915]
@@ -35,8 +35,8 @@ pub(in crate::cli) struct Arguments {
 const SAMPLE: &str = "sample.tif";
 const INVERTED: &str = "inverted.tif";
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { dir, size, json, machine } = arguments;
+pub(in crate::cli) fn run(arguments: &DemoArguments) -> Result<()> {
+    let DemoArguments { dir, size, json, machine } = arguments;
     let mut resources = machine.start()?;
     interrupt::cancel(&resources.workspace.control);
     let folder = dir.clone().unwrap_or_else(|| system::cache_folder().join("demo"));

@@ -17,7 +17,7 @@ use crate::job::Job;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Arguments {
+pub(in crate::cli) struct InfoArguments {
     /// Steps after it are not run, only planned for
     file: PathBuf,
     #[command(flatten)]
@@ -28,8 +28,8 @@ pub(in crate::cli) struct Arguments {
     machine: Machine,
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { file, json, edit, machine } = arguments;
+pub(in crate::cli) fn run(arguments: &InfoArguments) -> Result<()> {
+    let InfoArguments { file, json, edit, machine } = arguments;
     let recipe = edit.recipe()?;
     let resources = machine.start()?;
     let picture = codec::open(file, recipe.input.page)?;

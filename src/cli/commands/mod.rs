@@ -1,4 +1,4 @@
-//! One module for each command, with its `Arguments` and its `run`.
+//! One module for each command, with its arguments and its `run`.
 
 pub(super) mod batch;
 pub(super) mod bench;

@@ -15,7 +15,7 @@ use crate::system::interrupt;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Arguments {
+pub(in crate::cli) struct RunArguments {
     #[arg(help = INPUT_HELP, long_help = input_help())]
     input: PathBuf,
     #[arg(help = output_help())]
@@ -49,8 +49,8 @@ fn output_help() -> String {
     format!("Its extension picks the format: {}", extensions.join(", "))
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { input, output, overwrite, json, edit, machine, tracing } = arguments;
+pub(in crate::cli) fn run(arguments: &RunArguments) -> Result<()> {
+    let RunArguments { input, output, overwrite, json, edit, machine, tracing } = arguments;
     let recipe = edit.recipe()?;
     codec::output_format(output)?;
     let resources = Resources { trace: tracing.begin()?, ..machine.start()? };

@@ -19,7 +19,7 @@ use crate::system::interrupt;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(in crate::cli) struct Arguments {
+pub(in crate::cli) struct BatchArguments {
     /// Files that are not pictures, and hidden ones, are passed over
     input_dir: PathBuf,
     /// Made if need be. Running a batch into it again does only what has changed
@@ -68,8 +68,8 @@ struct BatchFlags {
 }
 
 /// The status is a failure if any file failed.
-pub(in crate::cli) fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { input_dir, output_dir, json, flags, edit, machine, tracing } = arguments;
+pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
+    let BatchArguments { input_dir, output_dir, json, flags, edit, machine, tracing } = arguments;
     let start = Instant::now();
     let options = Arc::new(BatchOptions {
         recipe: edit.recipe()?,

@@ -7,4 +7,4 @@ mod watch_log;
 
 mod command;
 
-pub(in crate::cli) use command::{Arguments, run};
+pub(in crate::cli) use command::{BatchArguments, run};
