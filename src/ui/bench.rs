@@ -17,11 +17,10 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::preview::temporary_sample;
-use crate::recipe::parse_step;
+use crate::recipe::Recipe;
 
 const FRAME: Duration = Duration::from_micros(16_667);
-const STEPS: [&str; 4] =
-    ["white-balance:temperature=12", "curves:points=0/0 0.3/0.25 1/1", "saturation:1.1", "sharpen:1.2"];
+const RECIPE: &str = include_str!("../../assets/bench-recipe.toml");
 
 #[derive(Debug, Serialize)]
 pub(crate) struct FrameTimes {
@@ -81,8 +80,8 @@ pub(crate) fn bench(size: Size, scratch: &Path) -> Result<FrameTimes> {
         .run_until(|app| app.pictures.editor().is_some_and(|editor| editor.document.outcome().is_some()))?;
 
     let open = window.app.pictures.current.as_mut().expect("the picture has just loaded");
-    for typed in STEPS {
-        open.editor.add(parse_step(typed, folder)?)?;
+    for step in Recipe::parse(RECIPE, folder)?.steps {
+        open.editor.add(step)?;
     }
     window.app.exports.add(&window.ctx, open.export.job(&open.editor, IfTaken::Ask)?);
     let mut times = window.run_until(|app| app.exports.last().is_some())?;
