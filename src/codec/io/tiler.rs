@@ -150,7 +150,7 @@ impl Tiler {
         }
         let shape = Shape { size, layout: self.layout };
         // Every thread may have rows of its own under way, so together they have a limit too.
-        let left = (self.workspace.memory / 2).saturating_sub(self.stored_bytes.load(Ordering::Relaxed));
+        let left = (self.workspace.memory / 8 * 3).saturating_sub(self.stored_bytes.load(Ordering::Relaxed));
         let share = (self.workspace.memory >> (level + 3)).min(left);
         // The smallest levels never need a scratch file, whatever their share comes to.
         let memory = share.max(1 << 20).min(shape.bytes());

@@ -43,7 +43,7 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let row_bytes = request.shape.row_bytes();
     let block_rows = (2 * block_rows(row_bytes)).max(((8 << 20) / row_bytes).clamp(1, 4));
     let deflaters =
-        ScratchPool::within(request.workspace.memory / 2, compressor_bytes(block_rows * row_bytes));
+        ScratchPool::within(request.workspace.memory / 4, compressor_bytes(block_rows * row_bytes));
     Ok(Box::new(PngEncoder { blocks, shape: request.shape, block_rows, deflaters }))
 }
 

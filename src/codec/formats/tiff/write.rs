@@ -73,7 +73,7 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
         shape,
         metadata,
         options: options.clone(),
-        scratch: ScratchPool::within(workspace.memory / 2, compressor_bytes(block_bytes)),
+        scratch: ScratchPool::within(workspace.memory / 4, compressor_bytes(block_bytes)),
     }))
 }
 
