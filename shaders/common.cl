@@ -5,6 +5,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 // A rectangle of the picture is an int4: x, y, width, height. A buffer holds just its pixels.
+// An input's rectangle may be larger than what a kernel needs of it, as others may read it too.
 #define WIDTH(rect) (rect).z
 #define HEIGHT(rect) (rect).w
 
@@ -24,4 +25,32 @@ float limit(float value, float low, float high) {
 
 bool is_alpha(int channel, int channels) {
     return channels % 2 == 0 && channel == channels - 1;
+}
+
+// 3t² - 2t³, with t held within 0 to 1.
+float smooth(float t) {
+    t = limit(t, 0.0f, 1.0f);
+    return t * t * (3.0f - 2.0f * t);
+}
+
+// At a share of 0 or 1 it is exactly `before` or `after`.
+float blended(float before, float after, float share) {
+    return share >= 1.0f ? after : share > 0.0f ? before + share * (after - before) : before;
+}
+
+// The mask with a shape added (mode 0), subtracted (1) or intersected (2).
+float with_shape(float mask, float shape, int mode, int invert, float opacity) {
+    shape = (invert ? 1.0f - shape : shape) * opacity;
+    return mode == 0 ? fmax(mask, shape) : mask * (mode == 1 ? 1.0f - shape : shape);
+}
+
+// Red, green and blue of a pixel of floats. Grey serves as all three.
+float3 colour_at(global const float *pixels, int index, int channels) {
+    pixels += index * channels;
+    return channels >= 3 ? vload3(0, pixels) : (float3)pixels[0];
+}
+
+// Unlike `dot`, it adds in a fixed order.
+float sum_of_products(float3 a, float3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
 }

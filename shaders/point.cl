@@ -70,12 +70,16 @@ kernel void point(global const uchar *input, global uchar *output, int4 from, in
                   global const float *program, int ops, int depth, int output_channels, int output_depth) {
     int x = get_global_id(0), y = get_global_id(1);
     if (x >= WIDTH(to) || y >= HEIGHT(to)) return;
-    int pixel = y * WIDTH(to) + x, at = pixel * channels;
+    int pixel = y * WIDTH(to) + x, at = nearest(from, to.x + x, to.y + y) * channels;
 
     // Grey rides in all three channels, and only the first is stored.
     float3 v = load_unit(input, depth, at);
     if (channels >= 3) v.yz = (float2)(load_unit(input, depth, at + 1), load_unit(input, depth, at + 2));
     float alpha = channels % 2 == 0 ? load_unit(input, depth, at + channels - 1) : 1.0f;
+
+    bool is_grey = channels < 3;
+    float3 before = 0.0f;
+    float share = 0.0f;
 
     for (int op = 0; op < ops; op++) {
         int code = as_int(program[op * RECORD_WORDS]);
@@ -83,11 +87,19 @@ kernel void point(global const uchar *input, global uchar *output, int4 from, in
         switch (code) {
         case OP_MATRIX: v = (float3)(weighted(p, v), weighted(p + 8, v), weighted(p + 16, v)); break;
         case OP_CUBE: v = tetrahedral(program + as_int(p[0]), (int)p[1], v); break;
-        case OP_GATHER: v = weighted(p, v); break;
-        case OP_SPREAD: v = v.x; break;
+        case OP_TOGREY: v = weighted(p, v); is_grey = true; break;
+        case OP_TORGB: v = v.x; is_grey = false; break;
         case OP_PREMULTIPLY: v *= alpha; break;
         case OP_UNPREMULTIPLY: v = alpha > 0.0f ? v / alpha : (float3)0.0f; break;
         case OP_FLATTEN: v = 1.0f + (v - 1.0f) * limit(alpha, 0.0f, 1.0f); break;
+        case OP_MASK: // where its drawing begins, and how many records to skip where that is 0
+            before = v;
+            share = drawn(program, as_int(p[0]), to.x + x, to.y + y, is_grey ? (float3)v.x : v, 0.0f);
+            if (!(share > 0.0f)) op += as_int(p[1]);
+            break;
+        case OP_BLEND:
+            v = (float3)(blended(before.x, v.x, share), blended(before.y, v.y, share), blended(before.z, v.z, share));
+            break;
         default:
             v = (float3)(curve(code, program, p, v.x), curve(code, program, p + 8, v.y), curve(code, program, p + 16, v.z));
         }

@@ -10,7 +10,8 @@ kernel void taps(global const float *input, global float *output, int4 from, int
     global const float *row = table + position % period * (count + 1);
     int start = position / period * advance + as_int(row[0]) - (vertical ? from.y : from.x);
     int last = (vertical ? HEIGHT(from) : WIDTH(from)) - 1, step = vertical ? stride : channels;
-    global const float *line = input + (vertical ? sample : y * stride + sample - x * channels);
+    global const float *line = input + (vertical ? (to.x - from.x) * channels + sample
+                                                  : (to.y - from.y + y) * stride + sample - x * channels);
 
     float sum = 0.0f;
     for (int tap = 0; tap < count; tap++) sum += line[clamp(start + tap, 0, last) * step] * row[1 + tap];

@@ -9,10 +9,9 @@ use parking_lot::Mutex;
 use super::contract::{Backend, Caps};
 use super::cpu::Cpu;
 use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
-use crate::base::error::{Error, Result};
-use crate::base::error::{Hint, Kind};
+use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::text;
-use crate::graph::Pipeline;
+use crate::plan::Pipeline;
 
 /// Loading OpenCL, making a context and fetching programs from the driver's cache, in seconds.
 const GPU_START_UP: f64 = 0.5;
@@ -99,8 +98,7 @@ impl Backends {
             return Ok(Decision { backend: self.get(choice)?, reason: "it was asked for".into() });
         }
         let on_cpu = copies as f64 * pipeline.cost() / (Cpu::COST_A_SECOND * threads as f64);
-        let moved: usize =
-            pipeline.stages.iter().map(|stage| stage.input().bytes() + stage.output().bytes()).sum();
+        let moved = pipeline.transfer_bytes();
         let start_up = if self.opened.lock().is_empty() { GPU_START_UP } else { 0.0 };
         let overhead = start_up + (copies * moved) as f64 / BUS_RATE.min(COPY_RATE * threads as f64);
         let on_gpu = |gpu: &DeviceInfo| overhead + copies as f64 * pipeline.cost() / gpu.cost_a_second();

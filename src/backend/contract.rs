@@ -6,8 +6,7 @@ use parking_lot::Mutex;
 
 use crate::base::control::Control;
 use crate::base::trace::Trace;
-use crate::graph::Stage;
-use crate::plan::{Limits, TilePlan};
+use crate::plan::{Limits, Stage, TilePlan};
 use crate::raster::{Rows, RowsMut};
 
 pub(crate) trait Backend: Send + Sync {
@@ -20,7 +19,7 @@ pub(crate) trait Backend: Send + Sync {
     fn limits(&self, threads: usize, host_memory: usize) -> Limits;
 
     /// Builds what a stage needs, once for all its tiles.
-    fn prepare<'a>(&self, stage: &'a Stage, plan: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault>;
+    fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault>;
 
     /// The most that has been allocated on the device so far.
     fn usage(&self) -> Usage {
@@ -34,9 +33,9 @@ pub(crate) trait Runner: Send + Sync {
     fn run(&self, tiles: &TileQueue, control: &Control, trace: Option<&Trace>) -> Result<(), Fault>;
 }
 
-/// `input` is exactly what the stage needs for `output`.
 pub(crate) struct Tile<'a> {
-    pub input: Rows<'a>,
+    /// For each of the stage's inputs, rows that cover what it needs for `output`.
+    pub inputs: &'a [Rows<'a>],
     pub output: RowsMut<'a>,
 }
 

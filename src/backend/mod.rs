@@ -1,9 +1,11 @@
 //! The two ways to run a stage over tiles: on the CPU, and through OpenCL.
 
-mod choice;
 mod contract;
+
 mod cpu;
 mod opencl;
+
+mod choice;
 
 pub(crate) use choice::{Backends, Choice};
 pub(crate) use contract::{Backend, Caps, Fault, Runner, Tile, TileQueue};

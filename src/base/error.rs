@@ -37,7 +37,6 @@ pub(crate) enum Kind {
     Device,
     /// A fault in the program, such as a panic that was contained.
     Internal,
-    Failed,
 }
 
 /// What the user could do about an error or a warning. The command line words it as an option, and
@@ -67,10 +66,6 @@ pub(crate) struct Error {
 impl Error {
     pub fn new(kind: Kind, cause: impl Into<String>) -> Self {
         Self { kind, file: None, cause: cause.into(), hint: None }
-    }
-
-    pub fn failed(cause: impl Into<String>) -> Self {
-        Self::new(Kind::Failed, cause)
     }
 
     pub fn usage(cause: impl Into<String>) -> Self {

@@ -140,12 +140,29 @@ impl Rect {
         )
     }
 
+    /// The smallest rectangle that covers both.
+    pub fn union(self, other: Self) -> Self {
+        let columns = self.x.min(other.x)..self.right().max(other.right());
+        Self::spanning(columns, self.y.min(other.y)..self.bottom().max(other.bottom()))
+    }
+
+    /// Grown by `margin` on every side, but not past column or row 0.
+    pub fn widened(self, margin: usize) -> Self {
+        let columns = self.x.saturating_sub(margin)..self.right() + margin;
+        Self::spanning(columns, self.y.saturating_sub(margin)..self.bottom() + margin)
+    }
+
     /// The smallest rectangle of whole cells of a grid that covers this one.
     pub fn aligned_to(self, cell: Size) -> Self {
         Self::spanning(
             self.x - self.x % cell.width..self.right().next_multiple_of(cell.width),
             self.y - self.y % cell.height..self.bottom().next_multiple_of(cell.height),
         )
+    }
+
+    /// The parts of this rectangle in each cell of a grid that starts at (0, 0), in reading order.
+    pub fn cells(self, cell: Size) -> impl Iterator<Item = Rect> {
+        self.aligned_to(cell).tiles(cell).map(move |whole| whole.intersection(self))
     }
 
     /// Tiles of at most `tile` that cover this rectangle once, in reading order.
@@ -181,6 +198,21 @@ impl Affine {
 
     pub fn apply(self, point: [f64; 2]) -> [f64; 2] {
         [self.x, self.y].map(|row| row[0] * point[0] + row[1] * point[1] + row[2])
+    }
+
+    /// The map that undoes this one, which must not flatten the plane.
+    pub fn inverse(self) -> Self {
+        let ([a, b, e], [c, d, f]) = (self.x, self.y);
+        let determinant = a * d - b * c;
+        Self {
+            x: [d, -b, b * f - d * e].map(|entry| entry / determinant),
+            y: [-c, a, c * e - a * f].map(|entry| entry / determinant),
+        }
+    }
+
+    /// How many times longer a step along each axis becomes.
+    pub fn stretch(self) -> [f64; 2] {
+        [self.x[0].hypot(self.y[0]), self.x[1].hypot(self.y[1])]
     }
 
     /// The map that applies `self`, then `next`.

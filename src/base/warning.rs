@@ -26,7 +26,6 @@ pub(crate) enum Topic {
     /// An output is skipped or gets another name.
     Name,
     DiskSpace,
-    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,11 +50,5 @@ impl Warning {
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.text)
-    }
-}
-
-impl From<String> for Warning {
-    fn from(text: String) -> Self {
-        Self::new(Topic::Other, text)
     }
 }

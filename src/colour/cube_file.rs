@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::text;
 use crate::graph::{Cube, Curve, PointOp, Table};
 use crate::system::small_file;
@@ -48,7 +48,7 @@ struct Header {
 impl Header {
     fn onto_domain(self) -> Result<Option<PointOp>> {
         if (0..3).any(|channel| self.low[channel] >= self.high[channel]) {
-            return Err(Error::failed("DOMAIN_MIN must be below DOMAIN_MAX"));
+            return Err(Error::new(Kind::Damaged, "DOMAIN_MIN must be below DOMAIN_MAX"));
         }
         let plain = (self.low, self.high) == ([0.0; 3], [1.0; 3]);
         Ok((!plain).then(|| PointOp::Curve(Curve::stretch(self.low, self.high))))
@@ -58,16 +58,22 @@ impl Header {
 pub(crate) fn parse(text: &str) -> Result<Vec<PointOp>> {
     let mut headers = [Header { size: 0, low: [0.0; 3], high: [1.0; 3] }; 2];
     let mut rows = Vec::new();
-    for (index, line) in text.lines().enumerate() {
+    for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
         read_line(line, &mut headers, &mut rows).map_err(|error| error.at(format!("line {}", index + 1)))?;
     }
     let [curves, cube] = headers;
     let expected = curves.size + cube.size.pow(3);
     if expected == 0 {
-        return Err(Error::failed("not a .cube table: it has neither LUT_3D_SIZE nor LUT_1D_SIZE"));
+        return Err(Error::new(
+            Kind::Damaged,
+            "not a .cube table: it has neither LUT_3D_SIZE nor LUT_1D_SIZE",
+        ));
     }
     if rows.len() != expected {
-        return Err(Error::failed(format!("its size calls for {expected} rows, but it has {}", rows.len())));
+        return Err(Error::new(
+            Kind::Damaged,
+            format!("its size calls for {expected} rows, but it has {}", rows.len()),
+        ));
     }
     let entries = rows.split_off(curves.size);
     let mut ops = Vec::new();
@@ -96,7 +102,7 @@ fn read_line(line: &str, headers: &mut [Header; 2], rows: &mut Vec<[f32; 3]>) ->
     let rest = &line[first.len()..];
     let size = |largest: f64| match numbers(rest)? {
         [size] if size.fract() == 0.0 && (2.0..=largest).contains(&size) => Ok(size as usize),
-        _ => Err(Error::failed(format!("{first} must be a whole number from 2 to {largest}"))),
+        _ => Err(Error::new(Kind::Damaged, format!("{first} must be a whole number from 2 to {largest}"))),
     };
     let set_range = |header: &mut Header| {
         numbers(rest).map(|[low, high]| (header.low, header.high) = ([low; 3], [high; 3]))
@@ -119,7 +125,10 @@ fn numbers<const N: usize>(text: &str) -> Result<[f64; N]> {
     let found: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
     found.and_then(|found| found.try_into().ok()).ok_or_else(|| {
         let shown: String = text.trim().chars().take(40).collect();
-        Error::failed(format!("expected {N} number(s) with a point for decimals, not \"{shown}\""))
+        Error::new(
+            Kind::Damaged,
+            format!("expected {N} number(s) with a point for decimals, not \"{shown}\""),
+        )
     })
 }
 

@@ -4,8 +4,12 @@
 //! restated here as curves, a matrix or a table, which every backend can apply.
 
 pub(crate) mod cube_file;
-mod profile;
 mod transfer;
 
+mod profile;
+
+mod space;
+
 pub(crate) use profile::{BUILT_IN, Profile};
+pub(crate) use space::ColourSpace;
 pub(crate) use transfer::Transfer;

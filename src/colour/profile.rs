@@ -1,7 +1,7 @@
 //! A parsed profile, and the conversion between two.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use moxcms::{
     ColorProfile, DataColorSpace, Layout, LocalizableString, ProfileText, ToneReprCurve, TransformOptions,
@@ -9,7 +9,7 @@ use moxcms::{
 use parking_lot::Mutex;
 
 use super::transfer::Transfer;
-use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::text;
 use crate::graph::{Cube, Curve, PointOp};
 use crate::system::small_file;
@@ -25,6 +25,7 @@ pub(crate) struct Profile(Arc<Parsed>);
 
 struct Parsed {
     icc: Vec<u8>,
+    name: OnceLock<String>,
     model: ColorProfile,
     transfer: Transfer,
     /// The last table sampled, with its destination's bytes: the preview asks for it at every change.
@@ -37,13 +38,20 @@ impl Profile {
         SRGB.clone()
     }
 
+    /// sRGB's primaries, in linear light.
+    pub fn linear() -> Self {
+        static LINEAR: LazyLock<Profile> =
+            LazyLock::new(|| Profile::rgb_with_curve(moxcms::curve_from_gamma(1.0), "Linear sRGB"));
+        LINEAR.clone()
+    }
+
     pub fn parse(icc: Vec<u8>) -> Result<Self> {
         let model = contain_panic(|| {
             ColorProfile::new_from_slice(&icc)
-                .map_err(|error| Error::failed(format!("not a valid ICC profile ({error})")))
+                .map_err(|error| Error::new(Kind::Damaged, format!("not a valid ICC profile ({error})")))
         })?;
         if !matches!(model.color_space, DataColorSpace::Rgb | DataColorSpace::Gray) {
-            return Err(Error::failed("the ICC profile is for neither RGB nor grey"));
+            return Err(Error::new(Kind::Unsupported, "the ICC profile is for neither RGB nor grey"));
         }
         Ok(Self::new(icc, model))
     }
@@ -54,21 +62,30 @@ impl Profile {
             "srgb" => Self::srgb(),
             "display-p3" => Self::made(ColorProfile::new_display_p3()),
             "adobe-rgb" => Self::made(ColorProfile::new_adobe_rgb()),
-            "linear" => Self::rgb_with_curve(moxcms::curve_from_gamma(1.0), "Linear sRGB"),
+            "linear" => Self::linear(),
             _ => return None,
         })
+    }
+
+    /// What [`Self::named`] would find it by from any folder, if it came from there.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.get().map(String::as_str)
     }
 
     /// A built-in profile, or an ICC file whose path may be relative to `base`.
     pub fn named(name: &str, base: &Path) -> Result<Self> {
         if let Some(profile) = Self::built_in(name) {
+            profile.0.name.get_or_init(|| name.to_lowercase());
             return Ok(profile);
         }
         let path = base.join(name);
         if !path.exists() && path.extension().is_none() {
-            return Err(Error::failed(text::unknown("profile", name, BUILT_IN)));
+            return Err(Error::usage(text::unknown("profile", name, BUILT_IN)));
         }
-        small_file::read(&path, LARGEST_FILE).and_then(Self::parse).in_file(&path)
+        let profile = small_file::read(&path, LARGEST_FILE).and_then(Self::parse).in_file(&path)?;
+        let absolute = std::path::absolute(&path)?;
+        profile.0.name.get_or_init(|| absolute.to_string_lossy().into());
+        Ok(profile)
     }
 
     pub fn icc(&self) -> &[u8] {
@@ -115,7 +132,7 @@ impl Profile {
             return Ok(Vec::new());
         }
         if target.colours() == 1 {
-            let linear = Self::rgb_with_curve(moxcms::curve_from_gamma(1.0), "Linear sRGB");
+            let linear = Self::linear();
             let luminance =
                 PointOp::ToGrey(linear.0.model.colorant_matrix().v[1].map(|weight| weight as f32));
             let encode = target.transfer().encode.iter().cloned().map(PointOp::Curve);
@@ -147,11 +164,14 @@ impl Profile {
                 .create_transform_f32(Layout::Rgb, &target.0.model, Layout::Rgb, TransformOptions::default())
                 .and_then(|transform| transform.transform(nodes.as_flattened(), entries.as_flattened_mut()))
                 .map_err(|error| {
-                    Error::failed(format!(
-                        "cannot convert from {} to {} ({error})",
-                        self.description(),
-                        target.description()
-                    ))
+                    Error::new(
+                        Kind::Unsupported,
+                        format!(
+                            "cannot convert from {} to {} ({error})",
+                            self.description(),
+                            target.description()
+                        ),
+                    )
                 })
         })?;
         let cube = Arc::new(Cube { side: CUBE_SIDE, entries });
@@ -182,6 +202,7 @@ impl Profile {
             transfer: Transfer::new(curves(&model)),
             model,
             sampled: Mutex::default(),
+            name: OnceLock::new(),
         }))
     }
 }

@@ -37,7 +37,9 @@ impl Transfer {
     pub fn light_of(&self, colour: [f64; 3]) -> [f64; 3] {
         std::array::from_fn(|channel| {
             let mut value = [colour[channel] as f32];
-            self.decode.iter().for_each(|curve| curve.apply(channel, &mut value));
+            for curve in &self.decode {
+                curve.apply(channel, &mut value);
+            }
             f64::from(value[0])
         })
     }

@@ -9,24 +9,28 @@ use serde::Serialize;
 use super::sample;
 use crate::backend::Backend;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::geometry::Size;
 use crate::engine::Engine;
-use crate::filters::Step;
-use crate::filters::{Chain, FILTERS};
-use crate::raster::{Buffer, Histogram, Layout, Pixels, RowsMut, Shape, Source, Store};
-use crate::recipe;
+use crate::filters::{Chain, FILTERS, StandIn, Step};
+use crate::job;
+use crate::raster::{Buffer, Layout, Pixels, RowsMut, Shape, Source, Store};
+use crate::recipe::Recipe;
 use crate::system::Workspace;
 
 /// Beside each filter's example: the cases that other programs are compared on, and the chains
-/// that show what fusing saves.
-const CASES: [&str; 9] = [
+/// that show what masks cost and what fusing saves.
+const CASES: [&str; 13] = [
     "blur:20",
     "blur:200",
     "median:2",
     "median:7",
     "denoise:3.5",
     "rotate:90",
+    "exposure:1 mask:gradient,from=0/0,to=0/100%",
+    "saturation:1.7 mask:gradient,from=0/0,to=0/100%",
+    "sharpen:sigma=1.5,amount=1.5 mask:gradient,from=0/0,to=0/100%",
+    "sharpen:sigma=1.5,amount=1.5 mask:ellipse,centre=50%/50%,radius=10%",
     "exposure:0.5 white-balance:20 levels:0.05 curves brightness-contrast:0.1",
     "exposure:0.5 white-balance:20 levels:0.05 curves saturation:1.2",
     "exposure:0.5 white-balance:20 saturation:1.2 levels:0.05 curves",
@@ -48,20 +52,23 @@ pub(crate) struct Bench {
     source: Pixels,
     /// Kept from case to case, so that page faults are not timed.
     output: Buffer,
+    workspace: Workspace,
 }
 
 impl Bench {
     pub fn new(size: Size, workspace: &Workspace) -> Result<Self> {
         let shape = Shape { size, layout: Layout::RGB8 };
         if 3 * shape.bytes() > workspace.memory {
-            return Err(Error::failed(format!(
-                "a picture of {size} does not fit the memory budget; give a smaller --size"
-            )));
+            return Err(Error::new(
+                Kind::TooLarge,
+                format!("a picture of {size} does not fit the memory budget"),
+            )
+            .with_hint(Hint::RaiseMemory));
         }
         let (store, mut source) = (Store::new(shape, workspace)?, Pixels::zeroed(shape));
         sample::paint(size, &store, workspace)?;
         store.read(size.rect(), &mut source.bytes)?;
-        Ok(Self { source, output: Buffer::default() })
+        Ok(Self { source, output: Buffer::default(), workspace: workspace.clone() })
     }
 
     /// Each case is a list of steps. A filter that needs a file is left out.
@@ -77,22 +84,24 @@ impl Bench {
         &mut self,
         backend: &Arc<dyn Backend>,
         steps: &[String],
-        control: &Control,
+        control: &Arc<Control>,
     ) -> Result<Timing> {
         let shape = self.source.shape;
-        let mut chain = Chain::new(shape, None, 0);
-        for step in steps {
-            let unmeasured = Histogram::new(chain.layout().colours);
-            recipe::parse_step(step, Path::new(""))?.lower(&mut chain, Some(&unmeasured))?;
+        let mut recipe = Recipe::default();
+        for typed in steps {
+            recipe.push_typed(typed, Path::new(""))?;
         }
-        let pipeline = chain.finish(shape.layout.depth);
+        let mut chain = Chain::plain(shape);
+        job::lower(&mut chain, &recipe.steps, &StandIn)?;
+        let pipeline = chain.schedule(shape.layout.depth);
+        let workspace = Workspace { control: control.clone(), ..self.workspace.clone() };
         let engine = Engine::new(backend.clone());
         let mut run = || {
             let output =
                 RowsMut::over(self.output.reuse(pipeline.output().bytes()), pipeline.output().size.rect());
             let start = Instant::now();
             engine
-                .render_into(&pipeline, &self.source, output, control)
+                .render_into(&pipeline, &self.source, output, &workspace)
                 .map(|()| start.elapsed().as_secs_f64())
         };
         let mut times = vec![run()?, run()?];
@@ -100,7 +109,7 @@ impl Bench {
             times.push(run()?);
         }
         if let Some(reason) = engine.tally().fallback {
-            return Err(Error::failed(reason));
+            return Err(Error::new(Kind::Device, reason));
         }
         let seconds = times.into_iter().fold(f64::MAX, f64::min);
         Ok(Timing {

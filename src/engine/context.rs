@@ -30,6 +30,12 @@ impl Engine {
         Self { backend, threads: rayon::current_num_threads(), trace: None, tally: Mutex::default() }
     }
 
+    /// The most bands that are worth having in flight. With a device, one more lane decodes or
+    /// encodes while the others wait for it.
+    pub(super) fn lanes(&self) -> usize {
+        self.threads + usize::from(self.backend.device().is_some())
+    }
+
     pub fn tally(&self) -> Tally {
         self.tally.lock().clone()
     }

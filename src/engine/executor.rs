@@ -9,11 +9,10 @@ use rayon::prelude::*;
 use super::context::Engine;
 use crate::backend::{Backend, Cpu, Fault, Runner, Tile, TileQueue};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Rect, Size};
+use crate::base::error::{Error, Kind, Result};
+use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
-use crate::graph::Stage;
-use crate::plan::{Limits, TilePlan};
+use crate::plan::{Limits, Stage, TilePlan};
 use crate::raster::{Buffer, Rows, RowsMut, Source};
 
 /// Past this many, the trouble is not the size of the tiles.
@@ -23,6 +22,8 @@ pub(super) struct Executor<'a> {
     engine: &'a Engine,
     stage: &'a Stage,
     work: Work,
+    /// The plan to start with, if the backend has room for any.
+    first_plan: Option<&'a TilePlan>,
     current: Mutex<Option<Arc<Attempt<'a>>>>,
 }
 
@@ -32,61 +33,105 @@ pub(super) struct Work {
     pub area: Size,
     /// How many threads share each one. With 1, it stays on the caller's thread and in its cache.
     pub workers: usize,
+    /// For the backend's own buffers on the host.
     pub host_memory: usize,
 }
 
+/// One of a stage's inputs.
+pub(super) enum Feed<'a> {
+    /// Rows that cover all that is needed.
+    Rows(Rows<'a>),
+    /// A picture from which each tile reads its own part.
+    Source(&'a dyn Source),
+}
+
+/// A plan that is in force on some backend.
 struct Attempt<'a> {
     runner: Box<dyn Runner + 'a>,
     plan: TilePlan,
+    budget: Budget,
+}
+
+/// The limits that a plan was made under.
+#[derive(Clone, Copy)]
+struct Budget {
     limits: Limits,
     halvings: usize,
 }
 
-impl Work {
-    pub fn plan(self, stage: &Stage, limits: &Limits) -> Option<TilePlan> {
-        TilePlan::new(stage, self.area, self.workers, limits)
-    }
+/// What is to be tried next.
+enum Next {
+    Device(Budget),
+    Cpu { reason: String },
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(engine: &'a Engine, stage: &'a Stage, work: Work) -> Self {
-        Self { engine, stage, work, current: Mutex::default() }
+    pub fn new(engine: &'a Engine, stage: &'a Stage, work: Work, first_plan: Option<&'a TilePlan>) -> Self {
+        Self { engine, stage, work, first_plan, current: Mutex::default() }
     }
 
-    /// `input` covers what the stage needs for `output`.
-    pub fn run(&self, input: &Rows, output: RowsMut, control: &Control) -> Result<()> {
-        self.run_with(self.work.workers, input, output, control)
+    pub fn run(&self, feeds: Vec<Feed>, output: RowsMut, control: &Control) -> Result<()> {
+        if feeds.iter().any(|feed| matches!(feed, Feed::Source(_))) {
+            return self.run_reading(&feeds, output, control);
+        }
+        let inputs =
+            feeds.into_iter().filter_map(|feed| if let Feed::Rows(rows) = feed { Some(rows) } else { None });
+        self.run_on_rows(self.work.workers, &inputs.collect::<Vec<_>>(), output, control)
     }
 
-    /// Reads each tile's input by itself, for stages that wander over their source.
-    pub fn run_from(&self, source: &dyn Source, output: RowsMut, control: &Control) -> Result<()> {
-        let tiles = output.into_tiles(self.attempt(None)?.plan.tile);
-        tiles.into_par_iter().try_for_each_init(Buffer::default, |buffer, tile| {
-            control.check()?;
-            let needed = self.stage.needs(tile.rect);
-            let bytes = buffer.reuse(needed.area() * self.stage.input().layout.bytes());
-            Trace::time(self.engine.trace.as_deref(), Phase::Decode, needed, || source.read(needed, bytes))?;
-            self.run_with(1, &Rows::over(bytes, needed), tile, control)
+    /// Each worker takes a tile, reads its inputs, and runs it.
+    fn run_reading(&self, feeds: &[Feed], output: RowsMut, control: &Control) -> Result<()> {
+        let attempt = self.attempt(None)?;
+        let tiles = output.into_tiles(attempt.plan.tile);
+        let workers = self.work.workers.min(attempt.plan.slots).min(tiles.len());
+        let tiles = Mutex::new(tiles.into_iter());
+        on_workers(workers, || {
+            let mut buffers: Vec<Buffer> = feeds.iter().map(|_| Buffer::default()).collect();
+            loop {
+                control.check()?;
+                let Some(tile) = tiles.lock().next() else { return Ok(()) };
+                let inputs = self.read_inputs(feeds, &tile, &mut buffers)?;
+                self.run_on_rows(1, &inputs, tile, control)?;
+            }
         })
     }
 
-    fn run_with(&self, workers: usize, input: &Rows, output: RowsMut, control: &Control) -> Result<()> {
-        let (mut left, mut failed) = (vec![output], None);
+    fn read_inputs<'b>(
+        &self,
+        feeds: &'b [Feed],
+        tile: &RowsMut,
+        buffers: &'b mut [Buffer],
+    ) -> Result<Vec<Rows<'b>>> {
+        let mut inputs = Vec::new();
+        for (index, (needed, buffer)) in self.stage.needs(tile.rect).into_iter().zip(buffers).enumerate() {
+            inputs.push(match &feeds[index] {
+                Feed::Rows(rows) => rows.cut(needed),
+                Feed::Source(source) => {
+                    let bytes = buffer.reuse(needed.area() * self.stage.inputs[index].shape.layout.bytes());
+                    Trace::time(self.engine.trace.as_deref(), Phase::Decode, needed, || {
+                        source.read(needed, bytes)
+                    })?;
+                    Rows::over(bytes, needed)
+                }
+            });
+        }
+        Ok(inputs)
+    }
+
+    fn run_on_rows(&self, workers: usize, inputs: &[Rows], output: RowsMut, control: &Control) -> Result<()> {
+        let mut unfinished = vec![output];
+        let mut failed = None;
         loop {
             let attempt = self.attempt(failed)?;
             let outputs: Vec<RowsMut> =
-                left.into_iter().flat_map(|rows| rows.into_tiles(attempt.plan.tile)).collect();
+                unfinished.into_iter().flat_map(|rows| rows.into_tiles(attempt.plan.tile)).collect();
             let count = outputs.len();
-            let needs = |rect: Rect| input.cut(self.stage.needs(rect));
-            let queue =
-                TileQueue::new(outputs.into_iter().map(|output| Tile { input: needs(output.rect), output }));
-            let drain = |_| attempt.runner.run(&queue, control, self.engine.trace.as_deref());
-            let outcome = match workers.min(count) {
-                1 => drain(0),
-                workers => (0..workers).into_par_iter().with_max_len(1).try_for_each(drain),
-            };
-            left = queue.into_remaining().into_iter().map(|tile| tile.output).collect();
-            self.engine.tally.lock().tiles += count - left.len();
+            let queue = TileQueue::new(outputs.into_iter().map(|output| Tile { inputs, output }));
+            let outcome = on_workers(workers.min(count), || {
+                attempt.runner.run(&queue, control, self.engine.trace.as_deref())
+            });
+            unfinished = queue.into_remaining().into_iter().map(|tile| tile.output).collect();
+            self.engine.tally.lock().tiles += count - unfinished.len();
             match outcome {
                 Ok(()) => return control.check(),
                 Err(fault) => failed = Some((attempt, fault)),
@@ -97,63 +142,72 @@ impl<'a> Executor<'a> {
     /// The attempt in force, or a new one if that is the one that `failed`.
     fn attempt(&self, failed: Option<(Arc<Attempt<'a>>, Fault)>) -> Result<Arc<Attempt<'a>>> {
         let mut current = self.current.lock();
-        let backend = &*self.engine.backend;
-        let mut next = match (current.take(), failed) {
+        let next = match (current.take(), failed) {
             (Some(ours), Some((theirs, fault))) if Arc::ptr_eq(&ours, &theirs) => {
-                self.after(fault, &ours.plan, ours.limits, ours.halvings)
+                self.after(fault, &ours.plan, ours.budget)
             }
             (Some(ours), _) => return Ok(current.insert(ours).clone()),
             (None, _) => match self.engine.tally().fallback {
-                None => Ok((backend.limits(self.engine.threads, self.work.host_memory), 0)),
-                Some(reason) => Err(reason),
+                None => Next::Device(self.full_budget(&*self.engine.backend)),
+                Some(reason) => Next::Cpu { reason },
             },
         };
-        let attempt = loop {
-            let (limits, halvings) = match next {
-                Ok(next) => next,
-                Err(reason) => break self.on_cpu(reason)?,
-            };
-            next = match self
-                .work
-                .plan(self.stage, &limits)
-                .map(|plan| (backend.prepare(self.stage, plan), plan))
-            {
-                Some((Ok(runner), plan)) => break Attempt { runner, plan, limits, halvings },
-                Some((Err(fault), plan)) => self.after(fault, &plan, limits, halvings),
-                None => Err(format!("{} has too little memory for these steps", backend.name())),
-            };
-        };
-        Ok(current.insert(Arc::new(attempt)).clone())
+        Ok(current.insert(Arc::new(self.prepare(next)?)).clone())
     }
 
-    /// The limits to try after a fault, or the reason to give the device up.
-    fn after(
-        &self,
-        fault: Fault,
-        plan: &TilePlan,
-        limits: Limits,
-        halvings: usize,
-    ) -> Result<(Limits, usize), String> {
-        match fault {
-            Fault::OutOfMemory if halvings < MOST_HALVINGS => {
-                Ok((plan.halved(self.stage, limits), halvings + 1))
-            }
-            _ => Err(fault.describe(&self.engine.backend.name())),
+    fn prepare(&self, mut next: Next) -> Result<Attempt<'a>> {
+        let backend = &*self.engine.backend;
+        loop {
+            let budget = match next {
+                Next::Device(budget) => budget,
+                Next::Cpu { reason } => return self.prepare_cpu(reason),
+            };
+            let plan = if budget.halvings == 0 { self.first_plan.cloned() } else { self.plan(budget) };
+            next = match plan {
+                None => {
+                    Next::Cpu { reason: format!("{} has too little memory for these steps", backend.name()) }
+                }
+                Some(plan) => match backend.prepare(self.stage, &plan) {
+                    Ok(runner) => return Ok(Attempt { runner, plan, budget }),
+                    Err(fault) => self.after(fault, &plan, budget),
+                },
+            };
         }
     }
 
-    fn on_cpu(&self, reason: String) -> Result<Attempt<'a>> {
+    fn prepare_cpu(&self, reason: String) -> Result<Attempt<'a>> {
         self.engine.tally.lock().fallback.get_or_insert(reason);
-        let limits = Cpu::default().limits(self.engine.threads, self.work.host_memory);
-        let prepared = self.work.plan(self.stage, &limits).and_then(|plan| {
-            Some(Attempt {
-                runner: Cpu::default().prepare(self.stage, plan).ok()?,
-                plan,
-                limits,
-                halvings: 0,
-            })
-        });
-        prepared
-            .ok_or_else(|| Error::failed("these steps reach too far for any tile; split them over two runs"))
+        let cpu = Cpu::default();
+        let budget = self.full_budget(&cpu);
+        if let Some(plan) = self.plan(budget)
+            && let Ok(runner) = cpu.prepare(self.stage, &plan)
+        {
+            return Ok(Attempt { runner, plan, budget });
+        }
+        Err(Error::new(Kind::TooLarge, "these steps reach too far for any tile; split them over two runs"))
     }
+
+    fn after(&self, fault: Fault, plan: &TilePlan, budget: Budget) -> Next {
+        if fault == Fault::OutOfMemory && budget.halvings < MOST_HALVINGS {
+            Next::Device(Budget {
+                limits: plan.halved(self.stage, budget.limits),
+                halvings: budget.halvings + 1,
+            })
+        } else {
+            Next::Cpu { reason: fault.describe(&self.engine.backend.name()) }
+        }
+    }
+
+    fn full_budget(&self, backend: &dyn Backend) -> Budget {
+        Budget { limits: backend.limits(self.engine.threads, self.work.host_memory), halvings: 0 }
+    }
+
+    fn plan(&self, budget: Budget) -> Option<TilePlan> {
+        TilePlan::new(self.stage, self.work.area, self.work.workers, &budget.limits)
+    }
+}
+
+/// Runs `work` on this many of rayon's threads at once, or with 1, on the caller's.
+fn on_workers<E: Send>(workers: usize, work: impl Fn() -> Result<(), E> + Sync) -> Result<(), E> {
+    if workers == 1 { work() } else { (0..workers).into_par_iter().with_max_len(1).try_for_each(|_| work()) }
 }

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result, contain_panic};
 use crate::raster::Buffer;
 
 #[derive(Default)]
-struct Board {
+struct Schedule {
     next: usize,
     running: BTreeSet<usize>,
     failure: Option<Error>,
@@ -26,24 +26,24 @@ pub(super) fn run(
     control: &Control,
     work: impl Fn(usize, &mut Buffer) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (board, finished) = (Mutex::new(Board::default()), Condvar::new());
+    let (schedule, finished) = (Mutex::new(Schedule::default()), Condvar::new());
     let lane = || {
         let mut buffer = Buffer::default();
-        let mut board = board.lock();
-        while board.next < count && board.failure.is_none() {
-            let index = board.next;
-            if board.running.first().is_some_and(|&oldest| index >= oldest + 2 * lanes) {
-                finished.wait(&mut board);
+        let mut schedule = schedule.lock();
+        while schedule.next < count && schedule.failure.is_none() {
+            let index = schedule.next;
+            if schedule.running.first().is_some_and(|&oldest| index >= oldest + 2 * lanes) {
+                finished.wait(&mut schedule);
                 continue;
             }
-            board.next += 1;
-            board.running.insert(index);
-            let outcome = parking_lot::MutexGuard::unlocked(&mut board, || {
+            schedule.next += 1;
+            schedule.running.insert(index);
+            let outcome = parking_lot::MutexGuard::unlocked(&mut schedule, || {
                 contain_panic(|| control.wait_while_paused().and_then(|()| work(index, &mut buffer)))
             });
-            board.running.remove(&index);
+            schedule.running.remove(&index);
             if let Err(error) = outcome {
-                board.failure.get_or_insert(error);
+                schedule.failure.get_or_insert(error);
                 control.cancel();
             }
             finished.notify_all();
@@ -56,5 +56,5 @@ pub(super) fn run(
         }
         lane();
     });
-    board.into_inner().failure.map_or(Ok(()), Err)
+    schedule.into_inner().failure.map_or(Ok(()), Err)
 }

@@ -1,19 +1,26 @@
 //! Moves tiles from a source through a backend to a sink, and recovers when a device fails.
 //!
-//! [`Engine::stream`] runs a whole picture in bounded memory. [`Engine::render`] makes any one
-//! rectangle, for the preview. Both give the same numbers.
+//! [`Engine::stream`] runs a whole picture, and [`Engine::render`] makes any one rectangle. Both
+//! keep within their memory, and both give the same numbers.
 
 mod context;
-mod executor;
 mod lanes;
-mod measure;
-mod render;
 mod row_cache;
+
+mod executor;
+mod keep;
+
+mod sweep;
+
+mod render;
 mod stream;
+
+mod collect;
+
 #[cfg(test)]
 mod tests;
 
 pub(crate) use context::Engine;
 #[cfg(test)]
 pub(crate) use context::Tally;
-pub(crate) use stream::StagePlan;
+pub(crate) use stream::access_of;

@@ -1,27 +1,31 @@
 //! Makes one rectangle of a pipeline's output in memory.
 
+use parking_lot::Mutex;
+
 use super::context::Engine;
-use super::executor::{Executor, Work};
-use crate::base::control::Control;
+use super::sweep::{Run, SourceSupply};
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
-use crate::graph::Pipeline;
-use crate::raster::{Buffer, Pixels, Rows, RowsMut, Shape, Source};
+use crate::plan::{Access, Pipeline, StreamPlan, Streaming};
+use crate::raster::{Pixels, RowsMut, Shape, Source};
+use crate::system::Workspace;
 
-/// For a device's pinned slots.
-const HOST_MEMORY: usize = 192 << 20;
+/// More pinned slots than this holds make a device no faster.
+const MOST_HOST_MEMORY: usize = 192 << 20;
 
 impl Engine {
-    /// Its tiles run in parallel on the rayon pool that it is called in.
+    /// It runs on the caller's thread, with its tiles in parallel on the rayon pool that it is called
+    /// in. Each tile reads its own input, so `source` should be quick to read in small pieces.
     pub fn render(
         &self,
         pipeline: &Pipeline,
         source: &dyn Source,
         rect: Rect,
-        control: &Control,
+        workspace: &Workspace,
     ) -> Result<Pixels> {
         let mut pixels = Pixels::zeroed(Shape { size: rect.size(), ..pipeline.output() });
-        self.render_into(pipeline, source, RowsMut::over(&mut pixels.bytes, rect), control).map(|()| pixels)
+        self.render_into(pipeline, source, RowsMut::over(&mut pixels.bytes, rect), workspace)?;
+        Ok(pixels)
     }
 
     pub fn render_into(
@@ -29,25 +33,36 @@ impl Engine {
         pipeline: &Pipeline,
         source: &dyn Source,
         output: RowsMut,
-        control: &Control,
+        workspace: &Workspace,
     ) -> Result<()> {
-        let regions = pipeline.regions(output.rect);
-        let run = |index: usize, before: &Buffer, output: RowsMut| {
-            let work = Work { area: output.rect.size(), workers: self.threads, host_memory: HOST_MEMORY };
-            let executor = Executor::new(self, &pipeline.stages[index], work);
-            match (index, source.resident()) {
-                (0, None) => executor.run_from(source, output, control),
-                (0, Some(rows)) => executor.run(&rows, output, control),
-                _ => executor.run(&Rows::over(before, regions[index]), output, control),
-            }
+        let host_memory = workspace.memory.min(MOST_HOST_MEMORY);
+        // Each stage is a single band, unless that would not fit.
+        let around = Streaming {
+            memory: workspace.memory,
+            lanes: 1,
+            best_band: usize::MAX,
+            source: Access::ByTile,
+            row_multiple: 1,
         };
-        let last = pipeline.stages.len() - 1;
-        let mut before = Buffer::default();
-        for (index, (stage, &region)) in pipeline.stages[..last].iter().zip(&regions[1..]).enumerate() {
-            let mut made = Buffer::zeroed(region.area() * stage.output().layout.bytes());
-            run(index, &before, RowsMut::over(&mut made, region))?;
-            before = made;
-        }
-        run(last, &before, output)
+        let plan = StreamPlan::new(
+            pipeline,
+            output.rect,
+            around,
+            &self.backend.limits(self.threads, host_memory),
+            self.threads,
+        );
+        let bands = Mutex::new(output.into_tiles(plan.stages[plan.stages.len() - 1].band()).into_iter());
+        let run = Run {
+            engine: self,
+            pipeline,
+            plan: &plan,
+            workspace,
+            host_memory,
+            shares: vec![0.0; plan.stages.len()],
+        };
+        run.execute(SourceSupply::Direct(source), |stage, _, _| {
+            let band = bands.lock().next().expect("the one lane takes the bands in order");
+            stage.make(band)
+        })
     }
 }

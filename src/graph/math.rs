@@ -10,6 +10,21 @@ pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
     if floored < high { floored } else { high }
 }
 
+/// 3t² - 2t³, with `t` held within 0 to 1.
+#[inline(always)]
+pub(crate) fn smoothstep(t: f32) -> f32 {
+    let t = clamp(t, 0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The value that is `share` of the way from `before` to `after`. At 0 and at 1 it is exactly the
+/// one or the other, so it makes no difference whether a tile that lies there skips the sum.
+#[inline(always)]
+pub(crate) fn blend(before: f32, after: f32, share: f32) -> f32 {
+    let mixed = if share >= 1.0 { after } else { before + share * (after - before) };
+    if share > 0.0 { mixed } else { before }
+}
+
 /// Splits `position`, from 0 to `last`, into the index of a table's cell and the way across it.
 #[inline(always)]
 pub(crate) fn cell(position: f32, last: f32) -> (u32, f32) {

@@ -1,22 +1,24 @@
-//! The few things that a device can do, as plain data.
+//! The few things that a device can do, as plain data, and how they are joined.
 //!
-//! Filters lower to passes, and only passes have kernels. All weights and tables are made here, on
-//! the host, so that every backend works from the same numbers. No pass depends on where a tile
-//! begins, so a tiled result equals an untiled one bit for bit.
+//! Filters lower to a [`Graph`] of operations, and only operations have kernels. All weights and
+//! tables are made on the host, so that every backend works from the same numbers. No operation
+//! depends on where a tile begins, so a tiled result equals an untiled one bit for bit.
 
-mod builder;
 pub(crate) mod math;
-mod neighbourhood;
-mod point;
-mod remap;
-mod resample;
-mod stage;
-mod taps;
 
-pub(crate) use builder::Builder;
-pub(crate) use neighbourhood::Neighbourhood;
-pub(crate) use point::{Cube, Curve, LUMA, PointOp, Power, Table};
-pub(crate) use remap::{Remap, Rotation};
-pub(crate) use resample::Kernel;
-pub(crate) use stage::{Mix, Operation, Pass, Pipeline, Stage};
-pub(crate) use taps::Taps;
+mod ops;
+
+mod operation;
+
+mod nodes;
+
+pub(crate) use nodes::{Blur, Graph, Kernel, Node, NodeId, NodeKind, SidePicture};
+pub(crate) use operation::Operation;
+pub(crate) use ops::combine::{Formula, snap};
+pub(crate) use ops::draw::{Drawing, Field, Layer, MaskMode, Mixing, Support};
+pub(crate) use ops::neighbourhood::Neighbourhood;
+pub(crate) use ops::point::{Cube, Curve, LUMA, Masked, PointOp, Power, Table};
+pub(crate) use ops::polyline::{Bounds, Polyline};
+pub(crate) use ops::remap::Remap;
+pub(crate) use ops::taps::{Grid, Taps};
+pub(crate) use ops::warp::{Interpolation, Warp};

@@ -1,14 +1,25 @@
 //! The only way to describe, plan, render or save a picture. The command line, a batch, the window's
-//! export and thumbnails all come through here.
+//! export and thumbnails all come through here, and the preview lowers and measures through here.
 
+mod lower;
 mod report;
 mod resources;
+
+mod side_picture;
+
+mod analyse;
 
 mod run;
 
 mod thumbnail;
 
+#[cfg(test)]
+mod tests;
+
+pub(crate) use analyse::answer;
+pub(crate) use lower::{colour_space_of, lower, lower_each};
 pub(crate) use report::{Report, StageSummary};
 pub(crate) use resources::Resources;
 pub(crate) use run::Job;
+pub(crate) use side_picture::read_side_picture;
 pub(crate) use thumbnail::thumbnail;

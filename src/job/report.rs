@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::base::geometry::Size;
 use crate::base::warning::Warning;
-use crate::engine::StagePlan;
+use crate::plan::StagePlan;
 use crate::raster::Shape;
 
 /// What a job will make, as far as can be told without reading a pixel.
@@ -39,18 +39,13 @@ pub(crate) struct TileSummary {
 }
 
 impl StageSummary {
-    pub(super) fn new(plan: &StagePlan) -> Self {
+    pub(super) fn new(plan: &StagePlan, lanes: usize) -> Self {
         let tiles = plan.tiles.as_ref().map(|tiles| TileSummary {
-            count: plan.bands.cover(plan.region).iter().map(|band| band.tiles(tiles.tile).count()).sum(),
+            count: plan.bands().map(|band| band.tiles(tiles.tile).count()).sum(),
             size: tiles.tile,
             largest_buffer_bytes: tiles.buffers.largest(),
         });
-        Self {
-            band_rows: plan.bands.rows,
-            bands_in_flight: plan.bands.lanes,
-            stored: plan.bands.slab_rows.is_none(),
-            tiles,
-        }
+        Self { band_rows: plan.band_rows, bands_in_flight: lanes, stored: plan.reads_store, tiles }
     }
 }
 

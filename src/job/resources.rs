@@ -6,7 +6,7 @@ use crate::backend::{Backends, Choice};
 use crate::base::error::Result;
 use crate::base::trace::Trace;
 use crate::engine::Engine;
-use crate::graph::Pipeline;
+use crate::plan::Pipeline;
 use crate::system::Workspace;
 
 #[derive(Clone)]

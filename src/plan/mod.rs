@@ -1,9 +1,24 @@
-//! The planner: pure functions from passes, a size and some limits to bands, tiles and buffers.
+//! Pure functions: from a graph to stages, and from stages to bands, tiles and buffers.
 //!
 //! A picture streams as full-width bands, several at once. A backend gets each band as tiles.
 
-mod bands;
+mod search;
+mod stage;
+
+mod pipeline;
 mod tiles;
 
-pub(crate) use bands::{Bands, Streaming};
+mod bands;
+mod schedule;
+
+mod stream;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use bands::{Access, Holding, Streaming};
+pub(crate) use pipeline::Pipeline;
+pub(crate) use schedule::{schedule, schedule_around};
+pub(crate) use stage::{Origin, Pass, Stage};
+pub(crate) use stream::{StagePlan, StreamPlan};
 pub(crate) use tiles::{Buffers, Limits, TilePlan};

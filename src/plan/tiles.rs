@@ -1,14 +1,17 @@
 //! Chooses the tile for a device, and the size of every buffer that a tile goes through.
 
+use super::search::largest;
+use super::stage::Stage;
 use crate::base::geometry::Size;
-use crate::graph::{Pass, Stage};
 
-/// Preferred sizes give way once halos add more than this much work.
+/// Preferred sizes give way until halos add no more than this much work.
 const TOLERATED_OVERHEAD: f64 = 1.3;
-/// The same, when memory is short.
+/// Memory gives way only to bring the work down to this much.
 const ENDURED_OVERHEAD: f64 = 4.0;
 /// Each row has a fixed cost too, of about as much as this many pixels.
 const ROW_COST: f64 = 48.0;
+/// Preferred sizes are never exceeded by more than this factor.
+const MOST_GROWTH: usize = 1 << 19;
 
 /// What a backend can take, and what suits it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,8 +21,10 @@ pub(crate) struct Limits {
     /// For all slots and tables together.
     pub device_memory: usize,
     /// For the pinned buffers of all slots.
-    pub host_memory: usize,
-    /// For the work of one pass over one tile, in the units of [`Pass::cost`].
+    pub pinned_memory: usize,
+    /// For the buffers of all the threads that compute on the host. One thread may always run.
+    pub thread_memory: usize,
+    /// For the work of one pass over one tile, in the units of `Pass::cost`.
     pub kernel_cost: f64,
     /// For the work of all the tiles in flight, which a cancel has to wait for.
     pub queue_cost: f64,
@@ -31,150 +36,201 @@ pub(crate) struct Limits {
     pub least_transfer: usize,
     /// The size at which the buffers between passes work fastest.
     pub best_work: usize,
-    /// The size past which they grow only to avoid doing the work several times over.
-    pub most_work: usize,
 }
 
-/// The buffers of one slot, in bytes. `input` and `output` each exist twice: on the device, and
-/// pinned on the host.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The buffers of one slot, in bytes. On a device, each input and the output exist twice: there,
+/// and pinned on the host.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Buffers {
-    pub input: usize,
+    pub inputs: Vec<usize>,
     pub output: usize,
-    pub work: [usize; 3],
+    pub work: Vec<usize>,
 }
 
 impl Buffers {
-    fn for_tile(stage: &Stage, work_buffers: &[usize], tile: Size) -> Self {
-        let sizes = stage.largest_needs(tile);
-        let mut work = [0; 3];
-        for ((pass, size), &buffer) in stage.passes.iter().zip(&sizes[1..]).zip(work_buffers) {
-            work[buffer] = work[buffer].max(size.area() * pass.output.layout.bytes());
-        }
-        let [input, output] = [(sizes[0], stage.input()), (tile, stage.output())]
-            .map(|(size, shape)| size.area() * shape.layout.bytes());
-        Self { input, output, work }
+    pub fn pinned(&self) -> usize {
+        self.inputs.iter().sum::<usize>() + self.output
     }
 
-    pub fn pinned(self) -> usize {
-        self.input + self.output
-    }
-
-    pub fn total(self) -> usize {
+    pub fn total(&self) -> usize {
         2 * self.pinned() + self.work.iter().sum::<usize>()
     }
 
-    pub fn largest(self) -> usize {
-        self.work.into_iter().fold(self.input.max(self.output), usize::max)
+    pub fn largest(&self) -> usize {
+        self.work.iter().copied().fold(self.largest_transfer(), usize::max)
     }
 
     /// Large enough to stand in for either.
-    pub fn covering(self, other: Self) -> Self {
+    pub fn covering(&self, other: &Self) -> Self {
+        let larger = |ours: &[usize], theirs: &[usize]| {
+            let size = |index: usize| ours.get(index).max(theirs.get(index)).copied();
+            (0..).map_while(size).collect()
+        };
         Self {
-            input: self.input.max(other.input),
+            inputs: larger(&self.inputs, &other.inputs),
             output: self.output.max(other.output),
-            work: [0, 1, 2].map(|index| self.work[index].max(other.work[index])),
+            work: larger(&self.work, &other.work),
         }
+    }
+
+    fn largest_transfer(&self) -> usize {
+        self.inputs.iter().copied().fold(self.output, usize::max)
+    }
+
+    /// What a thread holds that computes on the host: a copy of the inputs if it reads them by
+    /// itself, the work buffers, and a padded copy of one of those.
+    fn for_a_thread(&self) -> usize {
+        self.inputs.iter().chain(&self.work).sum::<usize>() + self.largest()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct TilePlan {
     pub tile: Size,
     /// Two or more.
     pub slots: usize,
+    /// How many threads may work on tiles at once, within [`Limits::thread_memory`].
+    pub threads: usize,
     pub buffers: Buffers,
 }
 
 impl TilePlan {
     /// Plans an output `area` as at least about `pieces` tiles, or finds that none fits the limits.
     pub fn new(stage: &Stage, area: Size, pieces: usize, limits: &Limits) -> Option<Self> {
-        let tables = stage.passes.iter().map(Pass::table_bytes);
-        if tables.clone().any(|bytes| bytes > limits.max_alloc) {
+        if stage.table_bytes().any(|bytes| bytes > limits.max_alloc) {
             return None;
         }
-        let memory = limits.device_memory.checked_sub(tables.sum())?;
-        let slots_for = |tile: Size, buffers: Buffers| {
-            let by_time = (limits.queue_cost / stage.cost(tile)) as usize;
-            (memory / buffers.total()).min(limits.host_memory / buffers.pinned()).min(by_time)
+        let search = TileSearch {
+            stage,
+            area,
+            pieces,
+            limits,
+            work_buffers: stage.work_buffers(),
+            slot_memory: limits.device_memory.checked_sub(stage.table_bytes().sum())?,
+            least_cost: stage.cost(area) / area.area() as f64,
+            is_turned: stage.rows_for_a_row(0).is_none(),
         };
-        let work_buffers = stage.work_buffers();
-        let buffers = |tile| Buffers::for_tile(stage, &work_buffers, tile);
-        let allowed = |tile: Size| {
-            let outputs = stage.largest_needs(tile).into_iter().skip(1);
-            let mut kernels =
-                stage.passes.iter().zip(outputs).map(|(pass, size)| pass.cost() * size.area() as f64);
-            let buffers = buffers(tile);
-            buffers.largest() <= limits.max_alloc
-                && slots_for(tile, buffers) >= 2
-                && kernels.all(|cost| cost <= limits.kernel_cost)
-        };
-        let ideal = stage.cost(area) / area.area() as f64;
-        let overhead = |tile: Size| stage.cost(tile) / tile.area() as f64 / ideal;
-        let in_order = stage.reads_in_order();
-        let score = |tile: Size| {
-            // A wide tile that is turned is read as a tall one.
-            let rows =
-                if in_order { tile.height } else { tile.height.max(stage.largest_needs(tile)[0].height) };
-            overhead(tile) * (1.0 + ROW_COST * rows as f64 / tile.area() as f64)
-        };
-
-        let mut best = None;
-        for doublings in 0..20 {
-            let preferred = |tile: Size| {
-                let buffers = buffers(tile);
-                let transfer = buffers.input.max(buffers.output);
-                transfer >> doublings <= limits.best_transfer
-                    && buffers.work.iter().all(|bytes| bytes >> doublings <= limits.best_work)
-                    && (tile.area() >> doublings <= area.area().div_ceil(pieces)
-                        || transfer <= limits.least_transfer)
-            };
-            best = cheapest(area, |tile| allowed(tile) && preferred(tile), score).or(best);
-            let short = limits.best_work << (doublings + 1) > limits.most_work;
-            if best.is_some_and(|tile| {
-                overhead(tile) <= if short { ENDURED_OVERHEAD } else { TOLERATED_OVERHEAD }
-            }) {
-                break;
-            }
-        }
-        let (tile, buffers) = (best?, buffers(best?));
-        Some(Self { tile, slots: slots_for(tile, buffers).min(limits.slots).max(2), buffers })
+        let tile = search.best()?;
+        let buffers = search.buffers(tile);
+        let slots = search.slots(tile, &buffers).min(limits.slots).max(2);
+        Some(Self { tile, slots, threads: search.threads(tile).max(1), buffers })
     }
 
     /// Limits under which the next plan takes half the memory of this one, and half the largest buffer.
     pub fn halved(&self, stage: &Stage, limits: Limits) -> Limits {
-        let tables = stage.passes.iter().map(Pass::table_bytes);
         Limits {
-            max_alloc: tables.clone().fold(self.buffers.largest() / 2, usize::max),
-            device_memory: tables.sum::<usize>() + self.slots * self.buffers.total() / 2,
+            max_alloc: stage.table_bytes().fold(self.buffers.largest() / 2, usize::max),
+            device_memory: stage.table_bytes().sum::<usize>() + self.slots * self.buffers.total() / 2,
             ..limits
         }
     }
 }
 
-/// Tries tiles of halving heights, each as wide as fits, and evened out so that none is a sliver.
-fn cheapest(area: Size, fits: impl Fn(Size) -> bool, score: impl Fn(Size) -> f64) -> Option<Size> {
-    let evened = |length: usize, most: usize| length.div_ceil(length.div_ceil(most));
-    let widest = |height: usize| {
-        let width = largest(area.width, |width| fits(Size::new(width, height)))?;
-        let height = if width == area.width {
-            largest(area.height, |height| fits(Size::new(width, height)))?
-        } else {
-            height
-        };
-        Some(Size::new(evened(area.width, width), evened(area.height, height)))
-    };
-    let heights =
-        std::iter::successors(Some(area.height), |&height| (height > 1).then(|| height.div_ceil(2)));
-    heights.filter_map(widest).min_by(|&a, &b| score(a).total_cmp(&score(b)))
+struct TileSearch<'a> {
+    stage: &'a Stage,
+    area: Size,
+    pieces: usize,
+    limits: &'a Limits,
+    work_buffers: Vec<usize>,
+    /// What the tables leave of the device's memory.
+    slot_memory: usize,
+    /// The work for a pixel if the whole area were one tile.
+    least_cost: f64,
+    is_turned: bool,
 }
 
-/// The largest number from 1 to `most` that `fits`, given that all below it fit too.
-pub(super) fn largest(most: usize, fits: impl Fn(usize) -> bool) -> Option<usize> {
-    let (mut low, mut high) = (0, most);
-    while low < high {
-        let middle = (low + high).div_ceil(2);
-        if fits(middle) { low = middle } else { high = middle - 1 }
+impl TileSearch<'_> {
+    /// Starts from the preferred sizes, and doubles them while that saves enough work on halos.
+    fn best(&self) -> Option<Size> {
+        let mut best: Option<Size> = None;
+        let mut growth = 1;
+        while growth <= MOST_GROWTH && best.is_none_or(|tile| self.overhead(tile) > TOLERATED_OVERHEAD) {
+            if let Some(larger) = self.cheapest(growth) {
+                match best {
+                    Some(tile) if !self.is_worth_growing(tile, larger) => break,
+                    _ => best = Some(larger),
+                }
+            }
+            growth *= 2;
+        }
+        best
     }
-    (low > 0).then_some(low)
+
+    /// Where memory is short, a larger tile leaves room for fewer threads.
+    fn is_worth_growing(&self, tile: Size, larger: Size) -> bool {
+        let threads = |tile| self.threads(tile).min(self.limits.slots);
+        let speed = |tile| threads(tile) as f64 / self.overhead(tile);
+        if threads(larger) == 0 {
+            return self.overhead(tile) > ENDURED_OVERHEAD;
+        }
+        threads(larger) == threads(tile) || speed(larger) >= speed(tile)
+    }
+
+    /// Tries tiles of halving heights, each as wide as fits, and evened out so that none is a sliver.
+    fn cheapest(&self, growth: usize) -> Option<Size> {
+        let mut candidates = Vec::new();
+        let mut height = self.area.height;
+        loop {
+            candidates.extend(self.widest(height, growth));
+            if height == 1 {
+                return candidates.into_iter().min_by(|&a, &b| self.score(a).total_cmp(&self.score(b)));
+            }
+            height = height.div_ceil(2);
+        }
+    }
+
+    fn widest(&self, mut height: usize, growth: usize) -> Option<Size> {
+        let width = largest(self.area.width, |width| self.fits(Size::new(width, height), growth))?;
+        if width == self.area.width {
+            height = largest(self.area.height, |height| self.fits(Size::new(width, height), growth))?;
+        }
+        let evened = |length: usize, most: usize| length.div_ceil(length.div_ceil(most));
+        Some(Size::new(evened(self.area.width, width), evened(self.area.height, height)))
+    }
+
+    /// Whether a tile is within the limits, and within `growth` times the preferred sizes.
+    fn fits(&self, tile: Size, growth: usize) -> bool {
+        let (buffers, limits) = (self.buffers(tile), self.limits);
+        let transfer = buffers.largest_transfer();
+        let is_preferred = transfer / growth <= limits.best_transfer
+            && buffers.work.iter().all(|bytes| bytes / growth <= limits.best_work)
+            && (tile.area() / growth <= self.area.area().div_ceil(self.pieces)
+                || transfer <= limits.least_transfer);
+        is_preferred
+            && buffers.largest() <= limits.max_alloc
+            && self.slots(tile, &buffers) >= 2
+            && self.stage.pass_costs(tile).all(|cost| cost <= limits.kernel_cost)
+    }
+
+    fn buffers(&self, tile: Size) -> Buffers {
+        let sizes = self.stage.largest_needs(tile);
+        let bytes = |value: usize| sizes[value].area() * self.stage.shape_of(value).layout.bytes();
+        let inputs = self.stage.inputs.len();
+        let mut work = vec![0; self.work_buffers.iter().max().map_or(0, |last| last + 1)];
+        for (pass, &buffer) in self.work_buffers.iter().enumerate() {
+            work[buffer] = work[buffer].max(bytes(inputs + pass));
+        }
+        Buffers { inputs: (0..inputs).map(bytes).collect(), output: bytes(sizes.len() - 1), work }
+    }
+
+    fn slots(&self, tile: Size, buffers: &Buffers) -> usize {
+        let by_time = (self.limits.queue_cost / self.stage.cost(tile)) as usize;
+        (self.slot_memory / buffers.total()).min(self.limits.pinned_memory / buffers.pinned()).min(by_time)
+    }
+
+    fn threads(&self, tile: Size) -> usize {
+        self.limits.thread_memory / self.buffers(tile).for_a_thread()
+    }
+
+    /// How many times the least work a pixel takes in tiles of this size.
+    fn overhead(&self, tile: Size) -> f64 {
+        self.stage.cost(tile) / tile.area() as f64 / self.least_cost
+    }
+
+    /// Lower is better.
+    fn score(&self, tile: Size) -> f64 {
+        // A wide tile that is turned is read as a tall one.
+        let rows_read = if self.is_turned { self.stage.largest_needs(tile)[0].height } else { 0 };
+        self.overhead(tile) * (1.0 + ROW_COST * tile.height.max(rows_read) as f64 / tile.area() as f64)
+    }
 }

@@ -17,20 +17,36 @@ use super::scene::{Look, Show};
 use super::viewport::Viewport;
 use super::worker::Preview;
 use crate::backend::Backend;
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::geometry::Size;
 use crate::demo::sample;
-use crate::recipe::parse_step;
+use crate::recipe::Recipe;
 use crate::system::Workspace;
 
 const SCREEN: [f64; 2] = [1920.0, 1080.0];
 const MOVES: usize = 15;
-/// Each step as it is typed, short of the number, with the first number and the change at each move.
-const SLIDERS: [(&str, f64, f64); 4] = [
-    ("exposure:", 0.1, 0.05),
-    ("saturation:", 1.1, 0.03),
-    ("sharpen:sigma=1.2,amount=", 0.5, 0.1),
-    ("blur:", 3.0, 0.25),
+
+/// A step whose number is moved.
+struct Slider {
+    name: &'static str,
+    /// The steps as they are typed, with `#` for the number.
+    steps: &'static str,
+    start: f64,
+    change: f64,
+}
+
+const SLIDERS: [Slider; 6] = [
+    Slider { name: "exposure", steps: "exposure:#", start: 0.1, change: 0.05 },
+    Slider { name: "saturation", steps: "saturation:#", start: 1.1, change: 0.03 },
+    Slider { name: "sharpen", steps: "sharpen:sigma=1.2,amount=#", start: 0.5, change: 0.1 },
+    Slider { name: "blur", steps: "blur:#", start: 3.0, change: 0.25 },
+    Slider {
+        name: "masked exposure",
+        steps: "exposure:# mask:gradient,from=0/0,to=0/100%",
+        start: 0.1,
+        change: 0.05,
+    },
+    Slider { name: "exposure after denoise", steps: "denoise exposure:#", start: 0.1, change: 0.05 },
 ];
 
 #[derive(Debug, Serialize)]
@@ -73,7 +89,7 @@ impl Watched {
         self.preview.show(Some(request.clone()));
         let mut first = None;
         loop {
-            let silence = |_| Error::failed("the preview did not answer");
+            let silence = |_| Error::new(Kind::Internal, "the preview did not answer");
             self.woken.recv_timeout(Duration::from_secs(600)).map_err(silence)?;
             let failed_load = request.document.outcome().cloned().and_then(Result::err);
             if let Some(error) = self.preview.take_failure().or(failed_load) {
@@ -131,24 +147,22 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Re
         if view == "100%" {
             request.viewport.set_zoom(size, 1.0);
         }
-        for (typed, start, change) in SLIDERS {
+        for Slider { name, steps, start, change } in SLIDERS {
             let (mut shown, mut sharp) = (Vec::new(), Vec::new());
             for count in 0..MOVES {
-                request.look.steps =
-                    vec![parse_step(&format!("{typed}{}", start + change * count as f64), Path::new(""))?];
+                let mut recipe = Recipe::default();
+                for typed in steps.replace('#', &(start + change * count as f64).to_string()).split(' ') {
+                    recipe.push_typed(typed, Path::new(""))?;
+                }
+                request.look.steps = recipe.steps;
                 let moved = Instant::now();
                 shown.push(watched.show(&request)?.0 - moved);
                 sharp.push(moved.elapsed());
             }
             let [shown_ms, sharp_ms] =
                 [shown, sharp].map(|mut times| milliseconds(*times.select_nth_unstable(MOVES / 2).1));
-            report.sliders.push(SliderReport {
-                step: request.look.steps[0].filter.name,
-                view,
-                shown_ms,
-                sharp_ms,
-            });
+            report.sliders.push(SliderReport { step: name, view, shown_ms, sharp_ms });
         }
     }
-    request.device.trouble().map_or(Ok(report), |trouble| Err(Error::failed(trouble)))
+    request.device.trouble().map_or(Ok(report), |trouble| Err(Error::new(Kind::Device, trouble)))
 }

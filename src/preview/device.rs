@@ -1,6 +1,5 @@
 //! The backend that the preview runs on, and the CPU in its place for a while after it fails.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,9 +10,10 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::engine::Engine;
-use crate::filters::Chain;
+use crate::filters::{Chain, StandIn, sharpen};
+use crate::job;
 use crate::raster::{Depth, Layout, Pixels, Shape};
-use crate::recipe::parse_step;
+use crate::system::Workspace;
 
 /// Trying a lost device at every slider move would make each one slow.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
@@ -35,10 +35,11 @@ impl Device {
     /// Waits while the driver starts and builds the commonest kernels, so that no slider has to.
     pub fn open(backend: Arc<dyn Backend>) -> Result<Arc<Self>> {
         let blank = Pixels::zeroed(Shape { size: Size::new(64, 64), layout: Layout::RGB8 });
-        let mut chain = Chain::new(blank.shape, None, 0);
-        parse_step("sharpen", Path::new(""))?.lower(&mut chain, None)?;
-        let (device, pipeline) = (Self::new(backend), chain.finish(Depth::U8));
-        device.run(|engine| engine.render(&pipeline, &blank, blank.shape.size.rect(), &Control::urgent()))?;
+        let mut chain = Chain::plain(blank.shape);
+        job::lower(&mut chain, &[sharpen::by_default()], &StandIn)?;
+        let (device, pipeline) = (Self::new(backend), chain.schedule(Depth::U8));
+        let workspace = Workspace { control: Control::urgent(), ..Workspace::default() };
+        device.run(|engine| engine.render(&pipeline, &blank, blank.shape.size.rect(), &workspace))?;
         Ok(device)
     }
 
@@ -64,8 +65,8 @@ mod tests {
 
     use super::*;
     use crate::backend::{Fault, Runner};
-    use crate::graph::Stage;
-    use crate::plan::{Limits, TilePlan};
+
+    use crate::plan::{Limits, Pipeline, Stage, TilePlan};
     use crate::testing::files::grainy;
 
     #[derive(Default)]
@@ -84,7 +85,7 @@ mod tests {
             Cpu::default().limits(threads, host_memory)
         }
 
-        fn prepare<'a>(&self, _: &'a Stage, _: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+        fn prepare<'a>(&self, _: &'a Stage, _: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
             self.0.fetch_add(1, Relaxed);
             Err(Fault::Lost("asleep".into()))
         }
@@ -94,10 +95,11 @@ mod tests {
     fn a_lost_device_is_reported_and_left_alone_while_the_cpu_carries_on() {
         let (lost, picture) = (Arc::new(Lost::default()), grainy(Size::new(30, 20)));
         let device = Device::open(lost.clone()).unwrap();
-        let copy = Chain::new(picture.shape, None, 0).finish(picture.shape.layout.depth);
+        let copy = Pipeline::copy(picture.shape);
         for _ in 0..3 {
-            let made = device
-                .run(|engine| engine.render(&copy, &picture, picture.shape.size.rect(), &Control::new()));
+            let made = device.run(|engine| {
+                engine.render(&copy, &picture, picture.shape.size.rect(), &Workspace::default())
+            });
             assert!(*made.unwrap().bytes == *picture.bytes);
         }
         assert_eq!(

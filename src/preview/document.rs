@@ -6,13 +6,15 @@ use std::sync::{Arc, OnceLock};
 use super::sources::{BlockCache, Cached, Halved, Padded};
 use crate::backend::Cpu;
 use crate::base::control::Control;
-use crate::base::error::{Error, InFile, Result, contain_panic};
+use crate::base::error::{Error, Hint, InFile, Result, contain_panic};
 use crate::base::geometry::Size;
-use crate::base::warning::{Topic, Warning};
+use crate::base::warning::Warning;
 use crate::codec::{self, Picture};
-use crate::colour::Profile;
+use crate::colour::ColourSpace;
 use crate::engine::Engine;
-use crate::filters::{Chain, Step};
+use crate::filters::{Chain, StandIn, Step};
+use crate::job;
+use crate::plan::Pipeline;
 use crate::raster::pyramid::{Pyramid, top_level};
 use crate::raster::{Input, Shape, Source};
 use crate::system::{self, Workspace};
@@ -23,14 +25,14 @@ const PYRAMID_MEMORY: usize = 256 << 20;
 const BLOCK_MEMORY: usize = 128 << 20;
 const STREAM_MEMORY: usize = 128 << 20;
 /// A file whose blocks are no larger than this is quick to read a screenful from.
-const LARGEST_GRAIN: Size = Size::new(2048, 2048);
+const LARGEST_BLOCK: Size = Size::new(2048, 2048);
 /// A file's own pyramid must have a level of at most this many pixels.
 const LARGEST_SMALLEST_LEVEL: usize = 16 << 20;
 
 /// Dropping it stops the loading.
 pub(crate) struct Document {
     pub picture: Arc<Picture>,
-    pub profile: Option<Profile>,
+    pub colour: ColourSpace,
     pub warnings: Vec<Warning>,
     pub(super) workspace: Workspace,
     loading: Arc<Loading>,
@@ -56,13 +58,9 @@ impl Document {
     /// Reads the headers, and leaves the pixels to a thread of its own.
     pub fn open(path: &Path, scratch: &Path) -> Result<Arc<Self>> {
         let picture = Arc::new(codec::open(path, None)?);
-        let mut warnings = Vec::from_iter(picture.warnings.iter().cloned().map(Warning::from));
-        let profile = picture.metadata.icc.clone().and_then(|icc| {
-            let unusable = |error: Error| {
-                warnings.push(Warning::new(Topic::Profile, format!("{}; it is shown as sRGB", error.cause)))
-            };
-            Profile::parse(icc).map_err(unusable).ok()
-        });
+        let mut warnings = picture.warnings.clone();
+        let (colour, unusable_profile) = job::colour_space_of(&picture, None);
+        warnings.extend(unusable_profile);
         let workspace = Workspace { memory: STREAM_MEMORY, scratch: scratch.into(), control: Control::new() };
         let loading = Arc::<Loading>::default();
         std::thread::Builder::new().spawn({
@@ -72,7 +70,7 @@ impl Document {
                 loading.outcome.get_or_init(|| outcome.in_file(&picture.path));
             }
         })?;
-        Ok(Arc::new(Self { picture, profile, warnings, workspace, loading }))
+        Ok(Arc::new(Self { picture, colour, warnings, workspace, loading }))
     }
 
     /// How the loading ended, once it has.
@@ -97,18 +95,15 @@ impl Document {
     /// The size of the picture after these steps. It is quick enough for the interface thread.
     pub fn size_after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Size {
         let mut chain = self.chain(self.top_level().max(1));
-        for step in steps.into_iter().filter(|step| step.filter.effect.moves_pixels()) {
-            // A step that fails is left out of the preview too.
-            step.lower(&mut chain, None).ok();
-        }
+        let moving = steps.into_iter().filter(|step| step.filter.effect.moves_pixels());
+        // A step that fails is left out of the preview too.
+        job::lower_each(&mut chain, moving.enumerate(), &StandIn, |_, _| Ok(())).ok();
         chain.size()
     }
 
     /// The start of every chain: a level of the pyramid, set upright.
     pub(super) fn chain(&self, level: u32) -> Chain {
-        let mut chain = Chain::new(self.picture.shape, self.profile.clone(), level);
-        chain.orient(self.picture.orientation);
-        chain
+        Chain::new(self.picture.shape, self.picture.orientation, self.colour.clone(), level)
     }
 
     pub(super) fn top_level(&self) -> u32 {
@@ -159,7 +154,7 @@ impl Drop for Document {
 /// Fails if an open picture's file has been written to. Only opening it again can help.
 pub(crate) fn check_current(picture: &Picture) -> Result<()> {
     let cause = "the file has changed since it was opened";
-    picture.check_unchanged().map_err(|error| Error { cause: cause.into(), ..error })
+    picture.check_unchanged().map_err(|error| Error { cause: cause.into(), ..error }.with_hint(Hint::Reopen))
 }
 
 fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<()> {
@@ -187,14 +182,14 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<(
     let reads_file = direct.is_some();
     let whole = direct.unwrap_or_else(|| sources[0].clone());
     loading.levels.get_or_init(|| Levels { sources, whole, pyramid: Some(pyramid.clone()), reads_file });
-    let copy = Chain::new(shape, None, 0).finish(shape.layout.depth);
-    Engine::new(Arc::new(Cpu::default())).stream(&copy, input, &*pyramid, workspace, 1.0)?;
+
+    Engine::new(Arc::new(Cpu::default())).stream(&Pipeline::copy(shape), input, &*pyramid, workspace, 1.0)?;
     picture.check_unchanged()
 }
 
 fn is_quick(source: &dyn Source) -> bool {
-    let grain = source.block_size();
-    grain.width <= LARGEST_GRAIN.width && grain.height <= LARGEST_GRAIN.height
+    let block = source.block_size();
+    block.width <= LARGEST_BLOCK.width && block.height <= LARGEST_BLOCK.height
 }
 
 /// Every level, from the file's own reduced copies, if they leave only small gaps to fill.

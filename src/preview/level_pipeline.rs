@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use super::device::Device;
 use super::document::Document;
+use super::input_cache::{InputCache, Upstream};
 use crate::backend::Cpu;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Rect};
 use crate::filters::Chain;
-use crate::graph::Pipeline;
-use crate::raster::{Depth, Pixels, Shape};
+use crate::plan::Pipeline;
+use crate::raster::{Depth, Pixels, Shape, Source};
+use crate::system::Workspace;
 
 /// A level may be enlarged by this share of an octave before the next finer one is used.
 const STRETCH: f64 = 0.15;
@@ -22,48 +24,84 @@ const LEAST_DEVICE_COST: f64 = Cpu::COST_A_SECOND / 2000.0;
 
 /// The coarsest level of the source that is sharp at this zoom of the output.
 pub(super) fn source_level(document: &Document, to_source: Affine, zoom: f64) -> u32 {
-    let source_pixels = to_source.x[0].hypot(to_source.y[0]) / zoom;
+    let source_pixels = to_source.stretch()[0] / zoom;
     ((source_pixels.log2() + STRETCH).max(0.0) as u32).min(document.top_level())
 }
 
-/// Equal sheets have equal pixels.
-#[derive(PartialEq)]
 pub(super) struct LevelPipeline {
     source_level: u32,
     /// How many times the output is halved.
     pub level: u32,
     to_source: Affine,
-    pipeline: Pipeline,
+    whole: Pipeline,
+    /// The same in two parts, if there is work ahead of the step in hand that is worth keeping.
+    parts: Option<Parts>,
+}
+
+struct Parts {
+    upstream: Arc<Upstream>,
+    /// Its source is the upstream's output.
+    rest: Pipeline,
+}
+
+/// Equal ones have equal pixels, whichever step is in hand.
+impl PartialEq for LevelPipeline {
+    fn eq(&self, other: &Self) -> bool {
+        (self.source_level, self.level, self.to_source) == (other.source_level, other.level, other.to_source)
+            && self.whole == other.whole
+    }
 }
 
 impl LevelPipeline {
-    pub fn new(chain: Chain, source_level: u32, depth: Depth) -> Self {
+    /// `step_in_hand` is the index of the step that is being edited, if its input is to be kept.
+    pub fn new(chain: &mut Chain, source_level: u32, depth: Depth, step_in_hand: Option<usize>) -> Self {
+        let parts = step_in_hand.and_then(|step| chain.schedule_around(depth, step));
         Self {
             source_level,
             level: chain.level(),
             to_source: chain.to_source(),
-            pipeline: chain.finish(depth),
+            whole: chain.schedule(depth),
+            parts: parts.map(|(pipeline, rest)| Parts {
+                upstream: Arc::new(Upstream { source_level, pipeline }),
+                rest,
+            }),
         }
     }
 
     pub fn shape(&self) -> Shape {
-        self.pipeline.output()
+        self.whole.output()
     }
 
-    /// The sheet's pixels that cover a rectangle of the full-size output.
+    /// Its pixels that cover a rectangle of the full-size output.
     pub fn covering(&self, full: Rect) -> Rect {
         let span = |range: Range<usize>| range.start >> self.level..range.end.div_ceil(1 << self.level);
         Rect::spanning(span(full.columns()), span(full.rows())).intersection(self.shape().size.rect())
     }
 
-    pub fn cost(&self, rect: Rect) -> f64 {
-        let regions = self.pipeline.regions(rect);
-        let stages = self.pipeline.stages.iter().zip(&regions[1..]);
-        let passes: f64 = stages.map(|(stage, region)| stage.cost(region.size())).sum();
-        passes + HANDLING_COST * (regions[0].area() + rect.area()) as f64
+    /// The work for `rect`, given what is kept already.
+    pub fn cost(&self, rect: Rect, document: &Document, inputs: &InputCache) -> f64 {
+        match self.through_cache(rect, document, inputs) {
+            Some((parts, missing)) => {
+                cost(&parts.rest, rect)
+                    + missing.iter().map(|&rect| cost(&parts.upstream.pipeline, rect)).sum::<f64>()
+            }
+            None => cost(&self.whole, rect),
+        }
     }
 
-    /// How much of the source this sheet can show so far.
+    /// The two parts and what the first must still render, if `rect` can be made from a kept input.
+    fn through_cache(
+        &self,
+        rect: Rect,
+        document: &Document,
+        inputs: &InputCache,
+    ) -> Option<(&Parts, Vec<Rect>)> {
+        // While the picture loads, what is rendered soon goes stale.
+        let parts = self.parts.as_ref().filter(|_| self.loaded(document).rows.is_none())?;
+        Some((parts, inputs.missing(&parts.upstream, parts.rest.regions(rect).source)?))
+    }
+
+    /// How much of the source this pipeline can show so far.
     pub fn loaded(&self, document: &Document) -> Loaded {
         let rows = document.rows_ready(self.source_level);
         let scale = f64::from(1 << self.level);
@@ -71,33 +109,29 @@ impl LevelPipeline {
         Loaded { rows: (rows < document.picture.shape.size.height).then_some(rows), source_row }
     }
 
-    pub fn render(
-        &self,
-        rect: Rect,
-        document: &Document,
-        device: &Arc<Device>,
-        control: &Arc<Control>,
-    ) -> Result<Pixels> {
-        match document.source(self.source_level) {
-            Some(source) => {
-                let device = if self.cost(rect) < LEAST_DEVICE_COST { &Device::cpu() } else { device };
-                device.run(|engine| engine.render(&self.pipeline, source, rect, control))
-            }
-            None => Ok(Pixels::zeroed(Shape { size: rect.size(), ..self.shape() })),
-        }
+    pub fn render(&self, rect: Rect, context: &RenderContext, inputs: &mut InputCache) -> Result<Pixels> {
+        let Some(source) = context.document.source(self.source_level) else {
+            return Ok(Pixels::zeroed(Shape { size: rect.size(), ..self.shape() }));
+        };
+        let Some((parts, missing)) = self.through_cache(rect, context.document, inputs) else {
+            return context.render(&self.whole, source, rect);
+        };
+        let render_upstream = |rect| context.render(&parts.upstream.pipeline, source, rect);
+        let input =
+            inputs.fill(&parts.upstream, parts.rest.regions(rect).source, &missing, render_upstream)?;
+        context.render(&parts.rest, input, rect)
     }
 
-    /// Renders the whole sheet, which must be small, and hands over what has loaded of each row.
+    /// Renders all of it, which must be small, and hands over what has loaded of each row.
     pub fn for_each_loaded_run(
         &self,
-        document: &Document,
-        device: &Arc<Device>,
-        control: &Arc<Control>,
+        context: &RenderContext,
+        inputs: &mut InputCache,
         mut take: impl FnMut(&[u8]),
     ) -> Result<()> {
         let (loaded, rect, pixel) =
-            (self.loaded(document), self.shape().size.rect(), self.shape().layout.bytes());
-        let pixels = self.render(rect, document, device, control)?;
+            (self.loaded(context.document), self.shape().size.rect(), self.shape().layout.bytes());
+        let pixels = self.render(rect, context, inputs)?;
         for (y, row) in pixels.rows(rect).enumerate() {
             let run = loaded.run(rect.columns(), y);
             take(&row[run.start * pixel..run.end * pixel]);
@@ -106,7 +140,30 @@ impl LevelPipeline {
     }
 }
 
-/// Which pixels of a sheet come from rows of the source that have been read.
+fn cost(pipeline: &Pipeline, rect: Rect) -> f64 {
+    pipeline.cost_of(rect) + HANDLING_COST * (pipeline.regions(rect).source.area() + rect.area()) as f64
+}
+
+/// What is rendered, on which device, and the means to stop it.
+#[derive(Clone, Copy)]
+pub(super) struct RenderContext<'a> {
+    pub document: &'a Document,
+    pub device: &'a Arc<Device>,
+    pub control: &'a Arc<Control>,
+}
+
+impl RenderContext<'_> {
+    pub fn workspace(&self) -> Workspace {
+        Workspace { control: self.control.clone(), ..self.document.workspace.clone() }
+    }
+
+    fn render(&self, pipeline: &Pipeline, source: &dyn Source, rect: Rect) -> Result<Pixels> {
+        let device = if cost(pipeline, rect) < LEAST_DEVICE_COST { &Device::cpu() } else { self.device };
+        device.run(|engine| engine.render(pipeline, source, rect, &self.workspace()))
+    }
+}
+
+/// Which pixels of a pipeline come from rows of the source that have been read.
 #[derive(Clone, Copy)]
 pub(super) struct Loaded {
     /// None once all have been.

@@ -5,21 +5,34 @@
 //! never wait for a disk or a device. It knows nothing of the window: the caller says how a tile's
 //! pixels become a texture.
 
-mod bench;
 mod device;
 mod display_histogram;
-mod document;
-mod frame;
-mod level_pipeline;
-mod measure;
-mod renderer;
-mod scene;
+mod merge;
 mod sources;
+mod viewport;
+
+mod document;
+
+mod input_cache;
+
+mod level_pipeline;
+
+mod analyses;
+
+mod scene;
+
+mod frame;
+
+mod tile_cache;
+
+mod renderer;
+
+mod worker;
+
+mod bench;
+
 #[cfg(test)]
 mod tests;
-mod tile_cache;
-mod viewport;
-mod worker;
 
 pub(crate) use bench::{bench, temporary_sample};
 pub(crate) use device::Device;

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::analyses::Analyses;
 use super::display_histogram::DisplayHistogram;
 use super::frame::{Frame, Layer, Request};
+use super::input_cache::InputCache;
 use super::level_pipeline::{LevelPipeline, source_level};
-use super::measure::Measurements;
 use super::scene::{Scene, Show};
 use super::tile_cache::{Key, TILE, TileCache, Upload};
 use crate::backend::Cpu;
@@ -48,7 +49,10 @@ pub(super) struct Controls {
 
 pub(super) struct Renderer<T> {
     cache: TileCache<T>,
-    pub measurements: Measurements,
+    pub analyses: Analyses,
+    inputs: InputCache,
+    /// The index of the step that was changed last.
+    step_in_hand: usize,
     last: Option<Arc<Request>>,
     tones: Option<(LevelPipeline, Arc<DisplayHistogram>)>,
     /// Seconds for each unit of [`LevelPipeline::cost`], as lately measured.
@@ -60,7 +64,9 @@ impl<T: Send + Sync> Renderer<T> {
         let cache = TileCache::new(upload);
         Self {
             cache,
-            measurements: Measurements::default(),
+            analyses: Analyses::default(),
+            inputs: InputCache::default(),
+            step_in_hand: 0,
             last: None,
             tones: None,
             pace: 1.0 / Cpu::COST_A_SECOND,
@@ -70,7 +76,10 @@ impl<T: Send + Sync> Renderer<T> {
     /// Lets go of the document.
     pub fn forget(&mut self) {
         self.cache.clear();
-        (self.measurements, self.last, self.tones) = Default::default();
+        self.analyses = Analyses::default();
+        self.inputs = InputCache::default();
+        self.last = None;
+        self.tones = None;
     }
 
     pub fn render(
@@ -79,19 +88,14 @@ impl<T: Send + Sync> Renderer<T> {
         controls: &Controls,
         publish: &dyn Fn(Frame<T>),
     ) -> Result<()> {
-        let mut urgency = Some(Urgency::begin());
-        match self.last.take() {
-            Some(last) if !Arc::ptr_eq(&last.document, &request.document) => self.forget(),
-            Some(last) if !Arc::ptr_eq(&last.device, &request.device) => self.cache.clear(),
-            _ => self.cache.trim(),
-        }
-        self.last = Some(request.clone());
-        self.measurements.collect()?;
+        let urgency = Urgency::begin();
+        self.follow(request);
+        self.analyses.collect()?;
         request.document.check_readable()?;
         let is_loading = request.document.outcome().is_none();
         let (document, device) = (request.document.clone(), request.device.clone());
         let scene =
-            Scene::resolve(document, request.look.clone(), device, &mut self.measurements, &controls.draft)?;
+            Scene::resolve(document, request.look.clone(), device, &mut self.analyses, &controls.draft)?;
         let scene = Arc::new(scene);
         let size = scene.shape.size;
         let (visible, zoom) = (request.viewport.visible(size), request.viewport.place(size).zoom);
@@ -127,27 +131,66 @@ impl<T: Send + Sync> Renderer<T> {
             self.fill(&scene, pane.overview, size.rect(), &controls.draft, &|_| {})?;
             self.fill(&scene, pane.draft.unwrap_or(pane.sharp), visible, &controls.draft, &|_| {})?;
         }
-        urgency.take_if(|_| is_slow);
+        if is_slow {
+            drop(urgency);
+        }
         for pane in panes.iter().filter(|pane| pane.draft.is_some()) {
             self.fill(&scene, pane.sharp, visible, &controls.sharp, &|cache| show(cache, false))?;
         }
-        scene.refine(&mut self.measurements)?;
+        scene.make_exact(&mut self.analyses, &controls.draft)?;
         show(&self.cache, true);
         Ok(())
+    }
+
+    /// Drops what the last request left that this one cannot use, and notes the step in hand.
+    fn follow(&mut self, request: &Arc<Request>) {
+        let steps = &request.look.steps;
+        match self.last.take().filter(|last| Arc::ptr_eq(&last.document, &request.document)) {
+            None => {
+                self.forget();
+                self.step_in_hand = steps.len().saturating_sub(1);
+            }
+            Some(last) => {
+                if !Arc::ptr_eq(&last.device, &request.device) {
+                    self.cache.clear();
+                    self.inputs = InputCache::default();
+                }
+                self.cache.trim();
+                if last.look.steps != *steps {
+                    let unchanged =
+                        last.look.steps.iter().zip(steps).take_while(|(old, new)| old == new).count();
+                    // Of several new steps, as from a recipe, the last is the likeliest to be edited.
+                    let is_added_to = unchanged == last.look.steps.len();
+                    self.step_in_hand = if is_added_to { steps.len() - 1 } else { unchanged };
+                }
+            }
+        }
+        self.last = Some(request.clone());
+    }
+
+    /// The tiles of what goes to the screen: 8 bits in sRGB.
+    fn display_key(
+        &mut self,
+        scene: &Scene,
+        show: Show,
+        level: u32,
+        exact: bool,
+        sharp: bool,
+    ) -> Result<Key> {
+        let mut chain = scene.chain(show, level, exact)?;
+        chain.convert_for_display();
+        Ok(self.cache.key(LevelPipeline::new(&mut chain, level, Depth::U8, Some(self.step_in_hand)), sharp))
     }
 
     /// Chooses the levels for one picture.
     fn plan(&mut self, scene: &Scene, show: Show, visible: Rect, zoom: f64) -> Result<Pane> {
         let level_for = |zoom| source_level(&scene.document, scene.to_source, zoom);
-        let mut key = |level, exact, sharp| {
-            scene.display_sheet(show, level, exact).map(|sheet| self.cache.key(sheet, sharp))
-        };
         let overview_level = level_for(overview_zoom(scene.shape.size));
-        let overview = key(overview_level, false, false)?;
+        let overview = self.display_key(scene, show, overview_level, false, false)?;
         // From 100% on, the preview is the export, even where a resize would allow a smaller level.
         let exact = zoom >= 1.0;
         let level = if exact { 0 } else { level_for(zoom) };
-        let sharp = key(level, exact, zoom >= SHARP_ZOOM)?;
+        let sharp = self.display_key(scene, show, level, exact, zoom >= SHARP_ZOOM)?;
 
         let seconds = self.seconds_for(scene, sharp, visible);
         let patience = if exact { CLOSE_PATIENCE } else { PATIENCE };
@@ -160,19 +203,23 @@ impl<T: Send + Sync> Renderer<T> {
         let draft = match quick_enough.min(coarsest) {
             // Nothing coarser exists, but slow work must still be open to cancelling.
             coarser if coarser <= level => overview,
-            coarser => self.cache.key(scene.display_sheet(show, coarser, false)?, false),
+            coarser => self.display_key(scene, show, coarser, false, false)?,
         };
         Ok(Pane { overview, draft: Some(draft), sharp, seconds })
     }
 
     fn missing(&mut self, scene: &Scene, key: Key, full: Rect) -> Vec<Rect> {
-        let sheet = self.cache.sheet(key);
-        self.cache.missing(key, sheet.covering(full), sheet.loaded(&scene.document))
+        let pipeline = self.cache.pipeline(key);
+        self.cache.missing(key, pipeline.covering(full), pipeline.loaded(&scene.document))
     }
 
     fn seconds_for(&mut self, scene: &Scene, key: Key, full: Rect) -> f64 {
-        let sheet = self.cache.sheet(key);
-        self.missing(scene, key, full).iter().map(|rect| sheet.cost(*rect)).sum::<f64>() * self.pace
+        let pipeline = self.cache.pipeline(key);
+        self.missing(scene, key, full)
+            .iter()
+            .map(|rect| pipeline.cost(*rect, &scene.document, &self.inputs))
+            .sum::<f64>()
+            * self.pace
     }
 
     /// Renders what is missing of `full`, and calls `before_band` each time that it sets to work.
@@ -184,37 +231,56 @@ impl<T: Send + Sync> Renderer<T> {
         control: &Arc<Control>,
         before_band: &dyn Fn(&TileCache<T>),
     ) -> Result<()> {
-        let sheet = self.cache.sheet(key);
+        let pipeline = self.cache.pipeline(key);
         for rect in self.missing(scene, key, full) {
-            let bands = (sheet.cost(rect) * self.pace / BAND_SECONDS).ceil().max(1.0) as usize;
-            let height = rect.height.div_ceil(bands).next_multiple_of(TILE.height);
-            for band in rect.tiles(Size::new(rect.width, height)) {
+            for band in self.bands(scene, &pipeline, rect) {
                 before_band(&self.cache);
                 control.check()?;
-                let (started, loaded) = (Instant::now(), sheet.loaded(&scene.document));
-                let pixels = sheet.render(band, &scene.document, &scene.device, control)?;
+                let (started, loaded) = (Instant::now(), pipeline.loaded(&scene.document));
+                let cost = pipeline.cost(band, &scene.document, &self.inputs);
+                let pixels = pipeline.render(band, &scene.context(control), &mut self.inputs)?;
                 self.cache.insert(key, band, &pixels, loaded);
                 // Small jobs are mostly overhead, and say little about large ones.
                 let weight = (band.area() as f64 / 2e6).min(0.5);
-                self.pace += weight * (started.elapsed().as_secs_f64() / sheet.cost(band) - self.pace);
+                self.pace += weight * (started.elapsed().as_secs_f64() / cost - self.pace);
             }
         }
         Ok(())
     }
 
+    /// Splits slow work into bands that can be shown one by one, unless their halos would repeat
+    /// most of it.
+    fn bands(&self, scene: &Scene, pipeline: &LevelPipeline, rect: Rect) -> Vec<Rect> {
+        let cost = |rect: Rect| pipeline.cost(rect, &scene.document, &self.inputs);
+        let count = (cost(rect) * self.pace / BAND_SECONDS).ceil().max(1.0) as usize;
+        let height = rect.height.div_ceil(count).next_multiple_of(TILE.height);
+        let bands: Vec<Rect> = rect.tiles(Size::new(rect.width, height)).collect();
+        if bands.len() > 1 && bands.iter().map(|&band| cost(band)).sum::<f64>() > 2.0 * cost(rect) {
+            vec![rect]
+        } else {
+            bands
+        }
+    }
+
     /// The histogram of the overview, in the picture's own colour space.
     fn tones(&mut self, scene: &Scene, control: &Arc<Control>) -> Result<Arc<DisplayHistogram>> {
         let level = source_level(&scene.document, scene.to_source, overview_zoom(scene.shape.size));
-        let sheet = LevelPipeline::new(scene.chain(scene.look.show, level, false)?, level, Depth::U8);
-        if let Some((_, tones)) = self.tones.as_ref().filter(|(counted, _)| *counted == sheet) {
+        let pipeline = LevelPipeline::new(
+            &mut scene.chain(scene.look.show, level, false)?,
+            level,
+            Depth::U8,
+            Some(self.step_in_hand),
+        );
+        if let Some((_, tones)) = self.tones.as_ref().filter(|(counted, _)| *counted == pipeline) {
             return Ok(tones.clone());
         }
-        let is_whole = sheet.loaded(&scene.document).rows.is_none();
-        let layout = sheet.shape().layout;
+        let is_whole = pipeline.loaded(&scene.document).rows.is_none();
+        let layout = pipeline.shape().layout;
         let mut tones = DisplayHistogram::new(layout.colours);
-        sheet.for_each_loaded_run(&scene.document, &scene.device, control, |run| tones.add(layout, run))?;
+        pipeline
+            .for_each_loaded_run(&scene.context(control), &mut self.inputs, |run| tones.add(layout, run))?;
         let tones = Arc::new(tones);
-        self.tones = is_whole.then(|| (sheet, tones.clone()));
+        self.tones = is_whole.then(|| (pipeline, tones.clone()));
         Ok(tones)
     }
 }

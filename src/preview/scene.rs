@@ -1,18 +1,22 @@
 //! A document and its steps, checked and measured, ready to be lowered for any level.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::analyses::{Analyses, Question};
 use super::device::Device;
 use super::document::Document;
-use super::level_pipeline::{LevelPipeline, source_level};
-use super::measure::Measurements;
+use super::input_cache::InputCache;
+use super::level_pipeline::{LevelPipeline, RenderContext, source_level};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{Affine, Rect};
-use crate::colour::Profile;
-use crate::filters::{Chain, Step};
-use crate::raster::{Depth, Histogram, Layout, Pixels, Sample, Shape, with_sample};
+use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, Step};
+use crate::job;
+use crate::raster::{Depth, Layout, Pixels, Sample, Shape, with_sample};
 
+/// What a mask's file may keep in memory.
+const SIDE_PICTURE_MEMORY: usize = 16 << 20;
 /// An eyedropper averages a square of screen pixels that reaches this far, to even out grain.
 const PICK_RADIUS: usize = 2;
 
@@ -55,7 +59,15 @@ pub(crate) struct StepFacts {
     pub measured: Option<Step>,
     /// The measurement will be replaced by an exact one.
     pub is_estimate: bool,
-    histogram: Option<Arc<Histogram>>,
+    answers: Vec<Known>,
+}
+
+/// A query that a step asked, and what it was told.
+#[derive(Clone)]
+struct Known {
+    query: Query,
+    answer: Answer,
+    is_exact: bool,
 }
 
 pub(crate) struct Scene {
@@ -66,7 +78,91 @@ pub(crate) struct Scene {
     /// Of the picture as it is shown, at full size and in the source's depth.
     pub shape: Shape,
     pub(super) to_source: Affine,
-    pub(super) device: Arc<Device>,
+    device: Arc<Device>,
+}
+
+/// Steps whose queries have been answered, and so can be lowered for any level without waiting.
+#[derive(Clone, Copy)]
+struct Settled<'a> {
+    context: RenderContext<'a>,
+    steps: &'a [Step],
+    /// It may be shorter than `steps`, whose rest is then left out.
+    facts: &'a [StepFacts],
+}
+
+impl Settled<'_> {
+    /// Unless it is to be `exact`, an enlargement is left to the screen.
+    fn chain(self, show: Show, level: u32, exact: bool) -> Result<Chain> {
+        let mut chain = self.context.document.chain(level);
+        if !exact {
+            chain.approximate();
+        }
+        let steps = self.working().filter(|&(index, step)| show.includes(index, step));
+        job::lower_each(&mut chain, steps, &self, |_, outcome| outcome.map(|_| ()))?;
+        Ok(chain)
+    }
+
+    /// The steps that have an effect, with their indices.
+    fn working(&self) -> impl Iterator<Item = (usize, &Step)> {
+        let steps = self.steps.iter().enumerate().zip(self.facts);
+        steps.filter(|((_, step), facts)| step.enabled && facts.problem.is_none()).map(|(step, _)| step)
+    }
+
+    /// A query about the picture after all these steps.
+    fn question(self, query: &Query) -> Question {
+        Question { before: self.working().map(|(_, step)| step.clone()).collect(), query: query.clone() }
+    }
+}
+
+impl Analyst for Settled<'_> {
+    fn answer(&self, step: usize, query: &Query, _: &Chain) -> Result<Answer> {
+        let answers = &self.facts[step].answers;
+        let known = answers.iter().find(|known| known.query == *query);
+        known
+            .map(|known| known.answer.clone())
+            .ok_or_else(|| Error::new(Kind::Unsuitable, "this step cannot be shown here"))
+    }
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        file.levels(|path| job::read_side_picture(path, SIDE_PICTURE_MEMORY, &self.context.workspace()))
+    }
+}
+
+/// Answers queries while the steps are lowered for the first time, and notes what becomes of each.
+struct Resolver<'a> {
+    context: RenderContext<'a>,
+    steps: &'a [Step],
+    analyses: RefCell<&'a mut Analyses>,
+    /// For the steps so far, and for the one that is being lowered.
+    facts: RefCell<Vec<StepFacts>>,
+    answers: RefCell<Vec<Known>>,
+}
+
+impl Resolver<'_> {
+    fn note(&self, outcome: Result<Option<Step>>) {
+        let answers = self.answers.take();
+        let is_estimate = outcome.is_ok() && answers.iter().any(|known| !known.is_exact);
+        let (measured, problem) = match outcome {
+            Ok(measured) => (measured, None),
+            Err(error) => (None, Some(error)),
+        };
+        self.facts.borrow_mut().push(StepFacts { problem, measured, is_estimate, answers });
+    }
+}
+
+impl Analyst for Resolver<'_> {
+    fn answer(&self, _: usize, query: &Query, _: &Chain) -> Result<Answer> {
+        let before = Settled { context: self.context, steps: self.steps, facts: &self.facts.borrow() };
+        let lower = |level, exact| before.chain(Show::Result, level, exact);
+        let (answer, is_exact) =
+            self.analyses.borrow_mut().get(before.question(query), lower, &self.context)?;
+        self.answers.borrow_mut().push(Known { query: query.clone(), answer: answer.clone(), is_exact });
+        Ok(answer)
+    }
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        Settled { context: self.context, steps: &[], facts: &[] }.read(file)
+    }
 }
 
 impl Scene {
@@ -74,68 +170,70 @@ impl Scene {
         document: Arc<Document>,
         look: Look,
         device: Arc<Device>,
-        measurements: &mut Measurements,
+        analyses: &mut Analyses,
         control: &Arc<Control>,
     ) -> Result<Self> {
-        let shape = document.picture.shape;
-        let mut scene =
-            Self { document, look, facts: Vec::new(), shape, to_source: Affine::IDENTITY, device };
-        let coarsest = scene.document.top_level();
-        let mut chain = scene.document.chain(coarsest);
-        for step in &scene.look.steps {
-            let mut facts = StepFacts::default();
-            if step.needs_histogram() {
-                let before = scene.working_steps(scene.facts.len());
-                let lower = |level| scene.chain(Show::Result, level, false);
-                let (histogram, is_exact) =
-                    measurements.get(&scene.document, &before, lower, &scene.device, control)?;
-                facts.measured = step.measured(&histogram, &chain).ok();
-                (facts.histogram, facts.is_estimate) = (Some(histogram), !is_exact);
-            }
-            let mut next = chain.clone();
-            match step.lower(&mut next, facts.histogram.as_deref()) {
-                Ok(()) => chain = next,
-                Err(error) => facts.problem = Some(error),
-            }
-            scene.facts.push(facts);
+        let context = RenderContext { document: &document, device: &device, control };
+        let resolver = Resolver {
+            context,
+            steps: &look.steps,
+            analyses: RefCell::new(analyses),
+            facts: RefCell::default(),
+            answers: RefCell::default(),
+        };
+        let coarsest = document.top_level();
+        let mut chain = document.chain(coarsest);
+        job::lower_each(&mut chain, look.steps.iter().enumerate(), &resolver, |_, outcome| {
+            resolver.note(outcome);
+            Ok(())
+        })?;
+        let facts = resolver.facts.into_inner();
+        if look.show != Show::Result {
+            chain =
+                Settled { context, steps: &look.steps, facts: &facts }.chain(look.show, coarsest, false)?;
         }
-        if scene.look.show != Show::Result {
-            chain = scene.chain(scene.look.show, coarsest, false)?;
-        }
-        scene.shape = Shape { size: chain.size(), layout: chain.layout().with_depth(shape.layout.depth) };
-        scene.to_source = chain.to_source();
-        Ok(scene)
+        let shape = Shape {
+            size: chain.size(),
+            layout: chain.layout().with_depth(document.picture.shape.layout.depth),
+        };
+        Ok(Self { document, look, facts, shape, to_source: chain.to_source(), device })
     }
 
-    /// Starts the exact count for the first step that has only an estimate.
-    pub(super) fn refine(&self, measurements: &mut Measurements) -> Result<()> {
-        let Some(index) = self.facts.iter().position(|facts| facts.is_estimate) else {
-            measurements.stop_counting();
-            return Ok(());
-        };
-        let chain = self.lower(self.document.chain(0), |at, _| at < index)?;
-        measurements.count_exactly(&self.document, self.working_steps(index), chain, &self.device);
+    /// Starts the exact analysis for the first query that has only an estimate.
+    pub(super) fn make_exact(&self, analyses: &mut Analyses, control: &Arc<Control>) -> Result<()> {
+        for (index, facts) in self.facts.iter().enumerate().filter(|(_, facts)| facts.is_estimate) {
+            if let Some(known) = facts.answers.iter().find(|known| !known.is_exact) {
+                let before = Settled { facts: &self.facts[..index], ..self.settled(control) };
+                analyses.answer_exactly(
+                    before.question(&known.query),
+                    before.chain(Show::Result, 0, true)?,
+                    &before.context,
+                );
+                return Ok(());
+            }
+        }
+        analyses.stop();
         Ok(())
     }
 
     /// The samples of one pixel of the picture as shown, exactly as an export would store them.
     pub fn pixel_at(&self, [x, y]: [usize; 2]) -> Result<Option<Vec<f32>>> {
-        let sheet = LevelPipeline::new(self.chain(self.look.show, 0, true)?, 0, self.shape.layout.depth);
-        let pixel = self.render_if_loaded(&sheet, Rect::new(x, y, 1, 1))?;
-        let white = self.shape.layout.depth.white();
-        Ok(pixel.map(|pixel| unit_samples(&pixel).iter().map(|sample| sample * white).collect()))
+        let depth = self.shape.layout.depth;
+        let pipeline = LevelPipeline::new(&mut self.chain(self.look.show, 0, true)?, 0, depth, None);
+        let pixel = self.render_if_loaded(&pipeline, Rect::new(x, y, 1, 1))?;
+        Ok(pixel.map(|pixel| unit_samples(&pixel).iter().map(|sample| sample * depth.white()).collect()))
     }
 
     /// The colour that reaches a step at a point of the picture as it is shown at `zoom`.
     pub fn colour_reaching(&self, step: usize, point: [f64; 2], zoom: f64) -> Result<[f64; 3]> {
         let level = source_level(&self.document, self.to_source, zoom);
-        let as_stored = Chain::new(self.document.picture.shape, self.document.profile.clone(), level);
-        let chain = self.lower(as_stored, |index, each| Show::Reaching(step).includes(index, each))?;
-        let [x, y] = self.to_source.apply(point).map(|position| position as usize >> level);
-        let around = |centre: usize| centre.saturating_sub(PICK_RADIUS)..centre + PICK_RADIUS + 1;
-        let sheet = LevelPipeline::new(chain, level, Depth::F32);
-        let patch = self.render_if_loaded(&sheet, Rect::spanning(around(x), around(y)))?;
-        let patch = patch.ok_or_else(|| Error::failed("that part of the picture has not loaded yet"))?;
+        let mut chain = self.chain(Show::Reaching(step), level, false)?;
+        let uncut = self.to_source.then(chain.to_source().inverse());
+        let [x, y] = uncut.apply(point).map(|position| position as usize >> level);
+        let pipeline = LevelPipeline::new(&mut chain, level, Depth::F32, None);
+        let patch = self.render_if_loaded(&pipeline, Rect::new(x, y, 1, 1).widened(PICK_RADIUS))?;
+        let patch = patch
+            .ok_or_else(|| Error::new(Kind::Unsuitable, "that part of the picture has not loaded yet"))?;
         let (samples, Layout { colours, .. }) = (unit_samples(&patch), patch.shape.layout);
         Ok([0, 1, 2].map(|channel| {
             let values = samples.iter().skip(channel % colours).step_by(patch.shape.layout.channels());
@@ -144,49 +242,25 @@ impl Scene {
         }))
     }
 
-    /// What goes to the screen: 8 bits in sRGB.
-    pub(super) fn display_sheet(&self, show: Show, level: u32, exact: bool) -> Result<LevelPipeline> {
-        let mut chain = self.chain(show, level, exact)?;
-        if chain.profile().is_some() {
-            // A profile that cannot be converted from is no reason to show nothing.
-            chain.convert_profile(&Profile::srgb()).ok();
-        }
-        Ok(LevelPipeline::new(chain, level, Depth::U8))
-    }
-
     /// Unless it is to be `exact`, an enlargement is left to the screen.
     pub(super) fn chain(&self, show: Show, level: u32, exact: bool) -> Result<Chain> {
-        let mut chain = self.document.chain(level);
-        if !exact {
-            chain.approximate();
-        }
-        self.lower(chain, |index, step| show.includes(index, step))
+        self.settled(&Control::urgent()).chain(show, level, exact)
     }
 
-    fn lower(&self, mut chain: Chain, includes: impl Fn(usize, &Step) -> bool) -> Result<Chain> {
-        for (index, (step, facts)) in self.look.steps.iter().zip(&self.facts).enumerate() {
-            if facts.problem.is_none() && includes(index, step) {
-                step.lower(&mut chain, facts.histogram.as_deref())?;
-            }
-        }
-        Ok(chain)
+    pub(super) fn context<'a>(&'a self, control: &'a Arc<Control>) -> RenderContext<'a> {
+        RenderContext { document: &self.document, device: &self.device, control }
     }
 
-    /// Those of the first `count` steps that have an effect.
-    fn working_steps(&self, count: usize) -> Vec<Step> {
-        let steps = self.look.steps.iter().zip(&self.facts).take(count);
-        steps
-            .filter(|(step, facts)| step.enabled && facts.problem.is_none())
-            .map(|(step, _)| step.clone())
-            .collect()
+    fn settled<'a>(&'a self, control: &'a Arc<Control>) -> Settled<'a> {
+        Settled { context: self.context(control), steps: &self.look.steps, facts: &self.facts }
     }
 
-    fn render_if_loaded(&self, sheet: &LevelPipeline, rect: Rect) -> Result<Option<Pixels>> {
-        let rect = rect.intersection(sheet.shape().size.rect());
-        if rect.area() == 0 || !sheet.loaded(&self.document).has_all(rect) {
+    fn render_if_loaded(&self, pipeline: &LevelPipeline, rect: Rect) -> Result<Option<Pixels>> {
+        let rect = rect.intersection(pipeline.shape().size.rect());
+        if rect.area() == 0 || !pipeline.loaded(&self.document).has_all(rect) {
             return Ok(None);
         }
-        sheet.render(rect, &self.document, &self.device, &Control::urgent()).map(Some)
+        pipeline.render(rect, &self.context(&Control::urgent()), &mut InputCache::default()).map(Some)
     }
 }
 

@@ -1,16 +1,16 @@
 //! Adapters that make a file's own tiles and reduced copies serve as pyramid levels.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use lru::LruCache;
 use parking_lot::Mutex;
 
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::raster::pyramid::halve;
-use crate::raster::{Pixels, Shape, Source};
+use crate::raster::{Pixels, Rows, Shape, Source};
 
-/// Blocks are whole grains, and at least this long a side.
+/// Blocks are made of the file's own, and at least this long a side.
 const BLOCK_SIDE: usize = 256;
 
 type Block = Arc<OnceLock<Pixels>>;
@@ -21,32 +21,30 @@ pub(super) struct BlockCache {
     state: Mutex<Blocks>,
 }
 
-#[derive(Default)]
 struct Blocks {
-    /// By level and place, with the time of last use and the size in bytes.
-    kept: HashMap<(u32, Rect), (Block, u64, usize)>,
-    clock: u64,
+    /// By level and place, with the size in bytes.
+    kept: LruCache<(u32, Rect), (Block, usize)>,
     bytes: usize,
 }
 
 impl BlockCache {
     pub fn new(budget: usize) -> Arc<Self> {
-        Arc::new(Self { budget, state: Mutex::default() })
+        Arc::new(Self { budget, state: Mutex::new(Blocks { kept: LruCache::unbounded(), bytes: 0 }) })
     }
 
     fn block(&self, key: (u32, Rect), bytes: usize) -> Block {
-        let state = &mut *self.state.lock();
-        state.clock += 1;
-        if let Some((block, used, _)) = state.kept.get_mut(&key) {
-            *used = state.clock;
+        let mut state = self.state.lock();
+        if let Some((block, _)) = state.kept.get(&key) {
             return block.clone();
         }
         state.bytes += bytes;
         while state.bytes > self.budget {
-            let Some((&oldest, _)) = state.kept.iter().min_by_key(|(_, (_, used, _))| *used) else { break };
-            state.bytes -= state.kept.remove(&oldest).map_or(0, |(_, _, bytes)| bytes);
+            let Some((_, (_, freed))) = state.kept.pop_lru() else { break };
+            state.bytes -= freed;
         }
-        state.kept.entry(key).or_insert((Block::default(), state.clock, bytes)).0.clone()
+        let block = Block::default();
+        state.kept.put(key, (block.clone(), bytes));
+        block
     }
 }
 
@@ -60,9 +58,8 @@ pub(super) struct Cached {
 
 impl Source for Cached {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        let grain = self.source.block_size();
-        let side = |grain: usize| BLOCK_SIDE.next_multiple_of(grain);
-        let size = Size::new(side(grain.width), side(grain.height));
+        let own = self.source.block_size();
+        let size = Size::new(BLOCK_SIDE.next_multiple_of(own.width), BLOCK_SIDE.next_multiple_of(own.height));
         let pixel = self.shape.layout.bytes();
         for place in rect.aligned_to(size).intersection(self.shape.size.rect()).tiles(size) {
             let block = self.cache.block((self.level, place), place.area() * pixel);
@@ -72,12 +69,7 @@ impl Source for Cached {
                 let decoded = read(&*self.source, self.shape, place)?;
                 block.get_or_init(|| decoded);
             }
-            let pixels = block.wait();
-            let part = place.intersection(rect);
-            let rows = pixels.rows(Rect { x: part.x - place.x, y: part.y - place.y, ..part });
-            for (row, y) in rows.zip(part.y - rect.y..) {
-                out[(y * rect.width + part.x - rect.x) * pixel..][..row.len()].copy_from_slice(row);
-            }
+            Rows::over(&block.wait().bytes, place).paste_into(out, rect);
         }
         Ok(())
     }
@@ -163,7 +155,11 @@ mod tests {
         struct FailsOnce(AtomicBool);
         impl Source for FailsOnce {
             fn read(&self, _: Rect, _: &mut [u8]) -> Result<()> {
-                if self.0.swap(true, Relaxed) { Ok(()) } else { Err(Error::failed("the share is away")) }
+                if self.0.swap(true, Relaxed) {
+                    Ok(())
+                } else {
+                    Err(Error::new(crate::base::error::Kind::Io, "the share is away"))
+                }
             }
         }
         let shape = Shape { size: Size::new(2, 2), layout: Layout::RGB8 };

@@ -1,21 +1,28 @@
 //! The preview's promises, checked against real exports.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::bench::Watched;
 use super::*;
-use crate::backend::Choice;
+use crate::backend::{Backend, Choice, Fault, Runner};
+use crate::base::error::Hint;
 use crate::base::geometry::{Rect, Size};
 use crate::codec::{Metadata, WriteOptions};
 use crate::colour::Profile;
-use crate::job::Job;
-use crate::job::Resources;
+use crate::filters::Step;
+use crate::filters::tests::queries::{GUIDED, PATCHED};
+use crate::graph::Operation;
+use crate::job::{Job, Resources};
+use crate::plan::{Limits, Stage, TilePlan};
 use crate::raster::Pixels;
 use crate::raster::pyramid::halve;
-use crate::recipe::{Recipe, parse_step};
+use crate::recipe::Recipe;
 use crate::system::Workspace;
 use crate::testing::files::{grainy, painted, read, write};
+use crate::testing::steps::{cpu, parse};
 
 struct Rig {
     folder: tempfile::TempDir,
@@ -42,7 +49,7 @@ impl Rig {
     }
 
     fn set_steps(&mut self, typed: &[&str]) -> Size {
-        self.request.look.steps = typed.iter().map(|step| parse_step(step, Path::new("")).unwrap()).collect();
+        self.request.look.steps = if typed.is_empty() { Vec::new() } else { parse(&typed.join("|")) };
         self.request.document.size_after(&self.request.look.steps)
     }
 
@@ -193,5 +200,72 @@ fn a_file_that_is_rewritten_in_place_is_not_shown_half_old_and_half_new() {
     let file = std::fs::File::options().write(true).open(rig.folder.path().join("in.tif")).unwrap();
     file.set_len(file.metadata().unwrap().len() + 1).unwrap();
     rig.set_steps(&["invert"]);
-    assert!(rig.watched.show(&rig.request).err().unwrap().cause.contains("open it again"));
+    assert_eq!(rig.watched.show(&rig.request).err().unwrap().hint, Some(Hint::Reopen));
+}
+
+#[test]
+fn masks_guides_and_patches_show_at_full_size_as_they_export() {
+    let mut rig = Rig::grainy(Size::new(900, 700));
+    let size = rig.set_steps(&[
+        "crop:x=31,y=17",
+        "sharpen:12",
+        "mask:file,mask.png",
+        "exposure:-1",
+        "mask:ellipse,centre=50%/50%,radius=150,refine=6",
+    ]);
+    rig.request.look.steps.extend([&PATCHED, &GUIDED].map(Step::new));
+    rig.request.viewport.set_zoom(size, 1.0);
+    for count in [3, 5] {
+        let all = rig.request.look.steps.clone();
+        rig.request.look.steps.truncate(count);
+        assert_eq!(
+            differences(&rig.frame().after, &rig.export(), 0).into_iter().max(),
+            Some(0),
+            "{count} steps"
+        );
+        rig.request.look.steps = all;
+    }
+}
+
+#[test]
+fn a_slider_does_not_run_the_steps_before_it_again_and_still_shows_the_export() {
+    let mut rig = Rig::grainy(Size::new(1200, 900));
+    let counting = Arc::new(CountsSquares::default());
+    rig.request.device = Device::open(counting.clone()).unwrap();
+    let size = rig.set_steps(&["denoise", "exposure:0.1", "blur:1"]);
+    rig.request.viewport.set_zoom(size, 1.0);
+    rig.frame();
+    rig.set_steps(&["denoise", "exposure:0.2", "blur:1"]);
+    rig.frame();
+    assert!(counting.0.swap(0, Relaxed) > 0);
+    for stops in ["exposure:0.3", "exposure:-0.4"] {
+        rig.set_steps(&["denoise", stops, "blur:1"]);
+        assert_eq!(differences(&rig.frame().after, &rig.export(), 0).into_iter().max(), Some(0));
+    }
+    assert_eq!(counting.0.load(Relaxed), 0);
+}
+
+/// The CPU, counting the stages that it is given which look at a neighbourhood.
+#[derive(Default)]
+struct CountsSquares(AtomicUsize);
+
+impl Backend for CountsSquares {
+    fn device(&self) -> Option<usize> {
+        None
+    }
+
+    fn name(&self) -> String {
+        cpu().name()
+    }
+
+    fn limits(&self, threads: usize, host_memory: usize) -> Limits {
+        cpu().limits(threads, host_memory)
+    }
+
+    fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+        let squares =
+            stage.passes.iter().filter(|pass| matches!(pass.operation, Operation::Neighbourhood(_)));
+        self.0.fetch_add(squares.count(), Relaxed);
+        cpu().prepare(stage, plan)
+    }
 }

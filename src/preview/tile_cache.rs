@@ -7,14 +7,15 @@ use rayon::prelude::*;
 
 use super::frame::{Tile, TilePixels};
 use super::level_pipeline::{LevelPipeline, Loaded};
+use super::merge::merged;
 use crate::base::geometry::{Rect, Size};
 use crate::raster::Pixels;
 
 pub(super) const TILE: Size = Size::new(256, 256);
 /// What the textures may take. Those in use may pass it, on a very large screen.
 const BUDGET: usize = 128 << 20;
-/// Sheets out of use are kept for undo, and for a step that is switched off and on.
-const SPARE_SHEETS: usize = 6;
+/// Pipelines out of use are kept for undo, and for a step that is switched off and on.
+const SPARE_PIPELINES: usize = 6;
 
 pub(super) type Upload<T> = Box<dyn Fn(TilePixels) -> T + Send + Sync>;
 
@@ -26,59 +27,66 @@ struct Kept<T> {
     has_gaps: bool,
 }
 
-/// The tiles of one sheet.
+/// The tiles of one pipeline.
 struct LevelTiles<T> {
-    sheet: Arc<LevelPipeline>,
+    pipeline: Arc<LevelPipeline>,
     sharp: bool,
     used: u64,
     tiles: HashMap<Rect, Kept<T>>,
 }
 
-/// Names a sheet in the cache, until the next [`TileCache::trim`].
+/// Names a pipeline in the cache, until the next [`TileCache::trim`].
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Key(usize);
 
 pub(super) struct TileCache<T> {
-    shelves: Vec<LevelTiles<T>>,
+    levels: Vec<LevelTiles<T>>,
     clock: u64,
     upload: Upload<T>,
 }
 
 impl<T: Send + Sync> TileCache<T> {
     pub fn new(upload: Upload<T>) -> Self {
-        Self { shelves: Vec::new(), clock: 0, upload }
+        Self { levels: Vec::new(), clock: 0, upload }
     }
 
     pub fn clear(&mut self) {
-        self.shelves.clear();
+        self.levels.clear();
     }
 
-    pub fn key(&mut self, sheet: LevelPipeline, sharp: bool) -> Key {
-        let found = self.shelves.iter().position(|shelf| shelf.sharp == sharp && *shelf.sheet == sheet);
-        let index = found.unwrap_or_else(|| {
-            self.shelves.push(LevelTiles { sheet: Arc::new(sheet), sharp, used: 0, tiles: HashMap::new() });
-            self.shelves.len() - 1
-        });
-        self.shelves[index].used = self.clock;
+    pub fn key(&mut self, pipeline: LevelPipeline, sharp: bool) -> Key {
+        let found = self.levels.iter().position(|level| level.sharp == sharp && *level.pipeline == pipeline);
+        let index = found.unwrap_or(self.levels.len());
+        match self.levels.get_mut(index) {
+            // The pixels are the same, but another step may be in hand.
+            Some(level) => level.pipeline = Arc::new(pipeline),
+            None => self.levels.push(LevelTiles {
+                pipeline: Arc::new(pipeline),
+                sharp,
+                used: 0,
+                tiles: HashMap::new(),
+            }),
+        }
+        self.levels[index].used = self.clock;
         Key(index)
     }
 
-    pub fn sheet(&self, key: Key) -> Arc<LevelPipeline> {
-        self.shelves[key.0].sheet.clone()
+    pub fn pipeline(&self, key: Key) -> Arc<LevelPipeline> {
+        self.levels[key.0].pipeline.clone()
     }
 
     pub fn tiles(&self, key: Key) -> impl Iterator<Item = Arc<Tile<T>>> {
-        self.shelves[key.0].tiles.values().map(|kept| kept.tile.clone())
+        self.levels[key.0].tiles.values().map(|kept| kept.tile.clone())
     }
 
     /// Marks the tiles that cover `wanted` as in use, and returns what must be rendered of them, in
     /// few rectangles because each pays for its halo.
     pub fn missing(&mut self, key: Key, wanted: Rect, loaded: Loaded) -> Vec<Rect> {
-        let shelf = &mut self.shelves[key.0];
+        let level = &mut self.levels[key.0];
         // Halos near the edge of the loaded part were wrong, so all is made again at the end.
-        shelf.tiles.retain(|_, kept| kept.loaded_rows.is_none() || loaded.rows.is_some());
-        let area = wanted.aligned_to(TILE).intersection(shelf.sheet.shape().size.rect());
-        let is_missing = |place: &Rect| match shelf.tiles.get_mut(place) {
+        level.tiles.retain(|_, kept| kept.loaded_rows.is_none() || loaded.rows.is_some());
+        let area = wanted.aligned_to(TILE).intersection(level.pipeline.shape().size.rect());
+        let is_missing = |place: &Rect| match level.tiles.get_mut(place) {
             Some(kept) => {
                 kept.used = self.clock;
                 kept.has_gaps && kept.loaded_rows != loaded.rows
@@ -90,7 +98,7 @@ impl<T: Send + Sync> TileCache<T> {
 
     /// Cuts the rendered `rect`, which is made of whole tiles, into textures.
     pub fn insert(&mut self, key: Key, rect: Rect, pixels: &Pixels, loaded: Loaded) {
-        let LevelTiles { sheet, sharp, tiles, .. } = &mut self.shelves[key.0];
+        let LevelTiles { pipeline, sharp, tiles, .. } = &mut self.levels[key.0];
         let places: Vec<Rect> = rect.tiles(TILE).collect();
         tiles.par_extend(places.into_par_iter().map(|place| {
             let within = Rect { x: place.x - rect.x, y: place.y - rect.y, ..place };
@@ -103,7 +111,7 @@ impl<T: Send + Sync> TileCache<T> {
             }
             let texture = (self.upload)(TilePixels { size: place.size(), pixels: out, sharp: *sharp });
             let [x, y, width, height] =
-                [place.x, place.y, place.width, place.height].map(|n| n << sheet.level);
+                [place.x, place.y, place.width, place.height].map(|n| n << pipeline.level);
             let tile = Arc::new(Tile { place: Rect::new(x, y, width, height), texture });
             (
                 place,
@@ -114,42 +122,27 @@ impl<T: Send + Sync> TileCache<T> {
 
     /// Ends a round of work: gives up the longest unused of what that round did not need.
     pub fn trim(&mut self) {
-        self.shelves.sort_by_key(|shelf| std::cmp::Reverse(shelf.used));
-        self.shelves.truncate(self.shelves.partition_point(|shelf| shelf.used == self.clock) + SPARE_SHEETS);
-        let tiles = self.shelves.iter().flat_map(|shelf| &shelf.tiles);
+        self.levels.sort_by_key(|level| std::cmp::Reverse(level.used));
+        self.levels.truncate(self.levels.partition_point(|level| level.used == self.clock) + SPARE_PIPELINES);
+        let tiles = self.levels.iter().flat_map(|level| &level.tiles);
         let mut ages: Vec<(u64, usize)> = tiles.map(|(place, kept)| (kept.used, place.area() * 4)).collect();
         ages.sort_unstable_by(|a, b| b.cmp(a));
         let mut total = 0;
-        let first_over = ages.iter().find(|(_, bytes)| {
+        let mut too_old = None;
+        for (used, bytes) in ages {
             total += bytes;
-            total > BUDGET
-        });
-        if let Some(&(too_old, _)) = first_over {
-            for shelf in &mut self.shelves {
-                shelf.tiles.retain(|_, kept| kept.used > too_old || kept.used == self.clock);
+            if total > BUDGET {
+                too_old = Some(used);
+                break;
+            }
+        }
+        if let Some(too_old) = too_old {
+            for level in &mut self.levels {
+                level.tiles.retain(|_, kept| kept.used > too_old || kept.used == self.clock);
             }
         }
         self.clock += 1;
     }
-}
-
-/// Joins tiles that come in reading order: first along rows, then runs that lie one above another.
-fn merged(tiles: impl Iterator<Item = Rect>) -> Vec<Rect> {
-    let mut runs: Vec<Rect> = Vec::new();
-    for tile in tiles {
-        match runs.last_mut().filter(|run| (run.right(), run.y) == (tile.x, tile.y)) {
-            Some(run) => run.width += tile.width,
-            None => runs.push(tile),
-        }
-    }
-    let mut blocks: Vec<Rect> = Vec::new();
-    for run in runs {
-        match blocks.iter_mut().find(|block| block.columns() == run.columns() && block.bottom() == run.y) {
-            Some(block) => block.height += run.height,
-            None => blocks.push(run),
-        }
-    }
-    blocks
 }
 
 fn to_rgba(row: &[u8], channels: usize, out: &mut [u32]) {
@@ -164,17 +157,5 @@ fn to_rgba(row: &[u8], channels: usize, out: &mut [u32]) {
         2 => convert(row, out, |[v, a]| [times(v, a), times(v, a), times(v, a), a]),
         3 => convert(row, out, |[r, g, b]| [r, g, b, 255]),
         _ => convert(row, out, |[r, g, b, a]| [times(r, a), times(g, a), times(b, a), a]),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_a_diagonal_pan_uncovers_is_two_rectangles() {
-        let uncovered = |tile: &Rect| tile.x >= 768 || tile.y >= 512;
-        let blocks = merged(Rect::new(0, 0, 1000, 700).tiles(TILE).filter(uncovered));
-        assert_eq!(blocks, [Rect::new(768, 0, 232, 512), Rect::new(0, 512, 1000, 188)]);
     }
 }

@@ -10,7 +10,7 @@ use super::renderer::{Controls, Renderer};
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result, contain_panic};
 
-/// How often the thread looks whether more has loaded, or a count has ended.
+/// How often the thread looks whether more has loaded, or an analysis has ended.
 const POLL: Duration = Duration::from_millis(25);
 /// While a picture loads, the preview rests this many times as long as it worked, and at least
 /// this long once there is something to see.
@@ -20,7 +20,7 @@ struct Mailbox<T> {
     request: Option<Arc<Request>>,
     is_new: bool,
     closed: bool,
-    /// Of the work under way.
+    /// They stop the work that is under way.
     controls: Option<Controls>,
     frame: Option<Arc<Frame<T>>>,
     failure: Option<Error>,
@@ -43,7 +43,8 @@ impl<T: Send + Sync + 'static> Preview<T> {
     ) -> Result<Self> {
         // A pool of its own, so that its tiles do not queue behind those of an export.
         let pool = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("preview {index}")).build();
-        let pool = pool.map_err(|error| Error::failed(error.to_string()).at("cannot start the preview"))?;
+        let pool =
+            pool.map_err(|error| Error::new(Kind::Io, error.to_string()).at("cannot start the preview"))?;
         let mailbox = Mailbox {
             request: None,
             is_new: false,
@@ -70,7 +71,8 @@ impl<T: Send + Sync + 'static> Preview<T> {
         if let Some(Controls { draft, sharp }) = &mailbox.controls {
             if same_document { sharp } else { draft }.cancel();
         }
-        (mailbox.request, mailbox.is_new) = (request.map(Arc::new), true);
+        mailbox.request = request.map(Arc::new);
+        mailbox.is_new = true;
         self.0.changed.notify_one();
     }
 
@@ -89,13 +91,20 @@ impl<T> Drop for Preview<T> {
     fn drop(&mut self) {
         let mut mailbox = self.0.mailbox.lock();
         mailbox.closed = true;
-        mailbox.controls.iter().for_each(|controls| controls.draft.cancel());
+        if let Some(controls) = &mailbox.controls {
+            controls.draft.cancel();
+        }
         self.0.changed.notify_one();
     }
 }
 
-/// For a picture that was still loading: how many rows it had, and when it is worth showing more.
-type Loading = Option<(usize, Instant)>;
+/// A picture that was still loading when it was last rendered.
+#[derive(Clone, Copy)]
+struct PartlyShown {
+    rows: usize,
+    /// When it is worth showing more.
+    due: Instant,
+}
 
 impl<T: Send + Sync> Shared<T> {
     fn serve(&self, pool: &rayon::ThreadPool, mut renderer: Renderer<T>) {
@@ -115,7 +124,8 @@ impl<T: Send + Sync> Shared<T> {
             };
             let outcome = pool.install(|| contain_panic(|| renderer.render(&request, &controls, &publish)));
             let rest = (started.elapsed() * LOADING_REST.0).max(LOADING_REST.1);
-            loading = rows.map(|rows| (rows, Instant::now() + if rows > 0 { rest } else { POLL }));
+            loading = rows
+                .map(|rows| PartlyShown { rows, due: Instant::now() + if rows > 0 { rest } else { POLL } });
             if let Some(error) = outcome.err().filter(|error| error.kind != Kind::Cancelled) {
                 self.mailbox.lock().failure = Some(error.in_file(&document.picture.path));
                 (self.wake)();
@@ -124,11 +134,15 @@ impl<T: Send + Sync> Shared<T> {
     }
 
     /// Waits for a reason to render. None means that the window has gone.
-    fn next(&self, renderer: &Renderer<T>, loading: Loading) -> Option<(Option<Arc<Request>>, Controls)> {
+    fn next(
+        &self,
+        renderer: &Renderer<T>,
+        loading: Option<PartlyShown>,
+    ) -> Option<(Option<Arc<Request>>, Controls)> {
         let mut mailbox = self.mailbox.lock();
         loop {
             let has_loaded_more =
-                loading.zip(mailbox.request.as_ref()).is_some_and(|((rows, due), request)| {
+                loading.zip(mailbox.request.as_ref()).is_some_and(|(PartlyShown { rows, due }, request)| {
                     let document = &request.document;
                     // A hidden window takes no frames, and textures for it would only pile up.
                     let is_due = mailbox.frame.is_none() && Instant::now() >= due;
@@ -136,12 +150,10 @@ impl<T: Send + Sync> Shared<T> {
                 });
             if mailbox.closed {
                 return None;
-            } else if std::mem::take(&mut mailbox.is_new)
-                || has_loaded_more
-                || renderer.measurements.has_news()
+            } else if std::mem::take(&mut mailbox.is_new) || has_loaded_more || renderer.analyses.has_ended()
             {
                 break;
-            } else if loading.is_some() || renderer.measurements.is_counting() {
+            } else if loading.is_some() || renderer.analyses.is_running() {
                 self.changed.wait_for(&mut mailbox, POLL);
             } else {
                 self.changed.wait(&mut mailbox);

@@ -2,7 +2,9 @@
 //!
 //! Counts are integers, so they are the same in whatever order the bands arrive.
 
-use super::{Layout, Sample, with_sample};
+use super::pixel::Layout;
+use super::pixel::Sample;
+use super::pixel::with_sample;
 
 /// Bins from 0 to 1: one for each 16-bit value.
 const INSIDE: usize = 65536;
@@ -18,6 +20,11 @@ pub(crate) struct Histogram {
 impl Histogram {
     pub fn new(colours: usize) -> Self {
         Self { channels: vec![vec![0; INSIDE + 2 * OUTSIDE]; colours] }
+    }
+
+    /// The memory that one takes.
+    pub const fn bytes(colours: usize) -> usize {
+        colours * (INSIDE + 2 * OUTSIDE) * size_of::<u64>()
     }
 
     /// Counts these pixels, but for invisible ones and samples that are not finite.

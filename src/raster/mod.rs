@@ -1,93 +1,25 @@
 //! Where pixels come from and go to, and where they wait in between.
-//!
-//! Every byte slice that crosses these traits holds whole rows with no padding, in the layout of
-//! [`crate::raster::pixel`], and is aligned for its sample type.
 
 mod buffer;
-mod halve;
-mod histogram;
 mod in_order;
 mod pixel;
-mod pixels;
-pub(crate) mod pyramid;
 mod rows;
+
+mod halve;
+mod histogram;
+mod source;
+
+mod pixels;
 mod store;
 
-use std::sync::Arc;
+pub(crate) mod pyramid;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use halve::halve_into;
 pub(crate) use histogram::Histogram;
 pub(crate) use in_order::InOrder;
-pub(crate) use pixel::with_sample;
-pub(crate) use pixel::{Depth, Layout, Sample};
+pub(crate) use pixel::{Depth, Layout, Sample, Shape, with_sample};
 pub(crate) use pixels::Pixels;
 pub(crate) use rows::{Rows, RowsMut};
+pub(crate) use source::{Input, RowReader, Sink, Source};
 pub(crate) use store::Store;
-
-use crate::base::error::Result;
-use crate::base::geometry::{Rect, Size};
-
-/// A picture's size and pixel layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shape {
-    pub size: Size,
-    pub layout: Layout,
-}
-
-impl Shape {
-    pub const fn row_bytes(self) -> usize {
-        self.size.width * self.layout.bytes()
-    }
-
-    pub const fn bytes(self) -> usize {
-        self.row_bytes() * self.size.height
-    }
-}
-
-/// Pixels that can be read in any order, by several threads at once.
-pub(crate) trait Source: Send + Sync {
-    /// The block that must be decoded whole to get any pixel of it: a strip or a tile. A streaming
-    /// job reads rows in multiples of its height, so that each block is decoded once.
-    fn block_size(&self) -> Size {
-        Size::new(1, 1)
-    }
-
-    /// Whether the pixels are kept decoded, so that reading them again costs only a copy.
-    fn is_decoded(&self) -> bool {
-        false
-    }
-
-    /// All the rows, if they lie in memory as they are and so need no reading.
-    fn resident(&self) -> Option<Rows<'_>> {
-        None
-    }
-
-    /// Fills `out` with the pixels of `rect`, which lies inside the picture.
-    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()>;
-}
-
-/// Pixels that come from top to bottom, once.
-pub(crate) trait RowReader: Send {
-    /// Fills `out` with the next full-width rows. With the last row it checks the file's ending.
-    fn read_rows(&mut self, out: &mut [u8]) -> Result<()>;
-}
-
-pub(crate) enum Input {
-    Random(Arc<dyn Source>),
-    Sequential(Box<dyn RowReader>),
-}
-
-/// Takes a picture as full-width bands.
-pub(crate) trait Sink: Sync {
-    /// Every band starts at a multiple of this many rows.
-    fn row_multiple(&self) -> usize {
-        1
-    }
-
-    /// Takes the band that starts at row `top`, and may scribble on it.
-    ///
-    /// Several threads call this at once, only roughly in order, so a sink does its heavy work here
-    /// and never waits for another band: [`InOrder`] puts the results in sequence.
-    fn write(&self, top: usize, band: &mut [u8]) -> Result<()>;
-}

@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::geometry::Size;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Depth {
     #[serde(rename = "8")]
@@ -80,6 +82,23 @@ impl fmt::Display for Layout {
         let model = if self.colours == 3 { "RGB" } else { "grey" };
         let alpha = if self.alpha { " with alpha" } else { "" };
         write!(f, "{} {model}{alpha}", self.depth)
+    }
+}
+
+/// A picture's size and pixel layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub size: Size,
+    pub layout: Layout,
+}
+
+impl Shape {
+    pub const fn row_bytes(self) -> usize {
+        self.size.width * self.layout.bytes()
+    }
+
+    pub const fn bytes(self) -> usize {
+        self.row_bytes() * self.size.height
     }
 }
 

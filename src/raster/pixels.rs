@@ -1,6 +1,9 @@
 //! A picture, or a piece of one, that is small enough to hold in memory.
 
-use super::{Buffer, Rows, Shape, Source};
+use super::buffer::Buffer;
+use super::pixel::Shape;
+use super::rows::Rows;
+use super::source::Source;
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
 

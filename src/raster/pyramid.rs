@@ -7,7 +7,12 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::halve::halve_into;
-use super::{InOrder, Pixels, Shape, Sink, Source, Store};
+use super::in_order::InOrder;
+use super::pixel::Shape;
+use super::pixels::Pixels;
+use super::source::Sink;
+use super::source::Source;
+use super::store::Store;
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::system::Workspace;

@@ -42,10 +42,21 @@ impl<'a> Rows<'a> {
         )
     }
 
+    /// Copies the part that lies in `rect` to its place in `bytes`, which hold the pixels of `rect`.
+    pub fn paste_into(&self, bytes: &mut [u8], rect: Rect) {
+        let (part, pixel) = (self.rect.intersection(rect), self.pixel_bytes());
+        for y in part.rows() {
+            let row = &self.rows[y - self.rect.y][(part.x - self.rect.x) * pixel..][..part.width * pixel];
+            bytes[((y - rect.y) * rect.width + part.x - rect.x) * pixel..][..row.len()].copy_from_slice(row);
+        }
+    }
+
     /// Packs the rows into the front of `bytes`, and returns how many bytes that took.
     pub fn copy_to(&self, bytes: &mut [u8]) -> usize {
         let length = self.rows[0].len();
-        self.rows.iter().zip(bytes.chunks_exact_mut(length)).for_each(|(row, out)| out.copy_from_slice(row));
+        for (row, out) in self.rows.iter().zip(bytes.chunks_exact_mut(length)) {
+            out.copy_from_slice(row);
+        }
         length * self.rows.len()
     }
 }
@@ -84,6 +95,8 @@ impl<'a> RowsMut<'a> {
     /// Fills the rows from the front of `bytes`.
     pub fn copy_from(&mut self, bytes: &[u8]) {
         let length = self.rows[0].len();
-        self.rows.iter_mut().zip(bytes.chunks_exact(length)).for_each(|(out, row)| out.copy_from_slice(row));
+        for (out, row) in self.rows.iter_mut().zip(bytes.chunks_exact(length)) {
+            out.copy_from_slice(row);
+        }
     }
 }

@@ -8,7 +8,9 @@ use std::fs::File;
 
 use parking_lot::RwLock;
 
-use super::{Shape, Sink, Source};
+use super::pixel::Shape;
+use super::source::Sink;
+use super::source::Source;
 use crate::base::error::Hint;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Rect;

@@ -3,15 +3,18 @@
 use std::path::Path;
 
 use toml::{Table, Value as Toml};
+use toml_parser::lexer::TokenKind;
 
-use super::Recipe;
+use super::input::InputSettings;
+use super::steps::Recipe;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::text;
-use crate::filters::{self, Step, Value};
+use crate::filters::{self, Arguments, Length, MaskShape, Step, Value};
 use crate::system::small_file;
 
-const VERSION: i64 = 1;
-const LARGEST_FILE: u64 = 1 << 20;
+/// Version 2 adds masks and `[input]`.
+const LATEST_VERSION: i64 = 2;
+const LARGEST_FILE: u64 = 16 << 20;
 
 impl Recipe {
     pub fn load(path: &Path) -> Result<Self> {
@@ -21,26 +24,17 @@ impl Recipe {
 
     /// Paths in the recipe may be relative to `base`.
     pub fn parse(text: &str, base: &Path) -> Result<Self> {
-        // Text pasted from a web page may have no-break spaces, which TOML allows only inside strings.
-        let text = if text.parse::<Table>().is_ok() { text.into() } else { text.replace('\u{a0}', " ") };
-        let document: Table = text.parse().map_err(|error: toml::de::Error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            Error::usage(error.message().replace('\n', "; "))
-                .at(format!("line {}", before.split('\n').count()))
-        })?;
-        match entry(&document, "version") {
-            Some(version) if typed(version) == VERSION.to_string() => {}
-            Some(Toml::Integer(later @ 2..)) => {
-                return Err(Error::usage(format!(
-                    "this recipe has version {later}; update Tilewright to read it"
-                )));
-            }
-            _ => return Err(Error::usage(format!("a recipe begins with the line: version = {VERSION}"))),
-        }
+        let document = parse_toml(text)?;
+        let version = read_version(&document)?;
         let mut recipe = Self::default();
         for (key, value) in &document {
             match (key.to_lowercase().as_str(), value) {
                 ("version", _) => {}
+                ("input", Toml::Table(settings)) => {
+                    for (key, value) in settings {
+                        recipe.input.set(key, &typed(value), base).map_err(|error| error.at("[input]"))?;
+                    }
+                }
                 ("step", Toml::Array(steps)) => {
                     for step in steps {
                         let place = format!("step {}", recipe.steps.len() + 1);
@@ -53,18 +47,41 @@ impl Recipe {
                     }
                 }
                 ("step", _) => return Err(Error::usage("each step begins with the line [[step]]")),
-                ("output", _) => {
-                    return Err(Error::usage("the output settings begin with the line [output]"));
+                (table @ ("input" | "output"), _) => {
+                    return Err(Error::usage(format!("the {table} settings begin with the line [{table}]")));
                 }
-                _ => return Err(Error::usage(text::unknown("key", key, ["version", "step", "output"]))),
+                _ => {
+                    return Err(Error::usage(text::unknown(
+                        "key",
+                        key,
+                        ["version", "input", "step", "output"],
+                    )));
+                }
             }
+        }
+        if recipe.least_version() > version {
+            return Err(Error::usage("masks and [input] need the line: version = 2"));
         }
         Ok(recipe)
     }
 
-    /// Table files are named by their full paths.
+    /// It is saved as this, so that earlier releases can open what they are able to do.
+    fn least_version(&self) -> i64 {
+        let has_mask = self.steps.iter().any(|step| !step.mask().is_empty());
+        if has_mask || self.input != InputSettings::default() { 2 } else { 1 }
+    }
+
+    /// Files are named by their full paths.
     pub fn to_toml(&self) -> String {
-        let mut document = Table::from_iter([("version".into(), VERSION.into())]);
+        let mut document = Table::from_iter([("version".into(), self.least_version().into())]);
+        let mut input = Table::new();
+        input.extend(
+            self.input.profile.iter().filter_map(|profile| Some(("profile".into(), profile.name()?.into()))),
+        );
+        input.extend(self.input.page.map(|page| ("page".into(), Toml::Integer(page as i64))));
+        if !input.is_empty() {
+            document.insert("input".into(), input.into());
+        }
         if !self.steps.is_empty() {
             document.insert("step".into(), self.steps.iter().map(write_step).collect::<Vec<_>>().into());
         }
@@ -76,8 +93,43 @@ impl Recipe {
     }
 }
 
+fn parse_toml(text: &str) -> Result<Table> {
+    // Text pasted from a web page may have no-break spaces, which TOML allows only inside strings.
+    let mut clean = String::with_capacity(text.len());
+    for token in toml_parser::Source::new(text).lex() {
+        let written = &text[token.span().start()..token.span().end()];
+        match token.kind() {
+            TokenKind::Atom => clean += &written.replace('\u{a0}', " "),
+            TokenKind::Newline => clean.push('\n'),
+            _ => clean += written,
+        }
+    }
+    clean.parse().map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| clean.get(..span.start)).unwrap_or_default();
+        Error::usage(error.message().replace('\n', "; ")).at(format!("line {}", before.split('\n').count()))
+    })
+}
+
+fn read_version(document: &Table) -> Result<i64> {
+    match entry(document, "version").and_then(|version| typed(version).parse().ok()) {
+        Some(version @ 1..=LATEST_VERSION) => Ok(version),
+        Some(later @ 1..) => {
+            Err(Error::usage(format!("this recipe has version {later}; update Tilewright to read it")))
+        }
+        _ => Err(Error::usage(format!(
+            "a recipe begins with the line: version = 1, or version = {LATEST_VERSION}"
+        ))),
+    }
+}
+
 fn entry<'a>(table: &'a Table, name: &str) -> Option<&'a Toml> {
     table.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+}
+
+/// The keys of a table that are parameters, with their values as they would be typed.
+fn parameters(table: &Table, other_keys: &[&str]) -> Vec<(String, String)> {
+    let given = table.iter().filter(|(key, _)| !other_keys.contains(&key.to_lowercase().as_str()));
+    given.map(|(key, value)| (key.clone(), typed(value))).collect()
 }
 
 fn read_step(step: &Toml, base: &Path) -> Result<Step> {
@@ -85,14 +137,28 @@ fn read_step(step: &Toml, base: &Path) -> Result<Step> {
     let (table, name) =
         named.ok_or_else(|| Error::usage("it names no filter; add a line such as: filter = \"blur\""))?;
     let filter = filters::find(typed(name).trim())?;
+    let given = parameters(table, &["filter", "enabled", "mask"]);
+    let mut step = Step::from_text(filter, &given, base).map_err(|error| error.at(filter.name))?;
     let enabled = entry(table, "enabled").map_or(Some(true), Toml::as_bool);
-    let enabled = enabled.ok_or_else(|| Error::usage("enabled must be true or false"))?;
-    let values =
-        table.iter().filter(|(key, _)| !["filter", "enabled"].contains(&key.to_lowercase().as_str()));
-    let pairs: Vec<_> = values.map(|(key, value)| (key.clone(), typed(value))).collect();
-    let mut step = Step::from_text(filter, &pairs, base).map_err(|error| error.at(filter.name))?;
-    step.enabled = enabled;
+    step.enabled = enabled.ok_or_else(|| Error::usage("enabled must be true or false"))?;
+    let shapes = match entry(table, "mask") {
+        None => &[][..],
+        Some(Toml::Array(shapes)) => shapes,
+        Some(_) => return Err(Error::usage("each shape of a mask begins with the line [[step.mask]]")),
+    };
+    for (shape, number) in shapes.iter().zip(1..) {
+        let shape = read_shape(shape, base).map_err(|error| error.at(format!("mask {number}")));
+        shape.and_then(|shape| step.add_to_mask(shape)).map_err(|error| error.at(filter.name))?;
+    }
     Ok(step)
+}
+
+fn read_shape(shape: &Toml, base: &Path) -> Result<MaskShape> {
+    let named = shape.as_table().and_then(|table| Some((table, entry(table, "shape")?)));
+    let (table, name) =
+        named.ok_or_else(|| Error::usage("it names no shape; add a line such as: shape = \"gradient\""))?;
+    let kind = filters::find_shape(typed(name).trim())?;
+    MaskShape::from_text(kind, &parameters(table, &["shape"]), base).map_err(|error| error.at(kind.name))
 }
 
 /// A TOML value as it would be typed on the command line, so that one parser serves both.
@@ -114,16 +180,31 @@ fn write_step(step: &Step) -> Table {
     if !step.enabled {
         table.insert("enabled".into(), false.into());
     }
-    for (param, value) in step.given() {
+    write_arguments(step, &mut table);
+    if !step.mask().is_empty() {
+        table.insert("mask".into(), step.mask().iter().map(write_shape).collect::<Vec<_>>().into());
+    }
+    table
+}
+
+fn write_shape(shape: &MaskShape) -> Table {
+    let mut table = Table::from_iter([("shape".into(), shape.kind.name.into())]);
+    write_arguments(shape, &mut table);
+    table
+}
+
+fn write_arguments(arguments: &Arguments, table: &mut Table) {
+    for (param, value) in arguments.given() {
         let value = match *value {
-            Value::Number(whole) if whole.fract() == 0.0 => Toml::Integer(whole as i64),
-            Value::Number(number) => Toml::Float(number),
+            Value::Number(number) | Value::Length(Length::Pixels(number)) if number.fract() == 0.0 => {
+                Toml::Integer(number as i64)
+            }
+            Value::Number(number) | Value::Length(Length::Pixels(number)) => Toml::Float(number),
             Value::Switch(on) => Toml::Boolean(on),
             _ => Toml::String(value.to_string()),
         };
         table.insert(param.name.into(), value);
     }
-    table
 }
 
 #[cfg(test)]
@@ -164,6 +245,32 @@ mod tests {
     }
 
     #[test]
+    fn a_version_2_recipe_opens_whole_and_is_saved_as_it_was_read() {
+        let recipe = Recipe::load(Path::new("tests/fixtures/recipe-v2.toml")).unwrap();
+        assert_eq!(
+            (recipe.input.profile.clone(), recipe.input.page),
+            (crate::colour::Profile::built_in("adobe-rgb"), Some(1))
+        );
+        let shown: Vec<String> = recipe.steps.iter().map(|step| format!("{step:?}")).collect();
+        assert_eq!(
+            shown[..4],
+            [
+                "crop:margin=5",
+                "exposure:stops=-1 mask:gradient,from=0/0,to=0/40% mask:luminance,low=0.5,feather=0.2,combine=intersect",
+                "sharpen:sigma=2 mask:ellipse,centre=50%/30.5,radius=30%/12,angle=15,feather=0.3,invert=true,opacity=0.8 mask:brush,points=5/5 40/20.25 60%/90%,radius=6,combine=subtract",
+                "saturation:amount=1.5 mask:polygon,points=0/0 100%/0 50%/60%,feather=2%,refine=4 mask:colour,colour=0.2 0.4 0.8,range=0.3 (off)",
+            ]
+        );
+        assert!(shown[4].starts_with("invert mask:file,file=") && shown[4].ends_with("mask.png"));
+        assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
+    }
+
+    #[test]
+    fn a_recipe_without_masks_is_saved_as_version_1() {
+        assert!(fixture().to_toml().starts_with("version = 1\n"));
+    }
+
+    #[test]
     fn what_is_saved_reads_back_the_same() {
         let mut recipe = fixture();
         recipe
@@ -182,9 +289,29 @@ mod tests {
 
     #[test]
     fn a_wrong_recipe_says_where_and_why() {
+        const MASKED: &str = "version = 2\n[[step]]\nfilter = 'invert'\n";
         for (text, expected) in [
             ("", "version = 1"),
             ("version = 9", "version 9"),
+            ("version = 1\n[[step]]\nfilter = 'invert'\n[[step.mask]]\nshape = 'luminance'", "version = 2"),
+            (
+                "version = 2\n[[step]]\nfilter = 'flip'\n[[step.mask]]\nshape = 'luminance'",
+                "step 1: flip: it moves pixels",
+            ),
+            (
+                &format!("{MASKED}[[step.mask]]\nshape = 'luminance'\n[[step.mask]]\nshape = 'brush'"),
+                "step 1: invert: mask 2: brush: points is missing",
+            ),
+            (&format!("{MASKED}[step.mask]\nshape = 'luminance'"), "[[step.mask]]"),
+            (&format!("{MASKED}{}", "[[step.mask]]\nshape = 'luminance'\n".repeat(10_001)), "10,000 shapes"),
+            (
+                &format!(
+                    "{MASKED}[[step.mask]]\nshape = 'brush'\nradius = 1\npoints = '{}'",
+                    "1/1 ".repeat(1_000_001)
+                ),
+                "1,000,000 points",
+            ),
+            ("version = 2\n[input]\npage = 0", "from 1 up"),
             ("version = 1\n\nstep = = 2", "line 3"),
             ("version = 1\n[[steps]]", "did you mean \"step\""),
             ("version = 1\n[step]\nfilter = 'invert'", "[[step]]"),
@@ -197,7 +324,7 @@ mod tests {
             (&format!("version = 1\n{}", "[[step]]\nfilter = 'invert'\n".repeat(257)), "256 steps"),
         ] {
             let error = Recipe::parse(text, Path::new("")).unwrap_err();
-            assert!(error.cause.contains(expected), "{text}: {error}");
+            assert!(error.cause.contains(expected), "{expected}: {error}");
         }
     }
 }

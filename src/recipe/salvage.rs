@@ -7,7 +7,7 @@ use serde::de::IntoDeserializer;
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value as Toml};
 
-use super::{MAX_STEPS, Recipe};
+use super::steps::{MAX_STEPS, Recipe};
 
 /// A document that has lost its version is read as the oldest.
 const OLDEST_VERSION: i64 = 1;
@@ -99,6 +99,17 @@ mod tests {
         assert_eq!(salvaged("version = 1\n# [[step]]\nfilter = 'invert'"), "[]");
         assert_eq!(salvaged(INVERT), "[invert]");
         assert_eq!(salvaged(&format!("version = 999\n{INVERT}")), "[]");
+    }
+
+    #[test]
+    fn a_step_keeps_its_whole_mask_or_is_left_out() {
+        let masked = |low| {
+            format!(
+                "{INVERT}[[step.mask]]\nshape = 'luminance'\n[[step.mask]]\nshape = 'luminance'\nlow = {low}\n"
+            )
+        };
+        let text = format!("version = 2\n{}{}{FLIP}", masked("= 1"), masked("0.5"));
+        assert_eq!(salvaged(&text), "[invert mask:luminance mask:luminance,low=0.5, flip]");
     }
 
     #[test]

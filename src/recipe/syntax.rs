@@ -1,31 +1,60 @@
-//! A step as it is typed: `name`, `name:value` or `name:key=value,key=value`.
+//! Steps and masks as they are typed: `name`, `name:value` or `name:key=value,key=value`, and
+//! `mask:shape,key=value`.
 
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
-use crate::filters::{self, Filter, Kind, Step};
+use crate::filters::{self, Kind, MaskShape, Param, Step};
+
+/// One word of a command line.
+pub(super) enum Typed {
+    Step(Step),
+    /// It belongs to the step before it.
+    Shape(MaskShape),
+}
+
+pub(crate) fn is_mask(text: &str) -> bool {
+    text.split(':').next().is_some_and(|name| name.trim().eq_ignore_ascii_case("mask"))
+}
+
+/// Paths may be relative to `base`.
+pub(super) fn parse(text: &str, base: &Path) -> Result<Typed> {
+    if is_mask(text) {
+        let (_, values) = text.split_once(':').unwrap_or_default();
+        return parse_shape(values, base).map(Typed::Shape).map_err(|error| error.at("mask"));
+    }
+    parse_step(text, base).map(Typed::Step)
+}
 
 /// Paths in the step may be relative to `base`.
 pub(crate) fn parse_step(text: &str, base: &Path) -> Result<Step> {
     let (name, values) = text.split_once(':').unwrap_or((text, ""));
     let filter = filters::find(name.trim())?;
-    split(filter, values)
+    split(filter.params, values)
         .and_then(|pairs| Step::from_text(filter, &pairs, base))
         .map_err(|error| error.at(filter.name))
 }
 
-fn split(filter: &Filter, values: &str) -> Result<Vec<(String, String)>> {
+fn parse_shape(text: &str, base: &Path) -> Result<MaskShape> {
+    let (name, values) = text.split_once(',').unwrap_or((text, ""));
+    let name = name.trim();
+    let kind = filters::find_shape(name.strip_prefix("shape=").unwrap_or(name))?;
+    split(kind.params, values)
+        .and_then(|pairs| MaskShape::from_text(kind, &pairs, base))
+        .map_err(|error| error.at(kind.name))
+}
+
+fn split(params: &[Param], values: &str) -> Result<Vec<(String, String)>> {
     let mut pairs: Vec<(String, String)> = Vec::new();
     let is_key = |key: &str| key.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-' || c == '_');
     let takes_commas = |key: &str| {
-        filter.params.iter().any(|param| {
+        params.iter().any(|param| {
             param.name.eq_ignore_ascii_case(key)
-                && matches!(param.kind, Kind::Lut | Kind::Profile | Kind::Matrix)
+                && matches!(param.kind, Kind::Lut | Kind::Picture | Kind::Profile | Kind::Matrix)
         })
     };
     for piece in values.split(',').filter(|piece| !piece.trim().is_empty()) {
-        match (piece.split_once('=').filter(|(key, _)| is_key(key)), pairs.last_mut(), filter.params.first())
-        {
+        match (piece.split_once('=').filter(|(key, _)| is_key(key)), pairs.last_mut(), params.first()) {
             (Some((key, value)), ..) => pairs.push((key.trim().into(), value.into())),
             (None, None, Some(first)) => pairs.push((first.name.into(), piece.into())),
             (None, None, None) => return Err(Error::usage("it takes no value")),
@@ -45,7 +74,11 @@ mod tests {
     use super::*;
 
     fn parsed(text: &str) -> String {
-        parse_step(text, Path::new("")).map_or_else(|error| error.to_string(), |step| step.to_string())
+        match parse(text, Path::new("")) {
+            Ok(Typed::Step(step)) => step.to_string(),
+            Ok(Typed::Shape(shape)) => shape.to_string(),
+            Err(error) => error.to_string(),
+        }
     }
 
     #[test]
@@ -53,6 +86,7 @@ mod tests {
         for text in ["sharpen:2,amount=0.5", "Sharpen: Amount = 0.50 , SIGMA=2e0,"] {
             assert_eq!(parsed(text), "sharpen:sigma=2,amount=0.5");
         }
+        assert_eq!(parsed("Mask: Ellipse, 50% / 2, radius=3/3"), "mask:ellipse,centre=50%/2,radius=3");
         assert_eq!(parsed("crop:aspect=3:2"), "crop:aspect=3:2");
         assert_eq!(parsed("curves:1/1 0/0.1"), "curves:points=0/0.1 1/1");
     }
@@ -72,6 +106,15 @@ mod tests {
             ("levels:black=0.5,white=0.5", "above black"),
             ("curves:0/0 0/1", "only once"),
             ("invert:1", "no value"),
+            ("mask:elipse", "did you mean \"ellipse\""),
+            ("mask:gradient,from=0/0", "mask: gradient: to is missing"),
+            ("mask:gradient,from=1/2,to=1/2", "different positions"),
+            ("mask:ellipse,centre=5,radius=1", "centre must be x/y"),
+            ("mask:ellipse,centre=5/5,radius=0", "above 0"),
+            ("mask:brush,points=1/1e99,radius=2", "positions x/y"),
+            ("mask:polygon,points=1/1 2/2", "3 or more"),
+            ("mask:luminance,low=0.6,high=0.5", "above high"),
+            ("mask:file,absent.png", "absent.png"),
             ("profile:srbg", "did you mean \"srgb\""),
             ("lut:absent,1.cube", "absent,1.cube: lut: no such file"),
         ] {

@@ -7,8 +7,8 @@ use crate::backend::Cpu;
 use crate::base::geometry::Size;
 use crate::codec::{self, Metadata, WriteOptions};
 use crate::engine::Engine;
-use crate::filters::Chain;
-use crate::raster::{Input, Layout, Pixels, Shape, Sink, Source, Store};
+use crate::plan::Pipeline;
+use crate::raster::{Layout, Pixels, Shape, Sink};
 use crate::system::Workspace;
 
 /// 8-bit RGB from a function of x and y.
@@ -37,11 +37,8 @@ pub(crate) fn write(path: &Path, mut pixels: Pixels, metadata: &Metadata, option
 
 pub(crate) fn read(path: &Path) -> Pixels {
     let (picture, workspace) = (codec::open(path, None).unwrap(), Workspace::default());
-    let (shape, input): (Shape, Input) = (picture.shape, picture.decode(&workspace).unwrap());
-    let store = Store::new(shape, &workspace).unwrap();
-    let copy = Chain::new(shape, None, 0).finish(shape.layout.depth);
-    Engine::new(Arc::new(Cpu::default())).stream(&copy, input, &store, &workspace, 1.0).unwrap();
-    let mut pixels = Pixels::zeroed(shape);
-    store.read(shape.size.rect(), &mut pixels.bytes).unwrap();
-    pixels
+    let input = picture.decode(&workspace).unwrap();
+    Engine::new(Arc::new(Cpu::default()))
+        .collect(&Pipeline::copy(picture.shape), input, &workspace, 1.0)
+        .unwrap()
 }

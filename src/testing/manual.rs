@@ -1,5 +1,5 @@
-//! Generates the filter reference from the parameter tables, and checks that it is current.
-//! With `UPDATE_DOCS=1` it rewrites the page and its pictures instead.
+//! Generates the references of filters and masks from their tables, and checks that they are current.
+//! With `UPDATE_DOCS=1` it rewrites the pages and their pictures instead.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -9,27 +9,41 @@ use super::steps::*;
 use crate::base::geometry::Size;
 use crate::codec::{self, Metadata, WriteOptions};
 use crate::engine::Engine;
-use crate::filters::{FILTERS, Filter};
+use crate::filters::{FILTERS, Filter, Param, SHAPES, ShapeKind};
 use crate::raster::{Input, Layout, Pixels, Shape, Source, Store};
 use crate::system::Workspace;
 
-const PAGE: &str = "docs/filters.md";
-/// The page is written by hand above this line.
+/// A page is written by hand above this line.
 const MARK: &str = "<!-- Generated from here on: UPDATE_DOCS=1 cargo test manual -->\n";
+
+/// The step that the shapes' pictures show them on.
+const MASKED_STEP: &str = "exposure:-3";
+
+fn table(params: &[Param]) -> String {
+    if params.is_empty() {
+        return String::new();
+    }
+    let mut text = "| Parameter | Takes | Default | Meaning |\n|---|---|---|---|\n".to_owned();
+    for param in params {
+        let left_out = if param.required { "required" } else { "" };
+        let default = param.default.map_or(left_out.into(), |default| format!("`{default}`"));
+        writeln!(text, "| `{}` | {} | {default} | {} |", param.name, param.accepts(), param.help).unwrap();
+    }
+    text + "\n"
+}
+
+fn shape_section(shape: &ShapeKind) -> String {
+    let ShapeKind { name, summary, definition, example, params, .. } = shape;
+    let own = table(&params[..params.len() - ShapeKind::COMMON_PARAMS]);
+    format!(
+        "\n### {name}\n\n{summary}. {definition}\n\n{own}| `{MASKED_STEP} {example}` |\n|---|\n| ![](images/filters/mask-{name}.jpg) |\n"
+    )
+}
 
 fn section(filter: &Filter) -> String {
     let Filter { name, summary, definition, example, .. } = filter;
     let mut text = format!("\n### {name}\n\n{summary}. {definition}\n\n");
-    if !filter.params.is_empty() {
-        text += "| Parameter | Takes | Default | Meaning |\n|---|---|---|---|\n";
-        for param in filter.params {
-            let left_out = if param.required { "required" } else { "" };
-            let default = param.default.map_or(left_out.into(), |default| format!("`{default}`"));
-            writeln!(text, "| `{}` | {} | {default} | {} |", param.name, param.accepts(), param.help)
-                .unwrap();
-        }
-        text += "\n";
-    }
+    text += &table(filter.params);
     let before = filter.presentation.example_picture;
     text + &format!(
         "| Before | `{example}` |\n|---|---|\n| ![](images/filters/{before}.jpg) | ![](images/filters/{name}.jpg) |\n"
@@ -71,22 +85,40 @@ fn save_pictures() {
         save(apply(cpu(), "flip|flip", &source), filter.presentation.example_picture);
         save(apply(cpu(), filter.example, &source), filter.name);
     }
+    for shape in SHAPES {
+        save(
+            apply(cpu(), &format!("{MASKED_STEP}|{}", shape.example), &sample),
+            &format!("mask-{}", shape.name),
+        );
+    }
+}
+
+/// Rewrites the generated part of a page, or requires that it is current.
+fn check_page(path: &str, generated: &str) {
+    let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let introduction = page.split_once(MARK).expect("the page has its mark").0;
+    let current = format!("{introduction}{MARK}\n{generated}");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &current).unwrap();
+    } else {
+        assert!(page == current, "{path} is out of date; run: UPDATE_DOCS=1 cargo test manual");
+    }
+    for picture in generated.split("![](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)) {
+        assert!(Path::new("docs").join(picture).exists(), "{picture} is missing");
+    }
 }
 
 #[test]
-fn the_filter_reference_is_current() {
-    let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
-    let introduction = page.split_once(MARK).expect("the page has its mark").0;
-    let links: Vec<String> = FILTERS.iter().map(|filter| format!("[{0}](#{0})", filter.name)).collect();
-    let sections: String = FILTERS.iter().map(|filter| section(filter)).collect();
-    let current = format!("{introduction}{MARK}\n{}\n{sections}", links.join(" · "));
+fn the_references_of_filters_and_masks_are_current() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         save_pictures();
-        std::fs::write(PAGE, &current).unwrap();
-    } else {
-        assert!(page == current, "{PAGE} is out of date; run: UPDATE_DOCS=1 cargo test manual");
     }
-    for name in FILTERS.iter().flat_map(|filter| [filter.name, filter.presentation.example_picture]) {
-        assert!(Path::new(&format!("docs/images/filters/{name}.jpg")).exists(), "{name} has no picture");
-    }
+    let links: Vec<String> = FILTERS.iter().map(|filter| format!("[{0}](#{0})", filter.name)).collect();
+    let sections: String = FILTERS.iter().map(|filter| section(filter)).collect();
+    check_page("docs/filters.md", &format!("{}\n{sections}", links.join(" · ")));
+
+    let params = SHAPES[0].params;
+    let common = table(&params[params.len() - ShapeKind::COMMON_PARAMS..]);
+    let sections: String = SHAPES.iter().map(|shape| shape_section(shape)).collect();
+    check_page("docs/masks.md", &format!("{}\n{sections}", common.trim_end()));
 }

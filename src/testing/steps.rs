@@ -7,10 +7,11 @@ use crate::backend::{Backend, Backends, Caps, Choice};
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::engine::{Engine, Tally};
-use crate::filters::Chain;
-use crate::graph::Pipeline;
+use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, SHAPES, StandIn, Step};
+use crate::job;
+use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, RowReader, Sample, Shape, Source, Store, with_sample};
-use crate::recipe::parse_step;
+use crate::recipe::Recipe;
 use crate::system::Workspace;
 
 pub(crate) fn cpu() -> Arc<dyn Backend> {
@@ -65,20 +66,98 @@ pub(crate) fn largest_difference(a: &[f64], b: &[f64]) -> f64 {
         .fold(0.0, f64::max)
 }
 
-/// Lowers steps that have `|` between them. Table files are found among the fixtures.
-pub(crate) fn lower(steps: &str, source: &Arc<Pixels>) -> Pipeline {
-    let mut chain = Chain::new(source.shape, None, 0);
-    for text in steps.split('|') {
-        let step = parse_step(text, Path::new("tests/fixtures")).unwrap();
-        let histogram = step.needs_histogram().then(|| {
-            let so_far = chain.clone().finish(Depth::F32);
-            Engine::new(cpu())
-                .measure(&so_far, Input::Random(source.clone()), &Workspace::default(), 1.0)
-                .unwrap()
-        });
-        step.lower(&mut chain, histogram.as_ref()).unwrap();
+/// Parses steps and masks that have `|` between them. Their files are found among the fixtures.
+pub(crate) fn parse(steps: &str) -> Vec<Step> {
+    let mut recipe = Recipe::default();
+    for typed in steps.split('|') {
+        recipe.push_typed(typed, Path::new("tests/fixtures")).unwrap();
     }
-    chain.finish(source.shape.layout.depth)
+    recipe.steps
+}
+
+/// Answers queries about a picture in memory, as a job would.
+pub(crate) struct InMemory<'a>(pub &'a Arc<Pixels>);
+
+impl Analyst for InMemory<'_> {
+    fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
+        job::answer(
+            query,
+            input.clone(),
+            Input::Random(self.0.clone()),
+            &Engine::new(cpu()),
+            &Workspace::default(),
+            1.0,
+        )
+    }
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        file.levels(|path| job::read_side_picture(path, usize::MAX, &Workspace::default()))
+    }
+}
+
+pub(crate) fn lower(steps: &str, source: &Arc<Pixels>) -> Pipeline {
+    let mut chain = Chain::plain(source.shape);
+    job::lower(&mut chain, &parse(steps), &InMemory(source)).unwrap();
+    chain.schedule(source.shape.layout.depth)
+}
+
+/// Lowers steps for a picture that need not exist.
+pub(crate) fn lower_for(steps: &str, size: Size, layout: Layout) -> Pipeline {
+    let mut chain = Chain::plain(Shape { size, layout });
+    job::lower(&mut chain, &parse(steps), &StandIn).unwrap();
+    chain.schedule(layout.depth)
+}
+
+/// Some steps and masks of every kind that the scheduler tells apart, with `|` between them.
+pub(crate) fn random_steps(random: &mut fastrand::Rng, most: usize) -> String {
+    const MOVING: [&str; 9] = [
+        "resize:scale=0.37",
+        "resize:scale=1.3",
+        "resize:width=40",
+        "rotate:90",
+        "rotate:11",
+        "rotate:-0.5",
+        "rotate:130",
+        "flip:vertical",
+        "crop:margin=10",
+    ];
+    const STILL: [&str; 10] = [
+        "invert",
+        "exposure:0.5",
+        "grayscale",
+        "auto-levels",
+        "blur:2",
+        "blur:40",
+        "sharpen:3",
+        "sharpen:14",
+        "sharpen:100",
+        "median:2",
+    ];
+    let mut words = Vec::new();
+    for _ in 0..random.usize(1..=most) {
+        if random.u8(..3) == 0 {
+            words.push(MOVING[random.usize(..MOVING.len())].to_owned());
+            continue;
+        }
+        words.push(STILL[random.usize(..STILL.len())].to_owned());
+        for _ in 0..random.usize(..4).saturating_sub(1) {
+            let option =
+                ["", "", ",invert=true", ",combine=subtract", ",refine=3", ",refine=20"][random.usize(..6)];
+            words.push(format!("{}{option}", SHAPES[random.usize(..SHAPES.len())].example));
+        }
+    }
+    words.join("|")
+}
+
+/// The whole output, from one call of the preview's way in.
+pub(crate) fn render(engine: &Engine, pipeline: &Pipeline, source: &Pixels) -> Pixels {
+    engine.render(pipeline, source, pipeline.output().size.rect(), &Workspace::default()).unwrap()
+}
+
+pub(crate) fn engine(backend: Arc<dyn Backend>, threads: usize) -> Engine {
+    let mut engine = Engine::new(backend);
+    engine.threads = threads;
+    engine
 }
 
 /// Streams from a sequential reader, as from a PNG.

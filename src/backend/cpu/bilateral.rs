@@ -22,8 +22,15 @@ pub(super) fn run(
     }
 }
 
-vectorised! {
-    fn filter<const C: usize>(radius: usize, spatial: &[f32], range: f32, channels: usize, input: &Rows, output: &mut RowsMut) {
+vectorised!(
+    fn filter<const C: usize>(
+        radius: usize,
+        spatial: &[f32],
+        range: f32,
+        channels: usize,
+        input: &Rows,
+        output: &mut RowsMut,
+    ) {
         // Each row as one plane for each colour, with room for the last block to run over.
         let stride = input.rect.width + LANES;
         let mut planes = vec![0.0f32; stride * C * input.rect.height];
@@ -40,7 +47,9 @@ vectorised! {
         for (y, out) in output.numbered::<f32>() {
             for (block, out) in out.chunks_mut(LANES * channels).enumerate() {
                 let mut centre = [[0.0; LANES]; C];
-                (0..C).for_each(|c| centre[c].copy_from_slice(&segment(y, c, block * LANES)[radius..][..LANES]));
+                (0..C).for_each(|c| {
+                    centre[c].copy_from_slice(&segment(y, c, block * LANES)[radius..][..LANES])
+                });
                 let (mut sums, mut total) = ([[0.0; LANES]; C], [0.0; LANES]);
                 for (y, spatial) in (y - radius as isize..).zip(spatial.chunks_exact(side)) {
                     let mut segments = [segment(y, 0, block * LANES); C];
@@ -59,7 +68,7 @@ vectorised! {
             }
         }
     }
-}
+);
 
 #[inline(always)]
 fn add_neighbours<const C: usize>(

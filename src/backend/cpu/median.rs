@@ -79,7 +79,7 @@ impl<const WIRES: usize> Small<WIRES> {
     const NETWORK: Network = Network::median_of(WIRES);
 }
 
-vectorised! {
+vectorised!(
     /// For networks of up to 32 wires and 128 comparators.
     fn in_registers<B: Bits, const WIRES: usize>(square: &[&[B]], out: &mut [B]) {
         let mut rows = [&square[0][..out.len()]; WIRES];
@@ -94,9 +94,9 @@ vectorised! {
             *out = wires[WIRES / 2].sortable();
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     fn in_memory<B: Bits, const LANES: usize>(network: &Network, square: &[&[B]], out: &mut [B]) {
         #[derive(Clone, Copy)]
         #[repr(align(64))]
@@ -110,13 +110,16 @@ vectorised! {
                 }
             }
             for &(low, high) in network.pairs() {
-                let Ok([Wire(low), Wire(high)]) = wires.get_disjoint_mut([usize::from(low), high.into()]) else { continue };
+                let Ok([Wire(low), Wire(high)]) = wires.get_disjoint_mut([usize::from(low), high.into()])
+                else {
+                    continue;
+                };
                 exchange(low, high);
             }
             out.iter_mut().zip(&wires[square.len() / 2].0).for_each(|(out, bits)| *out = bits.sortable());
         }
     }
-}
+);
 
 #[inline(always)]
 fn exchange<B: Bits, const LANES: usize>(low: &mut [B; LANES], high: &mut [B; LANES]) {
@@ -146,7 +149,7 @@ impl Ranks {
     }
 }
 
-vectorised! {
+vectorised!(
     /// Perreault and Hébert's method, with cumulative counts: the median is then the number of
     /// values whose count is below half, which takes no search.
     fn by_histograms(radius: usize, layout: Layout, input: &Rows, output: &mut RowsMut) {
@@ -155,7 +158,9 @@ vectorised! {
         const STRIP: usize = 512;
         let (channels, side, reach) = (layout.channels(), 2 * radius + 1, radius as isize);
         let (half, top, width) = ((side * side / 2) as u8, output.rect.y as isize, output.rect.width);
-        for (left, channel) in (0..width).step_by(STRIP).flat_map(|left| (0..layout.colours).map(move |c| (left, c))) {
+        for (left, channel) in
+            (0..width).step_by(STRIP).flat_map(|left| (0..layout.colours).map(move |c| (left, c)))
+        {
             let first = left * channels + channel;
             let mut columns = vec![NONE; STRIP.min(width - left) + side - 1];
             for y in top - reach - 1..top + reach {
@@ -165,7 +170,8 @@ vectorised! {
                 }
             }
             for (y, out) in output.numbered::<u8>() {
-                let (leaving, entering) = (input.nearest::<u8>(y - reach - 1), input.nearest::<u8>(y + reach));
+                let (leaving, entering) =
+                    (input.nearest::<u8>(y - reach - 1), input.nearest::<u8>(y + reach));
                 let mut square = NONE;
                 for x in 0..columns.len() {
                     let at = first + x * channels;
@@ -178,7 +184,7 @@ vectorised! {
             }
         }
     }
-}
+);
 
 #[inline(always)]
 fn count_up_to(limit: u8, counts: &[u8; 256]) -> u8 {

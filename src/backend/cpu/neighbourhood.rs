@@ -20,17 +20,23 @@ pub(super) fn neighbours<'a, S: bytemuck::Pod>(
     }
 }
 
-vectorised! {
-    pub(super) fn convolve(radius: usize, weights: &[f32], channels: usize, input: &Rows, output: &mut RowsMut) {
+vectorised!(
+    pub(super) fn convolve(
+        radius: usize,
+        weights: &[f32],
+        channels: usize,
+        input: &Rows,
+        output: &mut RowsMut,
+    ) {
         let mut square = Vec::new();
         for (y, out) in output.numbered() {
             neighbours(input, y, radius, channels, &mut square);
             weighted_sum(&square, weights, out);
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     pub(super) fn sobel(gain: f32, channels: usize, input: &Rows, output: &mut RowsMut) {
         let mut square: Vec<&[f32]> = Vec::new();
         for (y, out) in output.numbered::<f32>() {
@@ -45,7 +51,7 @@ vectorised! {
             }
         }
     }
-}
+);
 
 /// Puts back the input's alpha. Filtering it with the rest is cheaper than stepping round it.
 pub(super) fn restore_alpha(radius: usize, layout: Layout, input: &Rows, output: &mut RowsMut) {

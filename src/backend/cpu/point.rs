@@ -1,97 +1,164 @@
 //! The twin of `point.cl`. A short run of pixels is split into planes, goes through every
-//! operation while it is in the nearest cache, and is woven together again.
+//! operation while it is in the nearest cache, and is interleaved again.
 
-use crate::graph::math::{cell, clamp};
-use crate::graph::{Cube, Curve, Operation, Pass, PointOp};
+use super::draw;
+use super::planes::{Planes, RUN, Tables};
+use crate::base::geometry::Rect;
+use crate::graph::math::{blend, cell, clamp};
+use crate::graph::{Cube, Curve, Layer, Operation, PointOp};
+use crate::plan::Pass;
 use crate::raster::{Depth, Layout, Rows, RowsMut, Sample, with_sample};
 use crate::system::vectorised;
 
-const RUN: usize = 512;
-const ALPHA: usize = 3;
-
-/// Red or grey, green, blue and alpha.
-#[repr(align(64))]
-struct Planes([[f32; RUN]; 4]);
-
-pub(super) struct Prepared<'a> {
+pub(super) struct PointPass<'a> {
     input: Layout,
     output: Layout,
     /// The leading curves, worked out for every value that integer input can have.
-    baked: Option<[Vec<f32>; 3]>,
+    baked: Option<Tables>,
+    /// If a masked operation follows those: the same, with its own leading curves as well.
+    baked_masked: Option<Tables>,
+    /// What is left to do after `baked`.
     ops: &'a [PointOp],
 }
 
-impl<'a> Prepared<'a> {
+/// A run of pixels on its way through the operations.
+struct Run<'a> {
+    rect: Rect,
+    bytes: &'a [u8],
+    colours: usize,
+    planes: &'a mut Planes,
+    /// For what a masked operation makes, and for its mask.
+    after: &'a mut Planes,
+    mask: &'a mut [f32; RUN],
+}
+
+impl<'a> PointPass<'a> {
     pub fn new(pass: &'a Pass) -> Option<Self> {
         let Operation::Point(ops) = &pass.operation else { return None };
         let (mut input, mut output) = (pass.input.layout, pass.output.layout);
-        let curves: Vec<&Curve> = ops
-            .iter()
-            .map_while(|op| if let PointOp::Curve(curve) = op { Some(curve) } else { None })
-            .collect();
+        let curves = leading_curves(ops);
         // Where every sample is treated alike, a row is just a longer row of grey.
         if curves.len() == ops.len()
             && (ops.is_empty() || !input.alpha)
             && curves.iter().all(|curve| curve.is_uniform())
         {
-            (input, output) = (Layout::new(input.depth, 1), Layout::new(output.depth, 1));
+            input = Layout::new(input.depth, 1);
+            output = Layout::new(output.depth, 1);
         }
-        let cheap = curves.len() <= 3
-            && curves.iter().all(|curve| matches!(curve, Curve::Line { .. } | Curve::Clamp { .. }));
-        if cheap || input.depth == Depth::F32 {
-            return Some(Self { input, output, baked: None, ops });
-        }
-        let baked = [0, 1, 2].map(|channel| bake(&curves, channel, input.depth));
-        Some(Self { input, output, baked: Some(baked), ops: &ops[curves.len()..] })
+        let baked = baked_if_worthwhile(&curves, input.depth);
+        let rest = &ops[curves.len()..];
+        let baked_masked = match rest.first() {
+            Some(PointOp::Masked(masked)) if baked.is_some() || curves.is_empty() => {
+                let own = leading_curves(&masked.ops);
+                if own.is_empty() { None } else { baked_if_worthwhile(&[curves, own].concat(), input.depth) }
+            }
+            _ => None,
+        };
+        Some(Self { input, output, ops: if baked.is_some() { rest } else { ops }, baked, baked_masked })
     }
 
     pub fn run(&self, input: &Rows, output: &mut RowsMut) {
-        let rows = input.rows.iter().zip(&mut output.rows);
-        let unconverted = self.input == self.output && self.baked.is_none();
-        if unconverted && self.ops.is_empty() {
-            return rows.for_each(|(row, out)| out.copy_from_slice(row));
+        // For each operation, the layers of its mask that bear on this tile.
+        let layers: Vec<Vec<&Layer>> = self.ops.iter().map(|op| layers_on(op, output.rect)).collect();
+        let is_idle =
+            |(op, layers): (&PointOp, &Vec<&Layer>)| matches!(op, PointOp::Masked(_)) && layers.is_empty();
+        if self.baked.is_none() && self.ops.iter().zip(&layers).all(is_idle) {
+            self.convert(input, output);
+        } else if self.is_plain_inversion() {
+            for (row, out) in input.rows.iter().zip(&mut output.rows) {
+                complement(row, out);
+            }
+        } else {
+            self.run_in_planes(&layers, input, output);
         }
-        if unconverted
-            && !self.input.alpha
-            && self.input.depth != Depth::F32
-            && self.ops == [PointOp::Curve(Curve::line(-1.0, 1.0))]
-        {
-            return rows.for_each(|(row, out)| complement(row, out));
-        }
-        if self.baked.is_none() && self.ops.is_empty() {
-            return with_sample!(self.input.depth, I => with_sample!(self.output.depth, O => {
-                rows.for_each(|(row, out)| convert::<I, O>(bytemuck::cast_slice(row), bytemuck::cast_slice_mut(out)));
-            }));
-        }
-        let mut planes = Planes([[0.0; RUN]; 4]);
-        for (row, out) in rows {
-            for (run, out) in
-                row.chunks(RUN * self.input.bytes()).zip(out.chunks_mut(RUN * self.output.bytes()))
-            {
-                self.load(run, &mut planes);
-                apply(self.ops, self.input.colours, run.len() / self.input.bytes(), &mut planes);
-                with_sample!(self.output.depth, S => with_channels!(self.output.channels(), C => {
-                    weave::<S, C>(&planes, bytemuck::cast_slice_mut(out));
+    }
+
+    fn convert(&self, input: &Rows, output: &mut RowsMut) {
+        for (row, out) in input.rows.iter().zip(&mut output.rows) {
+            if self.input == self.output {
+                out.copy_from_slice(row);
+            } else {
+                with_sample!(self.input.depth, I => with_sample!(self.output.depth, O => {
+                    convert::<I, O>(bytemuck::cast_slice(row), bytemuck::cast_slice_mut(out));
                 }));
             }
         }
     }
 
-    fn load(&self, run: &[u8], planes: &mut Planes) {
-        with_channels!(self.input.channels(), C => match (&self.baked, self.input.depth) {
-            (Some(tables), Depth::U8) => look_up::<u8, C, 256>(run, tables, planes),
-            (Some(tables), _) => look_up::<u16, C, 65536>(bytemuck::cast_slice(run), tables, planes),
-            (None, depth) => with_sample!(depth, S => split::<S, C>(bytemuck::cast_slice(run), planes)),
-        });
+    fn is_plain_inversion(&self) -> bool {
+        self.input == self.output
+            && self.baked.is_none()
+            && !self.input.alpha
+            && self.input.depth != Depth::F32
+            && self.ops == [PointOp::Curve(Curve::line(-1.0, 1.0))]
+    }
+
+    fn run_in_planes(&self, layers: &[Vec<&Layer>], input: &Rows, output: &mut RowsMut) {
+        let (mut planes, mut after, mut mask) = (Planes::ZERO, Planes::ZERO, [0.0; RUN]);
+        let tile = output.rect;
+        for ((row, out), y) in input.rows.iter().zip(&mut output.rows).zip(tile.rows()) {
+            let runs = row.chunks(RUN * self.input.bytes()).zip(out.chunks_mut(RUN * self.output.bytes()));
+            for ((bytes, out), x) in runs.zip((tile.x..).step_by(RUN)) {
+                planes.load(bytes, self.input, self.baked.as_ref());
+                let mut run = Run {
+                    rect: Rect::new(x, y, bytes.len() / self.input.bytes(), 1),
+                    bytes,
+                    colours: self.input.colours,
+                    planes: &mut planes,
+                    after: &mut after,
+                    mask: &mut mask,
+                };
+                for (index, (op, layers)) in self.ops.iter().zip(layers).enumerate() {
+                    match op {
+                        PointOp::Masked(masked) => {
+                            let tables = self.baked_masked.as_ref().filter(|_| index == 0);
+                            self.apply_masked(&masked.ops, layers, tables, &mut run);
+                        }
+                        _ => run.colours = apply(op, run.colours, run.rect.width, run.planes),
+                    }
+                }
+                planes.store(out, self.output);
+            }
+        }
+    }
+
+    /// `tables` give the result of the leading curves of `ops` straight from the input.
+    fn apply_masked(&self, ops: &[PointOp], layers: &[&Layer], tables: Option<&Tables>, run: &mut Run) {
+        let length = run.rect.width;
+        if !draw::onto_zeros(layers, run.rect, run.planes.rgb(run.colours), run.mask) {
+            return;
+        }
+        let mut ops = ops;
+        if tables.is_some() {
+            run.after.load(run.bytes, self.input, tables);
+            ops = &ops[ops.iter().take_while(|op| matches!(op, PointOp::Curve(_))).count()..];
+        } else {
+            run.after.0 = run.planes.0;
+        }
+        let mut colours = run.colours;
+        for op in ops {
+            colours = apply(op, colours, length, run.after);
+        }
+        blend_planes(run.planes, run.after, colours, &run.mask[..length]);
     }
 }
 
-/// The plane for a channel of a pixel that has `channels` of them.
-const fn plane(channel: usize, channels: usize) -> usize {
-    if channels == 2 && channel == 1 { ALPHA } else { channel }
+fn leading_curves(ops: &[PointOp]) -> Vec<&Curve> {
+    ops.iter().map_while(|op| if let PointOp::Curve(curve) = op { Some(curve) } else { None }).collect()
 }
 
-vectorised! {
+fn layers_on(op: &PointOp, tile: Rect) -> Vec<&Layer> {
+    if let PointOp::Masked(masked) = op { draw::layers_on(&masked.mask, tile, true) } else { Vec::new() }
+}
+
+/// A few lines are quicker to work out than to look up.
+fn baked_if_worthwhile(curves: &[&Curve], depth: Depth) -> Option<Tables> {
+    let is_cheap = curves.len() <= 3
+        && curves.iter().all(|curve| matches!(curve, Curve::Line { .. } | Curve::Clamp { .. }));
+    (!is_cheap && depth != Depth::F32).then(|| [0, 1, 2].map(|channel| bake(curves, channel, depth)))
+}
+
+vectorised!(
     fn bake(curves: &[&Curve], channel: usize, depth: Depth) -> Vec<f32> {
         let mut table: Vec<f32> = match depth {
             Depth::U8 => (0..=u8::MAX).map(u8::to_unit).collect(),
@@ -102,86 +169,73 @@ vectorised! {
         }
         table
     }
-}
+);
 
-vectorised! {
+vectorised!(
     fn complement(row: &[u8], out: &mut [u8]) {
-        out.iter_mut().zip(row).for_each(|(out, byte)| *out = !byte);
+        for (out, byte) in out.iter_mut().zip(row) {
+            *out = !byte;
+        }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     fn convert<I: Sample, O: Sample>(row: &[I], out: &mut [O]) {
         for (out, sample) in out.iter_mut().zip(row) {
             *out = O::from_unit(sample.to_unit());
         }
     }
-}
+);
 
-vectorised! {
-    fn split<S: Sample, const C: usize>(run: &[S], planes: &mut Planes) {
-        for (x, pixel) in (0..RUN).zip(run.as_chunks::<C>().0) {
-            for (channel, sample) in pixel.iter().enumerate() {
-                planes.0[plane(channel, C)][x] = sample.to_unit();
+vectorised!(
+    fn blend_planes(before: &mut Planes, after: &Planes, colours: usize, mask: &[f32]) {
+        for (before, after) in before.0[..colours].iter_mut().zip(&after.0) {
+            for ((before, &after), &share) in before.iter_mut().zip(after).zip(mask) {
+                *before = blend(*before, after, share);
             }
         }
     }
-}
+);
 
-fn look_up<S: Sample + Into<usize>, const C: usize, const VALUES: usize>(
-    run: &[S],
-    tables: &[Vec<f32>; 3],
-    planes: &mut Planes,
-) {
-    let tables = tables.each_ref().map(|table| &table[..VALUES]);
-    for (x, pixel) in (0..RUN).zip(run.as_chunks::<C>().0) {
-        for (channel, &sample) in pixel.iter().enumerate() {
-            let plane = plane(channel, C);
-            planes.0[plane][x] = if plane == ALPHA { sample.to_unit() } else { tables[plane][sample.into()] };
-        }
-    }
-}
-
-vectorised! {
-    fn weave<S: Sample, const C: usize>(planes: &Planes, run: &mut [S]) {
-        for (x, pixel) in (0..RUN).zip(run.as_chunks_mut::<C>().0) {
-            for (channel, sample) in pixel.iter_mut().enumerate() {
-                *sample = S::from_unit(planes.0[plane(channel, C)][x]);
-            }
-        }
-    }
-}
-
-vectorised! {
-    fn apply(ops: &[PointOp], colours: usize, length: usize, planes: &mut Planes) {
-        let mut colours = colours;
+vectorised!(
+    /// Applies an operation that has no mask, and returns how many colour channels it leaves.
+    fn apply(op: &PointOp, colours: usize, length: usize, planes: &mut Planes) -> usize {
         let [red, green, blue, alpha] = &mut planes.0;
-        let (mut rgb, alpha) = ([&mut red[..length], &mut green[..length], &mut blue[..length]], &alpha[..length]);
+        let (mut rgb, alpha) =
+            ([&mut red[..length], &mut green[..length], &mut blue[..length]], &alpha[..length]);
         let dot = |weights: [f32; 3], v: [f32; 3]| weights[0] * v[0] + weights[1] * v[1] + weights[2] * v[2];
-        for op in ops {
-            match op {
-                PointOp::Curve(curve) => {
-                    for (channel, values) in rgb[..colours].iter_mut().enumerate() {
-                        curve.apply(channel, values);
-                    }
+        match op {
+            PointOp::Curve(curve) => {
+                for (channel, values) in rgb[..colours].iter_mut().enumerate() {
+                    curve.apply(channel, values);
                 }
-                &PointOp::Matrix([r, g, b]) => each_colour(&mut rgb, |v| [dot(r, v), dot(g, v), dot(b, v)]),
-                PointOp::Cube(cube) => each_colour(&mut rgb, #[inline(always)] |v| tetrahedral(cube, v)),
-                &PointOp::ToGrey(weights) => {
-                    each_colour(&mut rgb, |v| [dot(weights, v), v[1], v[2]]);
-                    colours = 1;
-                }
-                PointOp::ToRgb => {
-                    each_colour(&mut rgb, |v| [v[0]; 3]);
-                    colours = 3;
-                }
-                PointOp::Premultiply => with_alpha(&mut rgb[..colours], alpha, |v, a| v * a),
-                PointOp::Unpremultiply => with_alpha(&mut rgb[..colours], alpha, |v, a| if a > 0.0 { v / a } else { 0.0 }),
-                PointOp::Flatten => with_alpha(&mut rgb[..colours], alpha, |v, a| 1.0 + (v - 1.0) * clamp(a, 0.0, 1.0)),
             }
+            &PointOp::Matrix([r, g, b]) => each_colour(&mut rgb, |v| [dot(r, v), dot(g, v), dot(b, v)]),
+            PointOp::Cube(cube) => each_colour(
+                &mut rgb,
+                #[inline(always)]
+                |v| tetrahedral(cube, v),
+            ),
+            &PointOp::ToGrey(weights) => {
+                each_colour(&mut rgb, |v| [dot(weights, v), v[1], v[2]]);
+                return 1;
+            }
+            PointOp::ToRgb => {
+                each_colour(&mut rgb, |v| [v[0]; 3]);
+                return 3;
+            }
+            PointOp::Premultiply => with_alpha(&mut rgb[..colours], alpha, |v, a| v * a),
+            PointOp::Unpremultiply => {
+                with_alpha(&mut rgb[..colours], alpha, |v, a| if a > 0.0 { v / a } else { 0.0 })
+            }
+            PointOp::Flatten => {
+                with_alpha(&mut rgb[..colours], alpha, |v, a| 1.0 + (v - 1.0) * clamp(a, 0.0, 1.0))
+            }
+            PointOp::Masked(_) => unreachable!("masks do not nest"),
         }
+        colours
     }
-}
+);
 
 #[inline(always)]
 fn each_colour([red, green, blue]: &mut [&mut [f32]; 3], function: impl Fn([f32; 3]) -> [f32; 3]) {

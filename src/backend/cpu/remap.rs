@@ -29,7 +29,9 @@ fn pixels_of<const BYTES: usize>(remap: Remap, input: &Rows, output: &mut RowsMu
     if !remap.transposes() {
         for (row, out) in rows.iter().zip(&mut output.rows) {
             if backwards {
-                out.as_chunks_mut().0.iter_mut().zip(row.iter().rev()).for_each(|(out, pixel)| *out = *pixel);
+                for (out, pixel) in out.as_chunks_mut().0.iter_mut().zip(row.iter().rev()) {
+                    *out = *pixel;
+                }
             } else {
                 out.copy_from_slice(row.as_flattened());
             }
@@ -39,10 +41,9 @@ fn pixels_of<const BYTES: usize>(remap: Remap, input: &Rows, output: &mut RowsMu
     for (block, rows) in rows.chunks(BLOCK).enumerate() {
         for (y, out) in output.rows.iter_mut().enumerate() {
             let column = if backwards { input.rect.width - 1 - y } else { y };
-            out.as_chunks_mut().0[block * BLOCK..]
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(out, row)| *out = row[column]);
+            for (out, row) in out.as_chunks_mut().0[block * BLOCK..].iter_mut().zip(rows) {
+                *out = row[column];
+            }
         }
     }
 }

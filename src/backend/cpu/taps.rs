@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::channels::with_channels;
 use super::padded::padded;
 use super::sum::weighted_sum;
 use crate::base::geometry::Axis;
@@ -38,7 +39,7 @@ pub(super) fn run<'a>(
     }
 }
 
-vectorised! {
+vectorised!(
     fn down(taps: &Taps, rows: &[&[f32]], output: &mut RowsMut) {
         let (sums, length) = (taps.each(output.rect.rows()), rows[0].len());
         let strips = (length / STRIP).max(1);
@@ -52,9 +53,9 @@ vectorised! {
             }
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     fn convolve_across(taps: &Taps, channels: usize, input: &Rows, output: &mut RowsMut) {
         let mut shifted = Vec::with_capacity(taps.count);
         for (y, out) in output.numbered() {
@@ -64,18 +65,20 @@ vectorised! {
             weighted_sum(&shifted, &taps.table, out);
         }
     }
-}
+);
 
-vectorised! {
+vectorised!(
     fn resample_across<const C: usize, const LANES: usize>(taps: &Taps, input: &Rows, output: &mut RowsMut) {
         let columns = taps.each(output.rect.columns());
         let mut unwanted = vec![[0.0; C]; (TOGETHER - 1) * columns.len()];
         for (rows, outs) in input.rows.chunks(TOGETHER).zip(output.rows.chunks_mut(TOGETHER)) {
             // The last group is filled up with repeats, whose sums go nowhere.
             let length = rows[0].len() / 4;
-            let row = |index: usize| &bytemuck::cast_slice::<u8, f32>(rows[index.min(rows.len() - 1)])[..length];
+            let row =
+                |index: usize| &bytemuck::cast_slice::<u8, f32>(rows[index.min(rows.len() - 1)])[..length];
             let rows: [&[f32]; TOGETHER] = [row(0), row(1), row(2), row(3)];
-            let outs = outs.iter_mut().map(|out| bytemuck::cast_slice_mut::<u8, f32>(out).as_chunks_mut::<C>().0);
+            let outs =
+                outs.iter_mut().map(|out| bytemuck::cast_slice_mut::<u8, f32>(out).as_chunks_mut::<C>().0);
             let mut outs = outs.chain(unwanted.chunks_mut(columns.len()));
             let mut out = || &mut outs.next().expect("there are enough to fill up with")[..columns.len()];
             let outs: [&mut [[f32; C]]; TOGETHER] = [out(), out(), out(), out()];
@@ -98,4 +101,4 @@ vectorised! {
             }
         }
     }
-}
+);

@@ -1,23 +1,27 @@
 //! For each pass: its kernel, its table and its own arguments.
 //!
 //! Every kernel begins with the same five: input, output, their two rectangles, and the input's
-//! channels. A table comes next, or for a mix, its second input and that one's rectangle.
+//! channels. Its table comes next, if it has one. Then come a buffer and a rectangle for each further
+//! input; the rectangle is empty where a tile has no such input. Its own arguments come last.
 
 use super::driver::Argument;
 use super::kernels::{PATCH_GROUP, Shader};
-use super::point_program;
+use super::{drawing_table, point_program};
 use crate::base::geometry::{Axis, Rect};
-use crate::graph::{Neighbourhood, Operation, Pass};
+use crate::graph::{Formula, Interpolation, Neighbourhood, Operation, Taps};
+use crate::plan::Pass;
+use crate::raster::Layout;
 
+/// A kernel's name, and its file after those that it builds on.
 macro_rules! shader {
-    ($kernel:literal in $file:literal) => {
-        ($kernel, include_str!(concat!("../../../shaders/", $file)))
+    ($kernel:literal in $($file:literal),+) => {
+        ($kernel, concat!($(include_str!(concat!("../../../shaders/", $file))),+))
     };
 }
 
 /// What one work-item makes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Grain {
+pub(super) enum WorkItem {
     Sample,
     Pixel,
     /// A pixel, in a work-group of at most [`PATCH_GROUP`].
@@ -26,66 +30,118 @@ pub(super) enum Grain {
 
 pub(super) struct Launch {
     pub shader: Shader,
-    pub grain: Grain,
+    pub work_item: WorkItem,
     pub table: Vec<f32>,
+    pub further_inputs: usize,
     pub arguments: Vec<Argument<'static>>,
 }
 
 impl Launch {
     pub fn of(pass: &Pass) -> Self {
         let (input, output) = (pass.input.layout, pass.output.layout);
-        let patch = |radius: usize, planes: usize| {
-            Argument::Local(4 * planes * PATCH_GROUP.iter().map(|side| side + 2 * radius).product::<usize>())
-        };
-        let (shader, grain, table, arguments) = match &pass.operation {
+        match &pass.operation {
             Operation::Point(ops) => {
+                let program = point_program::encode(ops);
                 let arguments =
-                    [ops.len(), input.depth.bytes(), output.channels(), output.depth.bytes()].map(int);
-                (shader!("point" in "point.cl"), Grain::Pixel, point_program::encode(ops), arguments.into())
+                    [program.records, input.depth.bytes(), output.channels(), output.depth.bytes()];
+                Self::new(shader!("point" in "draw.cl", "point.cl"), WorkItem::Pixel, arguments.map(int))
+                    .with_table(program.words)
             }
-            Operation::Taps(taps) => {
-                let rows = taps.starts.iter().zip(taps.table.chunks_exact(taps.count));
-                let table =
-                    rows.flat_map(|(&start, weights)| [&[f32::from_bits(start as u32)], weights].concat());
-                let arguments =
-                    [taps.count, taps.period, taps.advance, usize::from(taps.axis == Axis::Y)].map(int);
-                (shader!("taps" in "taps.cl"), Grain::Sample, table.collect(), arguments.into())
-            }
-            &Operation::Neighbourhood(Neighbourhood::Median { radius }) => {
-                let arguments = vec![int(radius), int(input.depth.bytes()), patch(radius, input.channels())];
-                (shader!("median" in "median.cl"), Grain::PatchPixel, Vec::new(), arguments)
-            }
-            Operation::Neighbourhood(Neighbourhood::Bilateral { radius, spatial, range }) => {
-                let arguments = vec![int(*radius), value(*range), patch(*radius, 3)];
-                (shader!("bilateral" in "bilateral.cl"), Grain::PatchPixel, spatial.clone(), arguments)
-            }
-            &Operation::Neighbourhood(Neighbourhood::Sobel { gain }) => {
-                (shader!("sobel" in "neighbourhood.cl"), Grain::Sample, Vec::new(), vec![value(gain)])
-            }
-            Operation::Neighbourhood(Neighbourhood::Convolve { radius, weights }) => (
-                shader!("convolve" in "neighbourhood.cl"),
-                Grain::Sample,
-                weights.clone(),
-                vec![int(*radius)],
-            ),
-            Operation::Mix(mix) => (
-                shader!("unsharp" in "mix.cl"),
-                Grain::Sample,
-                Vec::new(),
-                vec![value(mix.amount), value(mix.threshold)],
-            ),
+            Operation::Taps(taps) => Self::of_taps(taps),
+            Operation::Neighbourhood(square) => Self::of_neighbourhood(square, input),
             Operation::Remap(remap) => {
                 let [origin, across, down] =
                     [remap.origin, remap.across, remap.down].map(|pair| pair.map(|v| v as i32));
-                let arguments = vec![value(origin), value([across, down]), int(input.bytes())];
-                (shader!("remap" in "remap.cl"), Grain::Pixel, Vec::new(), arguments)
+                let arguments = [value(origin), value([across, down]), int(input.bytes())];
+                Self::new(shader!("remap" in "remap.cl"), WorkItem::Pixel, arguments)
             }
-            Operation::Rotate(rotation) => {
-                let arguments = [rotation.origin, rotation.across, rotation.down].map(value);
-                (shader!("bicubic" in "rotate.cl"), Grain::Sample, Vec::new(), arguments.into())
+            Operation::Warp(warp) => {
+                let shader = match warp.interpolation {
+                    Interpolation::Linear => shader!("bilinear" in "warp.cl"),
+                    Interpolation::Cubic => shader!("bicubic" in "warp.cl"),
+                };
+                Self::new(shader, WorkItem::Sample, [warp.origin, warp.across, warp.down].map(value))
             }
-        };
-        Self { shader, grain, table, arguments }
+            Operation::Draw(drawing) => {
+                let mut table = Vec::new();
+                drawing_table::append(drawing, &mut table);
+                Self::new(shader!("draw" in "draw.cl"), WorkItem::Pixel, [])
+                    .with_table(table)
+                    .with_further_inputs(1)
+            }
+            Operation::Combine(formula) => Self::of_formula(formula),
+        }
+    }
+
+    fn of_taps(taps: &Taps) -> Self {
+        let mut table = Vec::new();
+        for (&start, weights) in taps.starts.iter().zip(taps.table.chunks_exact(taps.count)) {
+            table.push(f32::from_bits(start as u32));
+            table.extend(weights);
+        }
+        let arguments = [taps.count, taps.period, taps.advance, usize::from(taps.axis == Axis::Y)];
+        Self::new(shader!("taps" in "taps.cl"), WorkItem::Sample, arguments.map(int)).with_table(table)
+    }
+
+    fn of_neighbourhood(square: &Neighbourhood, input: Layout) -> Self {
+        let radius = square.radius();
+        let patch_area: usize = PATCH_GROUP.iter().map(|side| side + 2 * radius).product();
+        let patch = |planes: usize| Argument::Local(4 * planes * patch_area);
+        match square {
+            Neighbourhood::Median { .. } => {
+                let arguments = [int(radius), int(input.depth.bytes()), patch(input.channels())];
+                Self::new(shader!("median" in "median.cl"), WorkItem::PatchPixel, arguments)
+            }
+            Neighbourhood::Bilateral { spatial, range, .. } => {
+                let arguments = [int(radius), value(*range), patch(3)];
+                Self::new(shader!("bilateral" in "bilateral.cl"), WorkItem::PatchPixel, arguments)
+                    .with_table(spatial.clone())
+            }
+            Neighbourhood::Sobel { gain } => {
+                Self::new(shader!("sobel" in "neighbourhood.cl"), WorkItem::Sample, [value(*gain)])
+            }
+            Neighbourhood::Convolve { weights, .. } => {
+                Self::new(shader!("convolve" in "neighbourhood.cl"), WorkItem::Sample, [int(radius)])
+                    .with_table(weights.clone())
+            }
+        }
+    }
+
+    fn of_formula(formula: &Formula) -> Self {
+        match *formula {
+            Formula::Unsharp { amount, threshold } => Self::new(
+                shader!("unsharp" in "combine.cl"),
+                WorkItem::Sample,
+                [value(amount), value(threshold)],
+            )
+            .with_further_inputs(1),
+            Formula::Blend(_) => {
+                Self::new(shader!("blend" in "combine.cl"), WorkItem::Sample, []).with_further_inputs(2)
+            }
+            Formula::Merge(mixing) => {
+                let arguments = [int(mixing.mode as usize), int(mixing.invert.into()), value(mixing.opacity)];
+                Self::new(shader!("merge" in "combine.cl"), WorkItem::Pixel, arguments).with_further_inputs(1)
+            }
+            Formula::Moments => Self::new(shader!("moments" in "combine.cl"), WorkItem::Pixel, []),
+            Formula::Weigh => {
+                Self::new(shader!("weigh" in "combine.cl"), WorkItem::Pixel, []).with_further_inputs(1)
+            }
+            Formula::Snap => {
+                Self::new(shader!("snap" in "combine.cl"), WorkItem::Pixel, []).with_further_inputs(3)
+            }
+        }
+    }
+
+    fn new(shader: Shader, work_item: WorkItem, arguments: impl Into<Vec<Argument<'static>>>) -> Self {
+        Self { shader, work_item, table: Vec::new(), further_inputs: 0, arguments: arguments.into() }
+    }
+
+    fn with_table(self, table: Vec<f32>) -> Self {
+        Self { table, ..self }
+    }
+
+    fn with_further_inputs(self, further_inputs: usize) -> Self {
+        Self { further_inputs, ..self }
     }
 }
 

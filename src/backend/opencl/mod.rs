@@ -4,16 +4,22 @@
 //! by events. The host waits only for a download, so other tiles fill the other queues meanwhile.
 
 mod device;
+mod drawing_table;
 mod driver;
-mod kernels;
-mod launch;
+
 mod point_program;
 mod pool;
-mod runner;
+
+mod kernels;
+
+mod launch;
 mod session;
+
+mod runner;
+mod transfers;
+
 #[cfg(test)]
 mod tests;
-mod transfers;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,8 +31,7 @@ pub(crate) use transfers::TransferRates;
 use self::runner::DeviceRunner;
 use self::session::Session;
 use super::contract::{Backend, Caps, Fault, Runner, Usage};
-use crate::graph::Stage;
-use crate::plan::{Limits, TilePlan};
+use crate::plan::{Limits, Stage, TilePlan};
 
 /// Kernels index their buffers with 32-bit integers.
 const LARGEST_BUFFER: usize = 1 << 30;
@@ -86,19 +91,19 @@ impl Backend for OpenCl {
         Limits {
             max_alloc: self.max_alloc(),
             device_memory: self.memory(),
-            host_memory,
+            pinned_memory: host_memory,
+            thread_memory: usize::MAX,
             kernel_cost: self.device.cost_a_second() * LONGEST_KERNEL_SECONDS,
             queue_cost: self.device.cost_a_second() * LONGEST_QUEUE_SECONDS,
             slots: (2 * threads).clamp(3, 32),
             best_transfer: 4 << 20,
             least_transfer: 2 << 20,
             best_work: 32 << 20,
-            most_work: usize::MAX,
         }
     }
 
-    fn prepare<'a>(&self, stage: &'a Stage, plan: TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
-        Ok(Box::new(DeviceRunner::new(self.session()?, stage, plan)?))
+    fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+        Ok(Box::new(DeviceRunner::new(self.session()?, stage, plan.clone())?))
     }
 
     fn usage(&self) -> Usage {

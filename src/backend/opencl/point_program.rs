@@ -1,78 +1,121 @@
 //! Lays out point operations as the words that `point.cl` reads. They are data, not source, so a
 //! moved slider compiles nothing.
 
+use super::drawing_table::{self, integer};
 use crate::graph::{Curve, PointOp};
 
 /// A code, and then eight words for each channel.
 const RECORD_WORDS: usize = 25;
-const CODES: [&str; 14] = [
-    "LINE",
-    "CLAMP",
-    "POWER",
-    "LOG2",
-    "EXP2",
-    "STEP",
-    "TABLE",
-    "MATRIX",
-    "CUBE",
-    "GATHER",
-    "SPREAD",
-    "PREMULTIPLY",
-    "UNPREMULTIPLY",
-    "FLATTEN",
-];
+
+/// Declares the codes once, for both languages.
+macro_rules! codes {
+    ($($code:ident),+) => {
+        #[derive(Clone, Copy)]
+        enum Code { $($code),+ }
+
+        const CODE_NAMES: &[&str] = &[$(stringify!($code)),+];
+    };
+}
+codes!(
+    Line,
+    Clamp,
+    Power,
+    Log2,
+    Exp2,
+    Step,
+    Table,
+    Matrix,
+    Cube,
+    ToGrey,
+    ToRgb,
+    Premultiply,
+    Unpremultiply,
+    Flatten,
+    Mask,
+    Blend
+);
 
 pub(super) fn definitions() -> String {
-    let codes: String =
-        CODES.iter().enumerate().map(|(code, name)| format!("#define OP_{name} {code}\n")).collect();
-    format!("#define RECORD_WORDS {RECORD_WORDS}\n{codes}")
+    let mut text = format!("#define RECORD_WORDS {RECORD_WORDS}\n");
+    for (code, name) in CODE_NAMES.iter().enumerate() {
+        text += &format!("#define OP_{} {code}\n", name.to_uppercase());
+    }
+    text
 }
 
-pub(super) fn encode(ops: &[PointOp]) -> Vec<f32> {
-    let mut program = vec![0.0; (ops.len() * RECORD_WORDS).max(1)];
-    for (index, op) in ops.iter().enumerate() {
-        for channel in 0..3 {
-            let (name, words) = record(op, channel, &mut program);
-            let record = &mut program[index * RECORD_WORDS..];
-            record[0] =
-                integer(CODES.iter().position(|&known| known == name).expect("every operation has a code"));
-            record[1 + 8 * channel..][..words.len()].copy_from_slice(&words);
-        }
+/// The records, and after them their tables.
+pub(super) struct Program {
+    pub words: Vec<f32>,
+    pub records: usize,
+}
+
+pub(super) fn encode(ops: &[PointOp]) -> Program {
+    let records: usize =
+        ops.iter().map(|op| if let PointOp::Masked(masked) = op { masked.ops.len() + 2 } else { 1 }).sum();
+    let mut program = Program { words: vec![0.0; (records * RECORD_WORDS).max(1)], records: 0 };
+    for op in ops {
+        program.add(op);
     }
     program
 }
 
-/// An operation's name and its words for one channel. A table goes on the end of `program`.
-fn record(op: &PointOp, c: usize, program: &mut Vec<f32>) -> (&'static str, Vec<f32>) {
-    let end = integer(program.len());
-    match op {
-        PointOp::Curve(Curve::Line { scale, offset }) => ("LINE", vec![scale[c], offset[c]]),
-        PointOp::Curve(Curve::Clamp { low, high }) => ("CLAMP", vec![low[c], high[c]]),
-        PointOp::Curve(Curve::Power(powers)) => {
-            let p = powers[c];
-            ("POWER", vec![p.knee, p.slope, p.toe, p.scale, p.offset, p.exponent, p.gain, p.lift])
+impl Program {
+    fn add(&mut self, op: &PointOp) {
+        let end = integer(self.words.len());
+        match op {
+            PointOp::Curve(curve) => self.add_curve(curve),
+            PointOp::Matrix(rows) => self.record(Code::Matrix, *rows),
+            PointOp::Cube(cube) => {
+                self.words.extend(cube.entries.as_flattened());
+                self.record(Code::Cube, [[end, cube.side as f32]; 3]);
+            }
+            PointOp::ToGrey(weights) => self.record(Code::ToGrey, [*weights; 3]),
+            PointOp::ToRgb => self.record(Code::ToRgb, [[]; 3]),
+            PointOp::Premultiply => self.record(Code::Premultiply, [[]; 3]),
+            PointOp::Unpremultiply => self.record(Code::Unpremultiply, [[]; 3]),
+            PointOp::Flatten => self.record(Code::Flatten, [[]; 3]),
+            PointOp::Masked(masked) => {
+                drawing_table::append(&masked.mask, &mut self.words);
+                self.record(Code::Mask, [[end, integer(masked.ops.len() + 1)]; 3]);
+                for op in &masked.ops {
+                    self.add(op);
+                }
+                self.record(Code::Blend, [[]; 3]);
+            }
         }
-        PointOp::Curve(Curve::Log2) => ("LOG2", Vec::new()),
-        PointOp::Curve(Curve::Exp2) => ("EXP2", Vec::new()),
-        PointOp::Curve(Curve::Step(level)) => ("STEP", vec![*level]),
-        PointOp::Curve(Curve::Table(tables)) => {
-            let table = &tables[c];
-            program.extend(&table.samples);
-            ("TABLE", vec![end, (table.samples.len() - 1) as f32, table.beyond[0], table.beyond[1]])
-        }
-        PointOp::Matrix(rows) => ("MATRIX", rows[c].to_vec()),
-        PointOp::Cube(cube) => {
-            program.extend(if c == 0 { cube.entries.as_flattened() } else { &[] });
-            ("CUBE", vec![end, cube.side as f32])
-        }
-        PointOp::ToGrey(weights) => ("GATHER", weights.to_vec()),
-        PointOp::ToRgb => ("SPREAD", Vec::new()),
-        PointOp::Premultiply => ("PREMULTIPLY", Vec::new()),
-        PointOp::Unpremultiply => ("UNPREMULTIPLY", Vec::new()),
-        PointOp::Flatten => ("FLATTEN", Vec::new()),
     }
-}
 
-fn integer(value: usize) -> f32 {
-    f32::from_bits(value as u32)
+    fn add_curve(&mut self, curve: &Curve) {
+        match curve {
+            Curve::Line { scale, offset } => {
+                self.record(Code::Line, [0, 1, 2].map(|c| [scale[c], offset[c]]))
+            }
+            Curve::Clamp { low, high } => self.record(Code::Clamp, [0, 1, 2].map(|c| [low[c], high[c]])),
+            Curve::Power(powers) => {
+                let words =
+                    powers.map(|p| [p.knee, p.slope, p.toe, p.scale, p.offset, p.exponent, p.gain, p.lift]);
+                self.record(Code::Power, words);
+            }
+            Curve::Log2 => self.record(Code::Log2, [[]; 3]),
+            Curve::Exp2 => self.record(Code::Exp2, [[]; 3]),
+            Curve::Step(level) => self.record(Code::Step, [[*level]; 3]),
+            Curve::Table(tables) => {
+                let words = tables.each_ref().map(|table| {
+                    let start = integer(self.words.len());
+                    self.words.extend(&table.samples);
+                    [start, (table.samples.len() - 1) as f32, table.beyond[0], table.beyond[1]]
+                });
+                self.record(Code::Table, words);
+            }
+        }
+    }
+
+    fn record<const WORDS: usize>(&mut self, code: Code, channels: [[f32; WORDS]; 3]) {
+        let record = &mut self.words[self.records * RECORD_WORDS..];
+        record[0] = integer(code as usize);
+        for (channel, words) in channels.iter().enumerate() {
+            record[1 + 8 * channel..][..WORDS].copy_from_slice(words);
+        }
+        self.records += 1;
+    }
 }

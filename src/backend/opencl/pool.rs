@@ -12,23 +12,29 @@ use crate::plan::{Buffers, TilePlan};
 /// Everything that one tile in flight needs.
 pub(super) struct Slot {
     pub sizes: Buffers,
-    pub outbound: Pinned,
+    /// For each of the stage's inputs.
+    pub outbound: Vec<Pinned>,
     pub inbound: Pinned,
-    pub input: DeviceBuffer,
+    pub inputs: Vec<DeviceBuffer>,
     pub output: DeviceBuffer,
     pub work: Vec<DeviceBuffer>,
 }
 
 impl Slot {
     fn new(driver: &Arc<Driver>, sizes: Buffers) -> Result<Self, Fault> {
-        let used = sizes.work.into_iter().take_while(|&bytes| bytes > 0);
+        let allocate =
+            |sizes: &[usize]| sizes.iter().map(|&bytes| driver.allocate(bytes)).collect::<Result<_, _>>();
         Ok(Self {
-            sizes,
-            outbound: Pinned::new(driver, sizes.input)?,
+            outbound: sizes
+                .inputs
+                .iter()
+                .map(|&bytes| Pinned::new(driver, bytes))
+                .collect::<Result<_, _>>()?,
             inbound: Pinned::new(driver, sizes.output)?,
-            input: driver.allocate(sizes.input)?,
+            inputs: allocate(&sizes.inputs)?,
             output: driver.allocate(sizes.output)?,
-            work: used.map(|bytes| driver.allocate(bytes)).collect::<Result<_, _>>()?,
+            work: allocate(&sizes.work)?,
+            sizes,
         })
     }
 }
@@ -102,11 +108,11 @@ impl Pool {
     /// A slot for the plan. If all are busy it waits, or if `wait` is false, gives `None`.
     pub fn borrow(&self, plan: &TilePlan, wait: bool) -> Result<Option<Loan<'_>>, Fault> {
         let mut ledger = self.ledger.lock();
-        let mut sizes = plan.buffers;
+        let mut sizes = plan.buffers.clone();
         loop {
             if ledger.lent < plan.slots {
                 if let Some(index) =
-                    ledger.idle.iter().rposition(|slot| slot.sizes.covering(sizes) == slot.sizes)
+                    ledger.idle.iter().rposition(|slot| slot.sizes.covering(&sizes) == slot.sizes)
                 {
                     let slot = ledger.idle.remove(index);
                     ledger.lent += 1;
@@ -116,7 +122,7 @@ impl Pool {
                     }));
                 }
                 // The new slot also covers the one it replaces, so that two stages stop trading them.
-                let roomy = ledger.free_one().map(|old| old.covering(sizes));
+                let roomy = ledger.free_one().map(|old| old.covering(&sizes));
                 sizes = roomy.filter(|roomy| roomy.total() * 2 * plan.slots <= self.budget).unwrap_or(sizes);
                 if self.make_room(&mut ledger, sizes.total())? {
                     break;

@@ -45,7 +45,7 @@ impl Session {
     }
 
     /// Takes note of a fault on its way to the engine.
-    pub fn suffer(&self, fault: Fault) -> Fault {
+    pub fn record_fault(&self, fault: Fault) -> Fault {
         self.pool.free_idle();
         if fault == Fault::OutOfMemory {
             *self.starved.lock() = Some(Instant::now());

@@ -9,8 +9,8 @@ use crate::backend::{Tile, TileQueue};
 use crate::base::control::Control;
 use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
-use crate::graph::{Builder, Curve, PointOp};
 use crate::raster::{Layout, Rows, RowsMut, Shape};
+use crate::testing::steps::lower_for;
 
 impl OpenCl {
     /// Makes the driver give `code` once, after this many more calls. A lost device is revived.
@@ -37,17 +37,15 @@ impl OpenCl {
 #[test]
 fn later_queues_wait_for_one_that_is_held_back() {
     let shape = Shape { size: Size::new(64, 2), layout: Layout::RGB8 };
-    let mut builder = Builder::new(shape);
-    builder.point(PointOp::Curve(Curve::line(-1.0, 1.0)));
-    let stage = &builder.finish(shape.layout.depth).stages[0];
+    let stage = &lower_for("invert", shape.size, shape.layout).stages[0];
     let backend = OpenCl::new(&devices()[0], Caps::default());
     let plan = TilePlan::new(stage, Size::new(64, 1), 1, &backend.limits(1, 1 << 20)).unwrap();
-    let (runner, session) = (backend.prepare(stage, plan).unwrap(), backend.session().unwrap());
+    let (runner, session) = (backend.prepare(stage, &plan).unwrap(), backend.session().unwrap());
     let invert_two_tiles = |value: u8, trace: &Trace| {
         let (input, mut output) = (vec![value; shape.bytes()], vec![0; shape.bytes()]);
-        let rows = Rows::over(&input, shape.size.rect());
-        let tiles = RowsMut::over(&mut output, rows.rect).into_tiles(plan.tile).into_iter();
-        let queue = TileQueue::new(tiles.map(|output| Tile { input: rows.cut(output.rect), output }));
+        let inputs = [Rows::over(&input, shape.size.rect())];
+        let tiles = RowsMut::over(&mut output, shape.size.rect()).into_tiles(plan.tile).into_iter();
+        let queue = TileQueue::new(tiles.map(|output| Tile { inputs: &inputs, output }));
         runner.run(&queue, &Control::new(), Some(trace)).unwrap();
         assert_eq!(output, vec![255 - value; shape.bytes()]);
     };
@@ -92,7 +90,7 @@ fn a_lost_device_is_opened_afresh_later() {
 fn a_device_that_stays_out_of_resources_is_opened_afresh_later() {
     let backend = OpenCl::new(&devices()[0], Caps::default());
     let first = backend.session().unwrap();
-    first.suffer(Fault::OutOfMemory);
+    first.record_fault(Fault::OutOfMemory);
     assert!(first.out_of_order().is_some() && first.loss.get().is_none());
     *first.starved.lock() = Some(std::time::Instant::now() - RETRY_AFTER);
     assert!(!Arc::ptr_eq(&first, &backend.session().unwrap()));

@@ -10,7 +10,8 @@ use super::launch::{self, Launch};
 use super::session::Session;
 use crate::backend::contract::Fault;
 use crate::base::geometry::Size;
-use crate::graph::{Curve, Operation, Pass, PointOp};
+use crate::graph::{Curve, Operation, PointOp};
+use crate::plan::Pass;
 use crate::raster::{Layout, Shape};
 
 const WIDTH: usize = 8192;
@@ -56,7 +57,7 @@ pub(super) fn measure(session: &Session, bytes: usize) -> Result<TransferRates, 
     let mut pageable = vec![1u8; pieces.len() * length];
 
     let operation = Operation::Point(vec![PointOp::Curve(Curve::line(-1.0, 1.0))]);
-    let invert = Launch::of(&Pass { operation, input: shape, output: shape });
+    let invert = Launch::of(&Pass { operation, operands: vec![0], input: shape, output: shape });
     let kernel = session.kernels.get(driver, &session.device.handle, invert.shader)?;
     let group = kernels::group(&kernel, session.device, [64, 2])?;
     let mut table = driver.allocate(4 * invert.table.len())?;

@@ -3,28 +3,31 @@
 //! Records store it, so changing the lines of an existing recipe would make every user's batches start
 //! again. A new setting adds a line only when it is set.
 
-use crate::filters::Step;
+use crate::filters::Arguments;
 use crate::recipe::{InputSettings, OptionValue, OutputSettings, Recipe};
 
 pub(in crate::batch) fn recipe_fingerprint(recipe: &Recipe) -> u32 {
     let mut lines = Vec::new();
     for step in recipe.steps.iter().filter(|step| step.enabled) {
-        lines.extend(step_lines(step));
+        lines.extend(argument_lines(step.filter.name.to_owned(), step));
+        for shape in step.mask() {
+            lines.extend(argument_lines(format!("mask {}", shape.kind.name), shape));
+        }
     }
     lines.extend(output_lines(&recipe.output));
     lines.extend(input_lines(&recipe.input));
     crc32fast::hash(lines.join("\n").as_bytes())
 }
 
-/// The filter's name, then each value that is not its parameter's default.
-fn step_lines(step: &Step) -> Vec<String> {
-    let mut lines = vec![step.filter.name.to_owned()];
-    for (param, value) in step.given() {
+/// The name of a filter or shape, then each value that is not its parameter's default.
+fn argument_lines(name: String, arguments: &Arguments) -> Vec<String> {
+    let mut lines = vec![name];
+    for (param, value) in arguments.given() {
         if param.default_value().as_ref() == Some(value) {
             continue;
         }
         lines.push(match value.file_checksum() {
-            // A table counts by what it holds, not by where it lies.
+            // A file counts by what it holds, not by where it lies.
             Some(checksum) => format!("{}={checksum}", param.name),
             None => format!("{}={value}", param.name),
         });
@@ -97,14 +100,17 @@ mod tests {
     #[test]
     fn the_fingerprint_follows_what_changes_the_output() {
         let of = |steps: &[&str], change: fn(&mut Recipe)| {
-            let steps = steps.iter().map(|step| parse_step(step, Path::new("")).unwrap()).collect();
-            let mut recipe = Recipe { steps, ..Recipe::default() };
+            let mut recipe =
+                Recipe { steps: crate::testing::steps::parse(&steps.join("|")), ..Recipe::default() };
             change(&mut recipe);
             recipe_fingerprint(&recipe)
         };
         let plain = of(&["sharpen:2"], |_| {});
         assert_eq!(plain, of(&["sharpen:amount=1,sigma=2.0"], |recipe| recipe.input.page = Some(1)));
         assert_eq!(plain, of(&["sharpen:2", "invert"], |recipe| recipe.steps[1].enabled = false));
+        let masked = of(&["sharpen:2", "mask:luminance,low=0.5"], |_| {});
+        assert_ne!(masked, plain);
+        assert_ne!(masked, of(&["sharpen:2", "mask:luminance,low=0.6"], |_| {}));
         assert_ne!(plain, of(&["sharpen:3"], |_| {}));
         assert_ne!(plain, of(&["sharpen:2"], |recipe| recipe.output.write.quality = Some(80)));
         assert_ne!(plain, of(&["sharpen:2"], |recipe| recipe.output.strip = true));

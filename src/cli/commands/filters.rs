@@ -4,11 +4,16 @@ use serde_json::json;
 
 use crate::base::error::Result;
 use crate::cli::output::print::{self, Json};
-use crate::filters::{FILTERS, Filter, Kind, Param};
+use crate::filters::{FILTERS, Filter, Kind, Param, SHAPES};
 
 pub(in crate::cli) fn run(json: Json) -> Result<()> {
     let document: Vec<_> = FILTERS.iter().map(|filter| filter_json(filter)).collect();
-    json.print(&document, || FILTERS.iter().map(|filter| describe(filter)).collect())
+    json.print(&document, || {
+        let filters = FILTERS.iter().map(|filter| describe(filter.name, filter.summary, filter.params));
+        let shapes =
+            SHAPES.iter().map(|shape| describe(&format!("mask:{}", shape.name), shape.summary, shape.params));
+        filters.chain(shapes).collect()
+    })
 }
 
 fn filter_json(filter: &Filter) -> serde_json::Value {
@@ -42,9 +47,9 @@ fn param_json(param: &Param) -> serde_json::Value {
     entry
 }
 
-fn describe(filter: &Filter) -> String {
+fn describe(name: &str, summary: &str, params: &[Param]) -> String {
     let mut rows = Vec::new();
-    for param in filter.params {
+    for param in params {
         let if_left_out = match param.default {
             Some(default) => format!("; default {default}"),
             None if param.required => "; required".into(),
@@ -53,5 +58,5 @@ fn describe(filter: &Filter) -> String {
         rows.push((param.name, param.help.to_owned()));
         rows.push(("", format!("({}{if_left_out})", param.accepts())));
     }
-    format!("{}: {}\n{}\n", filter.name, filter.summary, print::table(rows))
+    format!("{name}: {summary}\n{}\n", print::table(rows))
 }

@@ -8,7 +8,7 @@ use super::output_flags::OutputFlags;
 use super::values::parse_count;
 use crate::base::error::Result;
 use crate::colour::Profile;
-use crate::recipe::{self, Recipe};
+use crate::recipe::Recipe;
 
 /// What to do to each picture.
 #[derive(Args)]
@@ -37,7 +37,7 @@ impl Edit {
             None => Recipe::default(),
         };
         for step in &self.steps {
-            recipe.push(recipe::parse_step(step, Path::new(""))?)?;
+            recipe.push_typed(step, Path::new(""))?;
         }
         recipe.input.profile = self.assume_profile.clone().or(recipe.input.profile);
         recipe.input.page = self.page.or(recipe.input.page);

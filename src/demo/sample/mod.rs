@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::{self, Metadata, WriteOptions};
 use crate::engine::Engine;
-use crate::graph::{Pipeline, Stage};
+use crate::plan::Pipeline;
 use crate::raster::{Input, Layout, Shape, Sink};
 use crate::system::Workspace;
 
@@ -30,7 +30,7 @@ pub(crate) fn write(path: &Path, size: Size, overwrite: bool, workspace: &Worksp
 
 /// Paints the sample as 8-bit RGB.
 pub(crate) fn paint(size: Size, sink: &dyn Sink, workspace: &Workspace) -> Result<()> {
-    let copy = Pipeline { stages: vec![Stage::copy(Shape { size, layout: Layout::RGB8 })] };
+    let copy = Pipeline::copy(Shape { size, layout: Layout::RGB8 });
     Engine::new(Arc::new(Cpu::default())).stream(
         &copy,
         Input::Random(Arc::new(Scene::new(size))),

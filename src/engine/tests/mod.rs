@@ -1,5 +1,3 @@
-mod definitions;
 mod parity;
-mod planning;
 mod recovery;
 mod streaming;

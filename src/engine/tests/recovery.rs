@@ -17,8 +17,7 @@ fn fail_each_call(code: i32, device: &Arc<OpenCl>, check: impl Fn(Option<String>
     let (pipeline, expected) = (lower(STEPS, &source), apply(cpu(), STEPS, &source));
     for calls in 0.. {
         device.fail_after(calls, code);
-        let (result, tally) =
-            stream(&Engine { threads: 1, ..Engine::new(device.clone()) }, &pipeline, &source, 1 << 30);
+        let (result, tally) = stream(&engine(device.clone(), 1), &pipeline, &source, 1 << 30);
         assert!(*result.bytes == *expected.bytes, "after failing call {calls}");
         if !device.has_failed() {
             return calls;

@@ -7,7 +7,7 @@ use crate::backend::Choice;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{Rect, Size};
 use crate::engine::Engine;
-use crate::graph::{Pipeline, Stage};
+use crate::plan::{Access, Holding, Pipeline};
 use crate::raster::{Depth, Input, Layout, RowReader, Shape, Sink, Source};
 use crate::system::Workspace;
 use crate::testing::steps::*;
@@ -26,12 +26,12 @@ struct Counting(Arc<AtomicUsize>, usize);
 impl RowReader for Counting {
     fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
         let read = self.0.fetch_add(out.len(), SeqCst) + out.len();
-        if read > self.1 { Err(Error::failed("cut short")) } else { Ok(()) }
+        if read > self.1 { Err(Error::new(Kind::Truncated, "cut short")) } else { Ok(()) }
     }
 }
 
-fn engine() -> Engine {
-    Engine { threads: 4, ..Engine::new(capped(Choice::Cpu, 20_000)) }
+fn cramped() -> Engine {
+    engine(capped(Choice::Cpu, 20_000), 4)
 }
 
 #[test]
@@ -40,17 +40,20 @@ fn reading_never_runs_far_ahead_of_writing_and_needs_no_scratch_file() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let workspace =
         Workspace { memory: 600_000, scratch: file.path().join("nowhere"), ..Workspace::default() };
-    for steps in ["invert", "blur:3", "blur:30|sharpen|flip"] {
+    for steps in ["invert", "blur:3", "blur:30|sharpen|flip", "rotate:0.1", "sharpen:40", "resize:scale=0.02"]
+    {
+        let pipeline = lower(steps, &source);
+        let read_for_a_byte = source.shape.bytes() as f64 / pipeline.output().bytes() as f64;
         let (read, written) = (Arc::new(AtomicUsize::new(0)), AtomicUsize::new(0));
         let sink = SinkFn(|_, band: &mut [u8]| {
-            let before = written.load(SeqCst);
-            assert!(read.load(SeqCst) - before <= 2 * workspace.memory, "{steps}");
+            let before = (written.load(SeqCst) as f64 * read_for_a_byte) as usize;
+            assert!(read.load(SeqCst).saturating_sub(before) <= 2 * workspace.memory, "{steps}");
             written.fetch_add(band.len(), SeqCst);
             Ok(())
         });
         let input = Input::Sequential(Box::new(Counting(read.clone(), usize::MAX)));
-        engine().stream(&lower(steps, &source), input, &sink, &workspace, 1.0).unwrap();
-        assert_eq!(written.into_inner(), source.shape.bytes());
+        cramped().stream(&pipeline, input, &sink, &workspace, 1.0).unwrap();
+        assert_eq!(written.into_inner(), pipeline.output().bytes());
     }
 }
 
@@ -60,11 +63,15 @@ fn a_turn_or_a_halo_past_the_budget_goes_through_the_scratch_file() {
     for steps in ["rotate:90", "rotate:5", "blur:9"] {
         let pipeline = lower(steps, &source);
         assert!(
-            engine().plan(&pipeline, None, 100_000).iter().any(|plan| plan.bands.slab_rows.is_none()),
+            cramped()
+                .plan(&pipeline, Access::Sequential, 100_000)
+                .stages
+                .iter()
+                .any(|stage| stage.reads_store),
             "{steps}"
         );
         assert!(
-            *stream(&engine(), &pipeline, &source, 100_000).0.bytes == *apply(cpu(), steps, &source).bytes,
+            *stream(&cramped(), &pipeline, &source, 100_000).0.bytes == *apply(cpu(), steps, &source).bytes,
             "{steps}"
         );
     }
@@ -77,13 +84,13 @@ fn a_failure_a_panic_or_a_cancel_stops_every_lane_and_is_reported() {
         let workspace = Workspace::default();
         let sink = SinkFn(|top, _: &mut [u8]| if top > 3000 { halfway(&workspace) } else { Ok(()) });
         let input = Input::Sequential(Box::new(Counting(Arc::default(), readable)));
-        let error = engine().stream(&lower("blur:12", &source), input, &sink, &workspace, 1.0).unwrap_err();
+        let error = cramped().stream(&lower("blur:12", &source), input, &sink, &workspace, 1.0).unwrap_err();
         assert!(workspace.control.progress() < 1.0);
         error
     };
-    assert_eq!(run(1_000_000, &|_| Ok(())).cause, "cut short");
-    assert_eq!(run(usize::MAX, &|_| Err(Error::failed("disk full"))).cause, "disk full");
-    assert!(run(usize::MAX, &|_| panic!("a codec's bug")).cause.contains("a codec's bug"));
+    assert_eq!(run(1_000_000, &|_| Ok(())).kind, Kind::Truncated);
+    assert_eq!(run(usize::MAX, &|_| Err(Error::new(Kind::Io, "disk full"))).kind, Kind::Io);
+    assert_eq!(run(usize::MAX, &|_| panic!("a codec's bug")).kind, Kind::Internal);
     let cancel = |workspace: &Workspace| {
         workspace.control.cancel();
         Ok(())
@@ -99,9 +106,9 @@ fn a_long_chain_holds_two_stores_at_a_time() {
     // Enough for two stores in memory, and nowhere for more to go.
     let memory = 5 * source.shape.bytes();
     let workspace = Workspace { memory, scratch: file.path().join("nowhere"), ..Workspace::default() };
-    let plans = engine().plan(&pipeline, None, memory);
-    assert!(plans.iter().filter(|plan| plan.bands.slab_rows.is_none()).count() >= 12);
-    engine()
+    let plans = cramped().plan(&pipeline, Access::Sequential, memory).stages;
+    assert!(plans.iter().filter(|plan| plan.reads_store).count() >= 12);
+    cramped()
         .stream(&pipeline, Input::Random(source), &SinkFn(|_, _: &mut [u8]| Ok(())), &workspace, 1.0)
         .unwrap();
 }
@@ -138,10 +145,22 @@ fn a_very_wide_band_is_read_and_written_in_parts() {
         }
         Ok(())
     });
-    let (pipeline, workspace) = (
-        Pipeline { stages: vec![Stage::copy(shape)] },
-        Workspace { memory: 1 << 30, ..Workspace::default() },
-    );
+    let (pipeline, workspace) =
+        (Pipeline::copy(shape), Workspace { memory: 1 << 30, ..Workspace::default() });
     Engine::new(cpu()).stream(&pipeline, Input::Random(source.clone()), &sink, &workspace, 1.0).unwrap();
     assert_eq!((source.0.load(SeqCst), rows.into_inner()), (2, 64));
+}
+
+#[test]
+fn a_row_of_blocks_past_the_budget_is_read_a_few_blocks_at_a_time() {
+    let shape = Shape { size: Size::new(200_000, 100), layout: Layout::new(Depth::U8, 1) };
+    let (source, pipeline, memory) = (Arc::new(Tiled(AtomicUsize::new(0))), Pipeline::copy(shape), 8 << 20);
+    assert_eq!(cramped().plan(&pipeline, Access::Blocks { rows: 64 }, memory).source, Holding::Store);
+    let sink = SinkFn(|top, band: &mut [u8]| {
+        assert_eq!([band[0], band[199_999]], [top as u8, (199_999 + top) as u8]);
+        Ok(())
+    });
+    let workspace = Workspace { memory, ..Workspace::default() };
+    cramped().stream(&pipeline, Input::Random(source.clone()), &sink, &workspace, 1.0).unwrap();
+    assert!((10..40).contains(&source.0.load(SeqCst)));
 }

@@ -9,7 +9,6 @@ use crate::filters::declare::prelude::*;
 use std::f64::consts::LOG2_10;
 
 use crate::graph::Table;
-use crate::raster::Histogram;
 
 pub(crate) static FILTER: Filter = Filter {
     name: "negative",
@@ -70,7 +69,7 @@ const SHOULDER_END: f64 = 4.0;
 /// Contrast pivots about this light.
 const MIDDLE_GREY: f64 = 0.18;
 
-fn check(step: &Step) -> Result<()> {
+fn check(step: &Arguments) -> Result<()> {
     match (step.optional(&BLACK), step.optional(&WHITE)) {
         (Some(black), Some(white)) if (0..3).any(|c| white[c] <= black[c]) => {
             Err(Error::usage("white must be denser than black in every channel"))
@@ -80,13 +79,13 @@ fn check(step: &Step) -> Result<()> {
 }
 
 fn light_of(colour: [f64; 3], chain: &Chain) -> [f64; 3] {
-    chain.transfer().light_of(colour).map(|light| light.max(DIMMEST_LIGHT))
+    chain.colour().transfer().light_of(colour).map(|light| light.max(DIMMEST_LIGHT))
 }
 
-fn fill(step: &Step, chain: &Chain, histogram: &Histogram) -> Result<Step> {
+fn fill(step: &Step, chain: &Chain, queries: &Queries) -> Result<Step> {
     // Rounded, so that the values read well in a recipe and give there what they give here.
     let rounded = |value: f64| (value * 1e5).round() / 1e5;
-    let (densest, clearest) = histogram.extremes(STRAYS);
+    let (densest, clearest) = queries.histogram()?.extremes(STRAYS);
     let base = step.optional(&BASE).unwrap_or(clearest.map(|v| rounded(v.clamp(0.0, 1.0))));
     let density = |colour| {
         let (base, light) = (light_of(base, chain), light_of(colour, chain));

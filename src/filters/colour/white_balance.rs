@@ -35,8 +35,9 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     }
     let (warmth, tint) = (step.value(&TEMPERATURE) / 100.0, step.value(&TINT) / 100.0);
     let shift = [warmth, -tint, -warmth].map(f64::exp2);
-    let neutral =
-        step.optional(&GRAY).map_or([1.0; 3], |gray| chain.transfer().light_of(gray).map(|v| v.max(1e-5)));
+    let neutral = step
+        .optional(&GRAY)
+        .map_or([1.0; 3], |gray| chain.colour().transfer().light_of(gray).map(|v| v.max(1e-5)));
     let luma =
         |colour: [f64; 3]| colour.iter().zip(LUMA).map(|(v, weight)| v * f64::from(weight)).sum::<f64>();
     let level = luma(neutral) / luma(shift);

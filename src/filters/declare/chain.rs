@@ -1,12 +1,15 @@
-//! What filters lower into: the passes so far, and what is known of the picture after them.
+//! What filters lower into: the graph so far, and what is known of the picture at its end.
 //!
 //! A chain may be for a shrunk preview. Filters then still think in full-size pixels, and the chain
 //! scales for them.
 
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Orientation, Rect, Size};
-use crate::colour::{Profile, Transfer};
-use crate::graph::{Builder, Curve, Kernel, Neighbourhood, Pipeline, PointOp, Remap, Rotation};
+use crate::colour::{ColourSpace, Profile, Transfer};
+use crate::graph::{
+    Blur, Curve, Graph, Interpolation, Kernel, Neighbourhood, NodeId, PointOp, Remap, SidePicture, Warp,
+};
+use crate::plan::{self, Pipeline};
 use crate::raster::{Depth, Layout, Shape};
 
 /// Below this sigma, sampling a Gaussian would understate it.
@@ -14,57 +17,102 @@ const FAINT_SIGMA: f64 = 0.6;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Chain {
-    builder: Builder,
-    size: Size,
-    level: u32,
+    /// For a filter that forks. It takes [`Self::node`], adds nodes, and ends with [`Self::go_on_from`].
+    pub graph: Graph,
+    tip: Tip,
     /// Whether a resize may change the level.
     approximate: bool,
+    /// The full size of the source once it is upright, and the map to that from the source as stored.
+    upright_size: Size,
+    to_upright: Affine,
+}
+
+/// The picture at the end of a chain.
+#[derive(Clone, Debug)]
+pub(crate) struct Tip {
+    node: NodeId,
+    size: Size,
+    level: u32,
     to_source: Affine,
-    profile: Option<Profile>,
-    /// Without a profile, floats are linear light already.
-    float_source: bool,
-    /// The way back from linear light, put off in case the next step wants it too.
+    colour: ColourSpace,
+    /// The way back from linear light, put off in case the next step wants linear light too.
     pending_encode: Option<Vec<Curve>>,
 }
 
 impl Chain {
-    /// For a source of this full shape that is fed in halved `level` times.
-    pub fn new(source: Shape, profile: Option<Profile>, level: u32) -> Self {
-        Self {
-            builder: Builder::new(Shape { size: source.size.at_level(level), ..source }),
+    /// Sets upright a source of this full shape, which is fed in halved `level` times.
+    pub fn new(source: Shape, orientation: Orientation, colour: ColourSpace, level: u32) -> Self {
+        let tip = Tip {
+            node: Graph::SOURCE,
             size: source.size,
             level,
-            approximate: level > 0,
             to_source: Affine::IDENTITY,
-            profile: profile.map(|profile| profile.for_colours(source.layout.colours)),
-            float_source: source.layout.depth == Depth::F32,
+            colour,
             pending_encode: None,
-        }
+        };
+        let mut chain = Self {
+            graph: Graph::new(Shape { size: source.size.at_level(level), ..source }),
+            tip,
+            approximate: level > 0,
+            upright_size: orientation.apply(source.size),
+            to_upright: Remap::orient(orientation, source.size).to_source().inverse(),
+        };
+        chain.orient(orientation);
+        chain
+    }
+
+    /// At full size, for pixels that are upright and have no profile.
+    pub fn plain(source: Shape) -> Self {
+        Self::new(source, Orientation::default(), ColourSpace::implied_by(source.layout.depth), 0)
     }
 
     /// The full size of the picture so far.
     pub fn size(&self) -> Size {
-        self.size
+        self.tip.size
     }
 
     /// How many times the picture so far is halved. Only a resize changes it, and from 0 only
     /// after [`Self::approximate`].
     pub fn level(&self) -> u32 {
-        self.level
+        self.tip.level
     }
 
-    /// The channels so far. The depth means nothing until the chain is finished.
+    /// The size of a working pixel's side, as a share of a full-size one's. Multiply lengths by it.
+    pub fn scale(&self) -> f64 {
+        0.5f64.powi(self.level() as i32)
+    }
+
+    /// The size in working pixels.
+    pub fn working_size(&self) -> Size {
+        self.graph[self.tip.node].shape.size
+    }
+
+    /// The channels so far. The depth is the least that holds them exactly.
     pub fn layout(&self) -> Layout {
-        self.builder.layout()
+        self.graph[self.tip.node].shape.layout
     }
 
-    pub fn profile(&self) -> Option<&Profile> {
-        self.profile.as_ref()
+    pub fn is_grey(&self) -> bool {
+        self.layout().colours == 1
+    }
+
+    pub fn colour(&self) -> &ColourSpace {
+        &self.tip.colour
     }
 
     /// From full-size positions in the picture so far to positions in the source as stored.
     pub fn to_source(&self) -> Affine {
-        self.to_source
+        self.tip.to_source
+    }
+
+    /// From working positions in the picture so far to positions in the upright source, which is
+    /// what masks are placed on.
+    pub fn working_to_upright(&self) -> Affine {
+        Affine::scale(1.0 / self.scale(), 1.0 / self.scale()).then(self.to_source()).then(self.to_upright)
+    }
+
+    pub fn upright_size(&self) -> Size {
+        self.upright_size
     }
 
     /// Makes it a preview even at level 0, so that an enlargement adds no pixels.
@@ -72,21 +120,82 @@ impl Chain {
         self.approximate = true;
     }
 
-    pub fn orient(&mut self, orientation: Orientation) {
-        let (working, full) = (self.builder.size(), self.size);
-        self.builder.remap(Remap::orient(orientation, working), orientation.apply(working));
-        self.moved(Remap::orient(orientation, full).to_source(), orientation.apply(full));
+    pub fn tip(&self) -> Tip {
+        self.tip.clone()
     }
 
-    /// Converts the colours. A picture without a profile is taken as sRGB.
+    /// Goes back to an earlier picture. The nodes added since stay in the graph, unused.
+    pub fn return_to(&mut self, tip: Tip) {
+        self.tip = tip;
+    }
+
+    /// The node of the picture so far, in its own encoding.
+    pub fn node(&mut self) -> NodeId {
+        if let Some(curves) = self.tip.pending_encode.take() {
+            self.add_curves(curves);
+        }
+        self.tip.node
+    }
+
+    /// Makes a node of the same size the picture so far.
+    pub fn go_on_from(&mut self, node: NodeId) {
+        self.tip.node = node;
+        self.tip.colour = self.tip.colour.for_colours(self.layout().colours);
+    }
+
+    pub fn point(&mut self, op: PointOp) {
+        let input = self.node();
+        let output = self.graph.point(input, vec![op]);
+        self.go_on_from(output);
+    }
+
+    pub fn curve(&mut self, curve: Curve) {
+        self.point(PointOp::Curve(curve));
+    }
+
+    pub fn in_linear_light(&mut self, curves: Vec<Curve>) {
+        if self.tip.pending_encode.is_none() {
+            let Transfer { decode, encode } = self.colour().transfer().clone();
+            self.add_curves(decode);
+            self.tip.pending_encode = Some(encode);
+        }
+        self.add_curves(curves);
+    }
+
+    pub fn require_rgb(&mut self) {
+        if self.is_grey() {
+            self.point(PointOp::ToRgb);
+        }
+    }
+
+    /// Converts the colours, and states the new profile.
     pub fn convert_profile(&mut self, target: &Profile) -> Result<()> {
-        if self.profile.as_ref() != Some(target) {
+        if self.colour().stated_profile() != Some(target) {
             self.require_rgb();
-            let ops = self.profile.clone().unwrap_or_else(Profile::srgb).conversion(target)?;
-            ops.into_iter().for_each(|op| self.point(op));
-            self.profile = Some(target.clone());
+            for op in self.colour().profile().conversion(target)? {
+                self.point(op);
+            }
+            self.tip.colour = ColourSpace::stated(target.clone());
         }
         Ok(())
+    }
+
+    /// Gives linear light with no stated profile the curve of sRGB, which has the same primaries.
+    pub fn encode_as_srgb(&mut self) {
+        let srgb = ColourSpace::implied_by(Depth::U8);
+        self.node();
+        self.add_curves(srgb.transfer().encode.clone());
+        self.tip.colour = srgb;
+    }
+
+    /// Converts to sRGB for a screen. With a profile that cannot be converted from, the numbers are
+    /// shown as they are, which is better than nothing.
+    pub fn convert_for_display(&mut self) {
+        if self.colour().stated_profile().is_some() {
+            self.convert_profile(&Profile::srgb()).ok();
+        } else if self.colour().is_linear() {
+            self.encode_as_srgb();
+        }
     }
 
     /// Makes the channels those of `layout`: grey is spread to RGB, and alpha is put on white.
@@ -99,90 +208,68 @@ impl Chain {
         }
     }
 
-    pub fn finish(mut self, depth: Depth) -> Pipeline {
-        self.passes();
-        self.builder.finish(depth)
-    }
-
-    /// The size of a working pixel's side, as a share of a full-size one's.
-    pub fn scale(&self) -> f64 {
-        0.5f64.powi(self.level as i32)
-    }
-
-    pub fn is_grey(&self) -> bool {
-        self.layout().colours == 1
-    }
-
-    pub fn transfer(&self) -> Transfer {
-        match &self.profile {
-            Some(profile) => profile.transfer().clone(),
-            None if self.float_source => Transfer::default(),
-            None => Profile::srgb().transfer().clone(),
-        }
-    }
-
-    pub fn point(&mut self, op: PointOp) {
-        self.passes().point(op);
-        self.profile = self.profile.take().map(|profile| profile.for_colours(self.layout().colours));
-    }
-
-    pub fn curve(&mut self, curve: Curve) {
-        self.point(PointOp::Curve(curve));
-    }
-
-    pub fn in_linear_light(&mut self, mut curves: Vec<Curve>) {
-        if self.pending_encode.is_none() {
-            let Transfer { decode, encode } = self.transfer();
-            curves.splice(0..0, decode);
-            self.pending_encode = Some(encode);
-        }
-        curves.into_iter().for_each(|curve| self.builder.point(PointOp::Curve(curve)));
-    }
-
-    pub fn require_rgb(&mut self) {
-        if self.is_grey() {
-            self.point(PointOp::ToRgb);
-        }
-    }
-
-    /// The window is in working pixels.
+    /// The square is in working pixels.
     pub fn neighbourhood(&mut self, square: Neighbourhood) {
-        self.passes().neighbourhood(square);
+        let input = self.node();
+        self.tip.node = self.graph.neighbourhood(input, square);
     }
 
-    pub fn blur(&mut self, sigma: f64) {
-        let gaussian = self.gaussian(sigma);
-        self.passes().alpha_weighted(gaussian);
+    /// A Gaussian of this sigma in full-size pixels, as the graph takes it.
+    pub fn gaussian(&self, sigma: f64) -> Blur {
+        let sigma = sigma * self.scale();
+        if self.level() > 0 && sigma < FAINT_SIGMA { Blur::Faint { sigma } } else { Blur::Gaussian { sigma } }
     }
 
-    pub fn unsharp(&mut self, sigma: f64, amount: f64, threshold: f64) {
-        // Shrinking averages the differences down as well.
-        let threshold = threshold * (sigma * self.scale()).min(1.0).powi(2 * self.level.min(1) as i32);
-        let gaussian = self.gaussian(sigma);
-        self.passes().unsharp(amount as f32, threshold as f32, gaussian);
+    /// Adds what `add` makes of the picture so far, with colour weighted by alpha meanwhile.
+    pub fn alpha_weighted(&mut self, add: impl FnOnce(&mut Graph, NodeId) -> NodeId) {
+        let has_alpha = self.layout().alpha;
+        if has_alpha {
+            self.point(PointOp::Premultiply);
+        }
+        let input = self.node();
+        self.tip.node = add(&mut self.graph, input);
+        if has_alpha {
+            self.point(PointOp::Unpremultiply);
+        }
+    }
+
+    /// A node in which a side picture lies over the picture so far. `to_upright` maps positions in
+    /// the side picture to the upright source.
+    pub fn lay_over(&mut self, picture: SidePicture, to_upright: Affine) -> NodeId {
+        let warp = Warp::new(self.working_to_upright().then(to_upright.inverse()), Interpolation::Linear);
+        let (side, size) = (self.graph.side(picture), self.working_size());
+        self.graph.warp(side, warp, size)
+    }
+
+    pub fn orient(&mut self, orientation: Orientation) {
+        let (working, full) = (self.working_size(), self.size());
+        self.tip.node =
+            self.graph.remap(self.tip.node, Remap::orient(orientation, working), orientation.apply(working));
+        self.moved(Remap::orient(orientation, full).to_source(), orientation.apply(full));
     }
 
     pub fn crop(&mut self, rect: Rect) {
-        let size = rect.size().at_level(self.level);
-        let working = Rect::new(rect.x >> self.level, rect.y >> self.level, size.width, size.height);
-        self.builder.remap(Remap::crop(working), size);
+        let (level, size) = (self.level(), rect.size().at_level(self.level()));
+        let working = Rect::new(rect.x >> level, rect.y >> level, size.width, size.height);
+        self.tip.node = self.graph.remap(self.tip.node, Remap::crop(working), size);
         self.moved(Remap::crop(rect).to_source(), rect.size());
     }
 
     pub fn resize(&mut self, size: Size, kernel: Kernel) {
-        let factor = |old: usize, new: usize| old as f64 / new as f64;
-        let shrink = [factor(self.size.width, size.width), factor(self.size.height, size.height)];
+        let old = self.size();
+        let (across, down) = (old.width as f64 / size.width as f64, old.height as f64 / size.height as f64);
         // A shrunk preview stays about as large as it was, so it gains no more pixels than it shows.
         if self.approximate {
-            self.level = (f64::from(self.level) - shrink[0].log2()).floor().clamp(0.0, 30.0) as u32;
+            self.tip.level = (f64::from(self.level()) - across.log2()).floor().clamp(0.0, 30.0) as u32;
         }
-        let working = size.at_level(self.level);
-        match kernel {
-            _ if working == self.builder.size() => {}
-            Kernel::Nearest => self.passes().resize(working, kernel),
-            _ => self.passes().alpha_weighted(|passes| passes.resize(working, kernel)),
+        let working = size.at_level(self.level());
+        if working != self.working_size() && kernel == Kernel::Nearest {
+            let input = self.node();
+            self.tip.node = self.graph.resize(input, working, kernel);
+        } else if working != self.working_size() {
+            self.alpha_weighted(|graph, input| graph.resize(input, working, kernel));
         }
-        self.moved(Affine::scale(shrink[0], shrink[1]), size);
+        self.moved(Affine::scale(across, down), size);
     }
 
     /// Resamples to `size` through a map of full-size positions that keeps the scale.
@@ -190,27 +277,29 @@ impl Chain {
         let scale = self.scale();
         let working =
             Affine::scale(1.0 / scale, 1.0 / scale).then(to_input).then(Affine::scale(scale, scale));
-        let working_size = size.at_level(self.level);
-        self.passes().alpha_weighted(|passes| passes.rotate(Rotation::new(working), working_size));
+        let (warp, working_size) = (Warp::new(working, Interpolation::Cubic), size.at_level(self.level()));
+        self.alpha_weighted(|graph, input| graph.warp(input, warp, working_size));
         self.moved(to_input, size);
     }
 
-    fn gaussian(&self, sigma: f64) -> impl FnOnce(&mut Builder) + use<> {
-        let sigma = sigma * self.scale();
-        let faint = self.level > 0 && sigma < FAINT_SIGMA;
-        move |passes| if faint { passes.faint_gaussian(sigma) } else { passes.gaussian(sigma) }
+    /// The pipeline that makes the picture so far, at this depth.
+    pub fn schedule(&mut self, depth: Depth) -> Pipeline {
+        let output = self.node();
+        plan::schedule(&self.graph, output, depth)
+    }
+
+    /// The same in two parts, which meet ahead of the step of this index. See [`plan::schedule_around`].
+    pub fn schedule_around(&mut self, depth: Depth, step: usize) -> Option<(Pipeline, Pipeline)> {
+        let output = self.node();
+        plan::schedule_around(&self.graph, output, depth, step + 1)
+    }
+
+    fn add_curves(&mut self, curves: Vec<Curve>) {
+        self.tip.node = self.graph.point(self.tip.node, curves.into_iter().map(PointOp::Curve).collect());
     }
 
     fn moved(&mut self, to_input: Affine, size: Size) {
-        self.to_source = to_input.then(self.to_source);
-        self.size = size;
-    }
-
-    /// The builder, with the picture back in its own encoding.
-    fn passes(&mut self) -> &mut Builder {
-        for curve in self.pending_encode.take().into_iter().flatten() {
-            self.builder.point(PointOp::Curve(curve));
-        }
-        &mut self.builder
+        self.tip.to_source = to_input.then(self.tip.to_source);
+        self.tip.size = size;
     }
 }

@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::picture_file::PictureFile;
+use super::position::{Length, Position};
+use super::typed::{hex_colour, length, lengths, number, numbers, points, position, triple};
 use super::value::Value;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Axis;
@@ -73,6 +76,18 @@ pub(crate) enum Kind {
     /// An odd square of numbers.
     Matrix,
     Aspect,
+    Position,
+    /// At least this many positions.
+    Positions {
+        least: usize,
+    },
+    Length {
+        may_be_zero: bool,
+    },
+    /// One length, or one for each axis.
+    Radii,
+    /// A picture file.
+    Picture,
     /// A `.cube` file.
     Lut,
     Profile,
@@ -178,6 +193,46 @@ impl Param<[f64; 2]> {
     }
 }
 
+impl Param<Position> {
+    pub const fn position(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Position)
+    }
+}
+
+impl Param<Arc<[Position]>> {
+    pub const fn positions(
+        name: &'static str,
+        label: &'static str,
+        help: &'static str,
+        least: usize,
+    ) -> Self {
+        Self::new(name, label, help, Kind::Positions { least })
+    }
+}
+
+impl Param<Length> {
+    pub const fn length(
+        name: &'static str,
+        label: &'static str,
+        help: &'static str,
+        may_be_zero: bool,
+    ) -> Self {
+        Self::new(name, label, help, Kind::Length { may_be_zero })
+    }
+}
+
+impl Param<[Length; 2]> {
+    pub const fn radii(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Radii)
+    }
+}
+
+impl Param<Arc<PictureFile>> {
+    pub const fn picture(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, Kind::Picture)
+    }
+}
+
 impl Param<Arc<CubeFile>> {
     pub const fn lut(name: &'static str, label: &'static str, help: &'static str) -> Self {
         Self::new(name, label, help, Kind::Lut)
@@ -255,6 +310,14 @@ impl Param {
             }
             Kind::Matrix => format!("an odd square of numbers (9, 25, 49…), at most {LARGEST_MATRIX} a side"),
             Kind::Aspect => "width:height (3:2)".into(),
+            Kind::Position => "x/y, each in pixels or with % (120/40%)".into(),
+            Kind::Positions { least } => {
+                format!("{least} or more positions x/y, with spaces between (10/20 50%/80)")
+            }
+            Kind::Length { may_be_zero: true } => "a length from 0 up, in pixels or with %".into(),
+            Kind::Length { may_be_zero: false } => "a length above 0, in pixels or with %".into(),
+            Kind::Radii => "a length above 0, or two as x/y, in pixels or with %".into(),
+            Kind::Picture => "a picture file".into(),
             Kind::Lut => "a .cube file".into(),
             Kind::Profile => format!("{} or an ICC file", crate::colour::BUILT_IN.join(", ")),
         }
@@ -286,7 +349,20 @@ impl Param {
                 Some(&[width, height]) => Some(Value::Aspect([width, height])),
                 _ => None,
             },
-            Kind::Lut | Kind::Profile if typed.is_empty() => None,
+            Kind::Position => position(typed).map(Value::Position),
+            Kind::Positions { .. } => {
+                typed.split_whitespace().map(position).collect::<Option<_>>().map(Value::Positions)
+            }
+            Kind::Length { .. } => length(typed).map(Value::Length),
+            Kind::Radii => match lengths(typed).as_deref() {
+                Some(&[radius]) => Some(Value::Radii([radius; 2])),
+                Some(&[across, down]) => Some(Value::Radii([across, down])),
+                _ => None,
+            },
+            Kind::Lut | Kind::Picture | Kind::Profile if typed.is_empty() => None,
+            Kind::Picture => {
+                Some(Value::Picture(PictureFile::open(&base.join(typed)).map_err(Error::into_usage)?.into()))
+            }
             Kind::Lut => {
                 Some(Value::Lut(CubeFile::load(&base.join(typed)).map_err(Error::into_usage)?.into()))
             }
@@ -307,6 +383,7 @@ impl Param {
     }
 
     pub fn allows(&self, value: &Value) -> bool {
+        let is_positive = |length: &Length| length.number() > 0.0 && length.is_within_limits();
         let unit = |value: &f64| (0.0..=1.0).contains(value);
         match (&self.kind, value) {
             (Kind::Number(number), &Value::Number(value)) => number.allows(value),
@@ -330,41 +407,19 @@ impl Param {
             (Kind::Aspect, &Value::Aspect([width, height])) => {
                 width > 0.0 && (1e-6..=1e6).contains(&(width / height))
             }
+            (Kind::Position, Value::Position(position)) => position.is_within_limits(),
+            (Kind::Positions { least }, Value::Positions(positions)) => {
+                positions.len() >= *least && positions.iter().all(|position| position.is_within_limits())
+            }
+            (Kind::Length { may_be_zero }, Value::Length(length)) => {
+                is_positive(length) || (*may_be_zero && length.number() == 0.0)
+            }
+            (Kind::Radii, Value::Radii(radii)) => radii.iter().all(is_positive),
             (Kind::Switch, Value::Switch(_))
+            | (Kind::Picture, Value::Picture(_))
             | (Kind::Lut, Value::Lut(_))
             | (Kind::Profile, Value::Profile { .. }) => true,
             _ => false,
         }
     }
-}
-
-fn number(typed: &str) -> Option<f64> {
-    // Word processors turn a hyphen into a true minus.
-    typed.replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-fn numbers(typed: &str, separators: &[char]) -> Option<Vec<f64>> {
-    let words = typed.split(|c: char| c.is_whitespace() || separators.contains(&c));
-    words.filter(|word| !word.is_empty()).map(number).collect()
-}
-
-fn triple(typed: &str) -> Option<[f64; 3]> {
-    match numbers(typed, &['/'])?[..] {
-        [all] => Some([all; 3]),
-        [red, green, blue] => Some([red, green, blue]),
-        _ => None,
-    }
-}
-
-fn hex_colour(typed: &str) -> Option<[f64; 3]> {
-    let digits = typed.strip_prefix('#').filter(|digits| digits.len() == 6)?;
-    let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(rgb.map(|byte| f64::from(byte) / 255.0))
-}
-
-fn points(typed: &str) -> Option<Vec<[f64; 2]>> {
-    let point = |word: &str| numbers(word, &['/'])?.try_into().ok();
-    let mut points: Vec<[f64; 2]> = typed.split_whitespace().map(point).collect::<Option<_>>()?;
-    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    Some(points)
 }

@@ -1,4 +1,4 @@
-//! A filter's declaration, and a step: a filter with its values.
+//! A filter's declaration, and a step: a filter with its values and its mask.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -6,9 +6,11 @@ use std::path::Path;
 
 use super::arguments::Arguments;
 use super::chain::Chain;
+use super::mask::Mask;
 use super::param::Param;
+use super::query::{Analyst, Queries};
+use super::shape::MaskShape;
 use crate::base::error::{Error, Result};
-use crate::raster::Histogram;
 
 #[derive(Debug)]
 pub(crate) struct Filter {
@@ -25,7 +27,7 @@ pub(crate) struct Filter {
     pub params: &'static [Param],
     pub presentation: Presentation,
     /// Refuses values that are wrong only in combination.
-    pub check: fn(&Step) -> Result<()>,
+    pub check: fn(&Arguments) -> Result<()>,
     pub lower: Lower,
 }
 
@@ -91,40 +93,42 @@ pub(crate) enum Group {
     Geometry,
 }
 
+/// How a filter adds itself to the chain.
 #[derive(Debug)]
 pub(crate) enum Lower {
     Direct(fn(&Step, &mut Chain) -> Result<()>),
-    /// From a histogram of the whole picture as it reaches the step.
-    Measured(fn(&Step, &mut Chain, &Histogram)),
+    /// From the answers to queries about the picture as it reaches the step.
+    Querying(fn(&Step, &mut Chain, &Queries) -> Result<()>),
     /// Directly, once `fill` has measured those parameters that have neither value nor default.
     Filled {
-        fill: fn(&Step, &Chain, &Histogram) -> Result<Step>,
+        fill: fn(&Step, &Chain, &Queries) -> Result<Step>,
         lower: fn(&Step, &mut Chain) -> Result<()>,
     },
 }
 
-/// For a filter whose parameters are independent.
-pub(crate) fn any_combination(_: &Step) -> Result<()> {
+/// The `check` of a filter or shape whose parameters are independent.
+pub(crate) fn any_combination(_: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// A filter with its values, which are read and set through its [`Arguments`].
+/// Its values are read and set through its [`Arguments`].
 #[derive(Clone)]
 pub(crate) struct Step {
     pub filter: &'static Filter,
     pub enabled: bool,
     arguments: Arguments,
+    mask: Mask,
 }
 
 impl Step {
     /// With the values that the window starts from.
     pub fn new(filter: &'static Filter) -> Self {
-        Self { filter, enabled: true, arguments: Arguments::starting(filter.params) }
+        Self { filter, enabled: true, arguments: Arguments::starting(filter.params), mask: Mask::default() }
     }
 
     /// From names and values as they are typed, all checked. Paths may be relative to `base`.
     pub fn from_text(filter: &'static Filter, typed: &[(String, String)], base: &Path) -> Result<Self> {
-        let step = Self { filter, enabled: true, arguments: Arguments::parse(filter.params, typed, base)? };
+        let step = Self { arguments: Arguments::parse(filter.params, typed, base)?, ..Self::new(filter) };
         step.check()?;
         Ok(step)
     }
@@ -135,47 +139,54 @@ impl Step {
         (self.filter.check)(self)
     }
 
+    /// The shapes of its mask. Without any, it applies everywhere.
+    pub fn mask(&self) -> &[MaskShape] {
+        self.mask.shapes()
+    }
+
+    pub fn add_to_mask(&mut self, shape: MaskShape) -> Result<()> {
+        if self.filter.effect.moves_pixels() {
+            return Err(Error::usage("it moves pixels, so it cannot take a mask"));
+        }
+        self.mask.push(shape);
+        Ok(())
+    }
+
+    pub fn remove_mask(&mut self) {
+        self.mask = Mask::default();
+    }
+
     /// Whether it has parameters that are left to be measured from the picture.
     pub fn has_values_to_measure(&self) -> bool {
-        self.needs_histogram() && matches!(self.filter.lower, Lower::Filled { .. })
-    }
-
-    /// Whether [`Self::lower`] needs a histogram of the picture as it reaches this step.
-    pub fn needs_histogram(&self) -> bool {
         self.enabled
-            && match self.filter.lower {
-                Lower::Direct(_) => false,
-                Lower::Measured(_) => true,
-                Lower::Filled { .. } => self.filter.params.iter().any(|param| self.get(param.name).is_none()),
-            }
+            && matches!(self.filter.lower, Lower::Filled { .. })
+            && self.filter.params.iter().any(|param| self.get(param.name).is_none())
     }
 
-    /// The step with what it would measure written in, so that other pictures get the same
-    /// treatment. A step that has no parameters for its measurements comes back unchanged.
-    pub fn measured(&self, histogram: &Histogram, chain: &Chain) -> Result<Self> {
-        match self.filter.lower {
-            Lower::Filled { fill, .. } => fill(self, chain, histogram),
-            _ => Ok(self.clone()),
-        }
-    }
-
-    /// Adds the step's passes to `chain`, unless it is switched off.
-    pub fn lower(&self, chain: &mut Chain, histogram: Option<&Histogram>) -> Result<()> {
+    /// Adds the step of this index to `chain`. If it had values to measure, it returns itself with
+    /// those written in, so that other pictures can get the same treatment.
+    pub fn lower(&self, index: usize, chain: &mut Chain, analyst: &dyn Analyst) -> Result<Option<Self>> {
         if !self.enabled {
-            return Ok(());
+            return Ok(None);
         }
-        let histogram = || histogram.ok_or_else(|| Error::failed("the picture has not been measured"));
-        let mut lower = || {
-            self.check()?;
+        self.check()?;
+        chain.graph.step = index + 1;
+        self.mask.around(chain, analyst, |chain| {
+            let queries = |chain: &Chain| Queries { analyst, step: index, input: chain.clone() };
             match self.filter.lower {
-                Lower::Measured(lower) => histogram().map(|histogram| lower(self, chain, histogram)),
-                Lower::Filled { fill, lower } if self.needs_histogram() => {
-                    lower(&fill(self, chain, histogram()?)?, chain)
+                Lower::Querying(lower) => {
+                    let queries = queries(chain);
+                    lower(self, chain, &queries)?;
                 }
-                Lower::Direct(lower) | Lower::Filled { lower, .. } => lower(self, chain),
+                Lower::Filled { fill, lower } if self.has_values_to_measure() => {
+                    let measured = fill(self, chain, &queries(chain))?;
+                    lower(&measured, chain)?;
+                    return Ok(Some(measured));
+                }
+                Lower::Direct(lower) | Lower::Filled { lower, .. } => lower(self, chain)?,
             }
-        };
-        lower()
+            Ok(None)
+        })
     }
 }
 
@@ -195,12 +206,12 @@ impl DerefMut for Step {
 
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
-        (self.filter.name, self.enabled, &self.arguments)
-            == (other.filter.name, other.enabled, &other.arguments)
+        (self.filter.name, self.enabled, &self.arguments, &self.mask)
+            == (other.filter.name, other.enabled, &other.arguments, &other.mask)
     }
 }
 
-/// As on the command line.
+/// As on the command line, where the shapes of its mask would follow it.
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let colon = if self.given().next().is_some() { ":" } else { "" };
@@ -210,6 +221,10 @@ impl fmt::Display for Step {
 
 impl fmt::Debug for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{self}{}", if self.enabled { "" } else { " (off)" })
+        write!(f, "{self}")?;
+        for shape in self.mask() {
+            write!(f, " {shape}")?;
+        }
+        f.write_str(if self.enabled { "" } else { " (off)" })
     }
 }

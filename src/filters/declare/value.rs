@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::picture_file::PictureFile;
+use super::position::{Length, Position};
 use crate::colour::Profile;
 use crate::colour::cube_file::CubeFile;
 
@@ -16,6 +18,12 @@ pub(crate) enum Value {
     Points(Vec<[f64; 2]>),
     Numbers(Vec<f64>),
     Aspect([f64; 2]),
+    Position(Position),
+    /// Shared, as a stroke may have many, and steps are cloned freely.
+    Positions(Arc<[Position]>),
+    Length(Length),
+    Radii([Length; 2]),
+    Picture(Arc<PictureFile>),
     Lut(Arc<CubeFile>),
     /// `name` is a built-in profile's, or an absolute path.
     Profile {
@@ -28,6 +36,7 @@ impl Value {
     /// A checksum of the file that the value was read from, if any.
     pub fn file_checksum(&self) -> Option<u32> {
         match self {
+            Self::Picture(file) => Some(file.checksum),
             Self::Lut(file) => Some(file.checksum),
             Self::Profile { profile, .. } => Some(crc32fast::hash(profile.icc())),
             _ => None,
@@ -56,6 +65,11 @@ from_value!([f64; 3], Value::Triple(numbers) => numbers);
 from_value!(Vec<[f64; 2]>, Value::Points(points) => points);
 from_value!(Vec<f64>, Value::Numbers(numbers) => numbers);
 from_value!([f64; 2], Value::Aspect(sides) => sides);
+from_value!(Position, Value::Position(position) => position);
+from_value!(Arc<[Position]>, Value::Positions(positions) => positions);
+from_value!(Length, Value::Length(length) => length);
+from_value!([Length; 2], Value::Radii(radii) => radii);
+from_value!(Arc<PictureFile>, Value::Picture(file) => file);
 from_value!(Arc<CubeFile>, Value::Lut(file) => file);
 from_value!(Profile, Value::Profile { profile, .. } => profile);
 
@@ -72,6 +86,14 @@ impl fmt::Display for Value {
             }
             Self::Numbers(numbers) => joined(numbers, " "),
             Self::Aspect(sides) => joined(sides, ":"),
+            Self::Position(position) => position.to_string(),
+            Self::Positions(positions) => {
+                positions.iter().map(Position::to_string).collect::<Vec<_>>().join(" ")
+            }
+            Self::Length(length) => length.to_string(),
+            Self::Radii([across, down]) if across == down => across.to_string(),
+            Self::Radii([across, down]) => format!("{across}/{down}"),
+            Self::Picture(file) => file.path.to_string_lossy().into(),
             Self::Lut(file) => file.path.to_string_lossy().into(),
             Self::Profile { name, .. } => name.clone(),
         })

@@ -26,6 +26,7 @@ const SIGMA: Param<f64> = Param::number(
 .start("3");
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    chain.blur(step.value(&SIGMA));
+    let gaussian = chain.gaussian(step.value(&SIGMA));
+    chain.alpha_weighted(|graph, input| graph.blur(input, gaussian));
     Ok(())
 }

@@ -28,7 +28,7 @@ const DIVISOR: Param<f64> = Param::number(
     Number::new(-1e9..=1e9, Unit::Plain).slider(1.0..=64.0),
 );
 
-fn check(step: &Step) -> Result<()> {
+fn check(step: &Arguments) -> Result<()> {
     if step.optional(&DIVISOR).is_some_and(|divisor| divisor.abs() < 1e-9) {
         return Err(Error::usage("divisor must not be 0"));
     }

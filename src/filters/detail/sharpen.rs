@@ -1,6 +1,7 @@
 //! `sharpen`: an unsharp mask.
 
 use crate::filters::declare::prelude::*;
+use crate::graph::Formula;
 
 pub(crate) static FILTER: Filter = Filter {
     name: "sharpen",
@@ -38,7 +39,21 @@ const THRESHOLD: Param<f64> = Param::number(
 )
 .default("0");
 
+pub(crate) fn by_default() -> Step {
+    Step::new(&FILTER)
+}
+
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    chain.unsharp(step.value(&SIGMA), step.value(&AMOUNT), step.value(&THRESHOLD));
+    let sigma = step.value(&SIGMA);
+    let mut threshold = step.value(&THRESHOLD);
+    if chain.level() > 0 {
+        // Shrinking averages the differences down as well.
+        threshold *= (sigma * chain.scale()).min(1.0).powi(2);
+    }
+    let (original, gaussian) = (chain.node(), chain.gaussian(sigma));
+    let soft = chain.graph.blur(original, gaussian);
+    let unsharp = Formula::Unsharp { amount: step.value(&AMOUNT) as f32, threshold: threshold as f32 };
+    let sharp = chain.graph.combine(unsharp, vec![original, soft]);
+    chain.go_on_from(sharp);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::error::Kind;
-use crate::base::geometry::{Axis, MAX_SIDE, Rect, Size};
+use crate::base::geometry::{Axis, MAX_SIDE, Rect};
 use crate::filters::declare::prelude::*;
 
 pub(crate) static FILTER: Filter = Filter {
@@ -45,7 +45,7 @@ const POSITION: Number =
     Number::new(-(MAX_SIDE as f64)..=MAX_SIDE as f64, Unit::Pixels).slider(0.0..=10_000.0).whole();
 const LENGTH: Number = Number::new(1.0..=1e9, Unit::Pixels).slider(1.0..=10_000.0).whole();
 
-fn check(step: &Step) -> Result<()> {
+fn check(step: &Arguments) -> Result<()> {
     if step.given().next().is_none() {
         return Err(Error::usage("give x, y, width and height, or aspect or margin"));
     }

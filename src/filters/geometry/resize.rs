@@ -1,6 +1,6 @@
 //! `resize`: a new size with the same aspect.
 
-use crate::base::geometry::{MAX_SIDE, Size};
+use crate::base::geometry::MAX_SIDE;
 use crate::filters::declare::prelude::*;
 use crate::graph::Kernel;
 
@@ -45,7 +45,7 @@ const ENLARGE: Param<bool> =
 const SIDE: Number =
     Number::new(1.0..=MAX_SIDE as f64, Unit::Pixels).slider(100.0..=20_000.0).whole().logarithmic();
 
-fn check(step: &Step) -> Result<()> {
+fn check(step: &Arguments) -> Result<()> {
     if [WIDTH, HEIGHT, SCALE].iter().all(|param| step.optional(param).is_none()) {
         return Err(Error::usage("give a width, a height or a scale"));
     }
@@ -60,6 +60,13 @@ pub(crate) fn fitting(bounds: Size, enlarge: bool) -> Result<Step> {
     if !enlarge {
         step.set(ENLARGE.name, Value::Switch(false))?;
     }
+    Ok(step)
+}
+
+/// The same, with the cheapest kernel that does not alias.
+pub(crate) fn quickly_fitting(bounds: Size) -> Result<Step> {
+    let mut step = fitting(bounds, true)?;
+    step.set(KERNEL.name, Value::Choice("linear"))?;
     Ok(step)
 }
 

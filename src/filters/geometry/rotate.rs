@@ -1,6 +1,6 @@
 //! `rotate`: quarter turns, and straightening.
 
-use crate::base::geometry::{Affine, Orientation, Size};
+use crate::base::geometry::Orientation;
 use crate::filters::declare::prelude::*;
 
 pub(crate) static FILTER: Filter = Filter {

@@ -1,7 +1,6 @@
 //! `auto-levels`: levels from the histogram.
 
 use crate::filters::declare::prelude::*;
-use crate::raster::Histogram;
 
 pub(crate) static FILTER: Filter = Filter {
     name: "auto-levels",
@@ -14,7 +13,7 @@ pub(crate) static FILTER: Filter = Filter {
     params: &[CLIP.any(), LINKED.any()],
     presentation: Presentation { example_picture: "faded", ..Presentation::PLAIN },
     check: any_combination,
-    lower: Lower::Measured(lower),
+    lower: Lower::Querying(lower),
 };
 
 const CLIP: Param<f64> = Param::number(
@@ -28,15 +27,17 @@ const LINKED: Param<bool> =
     Param::switch("linked", "Keep colours", "Stretch all channels alike, which keeps a colour cast")
         .default("false");
 
-fn lower(step: &Step, chain: &mut Chain, histogram: &Histogram) {
-    let (mut black, mut white) = histogram.extremes(step.value(&CLIP) / 100.0);
+fn lower(step: &Step, chain: &mut Chain, queries: &Queries) -> Result<()> {
+    let (mut black, mut white) = queries.histogram()?.extremes(step.value(&CLIP) / 100.0);
     if step.value(&LINKED) {
         black = [black.into_iter().fold(f64::MAX, f64::min); 3];
         white = [white.into_iter().fold(f64::MIN, f64::max); 3];
     }
     for (black, white) in black.iter_mut().zip(&mut white).filter(|(black, white)| black >= white) {
-        (*black, *white) = (0.0, 1.0);
+        *black = 0.0;
+        *white = 1.0;
     }
     chain.curve(Curve::stretch(black, white));
     chain.curve(Curve::Clamp { low: [0.0; 3], high: [1.0; 3] });
+    Ok(())
 }

@@ -29,7 +29,7 @@ const GAMMA: Param<f64> = Param::number(
 .default("1");
 const POINT: Number = Number::new(-1e6..=1e6, Unit::Plain).slider(0.0..=1.0);
 
-fn check(step: &Step) -> Result<()> {
+fn check(step: &Arguments) -> Result<()> {
     if step.value(&WHITE) - step.value(&BLACK) < 1e-9 {
         return Err(Error::usage("white must be above black"));
     }

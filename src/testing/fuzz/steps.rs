@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::pictures::workspace;
 use crate::backend::{Backends, Choice};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
-use crate::colour::{Profile, cube_file};
+use crate::base::error::{Error, Kind, Result};
+use crate::base::geometry::{Orientation, Size};
+use crate::colour::{ColourSpace, Profile, cube_file};
 use crate::engine::Engine;
-use crate::filters::{Chain, Step};
-use crate::graph::{Builder, Pipeline};
+use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, Step};
+use crate::job;
+use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, Shape};
 use crate::recipe::{Recipe, parse_step};
 
@@ -22,12 +23,18 @@ const MOST_PIXELS: usize = 1 << 14;
 
 /// One step to a line.
 pub(super) fn typed(text: &str) -> Result<()> {
-    let parse = |line| parse_step(line, Path::new(FIXTURES));
-    let steps = text.lines().take(4).map(parse).collect::<Result<Vec<_>>>()?;
-    for step in &steps {
-        assert_eq!(parse_step(&step.to_string(), Path::new("")).as_ref(), Ok(step));
+    let mut recipe = Recipe::default();
+    for line in text.lines().take(4) {
+        recipe.push_typed(line, Path::new(FIXTURES))?;
     }
-    run_steps(&steps, &picture(text.len()), None)
+    let mut again = Recipe::default();
+    for step in &recipe.steps {
+        for typed in [step.to_string()].into_iter().chain(step.mask().iter().map(ToString::to_string)) {
+            assert_eq!(again.push_typed(&typed, Path::new("")), Ok(()));
+        }
+    }
+    assert_eq!(again, recipe);
+    run_steps(&recipe.steps, &picture(text.len()), None)
 }
 
 pub(super) fn recipe(text: &str) -> Result<()> {
@@ -39,9 +46,11 @@ pub(super) fn recipe(text: &str) -> Result<()> {
 pub(super) fn table(text: &str) -> Result<()> {
     let ops = cube_file::parse(text)?;
     let source = noise(Layout::new(Depth::F32, 3));
-    let mut builder = Builder::new(source.shape);
-    ops.into_iter().for_each(|op| builder.point(op));
-    render(&builder.finish(Depth::U16), &source)
+    let mut chain = Chain::plain(source.shape);
+    for op in ops {
+        chain.point(op);
+    }
+    render(&chain.schedule(Depth::U16), &source)
 }
 
 /// As the profile that a picture came with.
@@ -64,29 +73,36 @@ fn noise(layout: Layout) -> Arc<Pixels> {
 }
 
 fn run_steps(steps: &[Step], source: &Arc<Pixels>, profile: Option<Profile>) -> Result<()> {
-    let mut chain = Chain::new(source.shape, profile, 0);
-    for step in steps {
-        let measure = || {
-            let so_far = chain.clone().finish(Depth::F32);
-            engine_for(&so_far)?.measure(&so_far, Input::Random(source.clone()), &workspace(), 1.0)
-        };
-        let histogram = step.needs_histogram().then(measure).transpose()?;
-        step.lower(&mut chain, histogram.as_ref())?;
+    let colour = ColourSpace::new(profile, source.shape.layout);
+    let mut chain = Chain::new(source.shape, Orientation::default(), colour, 0);
+    job::lower(&mut chain, steps, &Sparing(source))?;
+    render(&chain.schedule(source.shape.layout.depth), source)
+}
+
+/// Answers only those queries that are quick to answer.
+struct Sparing<'a>(&'a Arc<Pixels>);
+
+impl Analyst for Sparing<'_> {
+    fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
+        let engine = engine_for(&input.clone().schedule(Depth::F32))?;
+        job::answer(query, input.clone(), Input::Random(self.0.clone()), &engine, &workspace(), 1.0)
     }
-    render(&chain.finish(source.shape.layout.depth), source)
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        file.levels(|path| job::read_side_picture(path, usize::MAX, &workspace()))
+    }
 }
 
 fn render(pipeline: &Pipeline, source: &Pixels) -> Result<()> {
-    engine_for(pipeline)?
-        .render(pipeline, source, pipeline.output().size.rect(), &Default::default())
-        .map(drop)
+    engine_for(pipeline)?.render(pipeline, source, pipeline.output().size.rect(), &workspace())?;
+    Ok(())
 }
 
 fn engine_for(pipeline: &Pipeline) -> Result<Engine> {
     assert!(pipeline.cost().is_finite());
     let regions = pipeline.regions(pipeline.output().size.rect());
-    if pipeline.cost() > MOST_COST || regions.iter().any(|region| region.area() > MOST_PIXELS) {
-        return Err(Error::failed("too slow to try"));
+    if pipeline.cost() > MOST_COST || regions.stages.iter().any(|region| region.area() > MOST_PIXELS) {
+        return Err(Error::new(Kind::TooLarge, "too slow to try"));
     }
     Ok(Engine::new(Backends::default().get(Choice::Cpu)?))
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::Error;
+use crate::base::text::has_extension;
 use crate::codec::{self, FORMATS};
 use crate::ui::steps::step_file::STEP_FILE_EXTENSIONS;
 
@@ -48,10 +49,6 @@ impl DroppedPaths {
 
 pub(crate) fn picture_extensions() -> Vec<&'static str> {
     FORMATS.iter().filter(|format| format.can_read()).flat_map(|format| format.extensions).copied().collect()
-}
-
-pub(super) fn has_extension(path: &Path, known: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 #[cfg(test)]

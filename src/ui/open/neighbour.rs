@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dropped_paths::{has_extension, picture_extensions};
+use super::dropped_paths::picture_extensions;
 use crate::base::error::{InFile, Result};
 use crate::base::text;
+use crate::base::text::has_extension;
 
 struct Entry {
     name: String,

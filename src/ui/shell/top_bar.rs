@@ -168,7 +168,7 @@ fn title(ui: &Ui, editor: &Editor, room: Rect, middle: f32) {
     let name = elided(ui, &file_name(editor.path()), font::strong(), palette.text, room.width());
     let mut facts =
         vec![picture.orientation.apply(picture.shape.size).to_string(), picture.shape.layout.to_string()];
-    facts.extend(editor.document.profile.as_ref().map(|profile| profile.description()));
+    facts.extend(editor.document.colour.stated_profile().map(|profile| profile.description()));
     let spare = room.width() - name.size().x - space::M;
     let lay_out =
         |count| ui.painter().layout_no_wrap(facts[..count].join("  ·  "), font::small(), palette.weak);

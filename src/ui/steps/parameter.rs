@@ -70,9 +70,17 @@ impl ParamControl<'_> {
             (Kind::Profile, value) => {
                 self.profile(ui, value.map(|value| value.to_string()).unwrap_or_default())
             }
-            (Kind::Matrix | Kind::Aspect | Kind::Points, value) => {
-                self.text(ui, value.map(|value| value.to_string()).unwrap_or_default())
-            }
+            (
+                Kind::Matrix
+                | Kind::Aspect
+                | Kind::Points
+                | Kind::Position
+                | Kind::Positions { .. }
+                | Kind::Length { .. }
+                | Kind::Radii
+                | Kind::Picture,
+                value,
+            ) => self.text(ui, value.map(|value| value.to_string()).unwrap_or_default()),
         }
     }
 

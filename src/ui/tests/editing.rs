@@ -155,7 +155,7 @@ fn film_base_is_picked_outside_the_crop_and_fixed_for_the_roll() {
     window.until("the base", |window| window.steps().contains("base=1 0.8 0.8") && window.is_drawn());
     let measured = window.colour_at(window.canvas().center()).unwrap();
     window.click("Use for the roll");
-    assert!(!window.editor().steps().any(|step| step.needs_histogram()), "{}", window.steps());
+    assert!(!window.editor().steps().any(|step| step.has_values_to_measure()), "{}", window.steps());
     window.shows(measured);
 }
 

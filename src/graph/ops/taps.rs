@@ -15,12 +15,15 @@ pub(crate) struct Taps {
     /// For each output of the first period, its first input, which may lie outside the picture.
     pub starts: Vec<i32>,
     pub table: Vec<f32>,
+    /// It completes a reduced copy. What follows reads that copy's finished rows, in a new stage, so
+    /// that its halo costs the full-size picture nothing.
+    pub ends_reduction: bool,
 }
 
 /// Where `outputs` samples lie among the inputs: output `i` is centred on input
 /// `first + i * advance / period`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     pub outputs: usize,
     pub first: f64,
     pub advance: usize,
@@ -29,7 +32,7 @@ pub(super) struct Grid {
 
 impl Taps {
     /// Samples `kernel`, which reaches `support` inputs each way, and normalises each row.
-    pub(super) fn sampled(axis: Axis, grid: Grid, support: f64, kernel: impl Fn(f64) -> f64) -> Self {
+    pub fn sampled(axis: Axis, grid: Grid, support: f64, kernel: impl Fn(f64) -> f64) -> Self {
         let common = gcd(grid.advance, grid.period);
         let (advance, period) = (grid.advance / common, grid.period / common);
         let centres =
@@ -37,7 +40,15 @@ impl Taps {
         let reach =
             |centre: f64| (centre - support).floor() as i32 + 1..(centre + support).floor() as i32 + 1;
         let count = centres.clone().map(|centre| reach(centre).len()).max().unwrap_or(1).max(1);
-        let mut taps = Self { axis, count, period, advance, starts: Vec::new(), table: Vec::new() };
+        let mut taps = Self {
+            axis,
+            count,
+            period,
+            advance,
+            starts: Vec::new(),
+            table: Vec::new(),
+            ends_reduction: false,
+        };
         for centre in centres {
             let start = reach(centre).start;
             let distances = (start..).take(count).map(|input| (f64::from(input) - centre).abs());
@@ -76,7 +87,7 @@ impl Taps {
     }
 
     /// The longest [`Self::reach`] of any `outputs` in a row.
-    pub(super) fn longest_reach(&self, outputs: usize) -> usize {
+    pub fn longest_reach(&self, outputs: usize) -> usize {
         // One more where rounding may put a start on either side of an integer.
         (outputs - 1) * self.advance / self.period + self.count + usize::from(self.period > 1)
     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::math;
+use super::draw::Drawing;
+use crate::graph::math;
 use crate::raster::Layout;
 
 /// The weights of red, green and blue in luma.
@@ -23,6 +24,16 @@ pub(crate) enum PointOp {
     Unpremultiply,
     /// Puts the pixel on white, and drops alpha.
     Flatten,
+    /// The only point operation that depends on where the pixel is. The scheduler makes it.
+    Masked(Arc<Masked>),
+}
+
+/// Operations that are blended with their input through a mask. They keep the channels as they are,
+/// and none of them is masked itself.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Masked {
+    pub ops: Vec<PointOp>,
+    pub mask: Arc<Drawing>,
 }
 
 impl PointOp {
@@ -31,7 +42,37 @@ impl PointOp {
             Self::ToGrey(_) => Layout { colours: 1, ..layout },
             Self::ToRgb => Layout { colours: 3, ..layout },
             Self::Flatten => Layout { alpha: false, ..layout },
-            _ => layout,
+            Self::Curve(_)
+            | Self::Matrix(_)
+            | Self::Cube(_)
+            | Self::Premultiply
+            | Self::Unpremultiply
+            | Self::Masked(_) => layout,
+        }
+    }
+
+    /// The work for one sample, in multiply-adds or their like.
+    pub fn cost(&self) -> usize {
+        match self {
+            Self::Cube(_) => 80,
+            Self::Curve(Curve::Power(_) | Curve::Table(_)) => 20,
+            Self::Curve(Curve::Log2 | Curve::Exp2) => 10,
+            Self::Masked(masked) => {
+                2 + masked.mask.cost() / 3 + masked.ops.iter().map(Self::cost).sum::<usize>()
+            }
+            _ => 2,
+        }
+    }
+
+    /// At least as many 32-bit words as a device holds for it.
+    pub fn table_words(&self) -> usize {
+        32 + match self {
+            Self::Cube(cube) => 3 * cube.entries.len(),
+            Self::Curve(Curve::Table(tables)) => tables.iter().map(|table| table.samples.len()).sum(),
+            Self::Masked(masked) => {
+                32 + masked.mask.table_words() + masked.ops.iter().map(Self::table_words).sum::<usize>()
+            }
+            _ => 0,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Passes that move pixels: losslessly, or by a free rotation.
+//! Moves pixels without changing them.
 
 use std::ops::Range;
 
@@ -34,7 +34,7 @@ impl Remap {
     }
 
     /// One remap that does this one and then `next`.
-    pub(super) fn then(self, next: Self) -> Self {
+    pub fn then(self, next: Self) -> Self {
         let direction = |[x, y]: [isize; 2]| Self { origin: [0, 0], ..self }.source(x, y);
         Self {
             origin: self.source(next.origin[0], next.origin[1]),
@@ -51,6 +51,20 @@ impl Remap {
         self.across[0] == 0
     }
 
+    /// Whether its rows come from the input's rows, from top to bottom.
+    pub fn keeps_row_order(self) -> bool {
+        self.down == [0, 1]
+    }
+
+    /// What it does apart from cropping.
+    pub fn orientation(self) -> Orientation {
+        Orientation {
+            transpose: self.transposes(),
+            mirror_x: self.across[0] + self.across[1] < 0,
+            mirror_y: self.down[0] + self.down[1] < 0,
+        }
+    }
+
     pub fn to_source(self) -> Affine {
         let [x, y] = [0, 1].map(|axis| {
             let (across, down) = (self.across[axis] as f64, self.down[axis] as f64);
@@ -59,53 +73,13 @@ impl Remap {
         Affine { x, y }
     }
 
-    pub(super) fn reach(self, output: Rect) -> [Range<isize>; 2] {
+    pub fn reach(self, output: Rect) -> [Range<isize>; 2] {
         bounds(output, |x, y| self.source(x as isize, y as isize), 0..1)
     }
 }
 
-/// A bicubic resampling at positions given in fixed point, with 32 bits of fraction. Integers make
-/// them the same for every tile and device, and keep them precise two million pixels out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Rotation {
-    pub origin: [i64; 2],
-    pub across: [i64; 2],
-    pub down: [i64; 2],
-}
-
-impl Rotation {
-    pub fn new(to_source: Affine) -> Self {
-        let fixed = |pair: [f64; 2]| pair.map(|value| (value * (1u64 << 32) as f64).round() as i64);
-        Self {
-            origin: fixed(to_source.apply([0.5, 0.5]).map(|centre| centre - 0.5)),
-            across: fixed([to_source.x[0], to_source.y[0]]),
-            down: fixed([to_source.x[1], to_source.y[1]]),
-        }
-    }
-
-    #[inline(always)]
-    pub fn source(self, x: usize, y: usize) -> [i64; 2] {
-        let along =
-            |axis: usize| self.origin[axis] + x as i64 * self.across[axis] + y as i64 * self.down[axis];
-        [along(0), along(1)]
-    }
-
-    pub(super) fn reach(self, output: Rect) -> [Range<isize>; 2] {
-        bounds(output, |x, y| self.source(x, y).map(|fixed| (fixed >> 32) as isize), -1..3)
-    }
-
-    pub(super) fn longest_reach(self, output: Size) -> Size {
-        let [width, height] = [0, 1].map(|axis| {
-            let span =
-                output.width as i64 * self.across[axis].abs() + output.height as i64 * self.down[axis].abs();
-            (span >> 32) as usize + 5
-        });
-        Size::new(width, height)
-    }
-}
-
 /// The box round the sources of a rectangle's corners, widened by the `taps` of each.
-fn bounds(
+pub(super) fn bounds(
     output: Rect,
     source: impl Fn(usize, usize) -> [isize; 2],
     taps: Range<isize>,

@@ -6,9 +6,8 @@
 
 use std::f64::consts::PI;
 
-use super::builder::Builder;
-use super::taps::{Grid, Taps};
 use crate::base::geometry::{Axis, Size};
+use crate::graph::{Graph, Grid, Kernel, NodeId, Operation, Taps};
 
 /// Rows first, since their sums vectorise best and shrinking leaves fewer for the columns.
 const SHRINKING: [Axis; 2] = [Axis::Y, Axis::X];
@@ -24,33 +23,25 @@ const STAGED_SIGMA: f64 = 10.0;
 const SAMPLES_TO_A_SIGMA: f64 = 3.0;
 const SAMPLES_TO_A_PIXEL: f64 = 8.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kernel {
-    Lanczos3,
-    CatmullRom,
-    Linear,
-    Nearest,
+/// How far a kernel reaches each way, in pixels.
+fn support(kernel: Kernel) -> f64 {
+    match kernel {
+        Kernel::Lanczos3 => 3.0,
+        Kernel::CatmullRom => 2.0,
+        Kernel::Linear => 1.0,
+        Kernel::Nearest => 0.5,
+    }
 }
 
-impl Kernel {
-    fn support(self) -> f64 {
-        match self {
-            Self::Lanczos3 => 3.0,
-            Self::CatmullRom => 2.0,
-            Self::Linear => 1.0,
-            Self::Nearest => 0.5,
-        }
-    }
-
-    fn at(self, d: f64) -> f64 {
-        let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
-        match self {
-            Self::Lanczos3 => sinc(d) * sinc(d / 3.0),
-            Self::CatmullRom if d < 1.0 => (1.5 * d - 2.5) * d * d + 1.0,
-            Self::CatmullRom => ((-0.5 * d + 2.5) * d - 4.0) * d + 2.0,
-            Self::Linear => 1.0 - d,
-            Self::Nearest => 1.0,
-        }
+/// A kernel's weight at a distance `d` within its support.
+fn weight(kernel: Kernel, d: f64) -> f64 {
+    let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
+    match kernel {
+        Kernel::Lanczos3 => sinc(d) * sinc(d / 3.0),
+        Kernel::CatmullRom if d < 1.0 => (1.5 * d - 2.5) * d * d + 1.0,
+        Kernel::CatmullRom => ((-0.5 * d + 2.5) * d - 4.0) * d + 2.0,
+        Kernel::Linear => 1.0 - d,
+        Kernel::Nearest => 1.0,
     }
 }
 
@@ -74,10 +65,22 @@ impl Reduced {
     }
 }
 
-impl Builder {
-    pub fn gaussian(&mut self, sigma: f64) {
+/// Adds taps to a graph, each after the one before. Its public methods return the last.
+pub(super) struct Resampler<'a> {
+    graph: &'a mut Graph,
+    last: NodeId,
+}
+
+impl<'a> Resampler<'a> {
+    /// `input` holds floats.
+    pub fn new(graph: &'a mut Graph, input: NodeId) -> Self {
+        Self { graph, last: input }
+    }
+
+    pub fn gaussian(mut self, sigma: f64) -> NodeId {
         if sigma < STAGED_SIGMA {
-            return self.plain_gaussian(sigma);
+            self.plain_gaussian(sigma);
+            return self.last;
         }
         let size = self.size();
         let reduced = self.reduce(sigma / SAMPLES_TO_A_SIGMA);
@@ -89,15 +92,16 @@ impl Builder {
             let length = size.along(axis);
             self.taps(Taps::sampled(axis, reduced.grid(length, length), 2.0, spline), length);
         }
+        self.last
     }
 
-    /// Three taps with the variance of a Gaussian too narrow to be sampled, for shrunk previews.
-    pub fn faint_gaussian(&mut self, sigma: f64) {
+    pub fn faint_gaussian(mut self, sigma: f64) -> NodeId {
         let variance = sigma * sigma;
         self.convolve_both_ways(1, |d| if d < 0.5 { 1.0 - variance } else { variance / 2.0 });
+        self.last
     }
 
-    pub fn resize(&mut self, new: Size, kernel: Kernel) {
+    pub fn resize(mut self, new: Size, kernel: Kernel) -> NodeId {
         let old = self.size();
         let shrink = |axis| old.along(axis) as f64 / new.along(axis) as f64;
         let least = shrink(Axis::X).min(shrink(Axis::Y));
@@ -108,10 +112,21 @@ impl Builder {
                 if kernel == Kernel::Nearest { 1.0 } else { (shrink(axis) / reduced.step as f64).max(1.0) };
             let grid = reduced.grid(old.along(axis), new.along(axis));
             self.taps(
-                Taps::sampled(axis, grid, kernel.support() * widen, |d| kernel.at(d / widen)),
+                Taps::sampled(axis, grid, support(kernel) * widen, |d| weight(kernel, d / widen)),
                 grid.outputs,
             );
         }
+        self.last
+    }
+
+    fn size(&self) -> Size {
+        self.graph[self.last].shape.size
+    }
+
+    fn taps(&mut self, taps: Taps, outputs: usize) {
+        let size = self.size().rect().with(taps.axis, 0..outputs).size();
+        let shape = self.graph.floats(self.last, size);
+        self.last = self.graph.operation(Operation::Taps(taps.into()), vec![self.last], shape);
     }
 
     fn plain_gaussian(&mut self, sigma: f64) {
@@ -137,9 +152,9 @@ impl Builder {
             for axis in SHRINKING {
                 let outputs = self.size().along(axis).div_ceil(factor) + 2 * BORDER;
                 let grid = Grid { outputs, first, advance: factor, period: 1 };
-                self.taps(Taps::sampled(axis, grid, width, |d| 1.0 - d / width), outputs);
+                let triangle = Taps::sampled(axis, grid, width, |d| 1.0 - d / width);
+                self.taps(Taps { ends_reduction: axis == SHRINKING[1], ..triangle }, outputs);
             }
-            self.end_stage();
             reduced.step *= factor;
             reduced.origin -= (BORDER * reduced.step) as f64;
             reduced.variance += (reduced.step as f64).powi(2) / 6.0;

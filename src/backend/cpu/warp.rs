@@ -1,14 +1,40 @@
-//! The twin of `rotate.cl`.
+//! The twin of `warp.cl`.
 
-use crate::graph::Rotation;
+use super::channels::with_channels;
+use crate::graph::{Interpolation, Warp};
 use crate::raster::{Rows, RowsMut};
 use crate::system::vectorised;
 
 /// Positions and weights are worked out for this many pixels at a time, in a loop that vectorises.
 const RUN: usize = 64;
 
-pub(super) fn run(rotation: Rotation, channels: usize, input: &Rows, output: &mut RowsMut) {
-    with_channels!(channels, C => bicubic::<C, { 4 * C }>(rotation, input, output));
+pub(super) fn run(warp: Warp, channels: usize, input: &Rows, output: &mut RowsMut) {
+    match warp.interpolation {
+        Interpolation::Linear => with_channels!(channels, C => bilinear::<C>(warp, input, output)),
+        Interpolation::Cubic => with_channels!(channels, C => bicubic::<C, { 4 * C }>(warp, input, output)),
+    }
+}
+
+/// How far a fixed-point position lies past its pixel.
+#[inline(always)]
+fn fraction(position: i64) -> f32 {
+    (position as u32 >> 8) as i32 as f32 * (1.0 / 16_777_216.0)
+}
+
+fn bilinear<const C: usize>(warp: Warp, input: &Rows, output: &mut RowsMut) {
+    let (left, last_column) = (output.rect.x, input.rect.width as isize - 1);
+    for (y, out) in output.numbered::<f32>() {
+        for (pixel, x) in out.as_chunks_mut::<C>().0.iter_mut().zip(left..) {
+            let [from_x, from_y] = warp.source(x, y as usize);
+            let (column, row) = ((from_x >> 32) as isize - input.rect.x as isize, (from_y >> 32) as isize);
+            let [near, far] = [column, column + 1].map(|column| column.clamp(0, last_column) as usize * C);
+            let (above, below) = (input.nearest::<f32>(row), input.nearest::<f32>(row + 1));
+            for (c, sample) in pixel.iter_mut().enumerate() {
+                let across = |row: &[f32]| row[near + c] + fraction(from_x) * (row[far + c] - row[near + c]);
+                *sample = across(above) + fraction(from_y) * (across(below) - across(above));
+            }
+        }
+    }
 }
 
 /// Along one axis, for a run of pixels: the first of the four inputs, and their weights.
@@ -23,7 +49,7 @@ impl Reach {
     fn set(&mut self, start: i64, step: i64, origin: usize) {
         for x in 0..RUN {
             let position = start + x as i64 * step;
-            let t = (position as u32 >> 8) as i32 as f32 * (1.0 / 16_777_216.0);
+            let t = fraction(position);
             self.first[x] = (position >> 32) as i32 - 1 - origin as i32;
             // Catmull-Rom.
             self.weights[0][x] = ((-0.5 * t + 1.0) * t - 0.5) * t;
@@ -34,18 +60,19 @@ impl Reach {
     }
 }
 
-vectorised! {
+vectorised!(
     /// `FOUR` is the number of samples in four pixels.
-    fn bicubic<const C: usize, const FOUR: usize>(rotation: Rotation, input: &Rows, output: &mut RowsMut) {
+    fn bicubic<const C: usize, const FOUR: usize>(warp: Warp, input: &Rows, output: &mut RowsMut) {
         let rows: Vec<&[f32]> = input.rows.iter().map(|row| bytemuck::cast_slice(row)).collect();
-        let (left, last_column, last_row) = (output.rect.x, input.rect.width as i32 - 1, rows.len() as i32 - 1);
+        let (left, last_column, last_row) =
+            (output.rect.x, input.rect.width as i32 - 1, rows.len() as i32 - 1);
         let [mut across, mut down] = [const { Reach { first: [0; RUN], weights: [[0.0; RUN]; 4] } }; 2];
         let mut at_edge = [0.0; FOUR];
         for (y, out) in output.numbered::<f32>() {
             for (run, out) in out.as_chunks_mut::<C>().0.chunks_mut(RUN).enumerate() {
-                let [from_x, from_y] = rotation.source(left + run * RUN, y as usize);
-                across.set(from_x, rotation.across[0], input.rect.x);
-                down.set(from_y, rotation.across[1], input.rect.y);
+                let [from_x, from_y] = warp.source(left + run * RUN, y as usize);
+                across.set(from_x, warp.across[0], input.rect.x);
+                down.set(from_y, warp.across[1], input.rect.y);
                 for (x, pixel) in (0..RUN).zip(out) {
                     let (column, mut sums) = (across.first[x], [0.0; FOUR]);
                     for tap in 0..4 {
@@ -69,7 +96,7 @@ vectorised! {
             }
         }
     }
-}
+);
 
 #[cold]
 fn repeat_edge<'a, const C: usize>(row: &[f32], first: i32, four: &'a mut [f32]) -> &'a [f32] {

@@ -1,0 +1,93 @@
+//! The twin of `combine.cl`.
+
+use super::channels::with_channels;
+use super::neighbourhood::restore_alpha;
+use crate::graph::math::{blend, clamp};
+use crate::graph::{Formula, Mixing, snap};
+use crate::raster::{Layout, Rows, RowsMut};
+use crate::system::vectorised;
+
+/// `layout` is that of the first input. A blend that has no other input copies it.
+pub(super) fn run(formula: &Formula, layout: Layout, inputs: &[Rows], output: &mut RowsMut) {
+    let channels = layout.channels();
+    for (y, out) in output.numbered::<f32>() {
+        let row = |input: usize| inputs[input].nearest::<f32>(y);
+        match *formula {
+            Formula::Unsharp { amount, threshold } => unsharp(amount, threshold, row(0), row(1), out),
+            Formula::Blend(_) if inputs.len() == 1 => out.copy_from_slice(row(0)),
+            Formula::Blend(_) => with_channels!(channels, C => blend_row::<C>(row(0), row(1), row(2), out)),
+            Formula::Merge(mixing) => {
+                merge(mixing, row(0), channels, (inputs.len() > 1).then(|| row(1)), out)
+            }
+            Formula::Moments => with_channels!(channels, C => moments::<C>(row(0), out)),
+            Formula::Weigh => with_channels!(channels, C => weigh::<C>(row(0), row(1), out)),
+            Formula::Snap => {
+                with_channels!(channels, C => snap_row::<C>([row(0), row(1), row(2), row(3)], out))
+            }
+        }
+    }
+    if let Formula::Unsharp { .. } = formula {
+        restore_alpha(0, layout, &inputs[0], output);
+    }
+}
+
+vectorised!(
+    fn unsharp(amount: f32, threshold: f32, original: &[f32], soft: &[f32], out: &mut [f32]) {
+        for ((out, &value), &soft) in out.iter_mut().zip(original).zip(soft) {
+            let detail = value - soft;
+            *out = if detail.abs() >= threshold { value + amount * detail } else { value };
+        }
+    }
+);
+
+vectorised!(
+    fn blend_row<const C: usize>(before: &[f32], after: &[f32], mask: &[f32], out: &mut [f32]) {
+        let pixels = before.as_chunks::<C>().0.iter().zip(after.as_chunks::<C>().0).zip(mask);
+        for (out, ((before, after), &share)) in out.as_chunks_mut::<C>().0.iter_mut().zip(pixels) {
+            for channel in 0..C {
+                out[channel] = blend(before[channel], after[channel], share);
+            }
+        }
+    }
+);
+
+fn merge(mixing: Mixing, shape: &[f32], channels: usize, so_far: Option<&[f32]>, out: &mut [f32]) {
+    for (x, (out, &shape)) in out.iter_mut().zip(shape.iter().step_by(channels)).enumerate() {
+        *out = mixing.apply(so_far.map_or(0.0, |mask| mask[x]), clamp(shape, 0.0, 1.0));
+    }
+}
+
+/// Red, green and blue from 0 to 1. Grey serves as all three.
+#[inline(always)]
+fn colour_of<const C: usize>(pixel: &[f32; C]) -> [f32; 3] {
+    let sample = |channel: usize| clamp(pixel[if C >= 3 { channel } else { 0 }], 0.0, 1.0);
+    [sample(0), sample(1), sample(2)]
+}
+
+vectorised!(
+    fn moments<const C: usize>(picture: &[f32], out: &mut [f32]) {
+        for (out, pixel) in out.as_chunks_mut().0.iter_mut().zip(picture.as_chunks::<C>().0) {
+            let [red, green, blue] = colour_of(pixel);
+            *out = [red, green, blue, red * red + green * green + blue * blue];
+        }
+    }
+);
+
+vectorised!(
+    fn weigh<const C: usize>(picture: &[f32], shape: &[f32], out: &mut [f32]) {
+        for ((out, pixel), &weight) in
+            out.as_chunks_mut().0.iter_mut().zip(picture.as_chunks::<C>().0).zip(shape)
+        {
+            let [red, green, blue] = colour_of(pixel);
+            *out = [red * weight, green * weight, blue * weight, weight];
+        }
+    }
+);
+
+fn snap_row<const C: usize>([picture, shape, moments, weighed]: [&[f32]; 4], out: &mut [f32]) {
+    let (picture, moments, weighed) =
+        (picture.as_chunks::<C>().0, moments.as_chunks().0, weighed.as_chunks().0);
+    for (x, out) in out.iter_mut().enumerate() {
+        *out = snap(colour_of(&picture[x]), shape[x], moments[x], weighed[x]);
+    }
+}

@@ -1,0 +1,69 @@
+//! Streams a picture into a histogram, or into memory.
+
+use parking_lot::Mutex;
+
+use super::context::Engine;
+use crate::base::error::Result;
+use crate::plan::Pipeline;
+use crate::raster::{Histogram, Input, Layout, Pixels, Sink};
+use crate::system::Workspace;
+
+/// Lanes count into histograms of their own, which are added up at the end.
+struct Counter {
+    layout: Layout,
+    idle: Mutex<Vec<Histogram>>,
+}
+
+impl Sink for Counter {
+    fn write(&self, _: usize, band: &mut [u8]) -> Result<()> {
+        let mut histogram = self.idle.lock().pop().unwrap_or_else(|| Histogram::new(self.layout.colours));
+        histogram.add(self.layout, band);
+        self.idle.lock().push(histogram);
+        Ok(())
+    }
+}
+
+struct Collector(Mutex<Pixels>);
+
+impl Sink for Collector {
+    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
+        let mut pixels = self.0.lock();
+        let start = top * pixels.shape.row_bytes();
+        pixels.bytes[start..][..band.len()].copy_from_slice(band);
+        Ok(())
+    }
+}
+
+impl Engine {
+    /// Like [`Self::stream`], but counts the output.
+    pub fn count(
+        &self,
+        pipeline: &Pipeline,
+        input: Input,
+        workspace: &Workspace,
+        share: f64,
+    ) -> Result<Histogram> {
+        let counter = Counter { layout: pipeline.output().layout, idle: Mutex::default() };
+        // Where memory is short, fewer lanes run, and so fewer histograms are made.
+        let most_lanes = workspace.memory / 2 / Histogram::bytes(counter.layout.colours);
+        self.stream_on(most_lanes.clamp(1, self.lanes()), pipeline, input, &counter, workspace, share)?;
+        let mut total = Histogram::new(counter.layout.colours);
+        for part in counter.idle.into_inner() {
+            total.merge(&part);
+        }
+        Ok(total)
+    }
+
+    /// Like [`Self::stream`], but returns the output, which must be small.
+    pub fn collect(
+        &self,
+        pipeline: &Pipeline,
+        input: Input,
+        workspace: &Workspace,
+        share: f64,
+    ) -> Result<Pixels> {
+        let collector = Collector(Mutex::new(Pixels::zeroed(pipeline.output())));
+        self.stream(pipeline, input, &collector, workspace, share)?;
+        Ok(collector.0.into_inner())
+    }
+}

@@ -1,0 +1,194 @@
+//! A step's mask, and the one place where masks are applied. No filter knows of them.
+
+use std::sync::Arc;
+
+use super::chain::{Chain, Tip};
+use super::picture_file::Levels;
+use super::query::Analyst;
+use super::shape::{Figure, MaskShape, REFINE};
+use crate::base::error::Result;
+use crate::base::geometry::Affine;
+use crate::graph::{Blur, Drawing, Formula, LUMA, Layer, MaskMode, Mixing, NodeId, PointOp, Support};
+
+/// The blur that finds a refined shape's neighbours, as a share of the distance that its edge may move.
+const REFINE_SIGMA: f64 = 0.75;
+/// Below this sigma in working pixels, refining would move an edge by less than a pixel.
+const LEAST_REFINE_SIGMA: f64 = 0.5;
+/// Where a shape overshot an edge, the first round's colours are mixed. The second mends that.
+const REFINE_ROUNDS: usize = 2;
+
+/// Shapes, in the order in which they are combined. Without any, the step applies everywhere.
+/// Clones share them, and are quick to compare.
+#[derive(Clone, Default)]
+pub(crate) struct Mask(Arc<Vec<MaskShape>>);
+
+impl PartialEq for Mask {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Mask {
+    pub fn shapes(&self) -> &[MaskShape] {
+        &self.0
+    }
+
+    pub(super) fn push(&mut self, shape: MaskShape) {
+        Arc::make_mut(&mut self.0).push(shape);
+    }
+
+    /// Lets `lower` add a step to the chain, and blends its result with its input.
+    pub(super) fn around<T>(
+        &self,
+        chain: &mut Chain,
+        analyst: &dyn Analyst,
+        lower: impl FnOnce(&mut Chain) -> Result<T>,
+    ) -> Result<T> {
+        if self.shapes().is_empty() {
+            return lower(chain);
+        }
+        let (input, before) = (chain.node(), chain.tip());
+        let (mask, support) = MaskBuilder::new(chain, input).build(self.shapes(), analyst)?;
+        let outcome = lower(chain)?;
+        blend(chain, before, mask, support);
+        Ok(outcome)
+    }
+}
+
+fn blend(chain: &mut Chain, before: Tip, mask: NodeId, support: Support) {
+    let (mut after_node, after, is_after_grey) = (chain.node(), chain.tip(), chain.is_grey());
+    chain.return_to(before);
+    if is_after_grey && !chain.is_grey() {
+        // The picture keeps its colours and their profile, as most of it may be outside the mask.
+        after_node = chain.graph.point(after_node, vec![PointOp::ToRgb]);
+    } else if !is_after_grey {
+        chain.require_rgb();
+    }
+    let before_node = chain.node();
+    if is_after_grey == chain.is_grey() {
+        chain.return_to(after);
+    }
+    let blended = chain.graph.combine(Formula::Blend(Arc::new(support)), vec![before_node, after_node, mask]);
+    chain.go_on_from(blended);
+}
+
+/// Turns shapes into nodes. Neighbouring shapes that are only drawn become a single node.
+struct MaskBuilder<'a> {
+    chain: &'a mut Chain,
+    /// The step's input.
+    picture: NodeId,
+    /// The mask so far, and the layers that are still to be drawn into it.
+    mask: Option<NodeId>,
+    undrawn: Vec<Layer>,
+    support: Support,
+}
+
+impl<'a> MaskBuilder<'a> {
+    fn new(chain: &'a mut Chain, picture: NodeId) -> Self {
+        Self { chain, picture, mask: None, undrawn: Vec::new(), support: Support::default() }
+    }
+
+    fn build(mut self, shapes: &[MaskShape], analyst: &dyn Analyst) -> Result<(NodeId, Support)> {
+        for group in shapes.chunk_by(are_refined_together) {
+            self.add_group(group, analyst)?;
+        }
+        self.draw_undrawn();
+        Ok((self.mask.expect("a mask has a shape"), self.support))
+    }
+
+    fn add_group(&mut self, group: &[MaskShape], analyst: &dyn Analyst) -> Result<()> {
+        let (source, to_upright, mixing) =
+            (self.chain.upright_size(), self.chain.working_to_upright(), group[0].mixing());
+        let sigma = REFINE_SIGMA * group[0].value(&REFINE).in_pixels(source) / to_upright.stretch()[0];
+        let is_refined = sigma >= LEAST_REFINE_SIGMA;
+        let (mut layers, mut from_files) = (Vec::new(), None);
+        for shape in group {
+            match (shape.kind.figure)(shape, source, self.chain.colour()) {
+                Figure::Drawn { field, to_field } => {
+                    layers.push(Layer::new(
+                        field,
+                        to_upright.then(to_field),
+                        Mixing::PLAIN,
+                        self.chain.working_size(),
+                    ));
+                }
+                Figure::File(file) => {
+                    let grey = self.stretched(&analyst.read(&file)?);
+                    from_files = Some(self.merge(Mixing::PLAIN, grey, from_files));
+                }
+            }
+        }
+        let margin = if is_refined { (REFINE_ROUNDS as f64 * 3.0 * sigma) as usize + 2 } else { 0 };
+        self.support.push(mixing, if from_files.is_some() { Vec::new() } else { layers.clone() }, margin);
+        if !is_refined && from_files.is_none() {
+            self.undrawn.extend(layers.into_iter().map(|layer| Layer { mixing, ..layer }));
+            return Ok(());
+        }
+        let mut shape = self.draw(layers, from_files).expect("a group has a shape");
+        if is_refined {
+            shape = self.refined(shape, sigma);
+        }
+        self.draw_undrawn();
+        self.mask = Some(self.merge(mixing, shape, self.mask));
+        Ok(())
+    }
+
+    fn draw_undrawn(&mut self) {
+        let layers = std::mem::take(&mut self.undrawn);
+        self.mask = self.draw(layers, self.mask);
+    }
+
+    fn draw(&mut self, layers: Vec<Layer>, onto: Option<NodeId>) -> Option<NodeId> {
+        if layers.is_empty() {
+            return onto;
+        }
+        let drawing = Drawing::new(self.chain.working_size(), layers);
+        Some(self.chain.graph.draw(self.picture, onto, drawing))
+    }
+
+    fn merge(&mut self, mixing: Mixing, shape: NodeId, into: Option<NodeId>) -> NodeId {
+        self.chain.graph.combine(Formula::Merge(mixing), [shape].into_iter().chain(into).collect())
+    }
+
+    /// A file's grey, stretched over the source. Where the file is transparent, that is 0.
+    fn stretched(&mut self, levels: &Levels) -> NodeId {
+        let (source, full) = (self.chain.upright_size(), levels[0].shape.size);
+        let to_upright =
+            Affine::scale(source.width as f64 / full.width as f64, source.height as f64 / full.height as f64);
+        // The coarsest level that still has a pixel for each of the picture's.
+        let [across, down] = self.chain.working_to_upright().then(to_upright.inverse()).stretch();
+        let level = ((across.min(down) + 1e-6).log2().max(0.0) as usize).min(levels.len() - 1);
+        let side = f64::from(1 << level);
+        let laid = self.chain.lay_over(levels[level].clone(), Affine::scale(side, side).then(to_upright));
+        let layout = levels[0].shape.layout;
+        let ops = [(layout.alpha, PointOp::Premultiply), (layout.colours == 3, PointOp::ToGrey(LUMA))];
+        self.chain
+            .graph
+            .point(laid, ops.into_iter().filter_map(|(applies, op)| applies.then_some(op)).collect())
+    }
+
+    fn refined(&mut self, mut shape: NodeId, sigma: f64) -> NodeId {
+        // A wider blur would see no more of the picture.
+        let size = self.chain.working_size();
+        let blur = Blur::Gaussian { sigma: sigma.min(size.width.max(size.height) as f64) };
+        let graph = &mut self.chain.graph;
+        let moments = graph.combine(Formula::Moments, vec![self.picture]);
+        let moments = graph.blur(moments, blur);
+        for _ in 0..REFINE_ROUNDS {
+            let weighed = graph.combine(Formula::Weigh, vec![self.picture, shape]);
+            let weighed = graph.blur(weighed, blur);
+            shape = graph.combine(Formula::Snap, vec![self.picture, shape, moments, weighed]);
+        }
+        shape
+    }
+}
+
+/// Shapes that are added alike, such as the strokes of one brush, have one outline between them.
+fn are_refined_together(a: &MaskShape, b: &MaskShape) -> bool {
+    let mixing = a.mixing();
+    a.value(&REFINE).number() > 0.0
+        && a.value(&REFINE) == b.value(&REFINE)
+        && mixing == b.mixing()
+        && mixing.mode == MaskMode::Add
+        && !mixing.invert
+}

@@ -1,0 +1,121 @@
+//! How a step sees more of the picture than a tile's halo.
+//!
+//! It asks a query about the picture as it reaches the step. The answer is worked out once, on the
+//! host, and becomes part of the graph. So a wide effect needs no wide halo.
+
+use std::sync::Arc;
+
+use super::chain::Chain;
+use super::picture_file::{Levels, PictureFile};
+use crate::base::error::Result;
+use crate::base::geometry::{Affine, Rect, Size};
+use crate::graph::{Kernel, SidePicture};
+use crate::raster::{Depth, Histogram, Layout, Pixels, Shape};
+
+/// It does not depend on the level of a preview, so the preview and the export share the answer.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide or for patches yet"))]
+pub(crate) enum Query {
+    Histogram,
+    /// A copy that is no longer than this on either side.
+    Guide {
+        longest_side: usize,
+    },
+    /// These rectangles, at full size. They lie inside the picture.
+    Patches(Vec<Rect>),
+}
+
+/// Pixels in an answer are floats, in the picture's own encoding.
+#[derive(Clone)]
+#[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide or for patches yet"))]
+pub(crate) enum Answer {
+    Histogram(Arc<Histogram>),
+    Guide(Guide),
+    Patches(Arc<[Pixels]>),
+}
+
+#[derive(Clone)]
+#[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide yet"))]
+pub(crate) struct Guide {
+    pub pixels: Arc<Pixels>,
+    /// Places it, or a picture made from it, for [`Chain::lay_over`].
+    pub to_upright: Affine,
+}
+
+impl Guide {
+    /// Shrinks the picture of `input`, and has `make` compute all of the result.
+    pub fn of(
+        mut input: Chain,
+        longest_side: usize,
+        make: impl FnOnce(&mut Chain) -> Result<Pixels>,
+    ) -> Result<Self> {
+        let Size { width, height } = input.size();
+        let scale = (longest_side as f64 / width.max(height) as f64).min(1.0);
+        let [width, height] = [width, height].map(|side| ((side as f64 * scale).round() as usize).max(1));
+        input.resize(Size::new(width, height), Kernel::Linear);
+        Ok(Self { pixels: Arc::new(make(&mut input)?), to_upright: input.working_to_upright() })
+    }
+}
+
+/// Whoever has the pixels: a job, or the preview.
+pub(crate) trait Analyst {
+    /// `input` is the picture as it reaches the recipe's step of this index.
+    fn answer(&self, step: usize, query: &Query, input: &Chain) -> Result<Answer>;
+
+    fn read(&self, file: &PictureFile) -> Result<Levels>;
+}
+
+/// Gives blank answers, for lowering a recipe before any pixel is read.
+pub(crate) struct StandIn;
+
+impl Analyst for StandIn {
+    fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
+        let blank = |size| Pixels::zeroed(Shape { size, layout: input.layout().with_depth(Depth::F32) });
+        Ok(match query {
+            Query::Histogram => Answer::Histogram(Arc::new(Histogram::new(input.layout().colours))),
+            Query::Guide { .. } => {
+                Answer::Guide(Guide::of(input.clone(), 1, |small| Ok(blank(small.working_size())))?)
+            }
+            Query::Patches(rects) => Answer::Patches(rects.iter().map(|rect| blank(rect.size())).collect()),
+        })
+    }
+
+    fn read(&self, _: &PictureFile) -> Result<Levels> {
+        let shape = Shape { size: Size::new(1, 1), layout: Layout::new(Depth::U8, 1) };
+        Ok(Arc::new([SidePicture { pixels: Arc::new(Pixels::zeroed(shape)), shape }]))
+    }
+}
+
+/// What a filter asks through.
+pub(crate) struct Queries<'a> {
+    pub(super) analyst: &'a dyn Analyst,
+    pub(super) step: usize,
+    pub(super) input: Chain,
+}
+
+impl Queries<'_> {
+    pub fn histogram(&self) -> Result<Arc<Histogram>> {
+        let Answer::Histogram(histogram) = self.ask(Query::Histogram)? else { unreachable!("{MISMATCH}") };
+        Ok(histogram)
+    }
+
+    #[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide yet"))]
+    pub fn guide(&self, longest_side: usize) -> Result<Guide> {
+        let Answer::Guide(guide) = self.ask(Query::Guide { longest_side })? else {
+            unreachable!("{MISMATCH}")
+        };
+        Ok(guide)
+    }
+
+    #[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for patches yet"))]
+    pub fn patches(&self, rects: Vec<Rect>) -> Result<Arc<[Pixels]>> {
+        let Answer::Patches(patches) = self.ask(Query::Patches(rects))? else { unreachable!("{MISMATCH}") };
+        Ok(patches)
+    }
+
+    fn ask(&self, query: Query) -> Result<Answer> {
+        self.analyst.answer(self.step, &query, &self.input)
+    }
+}
+
+const MISMATCH: &str = "an answer is of its query's kind";

@@ -1,0 +1,3 @@
+mod definitions;
+mod masks;
+pub(crate) mod queries;

@@ -1,0 +1,150 @@
+//! What each operation needs of its inputs, and what it costs.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::ops::combine::Formula;
+use super::ops::draw::Drawing;
+use super::ops::neighbourhood::Neighbourhood;
+use super::ops::point::PointOp;
+use super::ops::remap::Remap;
+use super::ops::taps::Taps;
+use super::ops::warp::Warp;
+use crate::base::geometry::{Axis, Rect, Size};
+use crate::raster::Layout;
+
+/// Each has one kernel in `shaders`, and a twin in `backend/cpu`. Only `Draw` and `Combine` have
+/// several inputs, and they need the same rectangle of each.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Operation {
+    Point(Vec<PointOp>),
+    Taps(Arc<Taps>),
+    Neighbourhood(Neighbourhood),
+    Remap(Remap),
+    Warp(Warp),
+    /// Its inputs are the picture and, if there is one, the mask so far. It makes one channel.
+    Draw(Arc<Drawing>),
+    Combine(Formula),
+}
+
+impl Operation {
+    /// Whether it works on integer samples as well as on floats.
+    pub fn takes_any_depth(&self) -> bool {
+        match self {
+            Self::Point(_) | Self::Remap(_) => true,
+            Self::Neighbourhood(square) => matches!(square, Neighbourhood::Median { .. }),
+            Self::Taps(_) | Self::Warp(_) | Self::Draw(_) | Self::Combine(_) => false,
+        }
+    }
+
+    /// Whether an output pixel is made from several pixels of the input.
+    pub fn has_halo(&self) -> bool {
+        match self {
+            Self::Taps(_) | Self::Neighbourhood(_) | Self::Warp(_) => true,
+            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) => false,
+        }
+    }
+
+    /// Whether output rows from top to bottom need input rows from top to bottom.
+    pub fn keeps_row_order(&self) -> bool {
+        match self {
+            Self::Remap(remap) => remap.keeps_row_order(),
+            Self::Warp(warp) => warp.keeps_row_order(),
+            Self::Point(_) | Self::Taps(_) | Self::Neighbourhood(_) | Self::Draw(_) | Self::Combine(_) => {
+                true
+            }
+        }
+    }
+
+    /// How far the input moves on for each row of output.
+    pub fn input_rows_for_a_row(&self) -> f64 {
+        match self {
+            Self::Taps(taps) if taps.axis == Axis::Y => taps.advance as f64 / taps.period as f64,
+            Self::Taps(_)
+            | Self::Point(_)
+            | Self::Neighbourhood(_)
+            | Self::Remap(_)
+            | Self::Warp(_)
+            | Self::Draw(_)
+            | Self::Combine(_) => 1.0,
+        }
+    }
+
+    /// The columns and rows that `output` is made from, as if the picture had no edges.
+    pub fn reach(&self, output: Rect) -> [Range<isize>; 2] {
+        let widened = |axis, by: usize| {
+            let range = output.along(axis);
+            range.start as isize - by as isize..(range.end + by) as isize
+        };
+        match self {
+            Self::Point(_) | Self::Draw(_) | Self::Combine(_) => [widened(Axis::X, 0), widened(Axis::Y, 0)],
+            Self::Taps(taps) if taps.axis == Axis::X => [taps.reach(output.columns()), widened(Axis::Y, 0)],
+            Self::Taps(taps) => [widened(Axis::X, 0), taps.reach(output.rows())],
+            Self::Neighbourhood(square) => [Axis::X, Axis::Y].map(|axis| widened(axis, square.radius())),
+            Self::Remap(remap) => remap.reach(output),
+            Self::Warp(warp) => warp.reach(output),
+        }
+    }
+
+    /// The reach, cut to an input of this size. Beyond it, an operation sees the nearest pixel.
+    pub fn needs(&self, output: Rect, input: Size) -> Rect {
+        let cut = |range: Range<isize>, length: usize| {
+            let nearest = |index: isize| index.clamp(0, length as isize - 1) as usize;
+            nearest(range.start)..nearest(range.end - 1) + 1
+        };
+        let [columns, rows] = self.reach(output);
+        Rect::spanning(cut(columns, input.width), cut(rows, input.height))
+    }
+
+    /// The most that an output of this size needs of an input of that size, wherever it lies.
+    pub fn largest_need(&self, output: Size, input: Size) -> Size {
+        let Size { width, height } = output;
+        let need = match self {
+            Self::Taps(taps) if taps.axis == Axis::X => Size::new(taps.longest_reach(width), height),
+            Self::Taps(taps) => Size::new(width, taps.longest_reach(height)),
+            Self::Neighbourhood(square) => Size::new(width + square.side() - 1, height + square.side() - 1),
+            Self::Remap(remap) if remap.transposes() => output.transposed(),
+            Self::Warp(warp) => warp.longest_reach(output),
+            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) => output,
+        };
+        Size::new(need.width.min(input.width), need.height.min(input.height))
+    }
+
+    /// The work for one output pixel of this layout, in multiply-adds or their like.
+    pub fn cost(&self, output: Layout) -> f64 {
+        let for_each_sample = match self {
+            Self::Point(ops) => 4 + ops.iter().map(PointOp::cost).sum::<usize>(),
+            Self::Taps(taps) if taps.axis == Axis::X && taps.advance != taps.period => 5 * taps.count,
+            Self::Taps(taps) => 1 + taps.count,
+            Self::Neighbourhood(square) => {
+                let area = square.side().pow(2);
+                match square {
+                    Neighbourhood::Median { .. } => area * area.ilog2() as usize * output.depth.bytes() / 2,
+                    Neighbourhood::Bilateral { .. } => 6 * area,
+                    Neighbourhood::Sobel { .. } | Neighbourhood::Convolve { .. } => 1 + area,
+                }
+            }
+            Self::Combine(Formula::Snap) => 80,
+            Self::Combine(_) | Self::Remap(_) => 4,
+            Self::Warp(_) => 120,
+            Self::Draw(drawing) => 8 + drawing.cost(),
+        };
+        (for_each_sample * output.channels()) as f64
+    }
+
+    /// At least the size of the table that a device holds for it.
+    pub fn table_bytes(&self) -> usize {
+        let words = match self {
+            Self::Point(ops) => 1 + ops.iter().map(PointOp::table_words).sum::<usize>(),
+            Self::Taps(taps) => taps.starts.len() + taps.table.len(),
+            Self::Neighbourhood(Neighbourhood::Bilateral { spatial, .. }) => spatial.len(),
+            Self::Neighbourhood(Neighbourhood::Convolve { weights, .. }) => weights.len(),
+            Self::Draw(drawing) => drawing.table_words(),
+            Self::Neighbourhood(Neighbourhood::Median { .. } | Neighbourhood::Sobel { .. })
+            | Self::Remap(_)
+            | Self::Warp(_)
+            | Self::Combine(_) => 0,
+        };
+        4 * words
+    }
+}

@@ -1,0 +1,4 @@
+mod colour;
+mod memory;
+mod queries;
+mod support;
