@@ -2,6 +2,7 @@
 
 use crate::base::error::Error;
 use crate::preview::Viewport;
+use crate::recipe::InputSettings;
 use crate::recipe::OutputSettings;
 use crate::ui::canvas::tools::tool::{Target, ToolKind};
 use crate::ui::canvas::tools::toolbox::Toolbox;
@@ -50,6 +51,11 @@ impl OpenPicture {
                 }
                 let detail =
                     if self.editor.cards().is_empty() { "" } else { "undo brings back the earlier steps" };
+                if recipe.input != InputSettings::default() {
+                    let detail =
+                        "only a batch and the command line read a picture by a recipe's [input] settings";
+                    notices.tell(Severity::Warning, format!("Part of {name} is left out"), detail);
+                }
                 self.editor_without_tool().apply(recipe);
                 notices.tell(Severity::Info, format!("Applied {name}"), detail);
             }

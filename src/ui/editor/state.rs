@@ -235,6 +235,10 @@ impl Editor {
         self.edit(|cards| cards[index].step.enabled = enabled);
     }
 
+    pub fn remove_mask(&mut self, index: usize) {
+        self.edit(|cards| cards[index].step.remove_mask());
+    }
+
     pub fn remove(&mut self, card: CardId) {
         self.edit(|cards| cards.retain(|each| each.id != card));
     }

@@ -7,11 +7,13 @@ use egui::{Align2, CursorIcon, Frame, Margin, Rect, Response, Role, Sense, Ui, W
 use super::parameter::{ParamChange, ParamControl, profile_title, shown_as};
 use crate::base::error::Error;
 use crate::base::geometry::Size;
+use crate::base::text::grouped;
 use crate::filters::{Effect, Kind, Param, Step, Tool, Value};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::{Toolbox, tool_for};
 use crate::ui::editor::state::{Card, Editor};
 use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
+use crate::ui::kit::weak;
 use crate::ui::kit::{
     Button, elided, file_name, focus_ring, icon_button, icons, note, right_aligned, row, switch,
 };
@@ -38,8 +40,7 @@ pub(super) struct ShownCard {
 impl CardView<'_> {
     pub fn show(&mut self, ui: &mut Ui) -> ShownCard {
         let problem = self.editor.facts(self.index).and_then(|facts| facts.problem.clone());
-        let is_open =
-            !self.editor.collapsed.contains(&self.card.id) && !self.card.step.filter.params.is_empty();
+        let is_open = !self.editor.collapsed.contains(&self.card.id) && has_body(&self.card.step);
         let shown = theme::card(ui).inner_margin(0).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let grip = row(ui, HEADING_HEIGHT, |ui| self.heading(ui, is_open));
@@ -71,7 +72,7 @@ impl CardView<'_> {
         if title.clicked() && !self.editor.collapsed.remove(&card.id) {
             self.editor.collapsed.insert(card.id);
         }
-        if !card.step.filter.params.is_empty() {
+        if has_body(&card.step) {
             let caret = if is_open { icons::CARET_DOWN } else { icons::CARET_RIGHT };
             ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, caret, font::icon(13.0), palette.weak);
         }
@@ -121,7 +122,25 @@ impl CardView<'_> {
                 self.parameter(ui, param);
             }
         }
+        if !step.mask().is_empty() {
+            self.mask(ui);
+        }
         self.actions(ui);
+    }
+
+    /// Says what the step's mask is made of, and offers to remove it.
+    fn mask(&mut self, ui: &mut Ui) {
+        let step = &self.card.step;
+        row(ui, 24.0, |ui| {
+            weak(ui, "Mask");
+            right_aligned(ui, |ui| {
+                let name = format!("Remove the mask of {}", step.filter.label);
+                if ui.add(icon_button(icons::CLOSE, &name).icon_size(12.0)).clicked() {
+                    self.editor.remove_mask(self.index);
+                }
+                ui.add(egui::Label::new(shapes_of(step)).truncate());
+            });
+        });
     }
 
     fn parameter(&mut self, ui: &mut Ui, param: &'static Param) {
@@ -182,6 +201,18 @@ fn wide_button<'a>(ui: &Ui, text: &'a str, icon: &'a str) -> Button<'a> {
     Button::new(text).icon(icon).outlined().width(ui.available_width())
 }
 
+fn has_body(step: &Step) -> bool {
+    !step.filter.params.is_empty() || !step.mask().is_empty()
+}
+
+/// A few shapes by name, or many by their number.
+fn shapes_of(step: &Step) -> String {
+    match step.mask() {
+        shapes @ [_, _, _, _, ..] => format!("{} shapes", grouped(shapes.len())),
+        shapes => Vec::from_iter(shapes.iter().map(|shape| shape.kind.name)).join(", "),
+    }
+}
+
 /// Whether the step cuts the picture's edges away.
 fn crops(step: &Step) -> bool {
     step.filter.presentation.tool == Some(Tool::CropFrame)
@@ -195,8 +226,11 @@ fn summary(step: &Step, output_size: impl FnOnce() -> Size) -> String {
     if step.filter.effect == Effect::Scale || crops(step) {
         return output_size().to_string();
     }
-    let values: Vec<String> =
+    let mut values: Vec<String> =
         step.given().filter_map(|(param, value)| short_text(param, value)).take(2).collect();
+    if !step.mask().is_empty() {
+        values.push("masked".into());
+    }
     values.join("  ·  ")
 }
 

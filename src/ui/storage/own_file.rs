@@ -9,7 +9,8 @@ use crate::base::error::{Error, InFile, Kind, Result};
 use crate::system::small_file;
 use crate::ui::messages::wording;
 
-const LARGEST_FILE: u64 = 4 << 20;
+/// A recipe at its own limit may be longer once its paths are written in full.
+const LARGEST_FILE: u64 = 32 << 20;
 
 /// What could be read, and what the user must be told if that was not all.
 pub(crate) struct Recovered<T> {

@@ -30,6 +30,25 @@ fn steps_are_added_switched_removed_and_undone() {
     window.shows(CYAN);
 }
 
+#[test]
+fn a_recipes_mask_is_shown_kept_over_a_restart_and_can_be_removed() {
+    let mut window = Window::with_picture();
+    let recipe = "version = 2\n[[step]]\nfilter = 'invert'\n[[step.mask]]\nshape = 'luminance'\nlow = 0.9";
+    std::fs::write(window.path("light.toml"), recipe).unwrap();
+    window.drop(&["light.toml"]);
+    window.says("luminance");
+    window.shows(RED);
+    let picture = window.editor().path().file_name().unwrap().to_str().unwrap().to_owned();
+    let mut window = window.restart();
+    window.drop(&[&picture]);
+    window.says("luminance");
+    assert_eq!(window.steps(), "invert mask:luminance,low=0.9");
+    window.click("Remove the mask of Invert");
+    window.shows(CYAN);
+    window.ctrl(Key::Z);
+    window.shows(RED);
+}
+
 /// The harness's `run` fails on a control with no name, and on a window that never comes to rest.
 #[test]
 fn every_filter_has_named_controls_and_then_the_window_rests() {
