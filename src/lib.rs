@@ -3,6 +3,9 @@
 //! The crate is an application: [`main`] is its whole public interface. The modules below are
 //! listed from the bottom up, and each imports only from those before it.
 
+// The lower folders serve the window too, and are checked in full with it.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
 mod base;
 
 mod system;
@@ -26,8 +29,10 @@ mod job;
 mod batch;
 mod demo;
 
+#[cfg(feature = "window")]
 mod preview;
 
+#[cfg(feature = "window")]
 mod ui;
 
 mod cli;

@@ -90,7 +90,7 @@ fn dispatch(line: CommandLine) -> Result<ExitCode> {
         None => {
             system::close_own_console();
             system::avoid_full_shader_cache();
-            crate::ui::run(line.paths)?;
+            commands::window::open(line.paths)?;
         }
         Some(CliCommand::Run(arguments)) => run::run(&arguments)?,
         Some(CliCommand::Batch(arguments)) => return batch::run(arguments),

@@ -25,6 +25,7 @@ pub(crate) fn avoid_full_shader_cache() {
 }
 
 /// winit has no file drop on Wayland, so X11 (XWayland) is asked for wherever it is running.
+#[cfg(feature = "window")]
 pub(crate) fn choose_window_system<T>(builder: &mut winit::event_loop::EventLoopBuilder<T>) {
     #[cfg(all(unix, not(target_os = "macos")))]
     if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {

@@ -10,9 +10,9 @@ pub(crate) mod atomic_file;
 pub(crate) mod interrupt;
 mod workspace;
 
-pub(crate) use desktop::{
-    avoid_full_shader_cache, cache_folder, choose_window_system, has_display, show_folder,
-};
+#[cfg(feature = "window")]
+pub(crate) use desktop::choose_window_system;
+pub(crate) use desktop::{avoid_full_shader_cache, cache_folder, has_display, show_folder};
 pub(crate) use files::{
     change_time, is_out_of_use, mark_in_use, read_at, start_write_back, sync_folder, write_at,
 };

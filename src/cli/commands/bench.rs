@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::window;
 use crate::backend::{Choice, DeviceKind, TransferRates, devices};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
@@ -12,8 +13,8 @@ use crate::cli::output::print::Json;
 use crate::demo::filter_bench::{Bench, Timing};
 use crate::demo::sample;
 use crate::job::Resources;
+use crate::recipe;
 use crate::system::interrupt;
-use crate::{preview, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -34,28 +35,18 @@ pub(in crate::cli) struct BenchArguments {
 }
 
 pub(in crate::cli) fn run(arguments: &BenchArguments) -> Result<()> {
-    let BenchArguments { steps, window, size, json, machine } = arguments;
+    let BenchArguments { steps, window: times_window, size, json, machine } = arguments;
     let resources = machine.start()?;
     interrupt::cancel(&resources.workspace.control);
     let size = size.unwrap_or(sample::DEFAULT_SIZE);
-    if *window {
-        return time_window(size, &resources, *json);
+    if *times_window {
+        return window::bench(size, &resources, *json);
     }
     let choices = match machine.device {
         Some(choice) => vec![choice],
         None => worth_measuring(),
     };
     time_steps(steps, size, &choices, &resources, *json)
-}
-
-fn time_window(size: Size, resources: &Resources, json: Json) -> Result<()> {
-    let scratch = &resources.workspace.scratch;
-    let backend = resources.backends.get(resources.device)?;
-    let device = backend.name();
-    let preview = preview::bench(size, backend, scratch)?;
-    let frames = ui::bench(size, scratch)?;
-    let document = json!({"device": device, "preview": preview, "frames": frames});
-    json.print(&document, || toml::to_string(&document).unwrap_or_default())
 }
 
 /// Prints each figure as soon as it is known, since the whole takes minutes.
@@ -70,7 +61,7 @@ fn time_steps(
     let cases = if steps.is_empty() {
         Bench::standard_cases()
     } else {
-        steps.iter().map(|step| vec![step.clone()]).collect()
+        steps.chunk_by(|_, next| recipe::is_mask(next)).map(<[String]>::to_vec).collect()
     };
     let mut bench = Bench::new(size, workspace)?;
     let mut reports = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::window;
 use crate::backend::{Backends, Choice};
 use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::geometry::Size;
@@ -12,11 +13,11 @@ use crate::cli::output::job_json::JobJson;
 use crate::cli::output::print::{self, Json};
 use crate::cli::output::progress;
 use crate::cli::output::tile_plan::StageJson;
+use crate::codec;
 use crate::demo::sample;
 use crate::job::{Job, Report, StageSummary};
 use crate::recipe::{self, Recipe};
 use crate::system::{self, Workspace, interrupt};
-use crate::{codec, ui};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -57,10 +58,10 @@ pub(in crate::cli) fn run(arguments: &DemoArguments) -> Result<()> {
     print::warnings(&source, &report.warnings);
     json.print(&JobJson::new(&report), || summary(&report, &stages))?;
 
-    if json.is_on || !system::has_display() {
+    if json.is_on || !cfg!(feature = "window") || !system::has_display() {
         return Ok(());
     }
-    match ui::run(vec![source]) {
+    match window::open(vec![source]) {
         // The job is done, and a display that cannot be used takes nothing from that.
         Err(error) if error.kind != Kind::Cancelled => {
             print::warnings(&output, &[Warning::new(Topic::Device, format!("it was not shown: {error}"))]);

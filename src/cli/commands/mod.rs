@@ -1,5 +1,7 @@
 //! One module for each command, with its arguments and its `run`.
 
+pub(super) mod window;
+
 pub(super) mod batch;
 pub(super) mod bench;
 pub(super) mod demo;

@@ -1,0 +1,46 @@
+//! The commands' only ways to the window, which a build may leave out.
+
+pub(in crate::cli) use built::{bench, open};
+
+#[cfg(feature = "window")]
+mod built {
+    use serde_json::json;
+
+    use crate::base::error::Result;
+    use crate::base::geometry::Size;
+    use crate::cli::output::print::Json;
+    use crate::job::Resources;
+    pub(in crate::cli) use crate::ui::run as open;
+    use crate::{preview, ui};
+
+    pub(in crate::cli) fn bench(size: Size, resources: &Resources, json: Json) -> Result<()> {
+        let scratch = &resources.workspace.scratch;
+        let backend = resources.backends.get(resources.device)?;
+        let device = backend.name();
+        let preview = preview::bench(size, backend, scratch)?;
+        let frames = ui::bench(size, scratch)?;
+        let document = json!({"device": device, "preview": preview, "frames": frames});
+        json.print(&document, || toml::to_string(&document).unwrap_or_default())
+    }
+}
+
+#[cfg(not(feature = "window"))]
+mod built {
+    use std::path::PathBuf;
+
+    use crate::base::error::{Error, Kind, Result};
+    use crate::base::geometry::Size;
+    use crate::cli::output::print::Json;
+    use crate::job::Resources;
+
+    pub(in crate::cli) fn open(_: Vec<PathBuf>) -> Result<()> {
+        Err(Error::new(
+            Kind::Unsupported,
+            "this build has no window; \"tilewright --help\" lists its commands",
+        ))
+    }
+
+    pub(in crate::cli) fn bench(_: Size, _: &Resources, _: Json) -> Result<()> {
+        open(Vec::new())
+    }
+}
