@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use super::context::Engine;
-use super::sweep::{Run, SourceSupply};
+use super::sweep::{Execution, SourceSupply};
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
 use crate::plan::{Access, Pipeline, StreamPlan, Streaming};
@@ -52,7 +52,7 @@ impl Engine {
             self.threads,
         );
         let bands = Mutex::new(output.into_tiles(plan.stages[plan.stages.len() - 1].band()).into_iter());
-        let run = Run {
+        let run = Execution {
             engine: self,
             pipeline,
             plan: &plan,

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 
 use super::context::Engine;
 use super::row_cache::Supply;
-use super::sweep::{Run, SourceSupply};
+use super::sweep::{Execution, SourceSupply};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
@@ -90,7 +90,7 @@ impl Engine {
         };
         let row_bytes = pipeline.output().row_bytes();
         let part_rows = LARGEST_WRITE.div_ceil(row_bytes).next_multiple_of(sink.row_multiple());
-        let run = Run {
+        let run = Execution {
             engine: self,
             pipeline,
             plan: &plan,

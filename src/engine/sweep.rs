@@ -24,7 +24,7 @@ pub(super) enum SourceSupply<'a> {
     Stored(StoredRegion),
 }
 
-pub(super) struct Run<'a> {
+pub(super) struct Execution<'a> {
     pub engine: &'a Engine,
     pub pipeline: &'a Pipeline,
     pub plan: &'a StreamPlan,
@@ -87,7 +87,7 @@ impl Source for RunningStage<'_> {
     }
 }
 
-impl Run<'_> {
+impl Execution<'_> {
     /// Calls `deliver` for each band of the output, with the stage that can make it and a buffer.
     pub fn execute(
         &self,

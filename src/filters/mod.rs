@@ -18,7 +18,7 @@ pub(crate) mod tests;
 
 pub(crate) use declare::arguments::Arguments;
 pub(crate) use declare::chain::Chain;
-pub(crate) use declare::param::{Eyedropper, Kind, Number, Param, Unit};
+pub(crate) use declare::param::{Eyedropper, Number, Param, ParamKind, Unit};
 pub(crate) use declare::picture_file::{Levels, PictureFile};
 pub(crate) use declare::position::Length;
 pub(crate) use declare::query::{Analyst, Answer, Guide, Query, StandIn};

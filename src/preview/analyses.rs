@@ -23,14 +23,14 @@ const MOST_KEPT: usize = 16;
 
 /// All that an answer depends on.
 #[derive(Clone, PartialEq)]
-pub(super) struct Question {
+pub(super) struct AnalysisKey {
     /// The steps that the picture has been through.
     pub before: Vec<Step>,
     pub query: Query,
 }
 
 struct Entry {
-    question: Question,
+    question: AnalysisKey,
     answer: Answer,
     /// For an estimate, what it was made from.
     estimated_from: Option<Basis>,
@@ -46,7 +46,7 @@ struct Basis {
 
 /// An exact analysis under way. Dropping it stops it.
 struct Running {
-    question: Question,
+    question: AnalysisKey,
     control: Arc<Control>,
     result: Arc<OnceLock<Result<Answer>>>,
 }
@@ -70,7 +70,7 @@ impl Analyses {
     /// and is told whether that must be exact.
     pub fn get(
         &mut self,
-        question: Question,
+        question: AnalysisKey,
         lower: impl Fn(u32, bool) -> Result<Chain>,
         context: &RenderContext,
     ) -> Result<(Answer, bool)> {
@@ -92,7 +92,7 @@ impl Analyses {
     }
 
     /// Sees to it that the exact answer is being worked out. `input` is the picture at full size.
-    pub fn answer_exactly(&mut self, question: Question, input: Chain, context: &RenderContext) {
+    pub fn answer_exactly(&mut self, question: AnalysisKey, input: Chain, context: &RenderContext) {
         let Some(source) = context.document.whole() else { return };
         if self.running.as_ref().is_some_and(|running| running.question == question) {
             return;

@@ -27,7 +27,7 @@ const SCREEN: [f64; 2] = [1920.0, 1080.0];
 const MOVES: usize = 15;
 
 /// A step whose number is moved.
-struct Slider {
+struct SliderCase {
     name: &'static str,
     /// The steps as they are typed, with `#` for the number.
     steps: &'static str,
@@ -35,22 +35,22 @@ struct Slider {
     change: f64,
 }
 
-const SLIDERS: [Slider; 6] = [
-    Slider { name: "exposure", steps: "exposure:#", start: 0.1, change: 0.05 },
-    Slider { name: "saturation", steps: "saturation:#", start: 1.1, change: 0.03 },
-    Slider { name: "sharpen", steps: "sharpen:sigma=1.2,amount=#", start: 0.5, change: 0.1 },
-    Slider { name: "blur", steps: "blur:#", start: 3.0, change: 0.25 },
-    Slider {
+const SLIDERS: [SliderCase; 6] = [
+    SliderCase { name: "exposure", steps: "exposure:#", start: 0.1, change: 0.05 },
+    SliderCase { name: "saturation", steps: "saturation:#", start: 1.1, change: 0.03 },
+    SliderCase { name: "sharpen", steps: "sharpen:sigma=1.2,amount=#", start: 0.5, change: 0.1 },
+    SliderCase { name: "blur", steps: "blur:#", start: 3.0, change: 0.25 },
+    SliderCase {
         name: "masked exposure",
         steps: "exposure:# mask:gradient,from=0/0,to=0/100%",
         start: 0.1,
         change: 0.05,
     },
-    Slider { name: "exposure after denoise", steps: "denoise exposure:#", start: 0.1, change: 0.05 },
+    SliderCase { name: "exposure after denoise", steps: "denoise exposure:#", start: 0.1, change: 0.05 },
 ];
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Report {
+pub(crate) struct PreviewTimes {
     pub device: String,
     pub width: usize,
     pub height: usize,
@@ -118,7 +118,7 @@ pub(crate) fn temporary_sample(size: Size, scratch: &Path) -> Result<(TempDir, P
 }
 
 /// Opens a sample of this size, and moves sliders on it.
-pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Result<Report> {
+pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Result<PreviewTimes> {
     let (_folder, picture) = temporary_sample(size, scratch)?;
 
     let milliseconds = |time: Duration| (time.as_secs_f64() * 1e4).round() / 10.0;
@@ -135,7 +135,7 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Re
     };
     let (first, frame) = watched.show(&request)?;
     let size = frame.scene.shape.size;
-    let mut report = Report {
+    let mut report = PreviewTimes {
         device: request.device.backend.name(),
         width: size.width,
         height: size.height,
@@ -147,7 +147,7 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Re
         if view == "100%" {
             request.viewport.set_zoom(size, 1.0);
         }
-        for Slider { name, steps, start, change } in SLIDERS {
+        for SliderCase { name, steps, start, change } in SLIDERS {
             let (mut shown, mut sharp) = (Vec::new(), Vec::new());
             for count in 0..MOVES {
                 let mut recipe = Recipe::default();

@@ -38,8 +38,8 @@ mod tests {
 
     #[test]
     fn clipping_counts_any_channel_of_visible_pixels() {
-        let mut tones = DisplayHistogram::new(3);
-        tones.add(Layout::new(Depth::U8, 4), &[255, 9, 9, 255, 9, 9, 9, 1, 0, 0, 0, 0]);
-        assert_eq!(tones.clipped(), [0.0, 0.5]);
+        let mut histogram = DisplayHistogram::new(3);
+        histogram.add(Layout::new(Depth::U8, 4), &[255, 9, 9, 255, 9, 9, 9, 1, 0, 0, 0, 0]);
+        assert_eq!(histogram.clipped(), [0.0, 0.5]);
     }
 }

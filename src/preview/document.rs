@@ -35,16 +35,16 @@ pub(crate) struct Document {
     pub colour: ColourSpace,
     pub warnings: Vec<Warning>,
     pub(super) workspace: Workspace,
-    loading: Arc<Loading>,
+    loading: Arc<LoadState>,
 }
 
 #[derive(Default)]
-struct Loading {
-    levels: OnceLock<Levels>,
+struct LoadState {
+    levels: OnceLock<LevelSources>,
     outcome: OnceLock<Result<()>>,
 }
 
-struct Levels {
+struct LevelSources {
     sources: Vec<Arc<dyn Source>>,
     /// Level 0 without a cache, for reading all of it once.
     whole: Arc<dyn Source>,
@@ -62,7 +62,7 @@ impl Document {
         let (colour, unusable_profile) = job::colour_space_of(&picture, None);
         warnings.extend(unusable_profile);
         let workspace = Workspace { memory: STREAM_MEMORY, scratch: scratch.into(), control: Control::new() };
-        let loading = Arc::<Loading>::default();
+        let loading = Arc::<LoadState>::default();
         std::thread::Builder::new().spawn({
             let (picture, workspace, loading) = (picture.clone(), workspace.clone(), loading.clone());
             move || {
@@ -157,7 +157,7 @@ pub(crate) fn check_current(picture: &Picture) -> Result<()> {
     picture.check_unchanged().map_err(|error| Error { cause: cause.into(), ..error }.with_hint(Hint::Reopen))
 }
 
-fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<()> {
+fn load(picture: &Picture, workspace: &Workspace, loading: &LoadState) -> Result<()> {
     let shape = picture.shape;
     let input = picture.decode(workspace)?;
     let cache = BlockCache::new(BLOCK_MEMORY);
@@ -168,7 +168,7 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<(
     if let Some(whole) = direct.clone()
         && let Some(sources) = own_levels(shape, whole.clone(), &picture.reduced_levels(), &cache)
     {
-        loading.levels.get_or_init(|| Levels { sources, whole, pyramid: None, reads_file: true });
+        loading.levels.get_or_init(|| LevelSources { sources, whole, pyramid: None, reads_file: true });
         return Ok(());
     }
 
@@ -181,7 +181,12 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &Loading) -> Result<(
     let sources: Vec<Arc<dyn Source>> = cached.into_iter().chain(stored).collect();
     let reads_file = direct.is_some();
     let whole = direct.unwrap_or_else(|| sources[0].clone());
-    loading.levels.get_or_init(|| Levels { sources, whole, pyramid: Some(pyramid.clone()), reads_file });
+    loading.levels.get_or_init(|| LevelSources {
+        sources,
+        whole,
+        pyramid: Some(pyramid.clone()),
+        reads_file,
+    });
 
     Engine::new(Arc::new(Cpu::default())).stream(&Pipeline::copy(shape), input, &*pyramid, workspace, 1.0)?;
     picture.check_unchanged()

@@ -36,17 +36,17 @@ pub(crate) struct TilePixels {
     pub sharp: bool,
 }
 
-pub(crate) struct Tile<T> {
+pub(crate) struct ScreenTile<T> {
     /// In full-size pixels. It may pass the picture's edge by less than one of its own pixels.
     pub place: Rect,
     pub texture: T,
 }
 
 /// Later tiles are painted over earlier ones.
-pub(crate) struct Layer<T> {
+pub(crate) struct Pane<T> {
     /// The whole picture, small.
-    pub overview: Vec<Arc<Tile<T>>>,
-    pub detail: Vec<Arc<Tile<T>>>,
+    pub overview: Vec<Arc<ScreenTile<T>>>,
+    pub detail: Vec<Arc<ScreenTile<T>>>,
     /// Inside this, `detail` leaves no gaps.
     pub covered: Rect,
 }
@@ -54,9 +54,9 @@ pub(crate) struct Layer<T> {
 pub(crate) struct Frame<T> {
     pub request: Arc<Request>,
     pub scene: Arc<Scene>,
-    pub after: Layer<T>,
-    pub before: Option<Layer<T>>,
-    pub tones: Arc<DisplayHistogram>,
+    pub after: Pane<T>,
+    pub before: Option<Pane<T>>,
+    pub histogram: Arc<DisplayHistogram>,
     /// No draft is left in it.
     pub is_sharp: bool,
     /// It is a draft that will be on screen for seconds.

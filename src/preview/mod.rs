@@ -38,7 +38,7 @@ pub(crate) use bench::{bench, temporary_sample};
 pub(crate) use device::Device;
 pub(crate) use display_histogram::DisplayHistogram;
 pub(crate) use document::{Document, check_current};
-pub(crate) use frame::{Frame, Layer, Request, Tile, TilePixels};
+pub(crate) use frame::{Frame, Pane, Request, ScreenTile, TilePixels};
 pub(crate) use scene::{Look, Scene, Show, StepFacts};
 pub(crate) use viewport::{Placement, Viewport};
 pub(crate) use worker::Preview;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::analyses::Analyses;
 use super::display_histogram::DisplayHistogram;
-use super::frame::{Frame, Layer, Request};
+use super::frame::{Frame, Pane, Request};
 use super::input_cache::InputCache;
 use super::level_pipeline::{LevelPipeline, source_level};
 use super::scene::{Scene, Show};
@@ -32,7 +32,7 @@ const COARSEST_DRAFT: u32 = 2;
 const BAND_SECONDS: f64 = 0.5;
 
 /// One picture on the canvas: the result, or the original beside it.
-struct Pane {
+struct PanePlan {
     overview: Key,
     draft: Option<Key>,
     sharp: Key,
@@ -54,7 +54,7 @@ pub(super) struct Renderer<T> {
     /// The index of the step that was changed last.
     step_in_hand: usize,
     last: Option<Arc<Request>>,
-    tones: Option<(LevelPipeline, Arc<DisplayHistogram>)>,
+    histogram: Option<(LevelPipeline, Arc<DisplayHistogram>)>,
     /// Seconds for each unit of [`LevelPipeline::cost`], as lately measured.
     pace: f64,
 }
@@ -68,7 +68,7 @@ impl<T: Send + Sync> Renderer<T> {
             inputs: InputCache::default(),
             step_in_hand: 0,
             last: None,
-            tones: None,
+            histogram: None,
             pace: 1.0 / Cpu::COST_A_SECOND,
         }
     }
@@ -79,7 +79,7 @@ impl<T: Send + Sync> Renderer<T> {
         self.analyses = Analyses::default();
         self.inputs = InputCache::default();
         self.last = None;
-        self.tones = None;
+        self.histogram = None;
     }
 
     pub fn render(
@@ -103,24 +103,24 @@ impl<T: Send + Sync> Renderer<T> {
         let shows = std::iter::once(request.look.show).chain(request.compare.then_some(Show::Before));
         let panes = shows.map(|show| self.plan(&scene, show, visible, zoom)).collect::<Result<Vec<_>>>()?;
         let is_slow = panes.iter().any(|pane| pane.seconds > SLOW);
-        let tones = self.tones(&scene, &controls.draft)?;
+        let histogram = self.histogram(&scene, &controls.draft)?;
         let show = |cache: &TileCache<T>, is_sharp: bool| {
             let mut layers = panes.iter().map(|pane| {
                 let draft = pane.draft.filter(|_| !is_sharp);
-                Layer {
+                Pane {
                     overview: cache.tiles(pane.overview).collect(),
                     detail: draft.into_iter().chain([pane.sharp]).flat_map(|key| cache.tiles(key)).collect(),
                     covered: visible,
                 }
             });
             let (after, before) = (layers.next().expect("the result has a pane"), layers.next());
-            let (request, scene, tones) = (request.clone(), scene.clone(), tones.clone());
+            let (request, scene, histogram) = (request.clone(), scene.clone(), histogram.clone());
             publish(Frame {
                 request,
                 scene,
                 after,
                 before,
-                tones,
+                histogram,
                 is_sharp,
                 is_slow: is_slow && !is_sharp,
                 is_loading,
@@ -183,7 +183,7 @@ impl<T: Send + Sync> Renderer<T> {
     }
 
     /// Chooses the levels for one picture.
-    fn plan(&mut self, scene: &Scene, show: Show, visible: Rect, zoom: f64) -> Result<Pane> {
+    fn plan(&mut self, scene: &Scene, show: Show, visible: Rect, zoom: f64) -> Result<PanePlan> {
         let level_for = |zoom| source_level(&scene.document, scene.to_source, zoom);
         let overview_level = level_for(overview_zoom(scene.shape.size));
         let overview = self.display_key(scene, show, overview_level, false, false)?;
@@ -195,7 +195,7 @@ impl<T: Send + Sync> Renderer<T> {
         let seconds = self.seconds_for(scene, sharp, visible);
         let patience = if exact { CLOSE_PATIENCE } else { PATIENCE };
         if seconds <= patience {
-            return Ok(Pane { overview, draft: None, sharp, seconds });
+            return Ok(PanePlan { overview, draft: None, sharp, seconds });
         }
         // Each level has a quarter of the pixels of the one before.
         let quick_enough = level + (seconds / PATIENCE).log(4.0).ceil() as u32;
@@ -205,7 +205,7 @@ impl<T: Send + Sync> Renderer<T> {
             coarser if coarser <= level => overview,
             coarser => self.display_key(scene, show, coarser, false, false)?,
         };
-        Ok(Pane { overview, draft: Some(draft), sharp, seconds })
+        Ok(PanePlan { overview, draft: Some(draft), sharp, seconds })
     }
 
     fn missing(&mut self, scene: &Scene, key: Key, full: Rect) -> Vec<Rect> {
@@ -263,7 +263,7 @@ impl<T: Send + Sync> Renderer<T> {
     }
 
     /// The histogram of the overview, in the picture's own colour space.
-    fn tones(&mut self, scene: &Scene, control: &Arc<Control>) -> Result<Arc<DisplayHistogram>> {
+    fn histogram(&mut self, scene: &Scene, control: &Arc<Control>) -> Result<Arc<DisplayHistogram>> {
         let level = source_level(&scene.document, scene.to_source, overview_zoom(scene.shape.size));
         let pipeline = LevelPipeline::new(
             &mut scene.chain(scene.look.show, level, false)?,
@@ -271,17 +271,18 @@ impl<T: Send + Sync> Renderer<T> {
             Depth::U8,
             Some(self.step_in_hand),
         );
-        if let Some((_, tones)) = self.tones.as_ref().filter(|(counted, _)| *counted == pipeline) {
-            return Ok(tones.clone());
+        if let Some((_, histogram)) = self.histogram.as_ref().filter(|(counted, _)| *counted == pipeline) {
+            return Ok(histogram.clone());
         }
         let is_whole = pipeline.loaded(&scene.document).rows.is_none();
         let layout = pipeline.shape().layout;
-        let mut tones = DisplayHistogram::new(layout.colours);
-        pipeline
-            .for_each_loaded_run(&scene.context(control), &mut self.inputs, |run| tones.add(layout, run))?;
-        let tones = Arc::new(tones);
-        self.tones = is_whole.then(|| (pipeline, tones.clone()));
-        Ok(tones)
+        let mut histogram = DisplayHistogram::new(layout.colours);
+        pipeline.for_each_loaded_run(&scene.context(control), &mut self.inputs, |run| {
+            histogram.add(layout, run)
+        })?;
+        let histogram = Arc::new(histogram);
+        self.histogram = is_whole.then(|| (pipeline, histogram.clone()));
+        Ok(histogram)
     }
 }
 

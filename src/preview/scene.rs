@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::analyses::{Analyses, Question};
+use super::analyses::{Analyses, AnalysisKey};
 use super::device::Device;
 use super::document::Document;
 use super::input_cache::InputCache;
@@ -109,8 +109,8 @@ impl Settled<'_> {
     }
 
     /// A query about the picture after all these steps.
-    fn question(self, query: &Query) -> Question {
-        Question { before: self.working().map(|(_, step)| step.clone()).collect(), query: query.clone() }
+    fn question(self, query: &Query) -> AnalysisKey {
+        AnalysisKey { before: self.working().map(|(_, step)| step.clone()).collect(), query: query.clone() }
     }
 }
 

@@ -68,7 +68,7 @@ impl Rig {
 }
 
 /// The difference of each sample of the layer's detail from `expected`, which is at its level.
-fn differences(layer: &Layer<TilePixels>, expected: &Pixels, level: u32) -> Vec<u8> {
+fn differences(layer: &Pane<TilePixels>, expected: &Pixels, level: u32) -> Vec<u8> {
     let mut all = Vec::new();
     for tile in &layer.detail {
         let place = Rect { x: tile.place.x >> level, y: tile.place.y >> level, ..tile.texture.size.rect() };
@@ -139,14 +139,14 @@ fn before_is_the_original_in_the_same_frame() {
 
 #[test]
 fn the_screen_gets_srgb_and_the_read_out_the_stored_values() {
-    let mut metadata = Metadata::default();
-    metadata.icc = Some(Profile::built_in("linear").unwrap().icc().to_vec());
+    let metadata =
+        Metadata { icc: Some(Profile::built_in("linear").unwrap().icc().to_vec()), ..Metadata::default() };
     let rig =
         Rig::new("in.tif", painted(Size::new(8, 8), |_, _| [55; 3]), &metadata, &WriteOptions::default());
     let frame = rig.frame();
     assert_eq!(frame.after.detail[0].texture.pixels[0].to_ne_bytes(), [128, 128, 128, 255]);
     assert_eq!(frame.scene.pixel_at([7, 7]).unwrap().unwrap()[0].round(), 55.0);
-    assert_eq!(frame.tones.channels[0][55], 64);
+    assert_eq!(frame.histogram.channels[0][55], 64);
 }
 
 #[test]

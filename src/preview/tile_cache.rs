@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::frame::{Tile, TilePixels};
+use super::frame::{ScreenTile, TilePixels};
 use super::level_pipeline::{LevelPipeline, Loaded};
 use super::merge::merged;
 use crate::base::geometry::{Rect, Size};
@@ -20,7 +20,7 @@ const SPARE_PIPELINES: usize = 6;
 pub(super) type Upload<T> = Box<dyn Fn(TilePixels) -> T + Send + Sync>;
 
 struct Kept<T> {
-    tile: Arc<Tile<T>>,
+    tile: Arc<ScreenTile<T>>,
     used: u64,
     /// How many rows of the source had loaded, unless all had.
     loaded_rows: Option<usize>,
@@ -75,7 +75,7 @@ impl<T: Send + Sync> TileCache<T> {
         self.levels[key.0].pipeline.clone()
     }
 
-    pub fn tiles(&self, key: Key) -> impl Iterator<Item = Arc<Tile<T>>> {
+    pub fn tiles(&self, key: Key) -> impl Iterator<Item = Arc<ScreenTile<T>>> {
         self.levels[key.0].tiles.values().map(|kept| kept.tile.clone())
     }
 
@@ -112,7 +112,7 @@ impl<T: Send + Sync> TileCache<T> {
             let texture = (self.upload)(TilePixels { size: place.size(), pixels: out, sharp: *sharp });
             let [x, y, width, height] =
                 [place.x, place.y, place.width, place.height].map(|n| n << pipeline.level);
-            let tile = Arc::new(Tile { place: Rect::new(x, y, width, height), texture });
+            let tile = Arc::new(ScreenTile { place: Rect::new(x, y, width, height), texture });
             (
                 place,
                 Kept { tile, used: self.clock, loaded_rows: loaded.rows, has_gaps: !loaded.has_all(place) },

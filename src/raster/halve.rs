@@ -1,10 +1,7 @@
 //! One step down a pyramid: each square of four pixels becomes their mean.
 
 use super::buffer::Buffer;
-use super::pixel::Depth;
-use super::pixel::Sample;
-use super::pixel::Shape;
-use super::pixel::with_sample;
+use super::pixel::{Depth, Sample, Shape, with_sample};
 use crate::system::vectorised;
 
 /// Halves a picture whose rows lie `stride` bytes apart. Colour is weighted by alpha, an odd edge

@@ -2,9 +2,7 @@
 //!
 //! Counts are integers, so they are the same in whatever order the bands arrive.
 
-use super::pixel::Layout;
-use super::pixel::Sample;
-use super::pixel::with_sample;
+use super::pixel::{Layout, Sample, with_sample};
 
 /// Bins from 0 to 1: one for each 16-bit value.
 const INSIDE: usize = 65536;

@@ -9,10 +9,8 @@ use std::fs::File;
 use parking_lot::RwLock;
 
 use super::pixel::Shape;
-use super::source::Sink;
-use super::source::Source;
-use crate::base::error::Hint;
-use crate::base::error::{Error, Result};
+use super::source::{Sink, Source};
+use crate::base::error::{Error, Hint, Result};
 use crate::base::geometry::Rect;
 use crate::system::{self, Workspace};
 
@@ -81,12 +79,12 @@ impl Store {
             .intersection(self.shape.size.rect())
     }
 
-    fn pieces(&self, rect: Rect) -> impl Iterator<Item = Piece> {
+    fn pieces(&self, rect: Rect) -> impl Iterator<Item = ColumnPart> {
         let pixel = self.shape.layout.bytes();
         (rect.x / COLUMN_WIDTH..rect.right().div_ceil(COLUMN_WIDTH)).map(move |index| {
             let column = self.column(index);
             let part = column.intersection(rect);
-            Piece {
+            ColumnPart {
                 column: index,
                 start: (part.y * column.width + part.x - column.x) * pixel,
                 stride: column.width * pixel,
@@ -98,7 +96,11 @@ impl Store {
     }
 
     /// Calls `transfer` with the scratch file and the offset of the piece's first pixel in it.
-    fn spilled(&self, piece: &Piece, transfer: impl FnOnce(&File, u64) -> std::io::Result<()>) -> Result<()> {
+    fn spilled(
+        &self,
+        piece: &ColumnPart,
+        transfer: impl FnOnce(&File, u64) -> std::io::Result<()>,
+    ) -> Result<()> {
         let file = self.spill.as_ref().expect("columns that are not resident have a file");
         let column_bytes = COLUMN_WIDTH * self.shape.size.height * self.shape.layout.bytes();
         let offset = (piece.column - self.resident.len()) * column_bytes + piece.start;
@@ -115,7 +117,7 @@ impl Store {
 
 /// The part of a rectangle that lies in one column, in bytes: where it is in the column, and where
 /// it is in the caller's (outer) rows.
-struct Piece {
+struct ColumnPart {
     column: usize,
     start: usize,
     stride: usize,

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
-use crate::filters::{self, Kind, MaskShape, Param, Step};
+use crate::filters::{self, MaskShape, Param, ParamKind, Step};
 
 /// One word of a command line.
 pub(super) enum Typed {
@@ -50,7 +50,10 @@ fn split(params: &[Param], values: &str) -> Result<Vec<(String, String)>> {
     let takes_commas = |key: &str| {
         params.iter().any(|param| {
             param.name.eq_ignore_ascii_case(key)
-                && matches!(param.kind, Kind::Lut | Kind::Picture | Kind::Profile | Kind::Matrix)
+                && matches!(
+                    param.kind,
+                    ParamKind::Lut | ParamKind::Picture | ParamKind::Profile | ParamKind::Matrix
+                )
         })
     };
     for piece in values.split(',').filter(|piece| !piece.trim().is_empty()) {

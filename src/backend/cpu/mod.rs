@@ -26,14 +26,14 @@ mod runner;
 
 use std::sync::Arc;
 
-use self::runner::{CpuRunner, ScratchPool};
+use self::runner::{CpuRunner, IdleScratch};
 use super::contract::{Backend, Caps, Fault, Runner};
 use crate::plan::{Limits, Stage, TilePlan};
 
 #[derive(Default)]
 pub(crate) struct Cpu {
     caps: Caps,
-    scratch: Arc<ScratchPool>,
+    scratch: Arc<IdleScratch>,
 }
 
 impl Cpu {

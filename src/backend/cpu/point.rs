@@ -22,7 +22,7 @@ pub(super) struct PointPass<'a> {
 }
 
 /// A run of pixels on its way through the operations.
-struct Run<'a> {
+struct PixelRun<'a> {
     rect: Rect,
     bytes: &'a [u8],
     colours: usize,
@@ -100,7 +100,7 @@ impl<'a> PointPass<'a> {
             let runs = row.chunks(RUN * self.input.bytes()).zip(out.chunks_mut(RUN * self.output.bytes()));
             for ((bytes, out), x) in runs.zip((tile.x..).step_by(RUN)) {
                 planes.load(bytes, self.input, self.baked.as_ref());
-                let mut run = Run {
+                let mut run = PixelRun {
                     rect: Rect::new(x, y, bytes.len() / self.input.bytes(), 1),
                     bytes,
                     colours: self.input.colours,
@@ -123,7 +123,7 @@ impl<'a> PointPass<'a> {
     }
 
     /// `tables` give the result of the leading curves of `ops` straight from the input.
-    fn apply_masked(&self, ops: &[PointOp], layers: &[&Layer], tables: Option<&Tables>, run: &mut Run) {
+    fn apply_masked(&self, ops: &[PointOp], layers: &[&Layer], tables: Option<&Tables>, run: &mut PixelRun) {
         let length = run.rect.width;
         if !draw::onto_zeros(layers, run.rect, run.planes.rgb(run.colours), run.mask) {
             return;

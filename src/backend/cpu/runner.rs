@@ -27,14 +27,14 @@ pub(super) struct Scratch {
 }
 
 /// Scratch that no thread is using. There is only ever as much as has been in use at one time.
-pub(super) type ScratchPool = Mutex<Vec<Scratch>>;
+pub(super) type IdleScratch = Mutex<Vec<Scratch>>;
 
 pub(super) struct CpuRunner<'a> {
     stage: &'a Stage,
     /// One for each pass, if it is a point pass.
     point_passes: Vec<Option<PointPass<'a>>>,
     work_buffers: Vec<usize>,
-    scratch: Arc<ScratchPool>,
+    scratch: Arc<IdleScratch>,
 }
 
 impl Runner for CpuRunner<'_> {
@@ -58,7 +58,7 @@ struct Values<'a> {
 }
 
 impl<'a> CpuRunner<'a> {
-    pub fn new(stage: &'a Stage, scratch: Arc<ScratchPool>) -> Self {
+    pub fn new(stage: &'a Stage, scratch: Arc<IdleScratch>) -> Self {
         let point_passes = stage.passes.iter().map(PointPass::new).collect();
         Self { stage, point_passes, work_buffers: stage.work_buffers(), scratch }
     }

@@ -12,7 +12,7 @@ pub(super) fn integer(value: usize) -> f32 {
 
 /// Every place that the words refer to is counted from the start of `words`.
 pub(super) fn append(drawing: &Drawing, words: &mut Vec<f32>) {
-    let grid = Grid::over(drawing);
+    let grid = CellGrid::over(drawing);
     let mut lists = vec![Vec::new(); grid.cells()];
     for (index, layer) in drawing.layers.iter().enumerate() {
         let cells = grid.cells_under(layer);
@@ -83,13 +83,13 @@ fn append_line(line: &Polyline, words: &mut Vec<f32>) -> [f32; 2] {
 }
 
 /// Square cells over the picture, each of which lists the layers that bear on it.
-struct Grid {
+struct CellGrid {
     /// A cell's side is 2 to this power.
     shift: usize,
     all: Rect,
 }
 
-impl Grid {
+impl CellGrid {
     /// The finest that keeps within the room that the drawing has declared.
     fn over(drawing: &Drawing) -> Self {
         let most_cells = (Drawing::CELLS_FOR_A_LAYER * drawing.layers.len()).max(1);

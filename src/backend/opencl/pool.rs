@@ -69,7 +69,7 @@ impl Ledger {
 }
 
 /// A slot on loan. Dropping it frees the slot, as is right after a fault; [`Self::give_back`] keeps it.
-pub(super) struct Loan<'a> {
+pub(super) struct SlotLoan<'a> {
     pub slot: Slot,
     receipt: Receipt<'a>,
 }
@@ -80,7 +80,7 @@ struct Receipt<'a> {
     bytes: usize,
 }
 
-impl Loan<'_> {
+impl SlotLoan<'_> {
     pub fn give_back(mut self) {
         self.receipt.bytes = 0;
         self.receipt.pool.ledger.lock().idle.push(self.slot);
@@ -106,7 +106,7 @@ impl Pool {
     }
 
     /// A slot for the plan. If all are busy it waits, or if `wait` is false, gives `None`.
-    pub fn borrow(&self, plan: &TilePlan, wait: bool) -> Result<Option<Loan<'_>>, Fault> {
+    pub fn borrow(&self, plan: &TilePlan, wait: bool) -> Result<Option<SlotLoan<'_>>, Fault> {
         let mut ledger = self.ledger.lock();
         let mut sizes = plan.buffers.clone();
         loop {
@@ -116,7 +116,7 @@ impl Pool {
                 {
                     let slot = ledger.idle.remove(index);
                     ledger.lent += 1;
-                    return Ok(Some(Loan {
+                    return Ok(Some(SlotLoan {
                         receipt: Receipt { pool: self, bytes: slot.sizes.total() },
                         slot,
                     }));
@@ -137,7 +137,7 @@ impl Pool {
         ledger.count(sizes.total(), sizes.largest());
         drop(ledger);
         let receipt = Receipt { pool: self, bytes: sizes.total() };
-        Ok(Some(Loan { slot: Slot::new(&self.driver, sizes)?, receipt }))
+        Ok(Some(SlotLoan { slot: Slot::new(&self.driver, sizes)?, receipt }))
     }
 
     /// Counts a table, which the caller allocates, until [`Self::release`].

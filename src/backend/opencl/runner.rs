@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::driver::{Argument, DeviceBuffer, Done};
 use super::kernels::{self, PATCH_GROUP, SharedKernel};
 use super::launch::{self, Launch, WorkItem};
-use super::pool::{Loan, Slot};
+use super::pool::{Slot, SlotLoan};
 use super::session::Session;
 use crate::backend::contract::{Fault, Runner, Tile, TileQueue};
 use crate::base::control::Control;
@@ -38,7 +38,7 @@ struct ReadyPass {
 
 /// A tile's commands, enqueued and not yet waited for.
 struct Flight<'s> {
-    loan: Loan<'s>,
+    loan: SlotLoan<'s>,
     /// The inputs that were sent. A mask may leave some unused.
     uploads: Vec<usize>,
     kernels: Vec<Done>,
@@ -118,7 +118,7 @@ impl<'a> DeviceRunner<'a> {
         }
     }
 
-    fn send<'s>(&self, tile: &Tile, mut loan: Loan<'s>) -> Result<Flight<'s>, Fault> {
+    fn send<'s>(&self, tile: &Tile, mut loan: SlotLoan<'s>) -> Result<Flight<'s>, Fault> {
         let slot = &mut loan.slot;
         let rects = self.stage.rects(tile.output.rect);
         let mut uploads = Vec::new();

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::base::error::Result;
 use crate::cli::output::print::{self, Json};
-use crate::filters::{FILTERS, Filter, Kind, Param, SHAPES};
+use crate::filters::{FILTERS, Filter, Param, ParamKind, SHAPES};
 
 pub(in crate::cli) fn run(json: Json) -> Result<()> {
     let document: Vec<_> = FILTERS.iter().map(|filter| filter_json(filter)).collect();
@@ -35,11 +35,11 @@ fn param_json(param: &Param) -> serde_json::Value {
         "default": param.default,
     });
     match &param.kind {
-        Kind::Number(number) | Kind::Triple(number) => {
+        ParamKind::Number(number) | ParamKind::Triple(number) => {
             entry["min"] = json!(number.range.start());
             entry["max"] = json!(number.range.end());
         }
-        Kind::Choice(options) => {
+        ParamKind::Choice(options) => {
             entry["choices"] = json!(Vec::from_iter(options.iter().map(|choice| choice.name)))
         }
         _ => {}

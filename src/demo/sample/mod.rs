@@ -6,7 +6,7 @@ mod scene;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::scene::Scene;
+use self::scene::Landscape;
 use crate::backend::Cpu;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
@@ -33,7 +33,7 @@ pub(crate) fn paint(size: Size, sink: &dyn Sink, workspace: &Workspace) -> Resul
     let copy = Pipeline::copy(Shape { size, layout: Layout::RGB8 });
     Engine::new(Arc::new(Cpu::default())).stream(
         &copy,
-        Input::Random(Arc::new(Scene::new(size))),
+        Input::Random(Arc::new(Landscape::new(size))),
         sink,
         workspace,
         1.0,

@@ -66,13 +66,13 @@ const RANGES: [Range; 5] = [
     },
 ];
 
-pub(super) struct Scene {
+pub(super) struct Landscape {
     size: Size,
     /// For each column, the skyline of each range.
     skylines: Vec<[f32; RANGES.len()]>,
 }
 
-impl Scene {
+impl Landscape {
     pub fn new(size: Size) -> Self {
         let mut scene = Self { size, skylines: Vec::new() };
         let skylines = |column| std::array::from_fn(|index| skyline(index, scene.position(column, 0)[0]));
@@ -172,7 +172,7 @@ fn blend(from: Colour, to: Colour, share: f32) -> Colour {
     [0, 1, 2].map(|channel| from[channel] + (to[channel] - from[channel]) * share)
 }
 
-impl Source for Scene {
+impl Source for Landscape {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
         let places = rect.rows().flat_map(|row| rect.columns().map(move |column| (column, row)));
         for ((column, row), pixel) in places.zip(out.as_chunks_mut().0) {

@@ -1,14 +1,14 @@
 //! The `channel` parameter that `levels` and `curves` share.
 
 use super::chain::Chain;
-use super::param::{Choice, Param};
+use super::param::{ChoiceItem, Param};
 use super::step::Step;
 
-const CHOICES: [Choice; 4] = [
-    Choice::new("all", "RGB"),
-    Choice::new("red", "Red"),
-    Choice::new("green", "Green"),
-    Choice::new("blue", "Blue"),
+const CHOICES: [ChoiceItem; 4] = [
+    ChoiceItem::new("all", "RGB"),
+    ChoiceItem::new("red", "Red"),
+    ChoiceItem::new("green", "Green"),
+    ChoiceItem::new("blue", "Blue"),
 ];
 
 pub(crate) const CHANNEL: Param<&str> = Param::choice(

@@ -15,7 +15,7 @@ use crate::base::text;
 use crate::colour::Profile;
 use crate::colour::cube_file::CubeFile;
 
-/// The widest matrix that [`Kind::Matrix`] takes.
+/// The widest matrix that [`ParamKind::Matrix`] takes.
 const LARGEST_MATRIX: usize = 31;
 const MOST_POINTS: usize = 256;
 
@@ -26,7 +26,7 @@ pub(crate) struct Param<T = Value> {
     pub name: &'static str,
     pub label: &'static str,
     pub help: &'static str,
-    pub kind: Kind,
+    pub kind: ParamKind,
     /// What applies when it is left out, as it would be typed.
     pub default: Option<&'static str>,
     /// What a step that is added in the window begins with, as it would be typed.
@@ -50,23 +50,23 @@ pub(crate) struct Eyedropper {
 
 /// One of the words that a parameter takes.
 #[derive(Debug)]
-pub(crate) struct Choice {
+pub(crate) struct ChoiceItem {
     pub name: &'static str,
     /// Its name in the window.
     pub label: &'static str,
 }
 
-impl Choice {
+impl ChoiceItem {
     pub const fn new(name: &'static str, label: &'static str) -> Self {
         Self { name, label }
     }
 }
 
 #[derive(Debug)]
-pub(crate) enum Kind {
+pub(crate) enum ParamKind {
     Number(Number),
     Switch,
-    Choice(&'static [Choice]),
+    Choice(&'static [ChoiceItem]),
     /// Red, green and blue from 0 to 1, as the picture holds them at this step. It can be picked.
     Colour(Eyedropper),
     /// A number for each of red, green and blue.
@@ -139,13 +139,13 @@ impl Number {
 
 impl Param<f64> {
     pub const fn number(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
-        Self::new(name, label, help, Kind::Number(number))
+        Self::new(name, label, help, ParamKind::Number(number))
     }
 }
 
 impl Param<bool> {
     pub const fn switch(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Switch)
+        Self::new(name, label, help, ParamKind::Switch)
     }
 }
 
@@ -154,9 +154,9 @@ impl Param<&'static str> {
         name: &'static str,
         label: &'static str,
         help: &'static str,
-        choices: &'static [Choice],
+        choices: &'static [ChoiceItem],
     ) -> Self {
-        Self::new(name, label, help, Kind::Choice(choices))
+        Self::new(name, label, help, ParamKind::Choice(choices))
     }
 }
 
@@ -167,35 +167,35 @@ impl Param<[f64; 3]> {
         help: &'static str,
         eyedropper: Eyedropper,
     ) -> Self {
-        Self::new(name, label, help, Kind::Colour(eyedropper))
+        Self::new(name, label, help, ParamKind::Colour(eyedropper))
     }
 
     pub const fn triple(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
-        Self::new(name, label, help, Kind::Triple(number))
+        Self::new(name, label, help, ParamKind::Triple(number))
     }
 }
 
 impl Param<Vec<[f64; 2]>> {
     pub const fn points(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Points)
+        Self::new(name, label, help, ParamKind::Points)
     }
 }
 
 impl Param<Vec<f64>> {
     pub const fn matrix(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Matrix)
+        Self::new(name, label, help, ParamKind::Matrix)
     }
 }
 
 impl Param<[f64; 2]> {
     pub const fn aspect(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Aspect)
+        Self::new(name, label, help, ParamKind::Aspect)
     }
 }
 
 impl Param<Position> {
     pub const fn position(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Position)
+        Self::new(name, label, help, ParamKind::Position)
     }
 }
 
@@ -206,7 +206,7 @@ impl Param<Arc<[Position]>> {
         help: &'static str,
         least: usize,
     ) -> Self {
-        Self::new(name, label, help, Kind::Positions { least })
+        Self::new(name, label, help, ParamKind::Positions { least })
     }
 }
 
@@ -217,36 +217,36 @@ impl Param<Length> {
         help: &'static str,
         may_be_zero: bool,
     ) -> Self {
-        Self::new(name, label, help, Kind::Length { may_be_zero })
+        Self::new(name, label, help, ParamKind::Length { may_be_zero })
     }
 }
 
 impl Param<[Length; 2]> {
     pub const fn radii(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Radii)
+        Self::new(name, label, help, ParamKind::Radii)
     }
 }
 
 impl Param<Arc<PictureFile>> {
     pub const fn picture(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Picture)
+        Self::new(name, label, help, ParamKind::Picture)
     }
 }
 
 impl Param<Arc<CubeFile>> {
     pub const fn lut(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Lut)
+        Self::new(name, label, help, ParamKind::Lut)
     }
 }
 
 impl Param<Profile> {
     pub const fn profile(name: &'static str, label: &'static str, help: &'static str) -> Self {
-        Self::new(name, label, help, Kind::Profile)
+        Self::new(name, label, help, ParamKind::Profile)
     }
 }
 
 impl<T> Param<T> {
-    const fn new(name: &'static str, label: &'static str, help: &'static str, kind: Kind) -> Self {
+    const fn new(name: &'static str, label: &'static str, help: &'static str, kind: ParamKind) -> Self {
         Self {
             name,
             label,
@@ -297,29 +297,33 @@ impl Param {
     pub fn accepts(&self) -> String {
         let span = |number: &Number| format!("from {} to {}", number.range.start(), number.range.end());
         match &self.kind {
-            Kind::Number(number) if number.whole => format!("a whole number {}", span(number)),
-            Kind::Number(number) => format!("a number {}", span(number)),
-            Kind::Switch => "true or false".into(),
-            Kind::Choice(choices) => {
+            ParamKind::Number(number) if number.whole => format!("a whole number {}", span(number)),
+            ParamKind::Number(number) => format!("a number {}", span(number)),
+            ParamKind::Switch => "true or false".into(),
+            ParamKind::Choice(choices) => {
                 format!("one of {}", Vec::from_iter(choices.iter().map(|choice| choice.name)).join(", "))
             }
-            Kind::Colour(_) => "red, green and blue from 0 to 1 (0.8 0.5 0.3), or #rrggbb".into(),
-            Kind::Triple(number) => format!("one number, or three for red, green and blue, {}", span(number)),
-            Kind::Points => {
+            ParamKind::Colour(_) => "red, green and blue from 0 to 1 (0.8 0.5 0.3), or #rrggbb".into(),
+            ParamKind::Triple(number) => {
+                format!("one number, or three for red, green and blue, {}", span(number))
+            }
+            ParamKind::Points => {
                 format!("2 to {MOST_POINTS} points in/out from 0 to 1, each in only once (0/0 0.5/0.6 1/1)")
             }
-            Kind::Matrix => format!("an odd square of numbers (9, 25, 49…), at most {LARGEST_MATRIX} a side"),
-            Kind::Aspect => "width:height (3:2)".into(),
-            Kind::Position => "x/y, each in pixels or with % (120/40%)".into(),
-            Kind::Positions { least } => {
+            ParamKind::Matrix => {
+                format!("an odd square of numbers (9, 25, 49…), at most {LARGEST_MATRIX} a side")
+            }
+            ParamKind::Aspect => "width:height (3:2)".into(),
+            ParamKind::Position => "x/y, each in pixels or with % (120/40%)".into(),
+            ParamKind::Positions { least } => {
                 format!("{least} or more positions x/y, with spaces between (10/20 50%/80)")
             }
-            Kind::Length { may_be_zero: true } => "a length from 0 up, in pixels or with %".into(),
-            Kind::Length { may_be_zero: false } => "a length above 0, in pixels or with %".into(),
-            Kind::Radii => "a length above 0, or two as x/y, in pixels or with %".into(),
-            Kind::Picture => "a picture file".into(),
-            Kind::Lut => "a .cube file".into(),
-            Kind::Profile => format!("{} or an ICC file", crate::colour::BUILT_IN.join(", ")),
+            ParamKind::Length { may_be_zero: true } => "a length from 0 up, in pixels or with %".into(),
+            ParamKind::Length { may_be_zero: false } => "a length above 0, in pixels or with %".into(),
+            ParamKind::Radii => "a length above 0, or two as x/y, in pixels or with %".into(),
+            ParamKind::Picture => "a picture file".into(),
+            ParamKind::Lut => "a .cube file".into(),
+            ParamKind::Profile => format!("{} or an ICC file", crate::colour::BUILT_IN.join(", ")),
         }
     }
 
@@ -327,46 +331,46 @@ impl Param {
     pub fn parse(&self, typed: &str, base: &Path) -> Result<Value> {
         let typed = typed.trim();
         let value = match &self.kind {
-            Kind::Number(_) => number(typed).map(Value::Number),
-            Kind::Switch => match typed.to_lowercase().as_str() {
+            ParamKind::Number(_) => number(typed).map(Value::Number),
+            ParamKind::Switch => match typed.to_lowercase().as_str() {
                 "true" | "yes" | "on" | "1" => Some(Value::Switch(true)),
                 "false" | "no" | "off" | "0" => Some(Value::Switch(false)),
                 _ => None,
             },
-            Kind::Choice(choices) => {
+            ParamKind::Choice(choices) => {
                 let names = choices.iter().map(|choice| choice.name);
                 match names.clone().find(|name| name.eq_ignore_ascii_case(typed)) {
                     Some(name) => Some(Value::Choice(name)),
                     None => return Err(Error::usage(text::unknown(self.name, typed, names))),
                 }
             }
-            Kind::Colour(_) => hex_colour(typed).or_else(|| triple(typed)).map(Value::Triple),
-            Kind::Triple(_) => triple(typed).map(Value::Triple),
-            Kind::Points => points(typed).map(Value::Points),
-            Kind::Matrix => numbers(typed, &[',', ';']).map(Value::Numbers),
-            Kind::Aspect => match numbers(typed, &[':', 'x', '×', '/']).as_deref() {
+            ParamKind::Colour(_) => hex_colour(typed).or_else(|| triple(typed)).map(Value::Triple),
+            ParamKind::Triple(_) => triple(typed).map(Value::Triple),
+            ParamKind::Points => points(typed).map(Value::Points),
+            ParamKind::Matrix => numbers(typed, &[',', ';']).map(Value::Numbers),
+            ParamKind::Aspect => match numbers(typed, &[':', 'x', '×', '/']).as_deref() {
                 Some(&[ratio]) => Some(Value::Aspect([ratio, 1.0])),
                 Some(&[width, height]) => Some(Value::Aspect([width, height])),
                 _ => None,
             },
-            Kind::Position => position(typed).map(Value::Position),
-            Kind::Positions { .. } => {
+            ParamKind::Position => position(typed).map(Value::Position),
+            ParamKind::Positions { .. } => {
                 typed.split_whitespace().map(position).collect::<Option<_>>().map(Value::Positions)
             }
-            Kind::Length { .. } => length(typed).map(Value::Length),
-            Kind::Radii => match lengths(typed).as_deref() {
+            ParamKind::Length { .. } => length(typed).map(Value::Length),
+            ParamKind::Radii => match lengths(typed).as_deref() {
                 Some(&[radius]) => Some(Value::Radii([radius; 2])),
                 Some(&[across, down]) => Some(Value::Radii([across, down])),
                 _ => None,
             },
-            Kind::Lut | Kind::Picture | Kind::Profile if typed.is_empty() => None,
-            Kind::Picture => {
+            ParamKind::Lut | ParamKind::Picture | ParamKind::Profile if typed.is_empty() => None,
+            ParamKind::Picture => {
                 Some(Value::Picture(PictureFile::open(&base.join(typed)).map_err(Error::into_usage)?.into()))
             }
-            Kind::Lut => {
+            ParamKind::Lut => {
                 Some(Value::Lut(CubeFile::load(&base.join(typed)).map_err(Error::into_usage)?.into()))
             }
-            Kind::Profile => Some(Value::Profile {
+            ParamKind::Profile => Some(Value::Profile {
                 profile: Profile::named(typed, base).map_err(Error::into_usage)?,
                 name: match Profile::built_in(typed) {
                     Some(_) => typed.to_lowercase(),
@@ -386,39 +390,41 @@ impl Param {
         let is_positive = |length: &Length| length.number() > 0.0 && length.is_within_limits();
         let unit = |value: &f64| (0.0..=1.0).contains(value);
         match (&self.kind, value) {
-            (Kind::Number(number), &Value::Number(value)) => number.allows(value),
-            (Kind::Choice(choices), Value::Choice(chosen)) => {
+            (ParamKind::Number(number), &Value::Number(value)) => number.allows(value),
+            (ParamKind::Choice(choices), Value::Choice(chosen)) => {
                 choices.iter().any(|choice| choice.name == *chosen)
             }
-            (Kind::Colour(_), Value::Triple(colour)) => colour.iter().all(unit),
-            (Kind::Triple(number), Value::Triple(values)) => values.iter().all(|&value| number.allows(value)),
-            (Kind::Points, Value::Points(points)) => {
+            (ParamKind::Colour(_), Value::Triple(colour)) => colour.iter().all(unit),
+            (ParamKind::Triple(number), Value::Triple(values)) => {
+                values.iter().all(|&value| number.allows(value))
+            }
+            (ParamKind::Points, Value::Points(points)) => {
                 (2..=MOST_POINTS).contains(&points.len())
                     && points.as_flattened().iter().all(unit)
                     && points.is_sorted_by(|a, b| a[0] < b[0])
             }
-            (Kind::Matrix, Value::Numbers(values)) => {
+            (ParamKind::Matrix, Value::Numbers(values)) => {
                 let side = values.len().isqrt();
                 side * side == values.len()
                     && side % 2 == 1
                     && side <= LARGEST_MATRIX
                     && values.iter().all(|v| v.abs() <= 1e9)
             }
-            (Kind::Aspect, &Value::Aspect([width, height])) => {
+            (ParamKind::Aspect, &Value::Aspect([width, height])) => {
                 width > 0.0 && (1e-6..=1e6).contains(&(width / height))
             }
-            (Kind::Position, Value::Position(position)) => position.is_within_limits(),
-            (Kind::Positions { least }, Value::Positions(positions)) => {
+            (ParamKind::Position, Value::Position(position)) => position.is_within_limits(),
+            (ParamKind::Positions { least }, Value::Positions(positions)) => {
                 positions.len() >= *least && positions.iter().all(|position| position.is_within_limits())
             }
-            (Kind::Length { may_be_zero }, Value::Length(length)) => {
+            (ParamKind::Length { may_be_zero }, Value::Length(length)) => {
                 is_positive(length) || (*may_be_zero && length.number() == 0.0)
             }
-            (Kind::Radii, Value::Radii(radii)) => radii.iter().all(is_positive),
-            (Kind::Switch, Value::Switch(_))
-            | (Kind::Picture, Value::Picture(_))
-            | (Kind::Lut, Value::Lut(_))
-            | (Kind::Profile, Value::Profile { .. }) => true,
+            (ParamKind::Radii, Value::Radii(radii)) => radii.iter().all(is_positive),
+            (ParamKind::Switch, Value::Switch(_))
+            | (ParamKind::Picture, Value::Picture(_))
+            | (ParamKind::Lut, Value::Lut(_))
+            | (ParamKind::Profile, Value::Profile { .. }) => true,
             _ => false,
         }
     }

@@ -2,7 +2,7 @@
 
 pub(crate) use super::arguments::Arguments;
 pub(crate) use super::chain::Chain;
-pub(crate) use super::param::{Choice, Eyedropper, Number, Param, Unit};
+pub(crate) use super::param::{ChoiceItem, Eyedropper, Number, Param, Unit};
 pub(crate) use super::position::{Length, Position};
 pub(crate) use super::query::Queries;
 pub(crate) use super::shape::{Figure, ShapeKind, line_through, shape_params, steepness};

@@ -14,7 +14,6 @@ use crate::raster::{Depth, Histogram, Layout, Pixels, Shape};
 
 /// It does not depend on the level of a preview, so the preview and the export share the answer.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide or for patches yet"))]
 pub(crate) enum Query {
     Histogram,
     /// A copy that is no longer than this on either side.
@@ -27,7 +26,6 @@ pub(crate) enum Query {
 
 /// Pixels in an answer are floats, in the picture's own encoding.
 #[derive(Clone)]
-#[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide or for patches yet"))]
 pub(crate) enum Answer {
     Histogram(Arc<Histogram>),
     Guide(Guide),

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::arguments::Arguments;
-use super::param::{Choice, Number, Param, Unit};
+use super::param::{ChoiceItem, Number, Param, Unit};
 use super::picture_file::PictureFile;
 use super::position::{Length, Position};
 use super::value::Value;
@@ -27,7 +27,11 @@ pub(crate) const COMBINE: Param<&str> = Param::choice(
     "combine",
     "Combine",
     "How it goes into the mask `m` so far: `max(m, shape)`, `m (1 - shape)` or `m × shape`",
-    &[Choice::new("add", "Add"), Choice::new("subtract", "Subtract"), Choice::new("intersect", "Intersect")],
+    &[
+        ChoiceItem::new("add", "Add"),
+        ChoiceItem::new("subtract", "Subtract"),
+        ChoiceItem::new("intersect", "Intersect"),
+    ],
 )
 .default("add");
 pub(crate) const REFINE: Param<Length> = Param::length(
@@ -52,8 +56,10 @@ pub(crate) struct ShapeKind {
     pub name: &'static str,
     pub summary: &'static str,
     /// Its value at each pixel, for the manual.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only a test generates the manual"))]
     pub definition: &'static str,
     /// A shape that shows it off: the manual pictures it, and the tests run it on every backend.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only a test generates the manual"))]
     pub example: &'static str,
     /// Made with `shape_params!`.
     pub params: &'static [Param],

@@ -21,7 +21,7 @@ const AXIS: Param<&str> = Param::choice(
     "axis",
     "Direction",
     "The way to mirror",
-    &[Choice::new("horizontal", "Horizontal"), Choice::new("vertical", "Vertical")],
+    &[ChoiceItem::new("horizontal", "Horizontal"), ChoiceItem::new("vertical", "Vertical")],
 )
 .default("horizontal");
 

@@ -33,10 +33,10 @@ const KERNEL: Param<&str> = Param::choice(
     "Method",
     "How pixels are interpolated",
     &[
-        Choice::new("lanczos3", "Lanczos"),
-        Choice::new("cubic", "Cubic"),
-        Choice::new("linear", "Linear"),
-        Choice::new("nearest", "Nearest"),
+        ChoiceItem::new("lanczos3", "Lanczos"),
+        ChoiceItem::new("cubic", "Cubic"),
+        ChoiceItem::new("linear", "Linear"),
+        ChoiceItem::new("nearest", "Nearest"),
     ],
 )
 .default("lanczos3");

@@ -37,7 +37,7 @@ impl Bounds {
 /// A run of segments and the box round them. Spans form a tree, which is stored parent first, so
 /// that a kernel can walk it without a stack.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Span {
+pub(crate) struct LineSpan {
     pub bounds: Bounds,
     pub first_point: usize,
     /// How many segments a leaf has. It is 0 for a span that has children.
@@ -49,7 +49,7 @@ pub(crate) struct Span {
 #[derive(Debug, PartialEq)]
 pub(crate) struct Polyline {
     pub points: Vec<[f32; 2]>,
-    pub spans: Vec<Span>,
+    pub spans: Vec<LineSpan>,
 }
 
 impl Polyline {
@@ -86,7 +86,7 @@ impl Polyline {
         let index = self.spans.len();
         let bounds = Bounds::around(&self.points[first_point..=first_point + segments]);
         let leaf_segments = if segments <= LEAF_SEGMENTS { segments } else { 0 };
-        self.spans.push(Span { bounds, first_point, leaf_segments, skip_to: 0 });
+        self.spans.push(LineSpan { bounds, first_point, leaf_segments, skip_to: 0 });
         if leaf_segments == 0 {
             self.add_span(first_point, segments / 2);
             self.add_span(first_point + segments / 2, segments - segments / 2);

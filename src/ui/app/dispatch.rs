@@ -6,7 +6,7 @@ use egui::ViewportCommand;
 
 use super::state::App;
 use crate::base::error::Error;
-use crate::filters::{self, Filter, Kind, Step};
+use crate::filters::{self, Filter, ParamKind, Step};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::tool_for;
 use crate::ui::command::Command;
@@ -126,7 +126,7 @@ impl App {
         let target = Target::NewStep(filter);
         if let Some(kind) = tool_for(target) {
             picture.use_tool(kind, target, &mut self.notices);
-        } else if filter.params.iter().any(|param| matches!(param.kind, Kind::Lut)) {
+        } else if filter.params.iter().any(|param| matches!(param.kind, ParamKind::Lut)) {
             self.choose_path(PathPurpose::AddLut);
         } else {
             self.notices.check("add the step", picture.editor_without_tool().add(Step::new(filter)));

@@ -2,8 +2,7 @@
 
 use crate::base::error::Error;
 use crate::preview::Viewport;
-use crate::recipe::InputSettings;
-use crate::recipe::OutputSettings;
+use crate::recipe::{InputSettings, OutputSettings};
 use crate::ui::canvas::tools::tool::{Target, ToolKind};
 use crate::ui::canvas::tools::toolbox::Toolbox;
 use crate::ui::editor::autosave::{Autosave, EditsFile};

@@ -3,7 +3,7 @@
 use egui::{Color32, ColorImage, Id, Painter, Pos2, Rect, TextureHandle, TextureOptions, Vec2, pos2, vec2};
 
 use crate::base::geometry::{self, Size};
-use crate::preview::{Placement, Tile};
+use crate::preview::{Placement, ScreenTile};
 use crate::ui::kit::theme::overlay;
 
 const CHEQUER_SIDE: f32 = 8.0;
@@ -55,7 +55,12 @@ impl CanvasTransform {
 
     /// Paints tiles over what is there. Transparent ones bring their own chequerboard, so that no
     /// tile beneath shows through.
-    pub fn paint(&self, painter: &Painter, tiles: &[std::sync::Arc<Tile<TextureHandle>>], has_alpha: bool) {
+    pub fn paint(
+        &self,
+        painter: &Painter,
+        tiles: &[std::sync::Arc<ScreenTile<TextureHandle>>],
+        has_alpha: bool,
+    ) {
         let clip = self.picture().intersect(painter.clip_rect());
         let painter = painter.with_clip_rect(clip);
         let chequers = has_alpha.then(|| chequerboard(&painter));

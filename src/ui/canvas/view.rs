@@ -11,7 +11,7 @@ use super::tools::toolbox::Toolbox;
 use super::transform::CanvasTransform;
 use super::{navigator, split, zoom_bar};
 use crate::base::geometry;
-use crate::preview::Layer;
+use crate::preview::Pane;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::focus_ring;
 use crate::ui::kit::theme::{palette, space};
@@ -105,7 +105,7 @@ fn paint(ui: &Ui, editor: &Editor, transform: &CanvasTransform) {
     let Some(frame) = &editor.frame else { return };
     let visible = editor.viewport.visible(transform.size);
     let has_alpha = frame.scene.shape.layout.alpha;
-    let paint_layer = |layer: &Layer<TextureHandle>, clip: Rect| {
+    let paint_layer = |layer: &Pane<TextureHandle>, clip: Rect| {
         let painter = ui.painter_at(clip);
         if geometry::Rect::intersection(layer.covered, visible) != visible {
             transform.paint(&painter, &layer.overview, has_alpha);

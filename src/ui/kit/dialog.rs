@@ -18,7 +18,7 @@ pub(crate) struct Dialog<'a> {
 }
 
 /// What the user asked of the dialog as a whole.
-pub(crate) struct Answer {
+pub(crate) struct DialogAnswer {
     /// Esc, or the close button.
     pub dismissed: bool,
     /// Enter, where no control took it.
@@ -32,7 +32,7 @@ impl<'a> Dialog<'a> {
     }
 
     /// `contents` fills all below the title, edge to edge: usually [`body`], then [`foot`].
-    pub fn show(self, ctx: &Context, contents: impl FnOnce(&mut Ui)) -> Answer {
+    pub fn show(self, ctx: &Context, contents: impl FnOnce(&mut Ui)) -> DialogAnswer {
         let id = Id::unique(("dialog", self.title));
         // The frame in which a dialog appears may still hold the key that opened it.
         let was_on_top = ctx.memory(|memory| memory.top_modal_layer().is_some_and(|layer| layer.id == id));
@@ -52,7 +52,7 @@ impl<'a> Dialog<'a> {
         });
         let pressed = |key| has_keys && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let focused = ctx.memory(|memory| memory.focused()).and_then(|id| ctx.read_response(id));
-        Answer {
+        DialogAnswer {
             dismissed: closed.inner || pressed(Key::Escape),
             entered: !focused.is_some_and(|control| control.clicked()) && pressed(Key::Enter),
         }

@@ -1,6 +1,6 @@
 //! Sorts out paths that were dropped, chosen or typed. It reads the disk.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::base::error::Error;
 use crate::base::text::has_extension;

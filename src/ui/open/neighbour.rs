@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::dropped_paths::picture_extensions;
 use crate::base::error::{InFile, Result};
-use crate::base::text;
-use crate::base::text::has_extension;
+use crate::base::text::{self, has_extension};
 
 struct Entry {
     name: String,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::filters::{Kind, Param};
+use crate::filters::{Param, ParamKind};
 use crate::ui::kit::{FileMode, FileQuery};
 use crate::ui::open::dropped_paths::picture_extensions;
 use crate::ui::request::PathPurpose;
@@ -27,7 +27,7 @@ pub(crate) fn file_query(purpose: PathPurpose, near: Option<&Path>) -> FileQuery
             folder: near.map(Path::to_owned),
             ..query("Choose a scratch folder", FileMode::Folder, &[])
         },
-        PathPurpose::Param { param: Param { kind: Kind::Profile, .. }, .. } => {
+        PathPurpose::Param { param: Param { kind: ParamKind::Profile, .. }, .. } => {
             query("Choose a profile", FileMode::Open, &["icc", "icm"])
         }
         PathPurpose::AddLut | PathPurpose::Param { .. } => query("Choose a look", FileMode::Open, &["cube"]),

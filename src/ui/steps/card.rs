@@ -8,14 +8,13 @@ use super::parameter::{ParamChange, ParamControl, profile_title, shown_as};
 use crate::base::error::Error;
 use crate::base::geometry::Size;
 use crate::base::text::grouped;
-use crate::filters::{Effect, Kind, Param, Step, Tool, Value};
+use crate::filters::{Effect, Param, ParamKind, Step, Tool, Value};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::{Toolbox, tool_for};
 use crate::ui::editor::state::{Card, Editor};
 use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
-use crate::ui::kit::weak;
 use crate::ui::kit::{
-    Button, elided, file_name, focus_ring, icon_button, icons, note, right_aligned, row, switch,
+    Button, elided, file_name, focus_ring, icon_button, icons, note, right_aligned, row, switch, weak,
 };
 use crate::ui::messages::wording;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
@@ -132,7 +131,7 @@ impl CardView<'_> {
     fn mask(&mut self, ui: &mut Ui) {
         let step = &self.card.step;
         row(ui, 24.0, |ui| {
-            weak(ui, "Mask");
+            ui.label(weak("Mask"));
             right_aligned(ui, |ui| {
                 let name = format!("Remove the mask of {}", step.filter.label);
                 if ui.add(icon_button(icons::CLOSE, &name).icon_size(12.0)).clicked() {
@@ -236,8 +235,8 @@ fn summary(step: &Step, output_size: impl FnOnce() -> Size) -> String {
 
 fn short_text(param: &Param, value: &Value) -> Option<String> {
     match (&param.kind, value) {
-        (Kind::Number(number), Value::Number(value)) => Some(shown_as(number, 0.0).text(*value)),
-        (Kind::Choice(choices), Value::Choice(chosen)) => {
+        (ParamKind::Number(number), Value::Number(value)) => Some(shown_as(number, 0.0).text(*value)),
+        (ParamKind::Choice(choices), Value::Choice(chosen)) => {
             choices.iter().find(|choice| choice.name == *chosen).map(|choice| choice.label.into())
         }
         (_, Value::Profile { name, .. }) if !Path::new(name).is_absolute() => Some(profile_title(name)),

@@ -6,7 +6,7 @@ use egui::{Color32, Sense, StrokeKind, Ui, vec2};
 
 use super::curve;
 use crate::colour::BUILT_IN;
-use crate::filters::{self, FromValue, Kind, Param, Step, Unit, Value, channel_of};
+use crate::filters::{self, FromValue, Param, ParamKind, Step, Unit, Value, channel_of};
 use crate::ui::kit::theme::{CHANNELS, CONTROL_HEIGHT, palette, space};
 use crate::ui::kit::{
     Button, Slider, SliderSpec, caption, file_name, icon_button, icons, right_aligned, row, segmented,
@@ -40,25 +40,25 @@ impl ParamControl<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<ParamChange> {
         let param = self.param;
         match (&param.kind, self.step.get(param.name)) {
-            (Kind::Number(number), value) => self.number(ui, number, value),
-            (Kind::Triple(number), _) => self.triple(ui, number),
-            (Kind::Colour(_), _) => self.colour(ui),
-            (Kind::Switch, value) => {
+            (ParamKind::Number(number), value) => self.number(ui, number, value),
+            (ParamKind::Triple(number), _) => self.triple(ui, number),
+            (ParamKind::Colour(_), _) => self.colour(ui),
+            (ParamKind::Switch, value) => {
                 let mut on = value == Some(Value::Switch(true));
                 let flipped = self.line(ui, 22.0, |ui| switch(ui, param.label, &mut on).changed());
                 flipped.then_some(ParamChange::Set(Value::Switch(on)))
             }
-            (Kind::Choice(options), value) => {
+            (ParamKind::Choice(options), value) => {
                 let mut chosen = if let Some(Value::Choice(chosen)) = value { chosen } else { "" };
                 let options: Vec<_> =
                     options.iter().map(|option| (option.name, option.label.to_owned())).collect();
                 segmented(ui, &mut chosen, &options).then_some(ParamChange::Set(Value::Choice(chosen)))
             }
-            (Kind::Points, Some(Value::Points(mut points))) => {
+            (ParamKind::Points, Some(Value::Points(mut points))) => {
                 let ink = channel_of(self.step).map_or(palette(ui).text, |index| CHANNELS[index]);
                 curve::show(ui, &mut points, ink).then_some(ParamChange::Set(Value::Points(points)))
             }
-            (Kind::Lut, value) => {
+            (ParamKind::Lut, value) => {
                 let name =
                     value.map_or_else(|| "Choose…".into(), |file| file_name(Path::new(&file.to_string())));
                 let button = Button::new(&name).icon(icons::FILE).outlined().width(ui.available_width());
@@ -67,18 +67,18 @@ impl ParamControl<'_> {
                     .clicked()
                     .then_some(ParamChange::ChooseFile)
             }
-            (Kind::Profile, value) => {
+            (ParamKind::Profile, value) => {
                 self.profile(ui, value.map(|value| value.to_string()).unwrap_or_default())
             }
             (
-                Kind::Matrix
-                | Kind::Aspect
-                | Kind::Points
-                | Kind::Position
-                | Kind::Positions { .. }
-                | Kind::Length { .. }
-                | Kind::Radii
-                | Kind::Picture,
+                ParamKind::Matrix
+                | ParamKind::Aspect
+                | ParamKind::Points
+                | ParamKind::Position
+                | ParamKind::Positions { .. }
+                | ParamKind::Length { .. }
+                | ParamKind::Radii
+                | ParamKind::Picture,
                 value,
             ) => self.text(ui, value.map(|value| value.to_string()).unwrap_or_default()),
         }

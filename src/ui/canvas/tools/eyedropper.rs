@@ -4,7 +4,7 @@ use egui::{Context, CursorIcon, Response, Ui};
 
 use super::tool::{CanvasTool, Target, ToolKind, ToolStatus};
 use crate::base::error::{Error, Result};
-use crate::filters::{Eyedropper, Kind, Param, Value};
+use crate::filters::{Eyedropper, Param, ParamKind, Value};
 use crate::preview::Show;
 use crate::ui::canvas::marks::instruction;
 use crate::ui::canvas::transform::CanvasTransform;
@@ -23,7 +23,7 @@ struct EyedropperTool {
 impl EyedropperTool {
     fn for_target(target: Target) -> Option<Self> {
         let Target::Param { card, param } = target else { return None };
-        let Kind::Colour(declared) = param.kind else { return None };
+        let ParamKind::Colour(declared) = param.kind else { return None };
         Some(Self { card, param, declared })
     }
 
