@@ -20,16 +20,17 @@ use crate::system::Workspace;
 
 /// Beside each filter's example: the cases that other programs are compared on, and the chains
 /// that show what masks cost and what fusing saves.
-const CASES: [&str; 13] = [
+const CASES: [&str; 14] = [
     "blur:20",
     "blur:200",
     "median:2",
     "median:7",
     "denoise:3.5",
     "rotate:90",
-    "exposure:1 mask:gradient,from=0/0,to=0/100%",
-    "saturation:1.7 mask:gradient,from=0/0,to=0/100%",
-    "sharpen:sigma=1.5,amount=1.5 mask:gradient,from=0/0,to=0/100%",
+    "exposure:1 mask:gradient,from=0/0,to=100%/100%",
+    "saturation:1.7 mask:gradient,from=0/0,to=100%/100%",
+    "exposure:1 mask:gradient,from=0/0,to=0/40%",
+    "sharpen:sigma=1.5,amount=1.5 mask:gradient,from=0/0,to=100%/100%",
     "sharpen:sigma=1.5,amount=1.5 mask:ellipse,centre=50%/50%,radius=10%",
     "exposure:0.5 white-balance:20 levels:0.05 curves brightness-contrast:0.1",
     "exposure:0.5 white-balance:20 levels:0.05 curves saturation:1.2",

@@ -21,8 +21,9 @@ pub(crate) fn smoothstep(t: f32) -> f32 {
 /// one or the other, so it makes no difference whether a tile that lies there skips the sum.
 #[inline(always)]
 pub(crate) fn blend(before: f32, after: f32, share: f32) -> f32 {
-    let mixed = if share >= 1.0 { after } else { before + share * (after - before) };
-    if share > 0.0 { mixed } else { before }
+    // In the other order, a loop that blends in place compiles to masked stores, which are slow.
+    let mixed = if share > 0.0 { before + share * (after - before) } else { before };
+    if share >= 1.0 { after } else { mixed }
 }
 
 /// Splits `position`, from 0 to `last`, into the index of a table's cell and the way across it.

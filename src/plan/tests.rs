@@ -98,7 +98,7 @@ fn neighbouring_point_steps_are_one_pass_with_their_masks() {
 fn lines_and_matrices_fold() {
     assert_eq!(point_ops("invert|brightness-contrast:0.1,contrast=0.5|invert").len(), 1);
     assert_eq!(point_ops("saturation:2|saturation:0.7|grayscale").len(), 1);
-    assert_eq!(point_ops("exposure:1|white-balance:20|exposure:-0.5").len(), point_ops("exposure:1").len());
+    assert_eq!(point_ops("exposure:1|white-balance:20|exposure:-0.5").len(), 1);
     assert_eq!(point_ops("invert|flip|invert|flip"), []);
 }
 

@@ -35,18 +35,19 @@ struct SliderCase {
     change: f64,
 }
 
-const SLIDERS: [SliderCase; 6] = [
+const SLIDERS: [SliderCase; 7] = [
     SliderCase { name: "exposure", steps: "exposure:#", start: 0.1, change: 0.05 },
     SliderCase { name: "saturation", steps: "saturation:#", start: 1.1, change: 0.03 },
     SliderCase { name: "sharpen", steps: "sharpen:sigma=1.2,amount=#", start: 0.5, change: 0.1 },
     SliderCase { name: "blur", steps: "blur:#", start: 3.0, change: 0.25 },
     SliderCase {
         name: "masked exposure",
-        steps: "exposure:# mask:gradient,from=0/0,to=0/100%",
+        steps: "exposure:# mask:gradient,from=0/0,to=100%/100%",
         start: 0.1,
         change: 0.05,
     },
     SliderCase { name: "exposure after denoise", steps: "denoise exposure:#", start: 0.1, change: 0.05 },
+    SliderCase { name: "saturation after denoise", steps: "denoise saturation:#", start: 1.1, change: 0.03 },
 ];
 
 #[derive(Debug, Serialize)]

@@ -88,6 +88,6 @@ fn snap_row<const C: usize>([picture, shape, moments, weighed]: [&[f32]; 4], out
     let (picture, moments, weighed) =
         (picture.as_chunks::<C>().0, moments.as_chunks().0, weighed.as_chunks().0);
     for (x, out) in out.iter_mut().enumerate() {
-        *out = snap(colour_of(&picture[x]), shape[x], moments[x], weighed[x]);
+        *out = snap(|| colour_of(&picture[x]), shape[x], &moments[x], &weighed[x]);
     }
 }

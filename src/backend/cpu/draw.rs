@@ -14,8 +14,7 @@ const NEAR: usize = 64;
 pub(super) fn run(drawing: &Drawing, layout: Layout, inputs: &[Rows], output: &mut RowsMut) {
     let tile = output.rect;
     let layers = layers_on(drawing, tile, inputs.len() == 1);
-    let reads_colours =
-        layers.iter().any(|layer| matches!(layer.field, Field::Luma { .. } | Field::Hue { .. }));
+    let reads_colours = layers.iter().any(|layer| layer.field.reads_colour());
     let mut planes = Planes::ZERO;
     for (y, out) in output.numbered::<f32>() {
         match inputs.get(1) {

@@ -21,6 +21,10 @@ pub(super) struct PointPass<'a> {
     ops: &'a [PointOp],
 }
 
+/// Aligned, so that no vector load straddles two cache lines.
+#[repr(align(64))]
+struct MaskRun([f32; RUN]);
+
 /// A run of pixels on its way through the operations.
 struct PixelRun<'a> {
     rect: Rect,
@@ -94,7 +98,7 @@ impl<'a> PointPass<'a> {
     }
 
     fn run_in_planes(&self, layers: &[Vec<&Layer>], input: &Rows, output: &mut RowsMut) {
-        let (mut planes, mut after, mut mask) = (Planes::ZERO, Planes::ZERO, [0.0; RUN]);
+        let (mut planes, mut after, mut mask) = (Planes::ZERO, Planes::ZERO, MaskRun([0.0; RUN]));
         let tile = output.rect;
         for ((row, out), y) in input.rows.iter().zip(&mut output.rows).zip(tile.rows()) {
             let runs = row.chunks(RUN * self.input.bytes()).zip(out.chunks_mut(RUN * self.output.bytes()));
@@ -106,7 +110,7 @@ impl<'a> PointPass<'a> {
                     colours: self.input.colours,
                     planes: &mut planes,
                     after: &mut after,
-                    mask: &mut mask,
+                    mask: &mut mask.0,
                 };
                 for (index, (op, layers)) in self.ops.iter().zip(layers).enumerate() {
                     match op {
@@ -128,12 +132,17 @@ impl<'a> PointPass<'a> {
         if !draw::onto_zeros(layers, run.rect, run.planes.rgb(run.colours), run.mask) {
             return;
         }
+        if let &[PointOp::Matrix(rows)] = ops {
+            return blend_matrix(rows, run.planes, &run.mask[..length]);
+        }
         let mut ops = ops;
         if tables.is_some() {
             run.after.load(run.bytes, self.input, tables);
             ops = &ops[ops.iter().take_while(|op| matches!(op, PointOp::Curve(_))).count()..];
         } else {
-            run.after.0 = run.planes.0;
+            for (after, before) in run.after.0.iter_mut().zip(&run.planes.0).take(run.colours) {
+                after[..length].copy_from_slice(&before[..length]);
+            }
         }
         let mut colours = run.colours;
         for op in ops {
@@ -198,12 +207,29 @@ vectorised!(
 );
 
 vectorised!(
+    /// A matrix is so little work that a copy for it to work on would cost as much again.
+    fn blend_matrix(rows: [[f32; 3]; 3], planes: &mut Planes, mask: &[f32]) {
+        let [red, green, blue, _] = &mut planes.0;
+        for (((r, g), b), &share) in red.iter_mut().zip(green).zip(blue).zip(mask) {
+            let v = [*r, *g, *b];
+            *r = blend(v[0], dot(rows[0], v), share);
+            *g = blend(v[1], dot(rows[1], v), share);
+            *b = blend(v[2], dot(rows[2], v), share);
+        }
+    }
+);
+
+#[inline(always)]
+fn dot(weights: [f32; 3], v: [f32; 3]) -> f32 {
+    weights[0] * v[0] + weights[1] * v[1] + weights[2] * v[2]
+}
+
+vectorised!(
     /// Applies an operation that has no mask, and returns how many colour channels it leaves.
     fn apply(op: &PointOp, colours: usize, length: usize, planes: &mut Planes) -> usize {
         let [red, green, blue, alpha] = &mut planes.0;
         let (mut rgb, alpha) =
             ([&mut red[..length], &mut green[..length], &mut blue[..length]], &alpha[..length]);
-        let dot = |weights: [f32; 3], v: [f32; 3]| weights[0] * v[0] + weights[1] * v[1] + weights[2] * v[2];
         match op {
             PointOp::Curve(curve) => {
                 for (channel, values) in rgb[..colours].iter_mut().enumerate() {

@@ -50,13 +50,21 @@ pub(super) struct Program {
 }
 
 pub(super) fn encode(ops: &[PointOp]) -> Program {
-    let records: usize =
-        ops.iter().map(|op| if let PointOp::Masked(masked) = op { masked.ops.len() + 2 } else { 1 }).sum();
+    let records = records_of(ops);
     let mut program = Program { words: vec![0.0; (records * RECORD_WORDS).max(1)], records: 0 };
     for op in ops {
         program.add(op);
     }
     program
+}
+
+fn records_of(ops: &[PointOp]) -> usize {
+    let records = ops.iter().map(|op| match op {
+        PointOp::Masked(masked) => records_of(&masked.ops) + 2,
+        PointOp::Curve(Curve::Relight(_)) => 3,
+        _ => 1,
+    });
+    records.sum()
 }
 
 impl Program {
@@ -76,7 +84,7 @@ impl Program {
             PointOp::Flatten => self.record(Code::Flatten, [[]; 3]),
             PointOp::Masked(masked) => {
                 drawing_table::append(&masked.mask, &mut self.words);
-                self.record(Code::Mask, [[end, integer(masked.ops.len() + 1)]; 3]);
+                self.record(Code::Mask, [[end, integer(records_of(&masked.ops) + 1)]; 3]);
                 for op in &masked.ops {
                     self.add(op);
                 }
@@ -95,6 +103,12 @@ impl Program {
                 let words =
                     powers.map(|p| [p.knee, p.slope, p.toe, p.scale, p.offset, p.exponent, p.gain, p.lift]);
                 self.record(Code::Power, words);
+            }
+            // A device waits for the bus, and not for two powers.
+            Curve::Relight(channels) => {
+                self.add_curve(&Curve::Power(channels.map(|channel| channel.decode)));
+                self.record(Code::Line, channels.map(|channel| [channel.gain, 0.0]));
+                self.add_curve(&Curve::Power(channels.map(|channel| channel.encode)));
             }
             Curve::Log2 => self.record(Code::Log2, [[]; 3]),
             Curve::Exp2 => self.record(Code::Exp2, [[]; 3]),

@@ -170,6 +170,27 @@ fn every_filter_that_moves_no_pixels_is_blended_with_its_input() {
 }
 
 #[test]
+fn integer_pictures_are_masked_as_their_floats_would_be() {
+    for (depth, channels) in [(Depth::U8, 3), (Depth::U8, 4), (Depth::U16, 1), (Depth::U16, 2)] {
+        let source = noise(700, 9, depth, channels);
+        let samples = values(&source);
+        let floats = picture(source.shape.size, Layout::new(Depth::F32, channels), |x, y, c| {
+            samples[(y * 700 + x) * channels + c]
+        });
+        for step in
+            ["curves:0/0.1 0.5/0.3 1/1", "curves:0/0.1 1/0.7|levels:gamma=2", "saturation:0.3", "invert"]
+        {
+            let steps = format!("{step}|mask:gradient,from=10%/0,to=60%/9");
+            let [integer, float] = [&source, &floats].map(|source| values(&apply(cpu(), &steps, source)));
+            assert!(
+                largest_difference(&integer, &float) < 0.51 / f64::from(depth.white()),
+                "{steps} on {depth}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_mask_stays_on_its_subject_through_any_geometry() {
     let edit = format!("{LIFT}|mask:ellipse,centre=80/50,radius=50/30,feather=1");
     for geometry in ["crop:x=30,y=11,width=120|rotate:90|flip", "rotate:-12|resize:scale=0.7"] {

@@ -40,12 +40,18 @@ impl Formula {
 /// A pixel near the shape's edge goes to the side whose colour it is nearer to. Where the two means
 /// are alike, for all the variation round them, the picture has no edge and the shape is kept.
 #[inline(always)]
-pub(crate) fn snap(colour: [f32; 3], shape: f32, moments: [f32; 4], weighed: [f32; 4]) -> f32 {
+pub(crate) fn snap(
+    colour: impl FnOnce() -> [f32; 3],
+    shape: f32,
+    moments: &[f32; 4],
+    weighed: &[f32; 4],
+) -> f32 {
     let coverage = weighed[3];
-    let nearness = smoothstep((coverage.min(1.0 - coverage) - 0.04) * 20.0);
+    let nearness = (coverage.min(1.0 - coverage) - 0.04) * 20.0;
     if nearness <= 0.0 {
         return shape;
     }
+    let (nearness, colour) = (smoothstep(nearness), colour());
     let (mut separation, mut along, mut variance) = (0.0, 0.0, moments[3]);
     for channel in 0..3 {
         let inside = weighed[channel] / coverage;

@@ -47,6 +47,10 @@ impl Field {
         }
     }
 
+    pub fn reads_colour(&self) -> bool {
+        matches!(self, Self::Luma { .. } | Self::Hue { .. })
+    }
+
     pub fn line(&self) -> Option<&Polyline> {
         match self {
             Self::Stroke { line, .. } | Self::Polygon { line, .. } => Some(line),
@@ -87,8 +91,7 @@ impl Mixing {
     pub fn apply(self, mask: f32, shape: f32) -> f32 {
         let shape = if self.invert { 1.0 - shape } else { shape } * self.opacity;
         match self.mode {
-            MaskMode::Add if shape > mask => shape,
-            MaskMode::Add => mask,
+            MaskMode::Add => mask.max(shape),
             MaskMode::Subtract => mask * (1.0 - shape),
             MaskMode::Intersect => mask * shape,
         }

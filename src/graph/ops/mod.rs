@@ -1,5 +1,6 @@
 //! The data of each kind of operation.
 
+pub(super) mod curve;
 pub(super) mod neighbourhood;
 pub(super) mod polyline;
 pub(super) mod remap;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rewrite::Rewriter;
-use crate::graph::{Curve, Formula, Masked, Node, NodeId, Operation, PointOp};
+use crate::graph::{Curve, Formula, Masked, Node, NodeId, Operation, PointOp, Relight};
 
 /// Merges a node of point operations with the one before it, and drops one that does nothing.
 pub(super) fn points(rewriter: &mut Rewriter, node: Node) -> NodeId {
@@ -42,6 +42,12 @@ fn push_folded(ops: &mut Vec<PointOp>, mut op: PointOp) {
         ops.pop();
         op = both;
     }
+    if let [.., decode, gains] = &ops[..]
+        && let Some(relight) = as_relight(decode, gains, &op)
+    {
+        ops.truncate(ops.len() - 2);
+        op = relight;
+    }
     if op != PointOp::Curve(Curve::line(1.0, 0.0)) {
         ops.push(op);
     }
@@ -66,6 +72,20 @@ fn folded(first: &PointOp, second: &PointOp) -> Option<PointOp> {
         (PointOp::Matrix(first), PointOp::ToGrey(weights)) => Some(PointOp::ToGrey(times(*weights, first))),
         _ => None,
     }
+}
+
+/// One operation for a gain between the way into linear light and the way back.
+fn as_relight(first: &PointOp, second: &PointOp, third: &PointOp) -> Option<PointOp> {
+    let (
+        PointOp::Curve(Curve::Power(decode)),
+        PointOp::Curve(Curve::Line { scale: gains, offset: [0.0, 0.0, 0.0] }),
+        PointOp::Curve(Curve::Power(encode)),
+    ) = (first, second, third)
+    else {
+        return None;
+    };
+    let [red, green, blue] = [0, 1, 2].map(|c| Relight::new(decode[c], gains[c], encode[c]));
+    Some(PointOp::Curve(Curve::Relight(Arc::new([red?, green?, blue?]))))
 }
 
 fn times(row: [f32; 3], matrix: &[[f32; 3]; 3]) -> [f32; 3] {
