@@ -81,6 +81,11 @@ impl BatchItem {
         matches!(&self.state.lock().status, Status::Failed(error) if error.kind == Kind::NameTaken)
     }
 
+    /// Whether its output is still to be made, and will take the place of a file.
+    pub fn will_replace(&self) -> bool {
+        self.replaces.is_some() && self.is_planned()
+    }
+
     /// Whether the error is about the input, and not about the output or another file.
     pub fn is_to_blame(&self, error: &Error) -> bool {
         error.file.as_ref() == Some(&self.input)

@@ -27,6 +27,8 @@ pub(crate) struct BatchDialog {
     is_open: bool,
     /// The batch ended while the dialog was closed, so the next opening shows how it went.
     has_unseen_outcome: bool,
+    /// The folder of the picture that was open when the form was last prepared.
+    picture_folder: Option<PathBuf>,
     form: BatchForm,
     runner: BatchRunner,
     list: FileList,
@@ -38,6 +40,7 @@ impl BatchDialog {
         Self {
             is_open: false,
             has_unseen_outcome: false,
+            picture_folder: None,
             form: BatchForm::default(),
             runner: BatchRunner::default(),
             list: FileList::new(ctx),
@@ -69,7 +72,10 @@ impl BatchDialog {
             }
             return;
         }
-        if has_sources || !self.has_unseen_outcome {
+        let picture_folder = editor.and_then(|editor| editor.path().parent()).map(Path::to_owned);
+        let has_moved_on = picture_folder.is_some() && picture_folder != self.picture_folder;
+        if has_sources || has_moved_on || !self.has_unseen_outcome {
+            self.picture_folder = picture_folder;
             self.form.prepare(request, editor);
             self.list.reset(scratch.to_owned());
             self.runner.plan(ctx, &self.form, Duration::ZERO);
@@ -152,7 +158,7 @@ impl BatchDialog {
 
     fn perform(&mut self, ctx: &Context, action: BatchAction, requests: &mut Requests) {
         match action {
-            BatchAction::Start => self.runner.start_when_planned(),
+            BatchAction::Start => self.runner.start_as_shown(),
             BatchAction::Retry | BatchAction::Continue => {
                 self.runner.plan(ctx, &self.form, Duration::ZERO);
                 self.runner.start_when_planned();

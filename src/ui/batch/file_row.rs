@@ -73,7 +73,8 @@ pub(super) fn show(
         let mut ui = ui.new_child(UiBuilder::new().max_rect(place));
         progress_bar(&mut ui, &name, control.progress(), place.width());
     } else {
-        let colour = status_colour(ui, &state.status);
+        let warns = item.will_replace() && !has_started;
+        let colour = if warns { palette.accent_text } else { status_colour(ui, &state.status) };
         ui.painter().circle_filled(pos2(columns.status.min + 4.0, middle), 4.0, colour);
         let beside_dot = Rangef::new(columns.status.min + space::L, columns.status.max + space::M);
         cell(ui, beside_dot, middle, &status, font::body(), colour);
@@ -88,6 +89,7 @@ pub(super) fn show(
 fn status_text(item: &BatchItem, status: &Status, has_started: bool) -> String {
     match status {
         Status::Planned if has_started => "Waiting".into(),
+        Status::Planned if item.will_replace() => "Will replace".into(),
         Status::Planned => "Ready".into(),
         Status::Running(_) => "Working".into(),
         Status::Done { seconds } if *seconds < 10.0 => format!("Done in {:.1} s", seconds.max(0.1)),

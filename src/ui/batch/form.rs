@@ -78,8 +78,9 @@ impl Paths {
 }
 
 impl BatchForm {
-    /// Readies the form for a new opening. The settings stay as they were left, but for overwriting,
-    /// which is agreed to for one set of files.
+    /// Readies the form for a new opening. Without sources, it turns to the open picture's folder, so
+    /// that one roll's steps do not reach another's outputs. The settings stay as they were left, but
+    /// for overwriting, which is agreed to for one set of files.
     pub fn prepare(&mut self, request: BatchRequest, editor: Option<&Editor>) {
         let recipe = editor.map(Editor::recipe).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
         self.steps = match (request.recipe, &recipe, std::mem::take(&mut self.steps)) {
@@ -91,8 +92,8 @@ impl BatchForm {
         self.editor_recipe = recipe;
         let mut sources = request.sources;
         if sources.is_empty()
-            && self.from.typed.is_empty()
             && let Some(folder) = editor.and_then(|editor| editor.path().parent())
+            && self.sources() != [folder]
         {
             sources.push(folder.to_owned());
         }

@@ -8,9 +8,9 @@ use super::file_row::{self, Columns, ROW_HEIGHT, cell, rule};
 use super::runner::BatchRunner;
 use super::thumbnails::Thumbnails;
 use crate::base::text::grouped;
-use crate::batch::{Batch, BatchItem, Status};
+use crate::batch::{Batch, BatchItem, Conflict, Status};
 use crate::ui::kit::theme::{font, palette, space};
-use crate::ui::kit::{Button, icon, icons, note};
+use crate::ui::kit::{Button, file_name, icon, icons, note};
 use crate::ui::messages::wording;
 
 const HEAD_HEIGHT: f32 = 40.0;
@@ -46,6 +46,10 @@ impl FileList {
         for warning in &batch.warnings {
             banner(ui, wording::warnings(std::slice::from_ref(warning)), palette(ui).accent_text);
         }
+        let has_started = runner.is_running() || runner.has_run;
+        if runner.replacements > 0 && !has_started {
+            banner(ui, replacement_notice(batch, runner.replacements), palette(ui).accent_text);
+        }
         let columns = Columns::new(ui.max_rect().x_range().shrink(space::L + space::XS));
         let problems = runner.totals.failed + runner.totals.skipped;
         self.only_problems &= problems > 0;
@@ -57,7 +61,6 @@ impl FileList {
         let count = chosen.as_ref().map_or(batch.items.len(), Vec::len);
         let page = ui.available_height() - ROW_HEIGHT;
         let mut visible = Vec::new();
-        let has_started = runner.is_running() || runner.has_run;
         let area = ScrollArea::vertical().id_salt(self.only_problems).auto_shrink(false);
         area.show_rows(ui, ROW_HEIGHT, count, |ui, rows| {
             scroll_by_pages(ui, page);
@@ -94,6 +97,13 @@ impl FileList {
         }
         rule(ui, columns, rect.bottom());
     }
+}
+
+fn replacement_notice(batch: &Batch, count: usize) -> String {
+    // Overwriting also takes files that no batch wrote.
+    let what = if batch.options.on_conflict == Conflict::Overwrite { "file" } else { "earlier output" };
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {what}{plural} in {} will be replaced.", grouped(count), file_name(&batch.options.folder))
 }
 
 fn scroll_by_pages(ui: &Ui, page_height: f32) {

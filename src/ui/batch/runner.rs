@@ -24,6 +24,8 @@ pub(super) struct BatchRunner {
     /// The latest plan, which is also the record of its run.
     pub batch: Option<Arc<Batch>>,
     pub totals: Totals,
+    /// How many files in the output folder the plan has yet to replace.
+    pub replacements: usize,
     /// What stands in the way of the whole batch.
     pub problem: Option<Error>,
     pub has_run: bool,
@@ -33,7 +35,13 @@ pub(super) struct BatchRunner {
     running: Option<RunningBatch>,
     preflight: Arc<Mutex<Preflight>>,
     watches: bool,
-    starts_when_planned: bool,
+    pending_start: Option<PendingStart>,
+}
+
+/// A start that has been asked for, and waits for the plan.
+#[derive(Clone, Copy)]
+struct PendingStart {
+    may_replace: bool,
 }
 
 struct Planning {
@@ -111,11 +119,18 @@ impl BatchRunner {
 
     pub fn stop_planning(&mut self) {
         self.planning = None;
-        self.starts_when_planned = false;
+        self.pending_start = None;
     }
 
+    /// Goes on with a batch that the user has agreed to before.
     pub fn start_when_planned(&mut self) {
-        self.starts_when_planned = true;
+        self.pending_start = Some(PendingStart { may_replace: true });
+    }
+
+    /// Starts the plan in view. One that is still being made starts only if it replaces nothing, as
+    /// the user has not been told what it would.
+    pub fn start_as_shown(&mut self) {
+        self.pending_start = Some(PendingStart { may_replace: !self.is_planning() });
     }
 
     pub fn set_paused(&self, paused: bool) {
@@ -137,7 +152,11 @@ impl BatchRunner {
             self.batch = None;
             self.receive(plan.map(Arc::new));
         }
-        if !self.is_planning() && std::mem::take(&mut self.starts_when_planned) && self.can_start() {
+        if !self.is_planning()
+            && let Some(start) = self.pending_start.take()
+            && (start.may_replace || self.replacements == 0)
+            && self.can_start()
+        {
             self.start(ctx, devices.resources(scratch));
         }
         let Some(running) = &mut self.running else { return false };
@@ -171,6 +190,8 @@ impl BatchRunner {
 
     fn count(&mut self) {
         self.totals = self.batch.as_ref().map(|batch| batch.totals()).unwrap_or_default();
+        let items = self.batch.iter().flat_map(|batch| &batch.items);
+        self.replacements = items.filter(|item| item.will_replace()).count();
     }
 
     fn start(&mut self, ctx: &Context, resources: Resources) {

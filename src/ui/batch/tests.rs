@@ -48,8 +48,49 @@ fn a_dropped_folder_gets_the_open_pictures_steps_and_resumes() {
     assert_eq!(colour(&window, "roll-edited/2.png"), CYAN);
     window.key(Key::Enter);
     assert!(!window.has("2 done"));
-    window.ctrl(Key::B);
+    window.drop(&["roll"]);
     window.says("2 already done");
+}
+
+/// A window with `roll/a.png` open, whose folder has been through a batch with no steps.
+fn with_finished_roll() -> Window {
+    let mut window = Window::empty();
+    fs::create_dir(window.path("roll")).unwrap();
+    window.write_plain("roll/a.png", RED);
+    window.drop(&["roll/a.png"]);
+    window.ctrl(Key::B);
+    window.says("1 to do");
+    window.key(Key::Enter);
+    window.says("1 done");
+    window.key(Key::Escape);
+    window
+}
+
+#[test]
+fn the_dialog_follows_the_open_picture_to_another_folder() {
+    let mut window = with_finished_roll();
+    fs::create_dir(window.path("other")).unwrap();
+    window.write_plain("other/b.png", RED);
+    window.drop(&["other/b.png"]);
+    window.ctrl(Key::I);
+    window.ctrl(Key::B);
+    window.says("b.png → b.png: Ready");
+    window.key(Key::Enter);
+    window.says("1 done");
+    assert_eq!([colour(&window, "roll-edited/a.png"), colour(&window, "other-edited/b.png")], [RED, CYAN]);
+}
+
+#[test]
+fn earlier_outputs_are_replaced_only_after_the_dialog_has_said_so() {
+    let mut window = with_finished_roll();
+    window.write_plain("roll/b.png", RED);
+    window.ctrl(Key::I);
+    window.ctrl(Key::B);
+    window.says("1 earlier output in roll-edited will be replaced");
+    assert!(window.has("a.png → a.png: Will replace") && window.has("b.png → b.png: Ready"));
+    window.key(Key::Enter);
+    window.says("2 done");
+    assert_eq!(colour(&window, "roll-edited/a.png"), CYAN);
 }
 
 #[test]
