@@ -257,3 +257,17 @@ fn invisible_colour_does_not_bleed() {
         );
     }
 }
+
+#[test]
+fn the_black_point_of_levels_is_black_under_any_gamma() {
+    for depth in [Depth::U8, Depth::U16, Depth::F32] {
+        for black in [0.2, 0.4, 0.6, 0.8] {
+            let plain = |value: f64| picture(Size::new(1, 1), Layout::new(depth, 3), move |_, _, _| value);
+            let levels = format!("levels:black={black},gamma=10");
+            check(&levels, &plain(black), &[0.0; 3], 0.0);
+            check(&format!("invert|{levels}"), &plain(1.0 - black), &[0.0; 3], 0.0);
+        }
+    }
+    let just_above = (1.0 / 65535.0 / 0.8f64).powf(0.1);
+    check("levels:black=0.2,gamma=10", &row(1, &[0.2 + 1.0 / 65535.0]), &[just_above], 1e-3);
+}

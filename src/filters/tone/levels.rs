@@ -44,7 +44,17 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     chain.curve(Curve::stretch(black, white));
     chain.curve(Curve::Clamp { low: low.map(|v| v as f32), high: high.map(|v| v as f32) });
     if exponents != [1.0; 3] {
-        chain.curve(Curve::Power(exponents.map(Power::gamma)));
+        chain.curve(Curve::Power([0, 1, 2].map(|c| midtones(exponents[c], black[c], white[c]))));
     }
     Ok(())
+}
+
+/// Rounding can leave the black point a hair above 0, which a root would lift to a visible grey. So
+/// what is within rounding of it counts as black.
+fn midtones(exponent: f64, black: f64, white: f64) -> Power {
+    if exponent >= 1.0 || black == 0.0 {
+        return Power::gamma(exponent);
+    }
+    let rounding = 2.0 * f64::from(f32::EPSILON) * black.abs().max(0.5) / (white - black);
+    Power { knee: rounding.min(0.5) as f32, slope: 0.0, ..Power::gamma(exponent) }
 }
