@@ -27,7 +27,7 @@ mod tests;
 
 pub(crate) use format::Format;
 pub(crate) use formats::deepzoom::{owner_of_tiles, tiles_folder};
-pub(crate) use metadata::Metadata;
+pub(crate) use metadata::{Metadata, MetadataLevel};
 pub(crate) use options::{Chroma, Compression, WriteOptions};
 pub(crate) use output::{Finished, create};
 pub(crate) use picture::{Picture, is_picture, open};

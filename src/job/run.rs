@@ -154,9 +154,7 @@ impl Job<'_> {
     fn output_metadata(self, chain: &Chain, source_colour: &ColourSpace, layout: Layout) -> Metadata {
         let (mut metadata, settings, colour) =
             (self.picture.metadata.clone(), &self.recipe.output, chain.colour());
-        if settings.strip {
-            metadata.strip();
-        }
+        metadata.reduce_to(settings.metadata_level());
         metadata.follow(chain.to_source(), chain.size());
         // Without a profile, a reader would go by the depth, and misjudge a picture whose depth changed.
         let is_implied = *colour == ColourSpace::implied_by(layout.depth);

@@ -12,6 +12,9 @@ const DESCRIPTIVE: &[u16] = &[
     269, 270, 271, 272, 274, 285, 305, 306, 315, 316, 18246, 18249, 33432, 40091, 40092, 40093, 40094, 40095,
 ];
 
+/// The artist, the copyright, and the author as Windows writes it.
+const RIGHTS: &[u16] = &[315, 33432, 40093];
+
 /// Descriptions in which other programs record a file's layout, and which would mislead them now.
 const STRUCTURAL: &[&[u8]] = &[b"ImageJ=", b"<?xml", b"<OME", b"{\"shape\"", b"shape=(", b"Aperio "];
 
@@ -108,6 +111,20 @@ impl Exif {
 
     pub(super) fn has_gps(&self) -> bool {
         self.main.children.contains_key(&tag::GPS)
+    }
+
+    /// The maker's note goes too, as some cameras repeat the place there. `None` if nothing is left.
+    pub(super) fn without_location(mut self) -> Option<Self> {
+        self.main.children.remove(&tag::GPS);
+        self.remove_maker_note();
+        self.main.children.retain(|_, child| !child.is_empty());
+        (!self.main.is_empty()).then_some(self)
+    }
+
+    pub(super) fn only_rights(mut self) -> Option<Self> {
+        self.main.children.clear();
+        self.main.values.retain(|tag, _| RIGHTS.contains(tag));
+        (!self.main.is_empty()).then_some(self)
     }
 
     /// Cameras that are set to Adobe RGB embed no profile, and say so only here.

@@ -1,6 +1,7 @@
 //! What travels with a picture from one format to another, kept true to the pixels it now describes.
 
 pub mod ifd;
+mod iptc;
 pub mod photoshop;
 pub mod profile;
 mod xmp;
@@ -41,6 +42,16 @@ impl MetadataPart {
     }
 }
 
+/// How much of EXIF, XMP and IPTC an output keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MetadataLevel {
+    All,
+    NoLocation,
+    /// Only the author and the rights.
+    Copyright,
+    None,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Metadata {
     pub icc: Option<Vec<u8>>,
@@ -54,11 +65,30 @@ pub(crate) struct Metadata {
 }
 
 impl Metadata {
-    /// Drops EXIF, XMP and IPTC.
-    pub fn strip(&mut self) {
-        self.exif = None;
-        self.xmp = None;
-        self.iptc = None;
+    /// Drops what `level` leaves out. XMP that is too malformed to be sifted goes whole.
+    pub fn reduce_to(&mut self, level: MetadataLevel) {
+        match level {
+            MetadataLevel::All => {}
+            MetadataLevel::NoLocation => {
+                self.exif = self.exif.take().and_then(Exif::without_location);
+                self.xmp = self.xmp.take().and_then(Xmp::without_location);
+                self.retain_iptc(|dataset| !iptc::LOCATION.contains(&dataset));
+            }
+            MetadataLevel::Copyright => {
+                self.exif = self.exif.take().and_then(Exif::only_rights);
+                self.xmp = self.xmp.take().and_then(Xmp::only_rights);
+                self.retain_iptc(|dataset| iptc::RIGHTS.contains(&dataset));
+            }
+            MetadataLevel::None => {
+                self.exif = None;
+                self.xmp = None;
+                self.iptc = None;
+            }
+        }
+    }
+
+    fn retain_iptc(&mut self, is_wanted: fn(iptc::Dataset) -> bool) {
+        self.iptc = self.iptc.take().and_then(|records| iptc::retain(&records, is_wanted));
     }
 
     /// Follows a change of geometry. `to_source` maps a position in the output, which has `size`,
@@ -150,7 +180,7 @@ impl Metadata {
     /// Supplies the profile that EXIF names, if there is none.
     pub fn imply_profile(&mut self) {
         if self.icc.is_none() && self.exif.as_ref().is_some_and(Exif::says_adobe_rgb) {
-            self.icc = moxcms::ColorProfile::new_adobe_rgb().encode().ok();
+            self.icc = profile::adobe_rgb();
         }
     }
 

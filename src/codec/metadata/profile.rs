@@ -93,5 +93,30 @@ fn encode(mut profile: ColorProfile, colours: usize, name: String) -> Option<Vec
     profile.description =
         Some(ProfileText::Localizable(vec![LocalizableString::new("en".into(), "US".into(), name)]));
     profile.copyright = ColorProfile::new_srgb().copyright;
-    profile.encode().ok()
+    to_bytes(&profile)
+}
+
+pub fn adobe_rgb() -> Option<Vec<u8>> {
+    to_bytes(&ColorProfile::new_adobe_rgb())
+}
+
+/// The library writes the time of day as the date of creation. A fixed one lets equal jobs give equal bytes.
+fn to_bytes(profile: &ColorProfile) -> Option<Vec<u8>> {
+    let mut icc = profile.encode().ok()?;
+    icc[24..36].copy_from_slice([2026u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes).as_flattened());
+    Some(icc)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_generated_profile_has_a_fixed_date() {
+        for icc in
+            [adobe_rgb(), from_gamma(1.8, None, 1), from_gamma(1.8, None, 3), from_code_points(12, 13, 3)]
+        {
+            assert_eq!(icc.unwrap()[24..36], [7, 234, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]);
+        }
+    }
 }

@@ -6,13 +6,21 @@ use std::ops::Range;
 use quick_xml::NsReader;
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attribute;
-use quick_xml::name::{Namespace, ResolveResult};
+use quick_xml::name::{LocalName, Namespace, ResolveResult};
 
 use crate::base::geometry::Size;
 
 const TIFF: &str = "http://ns.adobe.com/tiff/1.0/";
 const EXIF: &str = "http://ns.adobe.com/exif/1.0/";
 const PHOTOSHOP: &str = "http://ns.adobe.com/photoshop/1.0/";
+const DUBLIN_CORE: &str = "http://purl.org/dc/elements/1.1/";
+/// The namespaces of the packet's own structure.
+const SYNTAX: &[&str] = &[
+    "adobe:ns:meta/",
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "http://www.w3.org/XML/1998/namespace",
+    "http://www.w3.org/2000/xmlns/",
+];
 
 /// Properties that show the old pixels, or point to parts of the old file that are not carried.
 const LEFT_BEHIND: &[(&str, &str)] = &[
@@ -75,6 +83,30 @@ impl Xmp {
         self.remove(PHOTOSHOP, "ICCProfile");
     }
 
+    pub(super) fn without_location(self) -> Option<Self> {
+        self.retain(|_, name| !tells_location(name))
+    }
+
+    pub(super) fn only_rights(self) -> Option<Self> {
+        self.retain(tells_rights)
+    }
+
+    /// Keeps the properties, at any depth, whose namespace and name are wanted. `None` if there are
+    /// none, or if the text is not sound XML, as the rest might then hide anything.
+    fn retain(self, is_wanted: fn(&str, &str) -> bool) -> Option<Self> {
+        let text = self.text.trim_start_matches('\u{feff}');
+        let mut sieve = Sieve { is_wanted, unwanted: Vec::new(), has_wanted: false };
+        sieve.walk(text)?;
+        let mut kept = String::new();
+        let mut from = 0;
+        for place in sieve.unwanted {
+            kept += &text[from..place.start];
+            from = place.end;
+        }
+        kept += &text[from..];
+        sieve.has_wanted.then_some(Self { text: kept })
+    }
+
     /// If it is larger than `room`, drops its padding and Photoshop's list of ancestors, which can
     /// grow to megabytes. Returns whether it fits.
     pub(super) fn shrink_to(&mut self, room: usize) -> bool {
@@ -107,6 +139,83 @@ impl Xmp {
             let place = part(property);
             self.text.replace_range(start + place.start..start + place.end, with);
         }
+    }
+}
+
+/// It goes by the name alone, as the makers of drones and phones have namespaces of their own.
+fn tells_location(name: &str) -> bool {
+    const PARTS: &[&str] = &["gps", "latitude", "longitude", "longtitude", "altitude", "location"];
+    const PLACES: &[&str] = &["city", "state", "provincestate", "country", "countrycode", "countryname"];
+    let name = name.to_ascii_lowercase();
+    PARTS.iter().any(|part| name.contains(part)) || PLACES.contains(&name.as_str())
+}
+
+fn tells_rights(namespace: &str, name: &str) -> bool {
+    matches!(
+        (namespace, name),
+        (DUBLIN_CORE, "creator" | "rights")
+            | (TIFF, "Artist" | "Copyright")
+            | (PHOTOSHOP, "Credit" | "AuthorsPosition")
+            | ("http://ns.adobe.com/xap/1.0/rights/", _)
+            | ("http://ns.useplus.org/ldf/xmp/1.0/", _)
+            | ("http://creativecommons.org/ns#", _)
+    )
+}
+
+/// Sorts a packet's properties into wanted and unwanted.
+struct Sieve {
+    is_wanted: fn(&str, &str) -> bool,
+    /// Places in the text, in order.
+    unwanted: Vec<Range<usize>>,
+    has_wanted: bool,
+}
+
+impl Sieve {
+    /// `None` if the text is not sound XML.
+    fn walk(&mut self, text: &str) -> Option<()> {
+        // The parser hands out slices of the text.
+        let offset = |slice: &[u8]| slice.as_ptr().addr() - text.as_ptr().addr();
+        let mut reader = NsReader::from_str(text);
+        reader.config_mut().allow_dangling_amp = true;
+        while reader.resolver().level() < MOST_DEPTH {
+            let start = reader.buffer_position() as usize;
+            let (element, has_content) = match reader.read_event().ok()? {
+                Event::Start(element) => (element, true),
+                Event::Empty(element) => (element, false),
+                Event::Eof => return Some(()),
+                _ => continue,
+            };
+            if !self.keeps(reader.resolver().resolve_element(element.name())) {
+                if has_content {
+                    reader.read_to_end(element.name()).ok()?;
+                }
+                self.unwanted.push(start..reader.buffer_position() as usize);
+                continue;
+            }
+            for attribute in element.attributes().with_checks(false) {
+                let Attribute { key, value } = attribute.ok()?;
+                if key.as_namespace_binding().is_none()
+                    && !self.keeps(reader.resolver().resolve_attribute(key))
+                {
+                    let closing_quote = 1;
+                    self.unwanted.push(offset(key.as_ref())..offset(&value) + value.len() + closing_quote);
+                }
+            }
+        }
+        None
+    }
+
+    fn keeps(&mut self, (namespace, name): (ResolveResult, LocalName)) -> bool {
+        let namespace = match namespace {
+            ResolveResult::Bound(Namespace(bytes)) => String::from_utf8_lossy(bytes),
+            _ => "".into(),
+        };
+        if SYNTAX.contains(&&*namespace) {
+            return true;
+        }
+        let is_wanted = (self.is_wanted)(&namespace, &String::from_utf8_lossy(name.as_ref()));
+        self.has_wanted |= is_wanted;
+        is_wanted
     }
 }
 
@@ -185,6 +294,22 @@ mod tests {
         assert_eq!(xmp.text, packet(6));
         xmp.reset_orientation();
         assert_eq!(xmp.text, packet(1));
+    }
+
+    #[test]
+    fn properties_are_sifted_in_either_form_and_a_malformed_packet_goes_whole() {
+        let packet = |latitude, city| {
+            format!(
+                "<r:Description xmlns:r='{}' xmlns:t='{TIFF}' xmlns:d='urn:drone' r:about='' {latitude} \
+                 t:Artist='Ann'>{city}</r:Description>",
+                SYNTAX[1]
+            )
+        };
+        let xmp =
+            Xmp::new(packet("d:GpsLatitude='1'", "<d:City><r:li>Oslo</r:li></d:City>").as_bytes()).unwrap();
+        assert_eq!(xmp.clone().without_location().unwrap().text, packet("", ""));
+        assert_eq!(xmp.only_rights().unwrap().text, packet("", ""));
+        assert_eq!(Xmp::new(packet("", "<d:City>Oslo").as_bytes()).unwrap().without_location(), None);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::support::*;
 use crate::base::geometry::{Affine, Orientation, Size};
 use crate::base::warning::Topic;
-use crate::codec::{Compression, Metadata, WriteOptions, open, output_format};
+use crate::codec::{Compression, Metadata, MetadataLevel, WriteOptions, open, output_format};
 use crate::raster::Layout;
 
 /// Saves a picture, and has ExifTool tag it.
@@ -61,7 +61,7 @@ fn what_a_format_drops_is_named_and_strip_keeps_the_profile() {
     assert!(dropped(&metadata, "a.bmp")[0].to_string().ends_with("EXIF, XMP, IPTC"));
     metadata.set_xmp(format!("<a>{}</a>", "x".repeat(70_000)).as_bytes());
     assert_eq!(dropped(&metadata, "a.jpg")[0].topic, Topic::Metadata);
-    metadata.strip();
+    metadata.reduce_to(MetadataLevel::None);
     assert!(metadata.contents().is_empty() && metadata.icc.is_some() && metadata.dpi.is_some());
 }
 
@@ -113,4 +113,40 @@ fn a_cameras_adobe_rgb_setting_becomes_a_profile() {
         folder.run(&format!("exiftool -n -overwrite_original {tags} in.jpg"));
         assert_eq!(open(&path, None).unwrap().metadata.icc.is_some(), has_profile);
     }
+}
+
+#[test]
+fn the_author_and_rights_outlast_the_location_and_the_camera() {
+    let folder = Folder::new();
+    let source = tagged(&folder, "in.jpg");
+    folder.run(
+        "exiftool -overwrite_original -EXIF:Artist=Ann -EXIF:Copyright=Hers -XMP-dc:Creator=Ann -XMP-dc:Rights=Hers \
+         -IPTC:By-line=Ann -IPTC:CopyrightNotice=Hers -IPTC:City=Oslo -XMP-photoshop:City=Oslo \
+         -XMP-exif:GPSLatitude=12.5 -XMP-iptcExt:LocationShownCity=Oslo in.jpg",
+    );
+    for (level, others) in
+        [(MetadataLevel::NoLocation, "Scanner\tÉté\tharbour"), (MetadataLevel::Copyright, "-\t-\t-")]
+    {
+        let mut metadata = open(&source, None).unwrap().metadata;
+        metadata.reduce_to(level);
+        for name in ["out.jpg", "out.png", "out.tif"] {
+            write(&folder.path(name), &waves(9, 9, Layout::RGB8), &metadata, &WriteOptions::default())
+                .unwrap();
+            let report = folder.run(&format!(
+                "exiftool -T -EXIF:Artist -XMP:Creator -By-line -EXIF:Copyright -XMP:Rights -CopyrightNotice \
+                 -GPSLatitude -City -LocationShownCity -Model -Title -Keywords {name}"
+            ));
+            let expected = format!("Ann\tAnn\tAnn\tHers\tHers\tHers\t-\t-\t-\t{others}");
+            assert_eq!(report.trim_end(), expected, "{level:?} {name}");
+        }
+    }
+}
+
+#[test]
+fn every_level_of_a_pyramid_has_the_profile() {
+    let folder = Folder::new();
+    let metadata = Metadata { icc: crate::codec::metadata::profile::adobe_rgb(), ..Metadata::default() };
+    let options = WriteOptions { pyramid: true, ..WriteOptions::default() };
+    write(&folder.path("a.tif"), &waves(600, 40, Layout::RGB8), &metadata, &options).unwrap();
+    assert_eq!(folder.run("tiffinfo a.tif").matches("ICC Profile").count(), 3);
 }

@@ -1,6 +1,6 @@
 //! The values of the output options, as a job reads them.
 
-use crate::codec::WriteOptions;
+use crate::codec::{MetadataLevel, WriteOptions};
 use crate::raster::Depth;
 
 /// A field that is `None` or `false` has not been set.
@@ -8,8 +8,15 @@ use crate::raster::Depth;
 pub(crate) struct OutputSettings {
     pub depth: Option<Depth>,
     pub dpi: Option<f64>,
-    /// Drop EXIF, XMP and IPTC.
+    pub metadata: Option<MetadataLevel>,
+    /// Another way to ask for [`MetadataLevel::None`]. Setting either option clears the other.
     pub strip: bool,
     /// The options that a format's writer reads.
     pub write: WriteOptions,
+}
+
+impl OutputSettings {
+    pub fn metadata_level(&self) -> MetadataLevel {
+        if self.strip { MetadataLevel::None } else { self.metadata.unwrap_or(MetadataLevel::All) }
+    }
 }

@@ -7,12 +7,12 @@ use super::option::{DialogSection, OutputOption, OutputTarget};
 use super::settings::OutputSettings;
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::codec::{Chroma, Compression, Format, WriteOptions};
+use crate::codec::{Chroma, Compression, Format, MetadataLevel, WriteOptions};
 use crate::raster::Depth;
 
 /// In the order of `--help`.
 pub(crate) static OUTPUT_OPTIONS: &[OutputOption] =
-    &[DEPTH, QUALITY, CHROMA, COMPRESSION, TILED, PYRAMID, BIGTIFF, DPI, STRIP];
+    &[DEPTH, QUALITY, CHROMA, COMPRESSION, TILED, PYRAMID, BIGTIFF, DPI, METADATA, STRIP];
 
 const DEPTHS: ChoiceField<Depth> = ChoiceField {
     choices: &[(Depth::U8, "8", "8-bit"), (Depth::U16, "16", "16-bit"), (Depth::F32, "float", "float")],
@@ -146,15 +146,46 @@ const DPI: OutputOption = OutputOption {
     )
 };
 
-const STRIP: OutputOption = OutputOption {
+const METADATA_LEVELS: ChoiceField<MetadataLevel> = ChoiceField {
+    choices: &[
+        (MetadataLevel::All, "all", "All"),
+        (MetadataLevel::NoLocation, "no-location", "No location"),
+        (MetadataLevel::Copyright, "copyright", "Copyright only"),
+        (MetadataLevel::None, "none", "None"),
+    ],
+    get: |settings| settings.metadata,
+    set: |settings, level| {
+        settings.metadata = Some(level);
+        settings.strip = false;
+    },
+};
+
+const METADATA: OutputOption = OutputOption {
+    value_name: Some("LEVEL"),
     section: Some(DialogSection::Sharing),
+    default: |target| Some(METADATA_LEVELS.value_of(target.settings.metadata_level())),
     ..OutputOption::new(
-        "strip",
-        "Leave out camera details and location",
-        "Drop EXIF, XMP and IPTC; the colour profile and resolution stay",
-        &SwitchField { get: |settings| settings.strip, set: |settings, on| settings.strip = on },
+        "metadata",
+        "Metadata to keep",
+        "What to keep of EXIF, XMP and IPTC: all, no-location, copyright (author and rights) or none [default: all]",
+        &METADATA_LEVELS,
     )
 };
+
+const STRIP: OutputOption = OutputOption::new(
+    "strip",
+    "No metadata",
+    "Drop EXIF, XMP and IPTC; the colour profile and resolution stay",
+    &SwitchField {
+        get: |settings| settings.strip,
+        set: |settings, on| {
+            settings.strip = on;
+            if on {
+                settings.metadata = None;
+            }
+        },
+    },
+);
 
 fn is_format(target: &OutputTarget, extension: &str) -> bool {
     target.format.is_some_and(|format| format.extensions.contains(&extension))
@@ -279,6 +310,19 @@ mod tests {
         let mut saved = settings("quality=85 dpi=300 strip=true");
         saved.overlay(&settings("quality=60 tiled=true"));
         assert_eq!(saved, settings("quality=60 dpi=300 strip=true tiled=true"));
+    }
+
+    #[test]
+    fn of_strip_and_metadata_the_overlay_wins() {
+        for (saved, typed, expected) in [
+            ("strip=true", "metadata=copyright", MetadataLevel::Copyright),
+            ("metadata=copyright", "strip=true", MetadataLevel::None),
+            ("metadata=no-location strip=false", "", MetadataLevel::NoLocation),
+        ] {
+            let mut saved = settings(saved);
+            saved.overlay(&settings(typed));
+            assert_eq!(saved.metadata_level(), expected);
+        }
     }
 
     #[test]

@@ -54,6 +54,8 @@ impl Directories<'_> {
     fn tags(&self, level: usize) -> Directory {
         let mut tags = if level == 0 { metadata_tags(self.metadata) } else { reduced_tags() };
         tags.values.extend(self.common.values.clone());
+        // A viewer reads each level by itself, and would change colour as it zooms.
+        tags.values.extend(self.metadata.icc.as_deref().map(|icc| (tag::ICC, TagValue::opaque(icc))));
         tags.set(tag::WIDTH, TagValue::long(self.levels[level].width));
         tags.set(tag::HEIGHT, TagValue::long(self.levels[level].height));
         let dpi = self.metadata.dpi.map(|dpi| dpi.map(|each| each / f64::from(1 << level)));
@@ -97,7 +99,6 @@ fn reduced_tags() -> Directory {
 
 fn metadata_tags(metadata: &Metadata) -> Directory {
     let mut tags = metadata.exif.as_ref().map(Exif::to_directory).unwrap_or_default();
-    tags.values.extend(metadata.icc.as_deref().map(|icc| (tag::ICC, TagValue::opaque(icc))));
     tags.values.extend(metadata.xmp.as_ref().map(|xmp| (tag::XMP, TagValue::bytes(xmp.bytes()))));
     tags.values.extend(metadata.geo.iter().flat_map(|geo| geo.tags.values.clone()));
     if let Some(iptc) = &metadata.iptc {
