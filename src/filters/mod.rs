@@ -16,7 +16,7 @@ mod list;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use declare::arguments::Arguments;
+pub(crate) use declare::arguments::{Arguments, Files};
 pub(crate) use declare::chain::Chain;
 pub(crate) use declare::param::{Eyedropper, Number, Param, ParamKind, Unit};
 pub(crate) use declare::picture_file::{Levels, PictureFile};

@@ -9,7 +9,7 @@ use super::input::InputSettings;
 use super::steps::Recipe;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::text;
-use crate::filters::{self, Arguments, Length, MaskShape, Step, Value};
+use crate::filters::{self, Arguments, Files, Length, MaskShape, Step, Value};
 use crate::system::small_file;
 
 /// Version 2 adds masks and `[input]`.
@@ -138,27 +138,30 @@ fn read_step(step: &Toml, base: &Path) -> Result<Step> {
         named.ok_or_else(|| Error::usage("it names no filter; add a line such as: filter = \"blur\""))?;
     let filter = filters::find(typed(name).trim())?;
     let given = parameters(table, &["filter", "enabled", "mask"]);
-    let mut step = Step::from_text(filter, &given, base).map_err(|error| error.at(filter.name))?;
     let enabled = entry(table, "enabled").map_or(Some(true), Toml::as_bool);
-    step.enabled = enabled.ok_or_else(|| Error::usage("enabled must be true or false"))?;
+    let enabled = enabled.ok_or_else(|| Error::usage("enabled must be true or false"))?;
+    let files = if enabled { Files::Needed } else { Files::Optional };
+    let mut step = Step::from_text(filter, &given, base, files).map_err(|error| error.at(filter.name))?;
+    step.enabled = enabled;
     let shapes = match entry(table, "mask") {
         None => &[][..],
         Some(Toml::Array(shapes)) => shapes,
         Some(_) => return Err(Error::usage("each shape of a mask begins with the line [[step.mask]]")),
     };
     for (shape, number) in shapes.iter().zip(1..) {
-        let shape = read_shape(shape, base).map_err(|error| error.at(format!("mask {number}")));
+        let shape = read_shape(shape, base, files).map_err(|error| error.at(format!("mask {number}")));
         shape.and_then(|shape| step.add_to_mask(shape)).map_err(|error| error.at(filter.name))?;
     }
     Ok(step)
 }
 
-fn read_shape(shape: &Toml, base: &Path) -> Result<MaskShape> {
+fn read_shape(shape: &Toml, base: &Path, files: Files) -> Result<MaskShape> {
     let named = shape.as_table().and_then(|table| Some((table, entry(table, "shape")?)));
     let (table, name) =
         named.ok_or_else(|| Error::usage("it names no shape; add a line such as: shape = \"gradient\""))?;
     let kind = filters::find_shape(typed(name).trim())?;
-    MaskShape::from_text(kind, &parameters(table, &["shape"]), base).map_err(|error| error.at(kind.name))
+    MaskShape::from_text(kind, &parameters(table, &["shape"]), base, files)
+        .map_err(|error| error.at(kind.name))
 }
 
 /// A TOML value as it would be typed on the command line, so that one parser serves both.
@@ -278,6 +281,33 @@ mod tests {
             .extend(FILTERS.iter().map(|filter| Step::new(filter)).filter(|step| step.check().is_ok()));
         assert_eq!(recipe.steps.len(), 8 + FILTERS.len() - 1, "all but lut start complete");
         assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
+    }
+
+    #[test]
+    fn a_step_that_is_off_needs_no_file_and_is_saved_with_its_path() {
+        let folder = tempfile::tempdir().unwrap();
+        let gone = folder.path().join("gone");
+        for lines in [
+            "filter = 'lut'\nfile = 'gone'",
+            "filter = 'profile'\nto = 'gone'",
+            "filter = 'invert'\n[[step.mask]]\nshape = 'file'\nfile = 'gone'",
+        ] {
+            let parse =
+                |on| Recipe::parse(&format!("version = 2\n[[step]]\nenabled = {on}\n{lines}"), folder.path());
+            let recipe = parse(false).unwrap();
+            assert_eq!(recipe.steps[0].unread_file(), Some(&*gone));
+            assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
+            for error in [parse(true).unwrap_err(), recipe.steps[0].clone().switched_on().unwrap_err()] {
+                assert!(error.to_string().contains("gone"), "{error}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_manuals_sample_recipe_opens_as_written() {
+        let page = include_str!("../../docs/command-line.md");
+        let sample = page.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+        assert_eq!(Recipe::parse(sample, Path::new("")).unwrap().steps.len(), 2);
     }
 
     #[test]

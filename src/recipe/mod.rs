@@ -9,6 +9,7 @@ mod syntax;
 mod steps;
 
 mod file;
+mod merge;
 
 mod salvage;
 

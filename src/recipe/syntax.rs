@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
-use crate::filters::{self, MaskShape, Param, ParamKind, Step};
+use crate::filters::{self, Files, MaskShape, Param, ParamKind, Step};
 
 /// One word of a command line.
 pub(super) enum Typed {
@@ -31,7 +31,7 @@ pub(crate) fn parse_step(text: &str, base: &Path) -> Result<Step> {
     let (name, values) = text.split_once(':').unwrap_or((text, ""));
     let filter = filters::find(name.trim())?;
     split(filter.params, values)
-        .and_then(|pairs| Step::from_text(filter, &pairs, base))
+        .and_then(|pairs| Step::from_text(filter, &pairs, base, Files::Needed))
         .map_err(|error| error.at(filter.name))
 }
 
@@ -40,7 +40,7 @@ fn parse_shape(text: &str, base: &Path) -> Result<MaskShape> {
     let name = name.trim();
     let kind = filters::find_shape(name.strip_prefix("shape=").unwrap_or(name))?;
     split(kind.params, values)
-        .and_then(|pairs| MaskShape::from_text(kind, &pairs, base))
+        .and_then(|pairs| MaskShape::from_text(kind, &pairs, base, Files::Needed))
         .map_err(|error| error.at(kind.name))
 }
 

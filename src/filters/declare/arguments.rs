@@ -8,7 +8,15 @@ use super::value::{FromValue, Value};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
-/// Each value that it holds is one that its parameter allows.
+/// Whether the files that values name must be readable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Files {
+    Needed,
+    /// One that cannot be read becomes a [`Value::Unread`].
+    Optional,
+}
+
+/// Each value that it holds is one that its parameter allows, or an unread file.
 #[derive(Clone)]
 pub(crate) struct Arguments {
     params: &'static [Param],
@@ -24,7 +32,12 @@ impl Arguments {
     }
 
     /// From names and values as they are typed. Paths may be relative to `base`.
-    pub(super) fn parse(params: &'static [Param], typed: &[(String, String)], base: &Path) -> Result<Self> {
+    pub(super) fn parse(
+        params: &'static [Param],
+        typed: &[(String, String)],
+        base: &Path,
+        files: Files,
+    ) -> Result<Self> {
         let mut arguments = Self { params, values: vec![None; params.len()] };
         for (name, text) in typed {
             let index = arguments.position(name)?;
@@ -35,7 +48,12 @@ impl Arguments {
             if let Some((other, _)) = arguments.given().find(|(other, _)| clash(param, other)) {
                 return Err(Error::usage(format!("give {} or {name}, not both", other.name)));
             }
-            arguments.values[index] = Some(param.parse(text, base)?);
+            arguments.values[index] = Some(match param.parse(text, base) {
+                Err(_) if files == Files::Optional && param.takes_file() && !text.trim().is_empty() => {
+                    Value::Unread(std::path::absolute(base.join(text.trim()))?)
+                }
+                parsed => parsed?,
+            });
         }
         Ok(arguments)
     }
@@ -81,6 +99,20 @@ impl Arguments {
     /// The values that were given, without the defaults.
     pub fn given(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
         self.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param, value.as_ref()?)))
+    }
+
+    pub(super) fn unread_file(&self) -> Option<&Path> {
+        self.given().find_map(|(_, value)| if let Value::Unread(path) = value { Some(&**path) } else { None })
+    }
+
+    /// Tries again to read the files that could not be.
+    pub(super) fn read_files(&mut self) -> Result<()> {
+        for (param, value) in self.params.iter().zip(&mut self.values) {
+            if let Some(Value::Unread(path)) = value {
+                *value = Some(param.parse(&path.to_string_lossy(), Path::new(""))?);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn check_required(&self) -> Result<()> {

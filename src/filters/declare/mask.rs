@@ -37,6 +37,13 @@ impl Mask {
         Arc::make_mut(&mut self.0).push(shape);
     }
 
+    pub(super) fn read_files(&mut self) -> Result<()> {
+        for shape in Arc::make_mut(&mut self.0) {
+            shape.read_files()?;
+        }
+        Ok(())
+    }
+
     /// Lets `lower` add a step to the chain, and blends its result with its input.
     pub(super) fn around<T>(
         &self,

@@ -293,6 +293,10 @@ impl Param {
         self.parse(self.default?, Path::new("")).ok()
     }
 
+    pub(super) fn takes_file(&self) -> bool {
+        matches!(self.kind, ParamKind::Picture | ParamKind::Lut | ParamKind::Profile)
+    }
+
     /// What it takes, in words.
     pub fn accepts(&self) -> String {
         let span = |number: &Number| format!("from {} to {}", number.range.start(), number.range.end());

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Files};
 use super::param::{ChoiceItem, Number, Param, Unit};
 use super::picture_file::PictureFile;
 use super::position::{Length, Position};
@@ -108,11 +108,20 @@ pub(crate) struct MaskShape {
 
 impl MaskShape {
     /// From names and values as they are typed, all checked. Paths may be relative to `base`.
-    pub fn from_text(kind: &'static ShapeKind, typed: &[(String, String)], base: &Path) -> Result<Self> {
-        let arguments = Arguments::parse(kind.params, typed, base)?;
+    pub fn from_text(
+        kind: &'static ShapeKind,
+        typed: &[(String, String)],
+        base: &Path,
+        files: Files,
+    ) -> Result<Self> {
+        let arguments = Arguments::parse(kind.params, typed, base, files)?;
         arguments.check_required()?;
         (kind.check)(&arguments)?;
         Ok(Self { kind, arguments })
+    }
+
+    pub(super) fn read_files(&mut self) -> Result<()> {
+        self.arguments.read_files()
     }
 
     /// How many positions its lists hold.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Files};
 use super::chain::Chain;
 use super::mask::Mask;
 use super::param::Param;
@@ -127,8 +127,14 @@ impl Step {
     }
 
     /// From names and values as they are typed, all checked. Paths may be relative to `base`.
-    pub fn from_text(filter: &'static Filter, typed: &[(String, String)], base: &Path) -> Result<Self> {
-        let step = Self { arguments: Arguments::parse(filter.params, typed, base)?, ..Self::new(filter) };
+    pub fn from_text(
+        filter: &'static Filter,
+        typed: &[(String, String)],
+        base: &Path,
+        files: Files,
+    ) -> Result<Self> {
+        let step =
+            Self { arguments: Arguments::parse(filter.params, typed, base, files)?, ..Self::new(filter) };
         step.check()?;
         Ok(step)
     }
@@ -137,6 +143,18 @@ impl Step {
     pub fn check(&self) -> Result<()> {
         self.check_required()?;
         (self.filter.check)(self)
+    }
+
+    /// A file that it or its mask names, and that could not be read. It cannot apply while it has one.
+    pub fn unread_file(&self) -> Option<&Path> {
+        self.arguments.unread_file().or_else(|| self.mask().iter().find_map(|shape| shape.unread_file()))
+    }
+
+    /// Switches it on, once the files that could not be read have been. It waits for the disk.
+    pub fn switched_on(mut self) -> Result<Self> {
+        self.arguments.read_files()?;
+        self.mask.read_files()?;
+        Ok(Self { enabled: true, ..self })
     }
 
     /// The shapes of its mask. Without any, it applies everywhere.
@@ -170,6 +188,9 @@ impl Step {
             return Ok(None);
         }
         self.check()?;
+        if let Some(path) = self.unread_file() {
+            return Err(Error::usage("the file could not be read").in_file(path));
+        }
         chain.graph.step = index + 1;
         self.mask.around(chain, analyst, |chain| {
             let queries = |chain: &Chain| Queries { analyst, step: index, input: chain.clone() };

@@ -1,6 +1,7 @@
 //! The value of a parameter. It displays as it would be typed.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::picture_file::PictureFile;
@@ -30,6 +31,8 @@ pub(crate) enum Value {
         name: String,
         profile: Profile,
     },
+    /// The absolute path of a file that could not be read. Only a step that is switched off has one.
+    Unread(PathBuf),
 }
 
 impl Value {
@@ -96,6 +99,7 @@ impl fmt::Display for Value {
             Self::Picture(file) => file.path.to_string_lossy().into(),
             Self::Lut(file) => file.path.to_string_lossy().into(),
             Self::Profile { name, .. } => name.clone(),
+            Self::Unread(path) => path.to_string_lossy().into(),
         })
     }
 }

@@ -75,8 +75,9 @@ impl OpenPicture {
 pub(crate) struct Pictures {
     pub current: Option<OpenPicture>,
     pub autosave: Autosave,
-    /// The picture before, to go back to if this one turns out to be damaged.
-    previous: Option<OpenPicture>,
+    /// The pictures to go back to if this one turns out to be damaged: the one before it, and under
+    /// that the last that loaded, in case the one before is damaged too.
+    earlier: Vec<OpenPicture>,
 }
 
 impl Pictures {
@@ -105,10 +106,10 @@ impl Pictures {
         viewport.fit();
         if let Some(mut earlier) = self.current.take() {
             earlier.close_dialogs();
-            let editor = earlier.editor_without_tool();
-            editor.frame = None;
-            editor.document.pause_loading(true);
-            self.previous = Some(earlier);
+            // It keeps its frame, as the preview sends no other unless it is asked for a new view.
+            earlier.editor_without_tool().document.pause_loading(true);
+            self.earlier.truncate(1);
+            self.earlier.push(earlier);
         }
         let picture = self.current.insert(OpenPicture {
             editor: Editor::new(opened.document, recipe, viewport),
@@ -137,7 +138,7 @@ impl Pictures {
     pub fn close(&mut self, storage: &Storage) {
         self.save_steps(storage);
         self.current = None;
-        self.previous = None;
+        self.earlier.clear();
     }
 
     /// Lets go of the picture before once this one has loaded, or goes back to it if this one fails.
@@ -149,12 +150,12 @@ impl Pictures {
             None => {}
             Some(Ok(())) => {
                 settings.note_opened(editor.path());
-                self.previous = None;
+                self.earlier.clear();
             }
             Some(Err(error)) => {
                 notices.failed_on("open", editor.path(), error);
                 self.save_steps(storage);
-                self.current = self.previous.take();
+                self.current = self.earlier.pop();
                 if let Some(editor) = self.editor() {
                     editor.document.pause_loading(false);
                 }

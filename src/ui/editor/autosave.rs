@@ -1,14 +1,17 @@
 //! Saves each picture's steps as they change. They stay here until the disk has them, so a full one
-//! loses nothing.
+//! loses nothing. What is saved is the change, so other windows on the same picture lose nothing either.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::state::Editor;
 use crate::base::error::Error;
 use crate::recipe::Recipe;
-use crate::ui::kit::Task;
-use crate::ui::messages::notices::Notices;
+use crate::ui::kit::{Task, file_name};
+use crate::ui::messages::notices::{Notices, Severity};
 use crate::ui::storage::edits::save_edits;
 use crate::ui::storage::own_file::Recovered;
 use crate::ui::storage::worker::Storage;
@@ -17,13 +20,17 @@ use crate::ui::storage::worker::Storage;
 pub(crate) struct EditsFile {
     path: PathBuf,
     contents: Recipe,
+    /// This window's steps as of its last save that succeeded. Only the storage thread locks it.
+    saved: Arc<Mutex<Recipe>>,
 }
 
 /// Steps that the disk does not have yet.
 struct Draft {
     picture: PathBuf,
     recipe: Recipe,
-    writing: Option<Task<()>>,
+    saved: Arc<Mutex<Recipe>>,
+    /// It gives whether another window's changes are in the file too.
+    writing: Option<Task<bool>>,
     /// Why the last try failed.
     refusal: Option<Error>,
 }
@@ -37,17 +44,26 @@ pub(crate) struct Autosave {
 impl Autosave {
     /// The steps to open a picture with, given what was read from its file at `path`.
     pub fn resume(&self, path: PathBuf, read: Recovered<Recipe>) -> (Recipe, EditsFile) {
-        let recipe = self.drafts.get(&path).map_or(read.value, |draft| draft.recipe.clone());
+        if let Some(Draft { recipe, saved, .. }) = self.drafts.get(&path) {
+            return (recipe.clone(), EditsFile { path, contents: recipe.clone(), saved: saved.clone() });
+        }
         // Salvaged steps are in no file yet.
-        let contents = if read.trouble.is_some() { Recipe::default() } else { recipe.clone() };
-        (recipe, EditsFile { path, contents })
+        let contents = if read.trouble.is_some() { Recipe::default() } else { read.value.clone() };
+        let saved = Arc::new(Mutex::new(contents.clone()));
+        (read.value, EditsFile { path, contents, saved })
     }
 
     pub fn save_if_changed(&mut self, editor: &Editor, file: &mut EditsFile, storage: &Storage) {
         let recipe = editor.recipe();
         if recipe != file.contents {
             file.contents = recipe.clone();
-            let draft = Draft { picture: editor.path().to_owned(), recipe, writing: None, refusal: None };
+            let draft = Draft {
+                picture: editor.path().to_owned(),
+                recipe,
+                saved: file.saved.clone(),
+                writing: None,
+                refusal: None,
+            };
             self.drafts.insert(file.path.clone(), draft);
             self.write_drafts(storage);
         }
@@ -60,7 +76,13 @@ impl Autosave {
                 let file = file.clone();
                 let picture = draft.picture.clone();
                 let recipe = draft.recipe.clone();
-                draft.writing = Some(storage.run(move |_| save_edits(&file, &picture, &recipe)));
+                let saved = draft.saved.clone();
+                draft.writing = Some(storage.run(move |folders| {
+                    let mut saved = saved.lock();
+                    let is_shared = save_edits(folders, &file, &picture, &saved, &recipe)?;
+                    *saved = recipe;
+                    Ok(is_shared)
+                }));
             }
         }
     }
@@ -69,6 +91,14 @@ impl Autosave {
     pub fn poll(&mut self, notices: &mut Notices) {
         self.drafts.retain(|_, draft| {
             let Some(outcome) = Task::finished(&mut draft.writing) else { return true };
+            if outcome == Ok(true) {
+                let title = format!("Another window has edited {} too", file_name(&draft.picture));
+                notices.tell(
+                    Severity::Info,
+                    title,
+                    "the changes of both are saved; open it again to see them all",
+                );
+            }
             let Err(error) = outcome else { return false };
             if draft.refusal.is_none() {
                 notices.failed_on("save the steps of", &draft.picture, &error);

@@ -34,6 +34,13 @@ struct PendingValue {
     task: Task<Value>,
 }
 
+/// A step that is switched on once another thread has read its files.
+struct PendingStep {
+    /// As it was when the reading began.
+    card: Card,
+    task: Task<Step>,
+}
+
 pub(crate) struct Editor {
     pub document: Arc<Document>,
     pub viewport: Viewport,
@@ -48,6 +55,7 @@ pub(crate) struct Editor {
     /// The output settings of the last recipe that had any.
     output: OutputSettings,
     pending_values: Vec<PendingValue>,
+    pending_steps: Vec<PendingStep>,
     next_id: CardId,
 }
 
@@ -65,6 +73,7 @@ impl Editor {
             history: History::new(cards),
             output: recipe.output,
             pending_values: Vec::new(),
+            pending_steps: Vec::new(),
         }
     }
 
@@ -229,10 +238,27 @@ impl Editor {
                 }
             }
         }
+        for pending in std::mem::take(&mut self.pending_steps) {
+            match pending.task.poll() {
+                None => self.pending_steps.push(pending),
+                Some(Err(error)) => notices.failed("use", &error),
+                Some(Ok(step)) if self.cards().contains(&pending.card) => {
+                    notices.check("use the step", self.replace(pending.card.id, step));
+                }
+                Some(Ok(_)) => {}
+            }
+        }
     }
 
-    pub fn set_enabled(&mut self, index: usize, enabled: bool) {
-        self.edit(|cards| cards[index].step.enabled = enabled);
+    /// A step whose file was missing stays off unless the file can now be read.
+    pub fn set_enabled(&mut self, ctx: &Context, index: usize, enabled: bool) {
+        let card = self.cards()[index].clone();
+        if enabled && card.step.unread_file().is_some() {
+            let step = card.step.clone();
+            self.pending_steps.push(PendingStep { card, task: Task::spawn(ctx, move || step.switched_on()) });
+        } else {
+            self.edit(|cards| cards[index].step.enabled = enabled);
+        }
     }
 
     pub fn remove_mask(&mut self, index: usize) {

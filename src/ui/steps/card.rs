@@ -88,7 +88,7 @@ impl CardView<'_> {
         ui.add_space(6.0);
         let mut enabled = card.step.enabled;
         if switch(ui, &format!("Use {label}"), &mut enabled).changed() {
-            self.editor.set_enabled(self.index, enabled);
+            self.editor.set_enabled(ui, self.index, enabled);
         }
         right_aligned(ui, |ui| {
             ui.add_space(6.0);
@@ -240,7 +240,9 @@ fn short_text(param: &Param, value: &Value) -> Option<String> {
             choices.iter().find(|choice| choice.name == *chosen).map(|choice| choice.label.into())
         }
         (_, Value::Profile { name, .. }) if !Path::new(name).is_absolute() => Some(profile_title(name)),
-        (_, Value::Lut(_) | Value::Profile { .. }) => Some(file_name(Path::new(&value.to_string()))),
+        (_, Value::Lut(_) | Value::Profile { .. } | Value::Unread(_)) => {
+            Some(file_name(Path::new(&value.to_string())))
+        }
         _ => None,
     }
 }

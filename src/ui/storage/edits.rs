@@ -1,9 +1,10 @@
 //! The file in which a picture's steps are kept.
 
+use std::fs::File;
 use std::path::Path;
 
 use super::folders::Folders;
-use super::own_file::{Recovered, recover, write_whole};
+use super::own_file::{Recovered, read_text, recover, write_whole};
 use crate::base::error::{InFile, Result};
 use crate::base::text;
 use crate::recipe::Recipe;
@@ -13,13 +14,42 @@ pub(crate) fn load_edits(folders: &Folders, file: &Path) -> Recovered<Recipe> {
     recover(file, |text| Recipe::parse(text, &folders.data), |text| Recipe::salvage(text, &folders.data))
 }
 
-/// An empty recipe removes the file.
-pub(crate) fn save_edits(file: &Path, picture: &Path, recipe: &Recipe) -> Result<()> {
-    if *recipe == Recipe::default() {
-        return if file.exists() { std::fs::remove_file(file).in_file(file) } else { Ok(()) };
+/// Saves the change from `before` to `recipe`, and keeps what other windows have saved since `before`.
+/// Returns whether the file now differs from `recipe` for that reason. No steps at all remove the file.
+pub(crate) fn save_edits(
+    folders: &Folders,
+    file: &Path,
+    picture: &Path,
+    before: &Recipe,
+    recipe: &Recipe,
+) -> Result<bool> {
+    let _lock = lock_edits(folders);
+    // Comparing the text spares reading the steps' files again at every edit.
+    let merged = if read_text(file).is_ok_and(|text| text == edits_text(picture, before)) {
+        recipe.clone()
+    } else {
+        let saved = load_edits(folders, file);
+        // What is missing from a damaged file was not removed by anyone.
+        let base = if saved.trouble.is_some() { &Recipe::default() } else { before };
+        recipe.merge(&saved.value, base)?
+    };
+    if merged != Recipe::default() {
+        write_whole(file, &edits_text(picture, &merged))?;
+    } else if file.exists() {
+        std::fs::remove_file(file).in_file(file)?;
     }
-    let name = text::printable(&picture.to_string_lossy());
-    write_whole(file, &format!("# The steps of {name}\n{}", recipe.to_toml()))
+    Ok(merged != *recipe)
+}
+
+fn edits_text(picture: &Path, recipe: &Recipe) -> String {
+    format!("# The steps of {}\n{}", text::printable(&picture.to_string_lossy()), recipe.to_toml())
+}
+
+/// Keeps other windows from saving until the result is dropped. A disk without locks must still save.
+fn lock_edits(folders: &Folders) -> Option<File> {
+    std::fs::create_dir_all(&folders.data).ok()?;
+    let lock = File::options().write(true).create(true).truncate(false).open(folders.data.join("edits.lock"));
+    lock.ok().filter(|lock| lock.lock().is_ok())
 }
 
 #[cfg(test)]
@@ -37,9 +67,9 @@ mod tests {
         write_whole(&file, EDITS).unwrap();
         let loaded = load_edits(&folders, &folders.edits_file(picture));
         assert_eq!(format!("{:?}", loaded.value.steps), "[invert, blur:sigma=2.5 (off)]");
-        save_edits(&file, picture, &loaded.value).unwrap();
+        save_edits(&folders, &file, picture, &loaded.value, &loaded.value).unwrap();
         assert_eq!(std::fs::read_to_string(&file).unwrap(), EDITS);
-        save_edits(&file, picture, &Recipe::default()).unwrap();
+        save_edits(&folders, &file, picture, &loaded.value, &Recipe::default()).unwrap();
         assert!(!file.exists());
     }
 

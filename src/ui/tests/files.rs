@@ -233,3 +233,58 @@ fn a_scratch_folder_is_chosen_and_remembered() {
     let window = window.restart();
     assert_eq!(window.app().settings.scratch(), window.path("roomy"));
 }
+
+#[test]
+fn two_windows_on_one_picture_keep_each_others_steps() {
+    let is_saved = |window: &Window| window.app().pictures.autosave.is_all_saved();
+    let mut first = Window::with_picture();
+    let mut second = first.another();
+    second.drop(&["a.png"]);
+    first.ctrl(Key::I);
+    first.until("the save", is_saved);
+    second.add_step("edges");
+    second.says("Another window has edited a.png too");
+    second.ctrl(Key::Z);
+    second.add_step("flip");
+    second.until("the save", is_saved);
+    first.drop(&["a.png"]);
+    assert_eq!(first.steps(), "invert flip");
+}
+
+#[test]
+fn the_picture_before_comes_back_whole_however_soon_the_next_ones_fail() {
+    let mut window = Window::with_picture();
+    window.write("cut.jpg", grainy(Size::new(600, 400)));
+    let whole = std::fs::read(window.path("cut.jpg")).unwrap();
+    std::fs::write(window.path("cut.jpg"), &whole[..whole.len() / 2]).unwrap();
+    let cut = window.path("cut.jpg");
+    let app = window.app_mut();
+    app.opener.open_paths(vec![cut.clone()]);
+    app.opener.open_paths(vec![cut]);
+    // No frame is drawn meanwhile, so the preview never hears of another picture.
+    while app.opener.is_busy()
+        || app.pictures.editor().is_some_and(|editor| editor.path().ends_with("cut.jpg"))
+    {
+        app.poll();
+        std::thread::yield_now();
+    }
+    window.says("Could not open cut.jpg");
+    window.shows(RED);
+}
+
+#[test]
+fn a_step_whose_file_is_missing_stays_off_until_the_file_is_back() {
+    let mut window = Window::with_picture();
+    let recipe = "version = 1\n[[step]]\nfilter = 'lut'\nfile = 'look.cube'\nenabled = false\n";
+    std::fs::write(window.path("look.toml"), recipe).unwrap();
+    window.drop(&["look.toml"]);
+    let mut window = window.restart();
+    window.drop(&["a.png"]);
+    let switch = format!("Use {}", crate::filters::lut::FILTER.label);
+    window.click(&switch);
+    window.says("Could not use look.cube");
+    assert!(window.steps().ends_with("look.cube (off)"));
+    std::fs::write(window.path("look.cube"), "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n").unwrap();
+    window.click(&switch);
+    window.shows(CYAN);
+}

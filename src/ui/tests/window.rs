@@ -100,6 +100,11 @@ impl Window {
         Self::start(self.root)
     }
 
+    /// Opens a second window on the same folders.
+    pub fn another(&self) -> Self {
+        Self::start(self.root.clone())
+    }
+
     /// Presses the window's close button, and runs one frame.
     pub fn ask_to_close(&mut self) {
         let viewport = self.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default();
