@@ -21,9 +21,10 @@ pub(super) fn show(ui: &mut Ui, form: &mut ExportForm, input_depth: Depth) {
     });
     section(ui, DialogSection::Encoding, form, input_depth);
     ui.add_space(space::XS);
-    section(ui, DialogSection::Sharing, form, input_depth);
-    ui.add_space(space::XS);
     ui.spacing_mut().item_spacing.y = 6.0;
+    ui.add_space(space::XS);
+    section(ui, DialogSection::Sharing, form, input_depth);
+    ui.add_space(space::S);
     labelled_switch(ui, "Convert to sRGB, for the web", &mut form.to_srgb);
     shrinking(ui, form);
 }

@@ -190,7 +190,7 @@ fn the_tile_plan_is_that_of_the_export_as_it_is_set() {
 fn each_format_has_the_controls_that_the_table_gives_it() {
     let mut window = Window::with_picture();
     window.ctrl(Key::E);
-    assert!(window.has("Depth") && window.has("Leave out camera") && !window.has("Compression"));
+    assert!(window.has("Depth") && window.has("Copyright only") && !window.has("Compression"));
     window.fill("Save as", "b.tif");
     assert!(window.has("Compression") && !window.has("Quality"));
     window.click("JPEG");
