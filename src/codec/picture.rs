@@ -110,6 +110,11 @@ impl Picture {
         self.levels.iter().map(|(size, level)| (*size, guarded(level.clone()))).collect()
     }
 
+    /// The faults that decoding has read past so far. The headers, and so `warnings`, cannot show them.
+    pub fn decoding_warnings(&self) -> Vec<Warning> {
+        self.origin.file.damage_warnings()
+    }
+
     pub fn file_bytes(&self) -> usize {
         self.origin.file.length()
     }

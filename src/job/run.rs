@@ -90,6 +90,7 @@ impl Job<'_> {
         workspace.control.check()?;
 
         let mut warnings = outline.warnings;
+        warnings.extend(self.picture.decoding_warnings());
         warnings.extend(self.check_name(output)?);
         let (tally, usage) = (engine.tally(), engine.backend.usage());
         let backend = match (engine.backend.device(), &tally.fallback) {

@@ -1,5 +1,6 @@
 //! Reading an input file: by position from many threads, or in sequence through a buffer.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -7,8 +8,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use parking_lot::Mutex;
+
 use super::bytes::Bytes;
 use crate::base::error::{Error, Hint, Kind, Result};
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::cut_short;
 use crate::raster::Buffer;
 use crate::system;
@@ -22,6 +26,8 @@ pub struct InputFile {
     file: Arc<File>,
     length: usize,
     modified: Option<SystemTime>,
+    /// What decoders have said about faults that they read past.
+    damage: Arc<Mutex<BTreeSet<&'static str>>>,
 }
 
 impl InputFile {
@@ -35,7 +41,21 @@ impl InputFile {
         }
         let file = File::open(path)?;
         let facts = file.metadata()?;
-        Ok(Self { file: Arc::new(file), length: facts.len() as usize, modified: facts.modified().ok() })
+        Ok(Self {
+            file: Arc::new(file),
+            length: facts.len() as usize,
+            modified: facts.modified().ok(),
+            damage: Arc::default(),
+        })
+    }
+
+    /// Notes a fault that leaves pixels in doubt. Each text is kept once.
+    pub fn note_damage(&self, text: &'static str) {
+        self.damage.lock().insert(text);
+    }
+
+    pub fn damage_warnings(&self) -> Vec<Warning> {
+        self.damage.lock().iter().map(|text| Warning::new(Topic::Damage, *text)).collect()
     }
 
     /// Whether these are the size and date that the file had when it was opened.

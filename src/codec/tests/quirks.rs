@@ -210,3 +210,145 @@ fn a_unicode_comment_follows_the_byte_order_of_a_tiff() {
     let comment = &tags.children[&tag::EXIF].values[&tag::USER_COMMENT].bytes;
     assert_eq!(&comment[8..], [104u16, 105].map(u16::to_ne_bytes).as_flattened());
 }
+
+/// The samples, and whether decoding them gave a warning.
+fn samples_and_doubt(file: &[u8]) -> (Vec<u8>, bool) {
+    let picture = open(&Folder::new().put("in", file), None).unwrap();
+    let pixels = decode(&picture, &Default::default()).unwrap();
+    (pixels.bytes.to_vec(), !picture.decoding_warnings().is_empty())
+}
+
+#[test]
+fn spare_bytes_before_restart_markers_are_skipped() {
+    for options in ["-restart 1", "-restart 7B -sample 1x1"] {
+        let (file, scans) = jpeg(options);
+        for (spare, is_in_doubt) in
+            [(vec![0; 12], false), (vec![0; 70_000], false), (b"stray bytes".to_vec(), true)]
+        {
+            let mut padded = Vec::new();
+            for (index, &byte) in file.iter().enumerate() {
+                if index > scans[0] && matches!(file[index..], [0xff, 0xd0..=0xd7, ..]) {
+                    padded.extend(&spare);
+                }
+                padded.push(byte);
+            }
+            assert!(samples_and_doubt(&padded) == (samples(&file), is_in_doubt), "{options}");
+        }
+    }
+}
+
+#[test]
+fn a_jpeg_that_has_lost_a_restart_marker_is_an_error() {
+    let (mut file, _) = jpeg("-restart 1");
+    let marker = file.windows(2).rposition(|pair| pair == [0xff, 0xd3]).unwrap();
+    file.drain(marker..marker + 2);
+    assert_eq!(refusal(&file), Kind::Damaged);
+}
+
+/// A fax 8 pixels wide, from its codes as ones and zeros.
+fn fax(compression: u16, height: u16, codes: &str) -> Vec<u8> {
+    let bits: Vec<u8> = codes.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0').collect();
+    let byte = |bits: &[u8]| bits.iter().zip((0..8).rev()).map(|(bit, shift)| bit << shift).sum::<u8>();
+    let strip: Vec<u8> = bits.chunks(8).map(byte).collect();
+    let tags: [(u16, &[u16]); 5] = [
+        (tag::PHOTOMETRIC, &[0]),
+        (tag::WIDTH, &[8]),
+        (tag::HEIGHT, &[height]),
+        (tag::BITS_PER_SAMPLE, &[1]),
+        (tag::COMPRESSION, &[compression]),
+    ];
+    tiff(&tags, &strip)
+}
+
+/// Rows of pixels, with `#` for black.
+fn page(rows: &str) -> Vec<u8> {
+    rows.split_whitespace().flat_map(str::bytes).map(|pixel| if pixel == b'#' { 0 } else { 255 }).collect()
+}
+
+#[test]
+fn a_group_4_row_may_refer_to_a_run_of_no_length() {
+    // White 2, black 0, white 3, black 3. The next row turns black below the run of no length.
+    let file = fax(4, 2, "001 0111 0000110111  001 1000 10   1 1   000000000001 000000000001");
+    assert_eq!(samples_and_doubt(&file), (page(".....### ..######"), false));
+    let folder = Folder::new();
+    folder.put("in.tif", &file);
+    folder.run("tiffcp -c none in.tif plain.tif");
+    assert_eq!(*read(&folder.path("plain.tif")).unwrap().bytes, *samples(&file));
+}
+
+#[test]
+fn a_fax_may_have_a_few_short_or_missing_rows_but_not_many() {
+    const END: &str = "000000000001";
+    // White 5 and black 3; white 2 and black 2; nothing.
+    let rows = format!("{END} 1100 10 {END} 0111 11 {END} {END} 1100 10");
+    assert_eq!(samples_and_doubt(&fax(3, 4, &rows)), (page(".....### ..##.... ........ .....###"), true));
+    let ended = format!("001 1100 10 1 1 {END} {END}");
+    assert_eq!(samples_and_doubt(&fax(4, 3, &ended)), (page(".....### .....### ........"), true));
+    assert_eq!(refusal(&fax(4, 30, &ended)), Kind::Truncated);
+    assert_eq!(refusal(&fax(3, 30, &rows)), Kind::Truncated);
+    assert_eq!(refusal(&fax(4, 3, &format!("001 1100 10 0000001 {}", "1".repeat(80)))), Kind::Damaged);
+}
+
+#[test]
+fn an_unmarked_fourth_channel_is_alpha_unless_a_scanner_wrote_it() {
+    let rgba = [1, 2, 3, 4, 5, 6, 7, 8];
+    for (software, expected) in [("Panotools", &rgba[..]), ("VueScan", &[1, 2, 3, 5, 6, 7])] {
+        let folder = Folder::new();
+        let path =
+            folder.put("in.tif", &tiff(&[(tag::PHOTOMETRIC, &[2]), (tag::SAMPLES_PER_PIXEL, &[4])], &rgba));
+        folder.run(&format!("exiftool -m -Software={software} in.tif"));
+        assert_eq!(*read(&path).unwrap().bytes, *expected);
+        assert_eq!(open(&path, None).unwrap().warnings.len(), 1);
+    }
+}
+
+#[test]
+fn a_16_bit_tga_is_read_whatever_it_says_of_alpha() {
+    let tga = |kind, alpha_bits: u8, pixels: [u16; 2]| {
+        let header = [0, 0, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 1, 0, 16, 0x20 | alpha_bits];
+        [&header[..], pixels.map(u16::to_le_bytes).as_flattened()].concat()
+    };
+    for alpha_bits in [0, 1, 8] {
+        assert_eq!(samples(&tga(2, alpha_bits, [0x7c00, 0x0210])), [255, 0, 0, 0, 132, 132]);
+    }
+    assert_eq!(samples(&tga(2, 1, [0xfc00, 0x0210])), [255, 0, 0, 255, 0, 132, 132, 0]);
+    assert_eq!(samples(&tga(3, 0, [0x0201, 0x0403])), [1, 2, 3, 4]);
+}
+
+#[test]
+fn a_bitmap_reads_the_same_without_its_file_header() {
+    let pixels: Vec<u8> = (100..124).collect();
+    let saved = Folder::new();
+    let with_alpha =
+        saved.save("a.bmp", &waves(5, 4, Layout::new(crate::raster::Depth::U8, 4)), &WriteOptions::default());
+    for file in [
+        bmp(24, 0, &[], &pixels),
+        bmp(1, 0, &[0x0a0b0c, 0x141516], &pixels[..8]),
+        bmp(16, 3, &[0xf800, 0x7e0, 0x1f], &pixels[..16]),
+        std::fs::read(with_alpha).unwrap(),
+    ] {
+        assert_eq!(samples(&file[14..]), samples(&file));
+        assert_eq!(refusal(&file[14..file.len() - 6]), Kind::Truncated);
+    }
+}
+
+/// The fixture is plain blue, 600 by 400 pixels, after a red preview whose width is given as a ratio.
+#[cfg(feature = "jxl")]
+#[test]
+fn a_jpeg_xl_preview_is_passed_over() {
+    let bare = std::fs::read(fixture("preview.jxl")).unwrap();
+    let boxed = |kind: &[u8], body: &[u8]| [&(8 + body.len() as u32).to_be_bytes(), kind, body].concat();
+    let in_boxes = [
+        boxed(b"JXL ", b"\r\n\x87\n"),
+        boxed(b"ftyp", b"jxl \0\0\0\0jxl "),
+        boxed(b"jxlp", &[&[0; 4], &bare[..5]].concat()),
+        boxed(b"xml ", b"<a/>"),
+        boxed(b"jxlp", &[&[0x80, 0, 0, 1], &bare[5..]].concat()),
+    ]
+    .concat();
+    for file in [&bare, &in_boxes] {
+        assert!(samples(file) == [20, 60, 220].repeat(600 * 400));
+        assert_eq!(refusal(&file[..file.len() - 4]), Kind::Truncated);
+    }
+    assert!(open(&Folder::new().put("in", &in_boxes), None).unwrap().metadata.xmp.is_some());
+}

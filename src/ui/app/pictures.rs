@@ -24,6 +24,8 @@ pub(crate) struct OpenPicture {
     pub add_menu: AddMenu,
     pub export: ExportDialog,
     edits_file: EditsFile,
+    /// How many of the decoder's warnings the user has been told.
+    warnings_told: usize,
 }
 
 impl OpenPicture {
@@ -117,6 +119,7 @@ impl Pictures {
             add_menu: AddMenu::default(),
             export: ExportDialog::default(),
             edits_file,
+            warnings_told: 0,
         });
         for loaded in opened.dropped_steps {
             if let Some(steps) = notices.check("apply", loaded) {
@@ -144,12 +147,18 @@ impl Pictures {
     /// Lets go of the picture before once this one has loaded, or goes back to it if this one fails.
     pub fn poll(&mut self, storage: &Storage, settings: &mut Settings, notices: &mut Notices) {
         self.autosave.poll(notices);
-        let Some(OpenPicture { editor, .. }) = &mut self.current else { return };
+        let Some(OpenPicture { editor, warnings_told, .. }) = &mut self.current else { return };
         editor.poll(notices);
         match editor.document.outcome() {
             None => {}
             Some(Ok(())) => {
                 settings.note_opened(editor.path());
+                let warnings = editor.document.picture.decoding_warnings();
+                if warnings.len() > *warnings_told {
+                    *warnings_told = warnings.len();
+                    let title = format!("About {}", file_name(editor.path()));
+                    notices.tell(Severity::Info, title, &wording::warnings(&warnings));
+                }
                 self.earlier.clear();
             }
             Some(Err(error)) => {

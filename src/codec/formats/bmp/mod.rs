@@ -12,12 +12,9 @@ use crate::codec::metadata::MetadataPart;
 pub static FORMAT: Format = Format {
     name: "BMP",
     extensions: &["bmp", "dib"],
-    reads: "1 to 32 bits, bit fields, run lengths; Windows and OS/2 headers",
+    reads: "1 to 32 bits, bit fields, run lengths; Windows and OS/2 headers, or no file header",
     streams: true,
-    reader: Some(FormatReader {
-        recognises: |head| head.starts_with(b"BM") && head.get(15..18).is_none_or(|high| high == [0; 3]),
-        open: read::open,
-    }),
+    reader: Some(FormatReader { recognises: read::recognises, open: read::open }),
     writer: Some(FormatWriter {
         keeps: &[MetadataPart::Profile, MetadataPart::Resolution],
         // Its sizes have 32 bits, and some room is left for the headers and the profile.

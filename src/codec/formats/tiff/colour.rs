@@ -65,6 +65,9 @@ pub fn model(
         return Err(damaged(format!("{samples} samples are too few for {}", colour.name())));
     }
     let mut extras = ifd.integers(tag::EXTRA_SAMPLES)?;
+    if samples == 4 && matches!(colour, Photometric::Rgb) && extras.is_empty() && !is_from_scanner(ifd) {
+        extras.push(STRAIGHT_ALPHA);
+    }
     extras.truncate(samples - kept.len());
     // Corel Draw writes 999 for straight alpha.
     let marked = extras.iter().position(|kind| matches!(kind, 1 | 2 | 999));
@@ -72,6 +75,18 @@ pub fn model(
         marked.map_or(Alpha::None, |at| if extras[at] == 1 { Alpha::Associated } else { Alpha::Straight });
     kept.extend(marked.map(|at| samples - extras.len() + at));
     Ok((ColourModel { colour, alpha, depth: encoding.depth() }, kept))
+}
+
+/// Stitchers leave their alpha unmarked, and scanners their infrared. Only the names tell which it is.
+fn is_from_scanner(ifd: &Ifd<InputFile>) -> bool {
+    const SIGNS: &[&str] =
+        &["scan", "silverfast", "sane", "epson", "plustek", "reflecta", "pacific image", "microtek"];
+    [tag::SOFTWARE, tag::MAKE, tag::MODEL].into_iter().any(|tag| {
+        let name = ifd.bytes(tag).ok().flatten().unwrap_or_default();
+        let name = String::from_utf8_lossy(&name).to_lowercase();
+        // Nikon's scanners are called LS-5000 and the like.
+        SIGNS.iter().any(|sign| name.contains(sign)) || name.split(' ').any(|word| word.starts_with("ls-"))
+    })
 }
 
 fn palette(ifd: &Ifd<InputFile>, encoding: Encoding, in_rgb: bool) -> Result<Photometric> {

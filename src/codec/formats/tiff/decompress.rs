@@ -75,7 +75,8 @@ pub fn rows(page: &TiffPage, block: &StoredBlock, workspace: &Workspace) -> Resu
         scheme if scheme.is_fax() => {
             let mut coded = Vec::new();
             input.read_to_end(&mut coded)?;
-            return Ok(Box::new(Fax::new(coded, scheme, size)?));
+
+            return Ok(Box::new(Fax::new(&page.file, coded, block.is_whole, scheme, size)));
         }
         _ => input,
     };

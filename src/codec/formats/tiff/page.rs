@@ -53,6 +53,8 @@ pub struct StoredBlock {
     pub index: usize,
     /// Its bytes in the file. A block that has none is all zero.
     pub place: Range<usize>,
+    /// Whether the file states its length, and holds all of that.
+    pub is_whole: bool,
 }
 
 impl TiffPage {
@@ -163,7 +165,9 @@ impl TiffPage {
         let indices = indices.start..indices.end.min(self.table.count);
         let mut blocks = Vec::with_capacity(indices.len());
         for (index, stated) in indices.clone().zip(self.table.read(&self.file, indices)?) {
-            blocks.push(StoredBlock { index, place: self.true_place(index, stated)? });
+            let length = stated.length;
+            let place = self.true_place(index, stated)?;
+            blocks.push(StoredBlock { index, is_whole: length == Some(place.len()), place });
         }
         Ok(blocks)
     }

@@ -51,6 +51,9 @@ fn losses(page: &TiffPage, main: &Ifd<InputFile>, others: &[Ifd<InputFile>]) -> 
     if page.samples > page.kept.len() {
         warn(Topic::PartLeftOut, "its extra channels that are not marked as alpha are dropped");
     }
+    if page.model.layout().alpha && !main.has(tag::EXTRA_SAMPLES) {
+        warn(Topic::Converted, "its fourth channel is not marked, and is taken as alpha");
+    }
     if page.encoding.format == SampleFormat::Signed {
         warn(Topic::Converted, "its signed samples are shifted, so that the lowest is black");
     }

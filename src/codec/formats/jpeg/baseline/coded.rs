@@ -6,11 +6,13 @@ use crate::base::error::{Error, Result};
 use crate::codec::errors::{cut_short, damaged};
 use crate::codec::formats::jpeg::segment::marker;
 use crate::codec::formats::jpeg::stream::Stream;
-use crate::codec::io::input_file::FileCursor;
+use crate::codec::io::input_file::{FileCursor, InputFile};
 
 /// More than any MCU can take, so that nothing needs checking within one.
 const MARGIN: usize = 4096;
 const FILL: usize = 32 << 10;
+/// This many bytes before a restart marker are let through, whatever they hold.
+const FEW_SPARE_BYTES: usize = 8;
 /// Any 16-bit index leaves room for a word, which spares a bounds check for each code.
 type Unstuffed = [u8; (1 << 16) + 8];
 
@@ -64,21 +66,50 @@ impl Coded {
     }
 
     /// Steps over the restart marker that must come next.
-    pub fn restart(&mut self) -> Result<()> {
+    pub fn restart(&mut self, file: &InputFile) -> Result<()> {
         if self.stop.is_none() {
             self.fill()?;
         }
-        // A few cameras pad each interval. More than that means that the decoder has lost its way.
-        if !matches!(self.stop, Some(Some(marker::RST0..=marker::RST7))) || self.length > self.used / 8 + 8 {
-            return Err(if self.stop == Some(None) {
-                cut_short()
-            } else {
-                damaged("a restart marker is out of place")
-            });
+        if self.stop.is_none() || self.length > self.used.div_ceil(8) {
+            self.skip_spare_bytes(file)?;
+        }
+        match self.stop {
+            Some(Some(marker::RST0..=marker::RST7)) => {}
+            Some(None) => return Err(cut_short()),
+            _ => return Err(misplaced_restart()),
         }
         self.length = 0;
         self.used = 0;
         self.stop = None;
+        Ok(())
+    }
+
+    /// Goes on to the next marker. Some cameras pad each interval, but bytes are also left over when
+    /// damage has made the decoder lose its way.
+    #[inline(never)]
+    fn skip_spare_bytes(&mut self, file: &InputFile) -> Result<()> {
+        // An encoder fills its last byte with ones, which a decoder that is lost seldom ends on.
+        let fill_bits = (1u8 << ((8 - self.used % 8) % 8)) - 1;
+        let ends_cleanly = self.bytes[self.used / 8] & fill_bits == fill_bits;
+        self.used = self.used.next_multiple_of(8);
+        let mut count = 0;
+        let mut are_zeros = true;
+        loop {
+            let spare = &self.bytes[self.used / 8..self.length];
+            count += spare.len();
+            are_zeros &= spare.iter().all(|&byte| byte == 0);
+            self.used = self.length * 8;
+            if self.stop.is_some() {
+                break;
+            }
+            self.fill()?;
+        }
+        if count == 0 || (are_zeros && ends_cleanly) {
+            return Ok(());
+        } else if !ends_cleanly && !are_zeros && count > FEW_SPARE_BYTES {
+            return Err(misplaced_restart());
+        }
+        file.note_damage("its JPEG data has stray bytes before restart markers, so some blocks may be wrong");
         Ok(())
     }
 
@@ -133,6 +164,10 @@ impl Coded {
         self.stop = Some(None);
         Ok(())
     }
+}
+
+fn misplaced_restart() -> Error {
+    damaged("a restart marker is out of place")
 }
 
 pub struct BitReader<'a> {

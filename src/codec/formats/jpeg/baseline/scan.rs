@@ -167,7 +167,7 @@ impl ScanCursor {
     #[inline(always)]
     fn restart_if_due(&mut self, scan: &Scan) -> Result<()> {
         if self.until_restart == 0 {
-            self.coded.restart()?;
+            self.coded.restart(&scan.stream.file)?;
             self.levels = [0; 4];
             self.until_restart = scan.interval;
         }
