@@ -26,6 +26,8 @@ pub(crate) enum Topic {
     /// An output is skipped or gets another name.
     Name,
     DiskSpace,
+    /// An output option has no effect on the output's format.
+    UnusedOption,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

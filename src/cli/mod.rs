@@ -7,15 +7,15 @@ mod options;
 mod commands;
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{batch, bench, demo, devices, filters, generate, info, run};
 use self::output::print;
-use crate::base::error::{Kind, Result, contain_panic};
-use crate::base::text::printable;
+use crate::base::error::{Error, Kind, Result, contain_panic};
+use crate::base::text::{alternatives, printable};
 use crate::system;
 
 /// Edits pictures that are too big for other editors. With no command, it opens the window.
@@ -54,7 +54,8 @@ pub(crate) fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    contain_panic(|| dispatch(parse())).unwrap_or_else(|error| {
+    system::survive_file_size_limit();
+    contain_panic(|| check_command_name().and_then(|()| dispatch(parse()))).unwrap_or_else(|error| {
         print::error(&error);
         ExitCode::from(match error.kind {
             Kind::Usage => 2,
@@ -62,6 +63,27 @@ pub(crate) fn main() -> ExitCode {
             _ => 1,
         })
     })
+}
+
+/// Refuses a first argument that was meant as a command, which would otherwise open the window: a
+/// plain word that names no file, and is near a command's name or has more arguments after it.
+fn check_command_name() -> Result<()> {
+    let mut arguments = std::env::args_os().skip(1);
+    let word = arguments.next().and_then(|word| word.into_string().ok()).unwrap_or_default();
+    let is_plain = !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphabetic());
+    if !is_plain || word == "help" || CliCommand::has_subcommand(&word) || Path::new(&word).exists() {
+        return Ok(());
+    }
+    let line = CommandLine::command();
+    let names: Vec<&str> = line.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    // Two letters that changed places count as one slip.
+    let slips = |name: &str| strsim::osa_distance(&word.to_lowercase(), name);
+    let advice = match names.iter().min_by_key(|name| slips(name)) {
+        Some(name) if slips(name) <= name.len().div_ceil(3) => format!("did you mean \"{name}\"?"),
+        _ if arguments.next().is_some() => format!("choose {}", alternatives(names.iter().copied())),
+        _ => return Ok(()),
+    };
+    Err(Error::usage(format!("\"{word}\" is neither a command nor a file; {advice}")))
 }
 
 /// Ends the process if the arguments are wrong, or ask for help.

@@ -13,7 +13,7 @@ use crate::base::geometry::{MAX_SIDE, Orientation, Size};
 use crate::base::text::{bytes, grouped};
 use crate::base::warning::{Topic, Warning};
 use crate::raster::{Depth, Input, Layout, Shape, Sink, Source};
-use crate::system::Workspace;
+use crate::system::{MayHold, Workspace};
 
 pub(super) fn first_frame_only() -> Warning {
     Warning::new(Topic::PartLeftOut, "only the first frame of the animation is used")
@@ -61,8 +61,8 @@ impl FormatWriter {
 pub(super) struct SideFolder {
     /// Where it is, given the file's path.
     pub path: fn(&Path) -> PathBuf,
-    /// An old folder is replaced only if this accepts the name of all that it holds.
-    pub may_hold: fn(&str) -> bool,
+    /// An old folder is replaced only if this accepts all that it holds.
+    pub may_hold: MayHold,
 }
 
 /// What a format can store with given options.
@@ -72,10 +72,12 @@ pub(super) struct Capabilities {
     pub grey: bool,
     pub alpha: bool,
     pub lossy: bool,
+    /// The quality at which a lossy format loses nothing, if it has one.
+    pub lossless_quality: Option<u8>,
     pub largest: Size,
     /// The most bytes that the pixels may take, unpacked.
     pub max_bytes: usize,
-    /// The file's size for each byte of a typical photograph.
+    /// The file's size for each byte of a typical photograph. From 1 up, nothing is compressed.
     pub ratio: f64,
 }
 
@@ -85,6 +87,7 @@ impl Capabilities {
         grey: true,
         alpha: true,
         lossy: false,
+        lossless_quality: None,
         largest: Size::new(MAX_SIDE, MAX_SIDE),
         max_bytes: usize::MAX,
         ratio: 1.0,
@@ -100,6 +103,8 @@ pub(super) struct PictureHeader {
     pub pages: usize,
     /// Set for the kinds of file that do not stream although their format does.
     pub held_whole: bool,
+    /// Set for a file that is lossless although its format is written lossy by default.
+    pub lossless: bool,
     pub details: Vec<(&'static str, String)>,
     pub warnings: Vec<Warning>,
     pub levels: Vec<(Size, Arc<dyn Source>)>,
@@ -116,6 +121,7 @@ impl PictureHeader {
             metadata: Metadata::default(),
             pages: 1,
             held_whole: false,
+            lossless: false,
             details: Vec::new(),
             warnings: Vec::new(),
             levels: Vec::new(),
@@ -159,6 +165,16 @@ impl Format {
     /// Whether `quality` applies with the default options.
     pub fn is_lossy(&self) -> bool {
         self.capabilities(&WriteOptions::default()).is_ok_and(|capabilities| capabilities.lossy)
+    }
+
+    /// The quality at which a lossy format loses nothing, if it has one.
+    pub fn lossless_quality(&self) -> Option<u8> {
+        self.capabilities(&WriteOptions::default()).ok()?.lossless_quality
+    }
+
+    /// The folder beside the output `path` in which this format keeps its pixels, if it has one.
+    pub fn side_folder(&self, path: &Path) -> Option<PathBuf> {
+        Some((self.writer.as_ref()?.folder.as_ref()?.path)(path))
     }
 
     /// The depths that it can store, from the lowest up.

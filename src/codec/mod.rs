@@ -26,7 +26,7 @@ mod picture;
 mod tests;
 
 pub(crate) use format::Format;
-pub(crate) use formats::deepzoom::{owner_of_tiles, tiles_folder};
+pub(crate) use formats::deepzoom::{has_all_tiles, is_named_like_tile, owner_of_tiles, tiles_folder};
 pub(crate) use metadata::{Metadata, MetadataLevel};
 pub(crate) use options::{Chroma, Compression, WriteOptions};
 pub(crate) use output::{Finished, create};

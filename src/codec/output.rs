@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::format::{Encoder, WriteRequest};
+use super::format::{Capabilities, Encoder, WriteRequest};
 use super::io::output_file::OutputFile;
 use super::metadata::Metadata;
 use super::options::WriteOptions;
 use super::registry::output_format;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
+use crate::base::text::{bytes, has_extension};
 use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 use crate::system::atomic_file::AtomicFile;
@@ -48,6 +49,7 @@ pub(crate) fn create(
         if let Some(folder) = &writer.folder {
             atomic.add_folder(&(folder.path)(path), folder.may_hold)?;
         }
+        check_space(&atomic, least_bytes(path, shape, &format.capabilities(options)?))?;
         let file = OutputFile { handle: atomic.file() };
         let folder = atomic.folder();
         let folder = folder.as_deref();
@@ -56,6 +58,38 @@ pub(crate) fn create(
         Ok(PictureOutput { encoder, atomic, path: path.to_owned(), missing_bytes: shape.bytes().into() })
     };
     contain_panic(start).in_file(path)
+}
+
+/// A size that the output reaches whatever the picture shows.
+fn least_bytes(path: &Path, shape: Shape, capabilities: &Capabilities) -> usize {
+    if has_extension(path, &["pbm"]) {
+        shape.size.area() / 8
+    } else if capabilities.ratio >= 1.0 {
+        shape.bytes()
+    } else if capabilities.lossy && capabilities.lossless_quality.is_none() {
+        // JPEG spends at least two bits on each block of 64 pixels.
+        shape.size.area() / 256
+    } else {
+        // Zstandard packs a flat picture the tightest, at 4 bytes for 128 KiB.
+        shape.bytes() >> 15
+    }
+}
+
+/// Refuses an output that is sure to fill the disk. An old file keeps its space until the new one is whole.
+fn check_space(atomic: &AtomicFile, needed: usize) -> Result<()> {
+    // A small file finds out as soon by trying.
+    if needed >= 1 << 20
+        && let Some(free) = atomic.free_space()
+        && free < needed
+    {
+        let cause = format!(
+            "this needs at least {}, and the disk has {} free; free some space or choose another disk",
+            bytes(needed),
+            bytes(free)
+        );
+        return Err(Error::new(Kind::Io, cause));
+    }
+    Ok(())
 }
 
 impl Sink for PictureOutput {

@@ -8,12 +8,16 @@ use super::formats::camera_raw;
 use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
 use super::metadata::Metadata;
+use super::metadata::ifd::tag;
 use super::registry::recognise;
 use crate::base::error::{Error, Hint, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
 use crate::base::warning::{Topic, Warning};
 use crate::raster::{Input, RowReader, Shape, Source};
 use crate::system::Workspace;
+
+/// EXIF's tag for when a picture was taken.
+const DATE_TIME_ORIGINAL: u16 = 36867;
 
 /// An input picture, which holds its file open.
 pub(crate) struct Picture {
@@ -27,6 +31,8 @@ pub(crate) struct Picture {
     pub pages: usize,
     /// Whether decoding stays within the memory budget.
     pub streams: bool,
+    /// Whether the file is lossless although its format is written lossy by default.
+    pub lossless: bool,
     /// How the file is encoded, as names and values for people to read.
     pub details: Vec<(&'static str, String)>,
     pub warnings: Vec<Warning>,
@@ -85,6 +91,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         metadata: header.metadata,
         pages: header.pages,
         streams: format.streams && !header.held_whole,
+        lossless: header.lossless,
         details: header.details,
         warnings: header.warnings,
         origin: Arc::new(OpenFile { file, path: path.to_owned() }),
@@ -122,6 +129,23 @@ impl Picture {
     /// Whether its path still leads to the file that was opened.
     pub fn has_its_name(&self) -> bool {
         self.path.metadata().is_ok_and(|facts| self.origin.file.matches(&facts))
+    }
+
+    /// Whether `path` leads to its file, by any spelling or link.
+    pub fn is_at(&self, path: &Path) -> bool {
+        if !path.metadata().is_ok_and(|facts| facts.is_file() && self.origin.file.matches(&facts)) {
+            return false;
+        }
+        // A FUSE disk that ignores letter case gives each spelling a file number of its own.
+        let spelling = |path: &Path| Some(path.canonicalize().ok()?.to_string_lossy().to_lowercase());
+        same_file::is_same_file(path, &self.path).unwrap_or(false) || spelling(path) == spelling(&self.path)
+    }
+
+    /// When it was taken, as EXIF writes that: `2026:12:25 17:30:00`.
+    pub fn capture_time(&self) -> Option<String> {
+        let main = self.metadata.exif.as_ref()?.to_directory();
+        let time = main.children.get(&tag::EXIF)?.values.get(&DATE_TIME_ORIGINAL)?;
+        Some(String::from_utf8_lossy(&time.bytes).trim_end_matches('\0').to_owned())
     }
 
     /// Fails if the file has been written to since it was opened.

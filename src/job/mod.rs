@@ -2,6 +2,7 @@
 //! export and thumbnails all come through here, and the preview lowers and measures through here.
 
 mod lower;
+mod original;
 mod report;
 mod resources;
 

@@ -10,6 +10,8 @@ use crate::raster::Shape;
 /// What a job will make, as far as can be told without reading a pixel.
 pub(crate) struct Description {
     pub shape: Shape,
+    /// Roughly the size of the file.
+    pub bytes: usize,
     pub warnings: Vec<Warning>,
 }
 

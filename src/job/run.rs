@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use super::analyse::{FileAnalyst, QueryCounter};
 use super::lower::{colour_space_of, lower};
+use super::original;
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
 use crate::base::control::Control;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::warning::{Topic, Warning};
-use crate::codec::{self, Finished, Format, Metadata, Picture};
+use crate::codec::{self, Finished, Format, Metadata, Picture, WriteOptions};
 use crate::colour::ColourSpace;
 use crate::engine::{Engine, access_of};
 use crate::filters::{Analyst, Chain};
@@ -35,7 +36,10 @@ struct Outline {
     /// Of the output.
     shape: Shape,
     metadata: Metadata,
+    options: WriteOptions,
     warnings: Vec<Warning>,
+    /// What the output's format takes from the pixels although nothing asked for it.
+    losses: Vec<Warning>,
     /// How many queries the steps ask, and how many files they read. With none, `chain` is final.
     queries: usize,
     files: usize,
@@ -44,8 +48,8 @@ struct Outline {
 impl Job<'_> {
     /// Fails if the steps cannot apply to this picture, or if `format` cannot hold the result.
     pub fn describe(self, format: &Format) -> Result<Description> {
-        let Outline { shape, warnings, .. } = self.outline(format)?;
-        Ok(Description { shape, warnings })
+        let Outline { shape, options, warnings, .. } = self.outline(format)?;
+        Ok(Description { shape, bytes: format.estimate_bytes(shape, &options), warnings })
     }
 
     /// Where and how the job would run, for an output of this format.
@@ -77,12 +81,14 @@ impl Job<'_> {
     /// Writes the output whole, and leaves it to the caller to give it its name.
     pub fn write(self, output: &Path, overwrite: bool, resources: &Resources) -> Result<(Finished, Report)> {
         let start = Instant::now();
-        let mut outline = self.outline(codec::output_format(output)?).in_file(output)?;
+        let format = codec::output_format(output)?;
+        let mut outline = self.outline(format).in_file(output)?;
+        original::check_outside_folder(self.picture, output, format)?;
+        original::check_nothing_lost(self.picture, output, &outline.losses)?;
         let (shape, workspace) = (outline.shape, &resources.workspace);
         let pipeline = outline.chain.schedule(shape.layout.depth);
         let (engine, _) = resources.engine_for(&pipeline)?;
-        let file =
-            codec::create(output, shape, &outline.metadata, &self.recipe.output.write, overwrite, workspace)?;
+        let file = codec::create(output, shape, &outline.metadata, &outline.options, overwrite, workspace)?;
         let streamed = contain_panic(|| self.stream(&outline, pipeline, &engine, &file, workspace));
         // A file that changed under us explains whatever else went wrong.
         self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
@@ -127,10 +133,25 @@ impl Job<'_> {
         let mut chain = self.lower(&source_colour, &counter)?;
 
         let wanted = chain.layout().with_depth(settings.depth.unwrap_or(picture.shape.layout.depth));
-        let layout = format.fit(Shape { size: chain.size(), layout: wanted }, &settings.write)?;
+        let options = self.write_options(format);
+        let layout = format.fit(Shape { size: chain.size(), layout: wanted }, &options)?;
+        let mut losses = Vec::new();
         if wanted.alpha && !layout.alpha {
             let text = format!("{} has no transparency here, so the picture was put on white", format.name);
-            warnings.push(Warning::new(Topic::Flattened, text));
+            losses.push(Warning::new(Topic::Flattened, text));
+        }
+        if picture.lossless && picture.format == format && options.quality.is_none() {
+            let text = format!(
+                "it is lossless, but {} is always written lossy; TIFF and PNG lose nothing",
+                format.name
+            );
+            losses.push(Warning::new(Topic::Converted, text));
+        }
+        warnings.extend(losses.iter().cloned());
+        // The nearest depth is the documented default, so it gets no warning.
+        if settings.depth.is_none() && layout.depth < wanted.depth {
+            let text = format!("{} cannot hold {} here", format.name, wanted.depth);
+            losses.push(Warning::new(Topic::Converted, text));
         }
         if settings.depth.is_some_and(|depth| depth != layout.depth) {
             let text =
@@ -143,7 +164,26 @@ impl Job<'_> {
         warnings.extend(format.would_drop(&metadata));
         let (queries, shape) = (counter.queries.get(), Shape { size: chain.size(), layout });
 
-        Ok(Outline { source_colour, chain, shape, metadata, warnings, queries, files: counter.files.get() })
+        Ok(Outline {
+            source_colour,
+            chain,
+            shape,
+            metadata,
+            options,
+            warnings,
+            losses,
+            queries,
+            files: counter.files.get(),
+        })
+    }
+
+    /// A lossless input stays lossless in its own format, unless a quality is given.
+    fn write_options(self, format: &Format) -> WriteOptions {
+        let mut options = self.recipe.output.write.clone();
+        if self.picture.lossless && self.picture.format == format {
+            options.quality = options.quality.or(format.lossless_quality());
+        }
+        options
     }
 
     fn lower(self, colour: &ColourSpace, analyst: &dyn Analyst) -> Result<Chain> {

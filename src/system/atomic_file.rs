@@ -3,24 +3,17 @@
 //! Where the system allows, the file has no name until then, so a kill leaves nothing. Otherwise,
 //! and for a folder, there is a hidden name and a lock on it; a later run clears what is unlocked.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use tempfile::{TempDir, TempPath};
+use tempfile::TempPath;
 
 use super::files;
-use crate::base::error::{Error, Hint, InFile, Kind, Result};
-
-const PREFIX: &str = ".tilewright-";
-const SUFFIX: &str = ".part";
-/// The names inside a staging folder.
-const LOCK: &str = "lock";
-const NEW: &str = "new";
-const OLD: &str = "old";
+use super::hidden::{clear_leftovers, hidden, hidden_file, parent, taken};
+use super::staged_folder::{MayHold, StagedFolder, is_descriptor_link};
+use crate::base::error::{Error, Kind, Result};
 
 pub(crate) struct AtomicFile {
     file: Arc<File>,
@@ -64,10 +57,15 @@ impl AtomicFile {
     }
 
     /// Adds a folder that takes the name `path` when the file takes its own. An old folder there is
-    /// replaced only if `may_hold` accepts the name of all that it holds.
-    pub fn add_folder(&mut self, path: &Path, may_hold: fn(&str) -> bool) -> Result<()> {
-        self.staging = Some(StagedFolder::new(path, self.overwrite, may_hold)?);
+    /// replaced only if `may_hold` accepts all that it holds.
+    pub fn add_folder(&mut self, path: &Path, may_hold: MayHold) -> Result<()> {
+        self.staging = Some(StagedFolder::new(follow_links(path)?, self.overwrite, may_hold)?);
         Ok(())
+    }
+
+    /// The bytes that are free where the contents go, if the disk says.
+    pub fn free_space(&self) -> Option<usize> {
+        files::free_space(self.folder().as_deref().unwrap_or(parent(&self.target)))
     }
 
     pub fn file(&self) -> Arc<File> {
@@ -76,114 +74,53 @@ impl AtomicFile {
 
     /// Where to write the contents of the added folder.
     pub fn folder(&self) -> Option<PathBuf> {
-        self.staging.as_ref().map(|staging| staging.folder.path().join(NEW))
+        self.staging.as_ref().map(StagedFolder::contents)
     }
 
     pub fn sync(&self) -> Result<()> {
         if let Some(folder) = self.folder() {
-            files::sync_tree(&folder)?;
+            files::flush_tree(&folder)?;
         }
-        Ok(self.file.sync_all()?)
+        Ok(files::sync_file(&self.file)?)
     }
 
     pub fn commit(mut self) -> Result<()> {
-        if let Some(staging) = &self.staging {
-            staging.swap_in(self.overwrite)?;
+        let target = self.target.clone();
+        let staging = self.staging.take();
+        let mut name_file = |name: &Path| match self.name_file(name) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(taken()),
+            outcome => Ok(outcome?),
+        };
+        match &staging {
+            Some(staging) => staging.commit(&target, name_file)?,
+            None => name_file(&target)?,
         }
-        if let Err(error) = self.name_file() {
-            if let Some(staging) = &self.staging {
-                staging.swap_out();
-            }
-            return Err(if error.kind() == ErrorKind::AlreadyExists { taken() } else { error.into() });
-        }
-        files::sync_folder(parent(&self.target));
+        files::sync_folder(parent(&target));
         Ok(())
     }
 
-    fn name_file(&mut self) -> io::Result<()> {
+    fn name_file(&mut self, name: &Path) -> io::Result<()> {
         let mut hidden_name = match self.hidden_name.take() {
-            Some(name) => name,
-            None => match files::name_file(&self.file, &self.target) {
+            Some(hidden_name) => hidden_name,
+            None => match files::name_file(&self.file, name) {
                 // A link cannot replace a file, but a rename can.
                 Err(error) if error.kind() == ErrorKind::AlreadyExists && self.overwrite => hidden()
-                    .make_in(parent(&self.target), |name| files::name_file(&self.file, name))?
+                    .make_in(parent(name), |hidden_name| files::name_file(&self.file, hidden_name))?
                     .into_temp_path(),
                 outcome => return outcome,
             },
         };
         if !self.overwrite {
-            return Ok(hidden_name.persist_noclobber(&self.target)?);
+            let Err(refusal) = hidden_name.persist_noclobber(name) else { return Ok(()) };
+            if refusal.error.kind() == ErrorKind::AlreadyExists || name.symlink_metadata().is_ok() {
+                return Err(ErrorKind::AlreadyExists.into());
+            }
+            // Some disks, such as exFAT through FUSE, have only the rename that replaces.
+            hidden_name = refusal.path;
         }
         // Unlike `persist`, this replaces on Windows a file that is still open, as the input may be.
-        fs::rename(&hidden_name, &self.target).map(|()| hidden_name.disable_cleanup(true))
+        fs::rename(&hidden_name, name).map(|()| hidden_name.disable_cleanup(true))
     }
-}
-
-/// A hidden folder that holds the new folder until it is whole, and the old one afterwards.
-struct StagedFolder {
-    /// The lock is declared first, since Windows cannot remove a folder with an open file in it.
-    _lock: File,
-    folder: TempDir,
-    target: PathBuf,
-    may_hold: fn(&str) -> bool,
-}
-
-impl StagedFolder {
-    fn new(path: &Path, overwrite: bool, may_hold: fn(&str) -> bool) -> Result<Self> {
-        let target = follow_links(path)?;
-        check_replaceable(&target, overwrite, may_hold)?;
-        let folder = hidden().tempdir_in(parent(&target))?;
-        let lock = File::create(folder.path().join(LOCK))?;
-        lock.try_lock().ok();
-        fs::create_dir(folder.path().join(NEW))?;
-        Ok(Self { _lock: lock, folder, target, may_hold })
-    }
-
-    fn swap_in(&self, overwrite: bool) -> Result<()> {
-        let new = self.folder.path().join(NEW);
-        let old = self.folder.path().join(OLD);
-        if check_replaceable(&self.target, overwrite, self.may_hold)? {
-            fs::set_permissions(&new, self.target.metadata()?.permissions()).ok();
-            fs::rename(&self.target, &old)?;
-        }
-        if let Err(error) = fs::rename(new, &self.target) {
-            fs::rename(old, &self.target).ok();
-            return Err(error.into());
-        }
-        Ok(())
-    }
-
-    fn swap_out(&self) {
-        fs::rename(&self.target, self.folder.path().join(NEW)).ok();
-        fs::rename(self.folder.path().join(OLD), &self.target).ok();
-    }
-}
-
-/// Whether there is an old folder. Fails if there is one that must stay.
-fn check_replaceable(folder: &Path, overwrite: bool, may_hold: fn(&str) -> bool) -> Result<bool> {
-    if folder.symlink_metadata().is_err() {
-        return Ok(false);
-    } else if !overwrite {
-        return Err(taken().in_file(folder));
-    }
-    for entry in fs::read_dir(folder).in_file(folder)? {
-        if !may_hold(&entry?.file_name().to_string_lossy()) {
-            return Err(Error::new(
-                Kind::NameTaken,
-                "this folder holds more than an earlier output, so it is not replaced",
-            )
-            .in_file(folder));
-        }
-    }
-    Ok(true)
-}
-
-fn taken() -> Error {
-    Error::new(Kind::NameTaken, "this name is taken").with_hint(Hint::Overwrite)
-}
-
-fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Unlike `canonicalize`, this works for a link whose target does not exist yet.
@@ -191,75 +128,17 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..40 {
         match fs::read_link(&path) {
-            Ok(next) => path = parent(&path).join(next),
-            Err(_) => return Ok(path),
+            Ok(next) if !is_descriptor_link(&path) => path = parent(&path).join(next),
+            _ => return Ok(path),
         }
     }
     Err(Error::new(Kind::Io, "its links go round in a circle"))
 }
 
-fn hidden() -> tempfile::Builder<'static, 'static> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(PREFIX).suffix(SUFFIX);
-    builder
-}
-
-fn hidden_file(folder: &Path) -> io::Result<(File, TempPath)> {
-    // `tempfile` on its own would make the file private, whatever the user's umask.
-    Ok(hidden().make_in(folder, |name| File::create_new(name))?.into_parts())
-}
-
-/// Removes what killed runs left in `folder`. It looks once, so that a batch stays linear.
-fn clear_leftovers(folder: &Path) {
-    static CLEARED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    let mut cleared = CLEARED.lock();
-    if !cleared.insert(folder.to_owned()) {
-        return;
-    }
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX)) {
-            clear_if_abandoned(&entry).ok();
-        }
-    }
-}
-
-fn clear_if_abandoned(entry: &fs::DirEntry) -> io::Result<()> {
-    let path = entry.path();
-    let facts = entry.metadata()?;
-    let unlocked = |path: &Path| File::open(path).is_ok_and(|file| file.try_lock().is_ok());
-    // An owner locks before it writes, so what is still empty may be about to be locked.
-    let old = facts.modified()?.elapsed().is_ok_and(|age| age.as_secs() > 60);
-    if facts.is_file() && (facts.len() > 0 || old) && unlocked(&path) {
-        fs::remove_file(path)?;
-    } else if facts.is_dir() && (path.join(NEW).exists() || old) && unlocked(&path.join(LOCK)) {
-        // With both present, the kill fell between the two renames, and these are the only copies.
-        if !(path.join(NEW).exists() && path.join(OLD).exists()) {
-            fs::remove_dir_all(path)?;
-        }
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
-
-    #[test]
-    fn leftovers_are_cleared_unless_their_owner_lives() {
-        let folder = tempfile::tempdir().unwrap();
-        let (mut living, living_name) = hidden_file(folder.path()).unwrap();
-        living.lock().unwrap();
-        living.write_all(b"half").unwrap();
-        let dead_file = folder.path().join(".tilewright-a.part");
-        let dead_folder = folder.path().join(".tilewright-b.part");
-        fs::write(&dead_file, "half").unwrap();
-        fs::create_dir_all(dead_folder.join(NEW)).unwrap();
-        fs::write(dead_folder.join(LOCK), "").unwrap();
-        clear_leftovers(folder.path());
-        assert_eq!([living_name.exists(), dead_file.exists(), dead_folder.exists()], [true, false, false]);
-    }
+    use crate::base::error::Hint;
 
     #[test]
     fn a_name_taken_meanwhile_is_not_clobbered() {

@@ -111,41 +111,103 @@ pub(crate) fn change_time(metadata: &std::fs::Metadata) -> i64 {
     }
 }
 
-/// Shows other processes that this one has the file open, and leaves them free to read it.
+/// Shows other processes that this one has the file open. On SMB it also keeps them from reading it.
 pub(crate) fn mark_in_use(file: &File) {
-    // A lock on Windows would keep readers out, but there the sharing mode tells who has a file open.
+    // On Windows, the sharing mode tells who has a file open.
     if cfg!(unix) {
         file.try_lock().ok();
     }
 }
 
-/// Whether it is certain that no process has marked the file with [`mark_in_use`].
+/// Whether it is certain that no process has locked the file, or marked it with [`mark_in_use`].
 pub(crate) fn is_out_of_use(path: &Path) -> bool {
     let mut options = File::options();
     #[cfg(windows)]
     std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
-    options.read(true).write(true).open(path).is_ok_and(|file| file.try_lock().is_ok())
+    // The lock is a shared one, as NFS gives an exclusive one only to those who may write.
+    options.read(true).open(path).is_ok_and(|file| file.try_lock_shared().is_ok())
+}
+
+/// Swaps the names of two files or folders in one step, where the system and the disk can.
+pub(super) fn exchange(first: &Path, second: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        Ok(renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE)?)
+    }
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    {
+        let _ = (first, second);
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+/// Makes a symbolic link, on the systems where any user may.
+pub(super) fn symlink(leads_to: &Path, name: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(leads_to, name);
+    #[cfg(not(unix))]
+    {
+        let _ = (leads_to, name);
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+/// The bytes that are free on a folder's disk. Some network and FUSE disks do not say.
+pub(crate) fn free_space(folder: &Path) -> Option<usize> {
+    let disk = fs4::statvfs(folder).ok().filter(|disk| disk.total_space() > 0)?;
+    Some(disk.available_space() as usize)
+}
+
+/// Makes a file durable, as far as its disk can.
+pub(crate) fn sync_file(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // On macOS that call also empties the drive's own cache, which a share refuses to do.
+        Err(error) if is_unsupported(&error) => flush(file),
+        outcome => outcome,
+    }
+}
+
+/// Hands a file's contents to the drive or the server.
+fn flush(file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    let outcome = rustix::fs::fsync(file).map_err(io::Error::from);
+    #[cfg(not(unix))]
+    let outcome = file.sync_all();
+    match outcome {
+        Err(error) if is_unsupported(&error) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Whether the disk lacks the call, which says nothing against the data.
+fn is_unsupported(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if matches!(error.raw_os_error(), Some(libc::ENOTSUP | libc::ENOTTY | libc::EINVAL)) {
+        return true;
+    }
+    error.kind() == io::ErrorKind::Unsupported
 }
 
 /// Makes the names in a folder durable. Windows, and some file systems, have no such call.
 pub(crate) fn sync_folder(folder: &Path) {
-    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+    File::open(folder).and_then(|folder| sync_file(&folder)).ok();
 }
 
-/// Makes everything under a folder durable.
-pub(super) fn sync_tree(folder: &Path) -> io::Result<()> {
+/// Hands everything under a folder to the drive. One [`sync_file`] afterwards makes it all durable.
+pub(super) fn flush_tree(folder: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
-    return Ok(rustix::fs::syncfs(File::open(folder)?)?);
-    #[cfg(not(target_os = "linux"))]
-    {
-        for entry in std::fs::read_dir(folder)? {
-            let path = entry?.path();
-            if path.is_dir() {
-                sync_tree(&path)?;
-            } else {
-                File::options().write(true).open(path)?.sync_all()?;
-            }
-        }
-        Ok(())
+    match rustix::fs::syncfs(File::open(folder)?).map_err(io::Error::from) {
+        Err(error) if is_unsupported(&error) => {}
+        outcome => return outcome,
     }
+    for entry in std::fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            flush_tree(&path)?;
+        } else {
+            flush(&File::options().write(true).open(path)?)?;
+        }
+    }
+    Ok(())
 }

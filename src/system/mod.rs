@@ -6,6 +6,10 @@ mod process;
 mod simd;
 pub(crate) mod small_file;
 
+mod hidden;
+
+mod staged_folder;
+
 pub(crate) mod atomic_file;
 pub(crate) mod interrupt;
 mod workspace;
@@ -14,8 +18,12 @@ mod workspace;
 pub(crate) use desktop::choose_window_system;
 pub(crate) use desktop::{avoid_full_shader_cache, cache_folder, has_display, show_folder};
 pub(crate) use files::{
-    change_time, is_out_of_use, mark_in_use, read_at, start_write_back, sync_folder, write_at,
+    change_time, free_space, is_out_of_use, mark_in_use, read_at, start_write_back, sync_file, sync_folder,
+    write_at,
 };
-pub(crate) use process::{close_own_console, limit_malloc_retention, return_free_memory, total_memory};
+pub(crate) use process::{
+    close_own_console, limit_malloc_retention, return_free_memory, survive_file_size_limit, total_memory,
+};
 pub(crate) use simd::vectorised;
+pub(crate) use staged_folder::MayHold;
 pub(crate) use workspace::Workspace;

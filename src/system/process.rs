@@ -1,11 +1,42 @@
 //! This process's memory, console and signals.
 
-/// The memory that this process may use: the machine's, or its container's if that is less.
+use std::sync::LazyLock;
+
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The memory that this process may use: the machine's, or less in a container, a Slurm job or a
+/// systemd unit.
 pub(crate) fn total_memory() -> usize {
-    let Ok(mut system) = sysinfo::System::new() else { return 4 << 30 };
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    system.total_memory().min(container).max(256 << 20) as usize
+    static TOTAL: LazyLock<usize> = LazyLock::new(|| {
+        let Ok(mut system) = System::new() else { return 4 << 30 };
+        system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+        let allowed = control_group_memory(&mut system).unwrap_or(u64::MAX);
+        system.total_memory().min(allowed).max(256 << 20) as usize
+    });
+    *TOTAL
+}
+
+/// The lowest limit of this process's own control group and those above it.
+fn control_group_memory(system: &mut System) -> Option<u64> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let pid = Pid::from_u32(std::process::id());
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing);
+    let own = system.process(pid).and_then(|process| process.cgroup_limits());
+    // A container may show its own group as the root, and hide the path to it.
+    Some(own.or_else(|| system.cgroup_limits())?.total_memory)
+}
+
+/// Makes a write past `ulimit -f` fail like any other. By default its signal ends the process.
+pub(crate) fn survive_file_size_limit() {
+    #[cfg(unix)]
+    #[expect(unsafe_code, reason = "the standard library has no signal calls")]
+    // SAFETY: an ignored signal runs no code.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
 }
 
 /// Keeps a process that runs for days near the size of what it holds. Left to itself, glibc comes to

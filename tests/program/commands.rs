@@ -123,3 +123,39 @@ fn the_listing_commands_describe_the_program() {
         assert!(folder.run(&format!("generate {kind}"), 0).stdout.contains("overwrite"), "{kind}");
     }
 }
+
+#[test]
+fn a_mistyped_command_gets_a_suggestion() {
+    let folder = Folder::new();
+    for (typed, suggested) in [
+        ("rnu a b", "mean \"run\""),
+        ("Bacth a b --recursive", "mean \"batch\""),
+        ("convert a b", "\"info\""),
+    ] {
+        let message = folder.run(typed, 2).stderr;
+        assert!(message.contains(suggested), "{message}");
+    }
+    // A file of that name is for the window, which fails here for want of a display.
+    folder.write("rnu", "");
+    folder.run("rnu", 1);
+}
+
+#[test]
+fn an_option_that_the_format_ignores_gets_a_warning() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("in")).unwrap();
+    folder.noise("in/a.ppm", 9, 9);
+    folder.noise("in/b.ppm", 9, 9);
+    for (arguments, count) in [
+        ("a.png --quality 80 --tiled", 2),
+        ("a.jpg --quality 80 --chroma 444", 0),
+        ("a.tif --quality 80", 1),
+        ("b.tif --quality 80 --compression jpeg", 0),
+    ] {
+        let report = folder.run(&format!("run in/a.ppm {arguments} --json"), 0).json();
+        assert_eq!(report["warnings"].as_array().unwrap().len(), count, "{arguments}");
+    }
+    let outcome = folder.run("batch in out --pyramid --json", 0);
+    assert_eq!(outcome.stderr.matches("--pyramid").count(), 1);
+    assert_eq!(outcome.json()["files"][1]["warnings"].as_array().unwrap().len(), 1);
+}

@@ -113,12 +113,23 @@ fn a_full_output_or_scratch_disk_is_named() {
     folder.write("old.tif", "precious");
     for (more, named) in [("invert", "old.tif"), ("rotate:90 --memory 1MiB --scratch ..", "scratch")] {
         let program = env!("CARGO_BIN_EXE_tilewright");
-        let script =
-            format!("trap '' XFSZ; ulimit -f 1000; exec '{program}' run in.ppm old.tif --overwrite {more}");
+        let script = format!("ulimit -f 1000; exec '{program}' run in.ppm old.tif --overwrite {more}");
         let outcome = finish(Command::new("sh").args(["-c", &script]).current_dir(folder.path("")), 1);
         assert!(outcome.stderr.contains(named), "{}", outcome.stderr);
         assert_nothing_lost(&folder);
     }
+}
+
+#[test]
+fn an_output_that_cannot_fit_is_refused_before_it_starts() {
+    let folder = Folder::new();
+    folder.noise("in.ppm", 9, 9);
+    // 12 TB. The limit on file size keeps the disk safe if the job does start.
+    let program = env!("CARGO_BIN_EXE_tilewright");
+    let script = format!("ulimit -f 1000; exec '{program}' run in.ppm out.pfm resize:width=1000000");
+    let message = finish(Command::new("sh").args(["-c", &script]).current_dir(folder.path("")), 1).stderr;
+    assert!(message.contains("out.pfm") && message.contains("11 TiB"), "{message}");
+    assert_eq!(folder.names(), ["in.ppm"]);
 }
 
 #[test]

@@ -5,4 +5,5 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod faults;
 mod layering;
+mod originals;
 mod support;

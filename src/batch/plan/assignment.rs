@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::scan::SourceFile;
 use crate::base::error::Error;
+use crate::base::geometry::Size;
 use crate::base::warning::Warning;
 use crate::batch::records::file_fingerprint::FileStat;
 
@@ -16,6 +17,9 @@ pub(super) struct Candidate<'a> {
     /// False for an input that is another shard's, still growing, or unreadable. It gets no name in
     /// this run, but its source is protected, and its name is not given out as a numbered one.
     pub is_active: bool,
+    /// When the picture was taken, or empty if it does not say. `None` if it has not been read.
+    pub captured: Option<String>,
+    pub output_size: Size,
 }
 
 pub(super) enum Assignment {
@@ -42,18 +46,22 @@ pub(super) enum Obstacle {
     OtherInput(PathBuf),
     /// The file is an output of this source, which is not in the batch.
     AbsentSource(PathBuf),
+    /// The file is an output of another picture, which once had this path.
+    EarlierPicture(PathBuf),
     EditedOutput,
     ForeignFile,
     NotAFile,
     Source,
+    /// The folder of tiles that goes with the name holds a source.
+    SourceAmongTiles,
 }
 
 impl Obstacle {
     /// Whether the user's choice to overwrite clears it.
     pub fn can_be_overwritten(&self) -> bool {
         match self {
-            Self::AbsentSource(_) | Self::EditedOutput | Self::ForeignFile => true,
-            Self::OtherInput(_) | Self::NotAFile | Self::Source => false,
+            Self::AbsentSource(_) | Self::EarlierPicture(_) | Self::EditedOutput | Self::ForeignFile => true,
+            Self::OtherInput(_) | Self::NotAFile | Self::Source | Self::SourceAmongTiles => false,
         }
     }
 }
@@ -64,6 +72,10 @@ impl fmt::Display for Obstacle {
         match self {
             Self::OtherInput(input) => write!(f, "is also the output of {}", input.display()),
             Self::AbsentSource(source) => write!(f, "was made from {}", source.display()),
+            Self::EarlierPicture(source) => {
+                write!(f, "was made from an earlier picture named {}", source.display())
+            }
+            Self::SourceAmongTiles => f.write_str("has one of the sources in its folder of tiles"),
             Self::EditedOutput => f.write_str("was changed after the batch wrote it"),
             Self::ForeignFile => f.write_str("is taken by a file that this batch did not write"),
             Self::NotAFile => f.write_str("is taken by something that is not a file"),

@@ -7,6 +7,7 @@ use std::path::Path;
 use crate::base::error::{InFile, Result};
 use crate::base::text::has_extension;
 use crate::batch::records::file_fingerprint::FileStat;
+use crate::batch::records::index::Records;
 use crate::batch::records::record::Record;
 use crate::codec;
 
@@ -41,8 +42,15 @@ impl ExistingOutput {
         Ok(None)
     }
 
-    /// Whether this, which is at `path`, is the output that `record` describes.
-    pub fn matches(self, record: &Record, path: &Path) -> bool {
+    /// The record of the making of this, which is at `path` and has `name` in the output folder.
+    pub fn record<'a>(self, path: &Path, name: &Path, records: &'a Records) -> Option<&'a Record> {
+        // Outputs made a moment apart may both match, as a copy may have rounded the time.
+        let has_same_time = |record: &&Record| record.output_fingerprint.stat.modified == self.stat.modified;
+        let matches = |record: &&Record| self.matches(record, path);
+        records.of(name).filter(has_same_time).find(matches).or_else(|| records.of(name).find(matches))
+    }
+
+    fn matches(self, record: &Record, path: &Path) -> bool {
         match self.kind {
             ExistingKind::File => record.output_fingerprint.matches(path, self.stat),
             // The run was killed between naming the folder and naming the file.

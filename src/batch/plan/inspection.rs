@@ -20,6 +20,8 @@ pub(super) struct Inspection {
     stat: Option<FileStat>,
     /// Upright. `None` if the headers cannot be read.
     pub input_size: Option<Size>,
+    /// When it was taken, or empty if it does not say. `None` if the headers cannot be read.
+    pub captured: Option<String>,
     pub output_extension: OsString,
     /// An error if the job is sure to fail.
     pub estimate: Result<Estimate>,
@@ -37,12 +39,13 @@ impl Inspection {
         let opened = picture.as_ref().ok();
         let output_extension = output_extension(options, &source.path, opened.map(|picture| picture.format));
         let input_size = opened.map(|picture| picture.orientation.apply(picture.shape.size));
+        let captured = opened.map(|picture| picture.capture_time().unwrap_or_default());
         let estimate = contain_panic(|| {
             let picture = picture?;
             Estimate::of(&picture, codec::writable_format(&output_extension)?, options)
         });
         let stat = source.stat.clone().ok();
-        Self { stat, input_size, output_extension, estimate: estimate.in_file(&source.path) }
+        Self { stat, input_size, captured, output_extension, estimate: estimate.in_file(&source.path) }
     }
 
     /// Whether inspecting `source` again would find the same. An unreadable file is always tried again.
@@ -69,7 +72,7 @@ impl Estimate {
         let cost = Cost {
             pixels: input.size.area().max(output.size.area()),
             held_bytes: HELD_COPIES * (held_input + held_output),
-            output_bytes: format.estimate_bytes(output, &options.recipe.output.write),
+            output_bytes: description.bytes,
         };
         Ok(Self { output_size: output.size, cost, warnings: description.warnings })
     }

@@ -13,6 +13,7 @@ use crate::base::text;
 use crate::base::warning::Warning;
 use crate::batch::records::cleanup::JournalCleanup;
 use crate::batch::records::file_fingerprint::FileStat;
+use crate::batch::records::record::Record;
 use crate::batch::request::options::BatchOptions;
 
 /// Opening, syncing and recording a file take about as long as this many pixels.
@@ -28,6 +29,8 @@ pub(crate) struct Batch {
     pub free_bytes: Option<usize>,
     pub(in crate::batch) recipe_fingerprint: u32,
     pub(in crate::batch) cleanup: JournalCleanup,
+    /// The records that say which sources have gone since the last run.
+    pub(in crate::batch) departures: Vec<Record>,
 }
 
 /// One input and its output.

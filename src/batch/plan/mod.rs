@@ -5,6 +5,7 @@ pub(super) mod scan;
 pub(super) mod status;
 
 mod assignment;
+mod departures;
 pub(super) mod items;
 
 mod inspection;

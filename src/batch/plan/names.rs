@@ -19,7 +19,7 @@ use super::assignment::{Assignment, Candidate, Obstacle};
 use super::existing::{ExistingKind, ExistingOutput};
 use super::scan::SourceFile;
 use crate::base::error::Result;
-use crate::base::text::numbered;
+use crate::base::text::{has_extension, numbered};
 use crate::base::warning::{Topic, Warning};
 use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::records::index::Records;
@@ -27,6 +27,7 @@ use crate::batch::records::letter_case::LetterCase;
 use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
 use crate::batch::records::record::Record;
 use crate::batch::request::options::{BatchOptions, Conflict};
+use crate::codec;
 
 /// Returns an assignment for each candidate.
 pub(super) fn assign(
@@ -51,8 +52,10 @@ struct NameAssigner<'a> {
     records: &'a Records,
     case: LetterCase,
     recipe_fingerprint: u32,
-    /// The name that each source wants, by the source's real path.
-    wanted_by_source: HashMap<PathBuf, PathBuf>,
+    /// Each candidate, by its source's real path.
+    by_source: HashMap<PathBuf, &'a Candidate<'a>>,
+    /// The real paths of the folders in which sources lie as if they were DeepZoom tiles.
+    source_folders: HashSet<PathBuf>,
 
     /// One for each candidate.
     assignments: Vec<Assignment>,
@@ -97,9 +100,15 @@ impl<'a> NameAssigner<'a> {
         records: &'a Records,
         case: LetterCase,
     ) -> Self {
-        let mut wanted_by_source = HashMap::with_capacity(candidates.len());
+        let mut by_source = HashMap::with_capacity(candidates.len());
+        let mut source_folders = HashSet::new();
         for candidate in candidates {
-            wanted_by_source.insert(case.key(&candidate.source.real), case.key(&candidate.wanted));
+            let real = &candidate.source.real;
+            by_source.insert(case.key(real), candidate);
+            // Any other file in a folder of tiles keeps that from being replaced anyway.
+            if codec::is_named_like_tile(real) {
+                source_folders.extend(real.ancestors().nth(2).map(|folder| case.key(folder)));
+            }
         }
         Self {
             candidates,
@@ -107,7 +116,8 @@ impl<'a> NameAssigner<'a> {
             records,
             case,
             recipe_fingerprint: recipe_fingerprint(&options.recipe),
-            wanted_by_source,
+            by_source,
+            source_folders,
             assignments: candidates.iter().map(|_| Assignment::Unassigned).collect(),
             owners: HashMap::new(),
             displaced_by: HashMap::new(),
@@ -192,10 +202,17 @@ impl<'a> NameAssigner<'a> {
             });
         };
         let source = record.source.path();
-        match self.wanted_by_source.get(&self.case.key(source)) {
+        match self.by_source.get(&self.case.key(source)) {
             None => Some(Obstacle::AbsentSource(source.into())),
+            Some(maker) if !is_same_file(record, maker) && self.is_new_picture(record, maker) => {
+                Some(Obstacle::EarlierPicture(maker.source.relative.clone()))
+            }
             // The numbers have shifted, so the occupant is to be made again under another name.
-            Some(wanted) if self.options.name.is_numbered() && *wanted != self.case.key(name) => None,
+            Some(maker)
+                if self.options.name.is_numbered() && self.case.key(&maker.wanted) != self.case.key(name) =>
+            {
+                None
+            }
             Some(_) => Some(Obstacle::OtherInput(source.into())),
         }
     }
@@ -203,9 +220,15 @@ impl<'a> NameAssigner<'a> {
     /// Every permission to replace a file comes from here. No source is replaced, whatever the
     /// records and the options say, and whatever links lead to it.
     fn replace(&self, name: PathBuf, old: FileStat, warning: Option<Warning>) -> Assignment {
-        let real = self.options.folder.join(&name).canonicalize();
-        if real.is_ok_and(|real| self.wanted_by_source.contains_key(&self.case.key(&real))) {
+        let path = self.options.folder.join(&name);
+        if path.canonicalize().is_ok_and(|real| self.by_source.contains_key(&self.case.key(&real))) {
             return Assignment::Blocked(Obstacle::Source);
+        }
+        if has_extension(&name, &["dzi"])
+            && let Ok(tiles) = codec::tiles_folder(&path).canonicalize()
+            && self.source_folders.contains(&self.case.key(&tiles))
+        {
+            return Assignment::Blocked(Obstacle::SourceAmongTiles);
         }
         Assignment::Write { name, replaces: Some(old), warning }
     }
@@ -274,14 +297,14 @@ impl<'a> NameAssigner<'a> {
 
     fn look_up(&self, candidate: &Candidate) -> Result<Lookup<'a>> {
         let occupant = self.occupant_of(&candidate.wanted)?;
-        let earlier = self.as_earlier_output(candidate.source, &candidate.wanted, occupant);
+        let earlier = self.as_earlier_output(candidate, &candidate.wanted, occupant);
         Ok(Lookup { occupant, earlier: earlier.or_else(|| self.earlier_numbered_output(candidate)) })
     }
 
     fn occupant_of(&self, name: &Path) -> Result<Option<Occupant<'a>>> {
         let path = self.options.folder.join(name);
         let Some(existing) = ExistingOutput::at(&path)? else { return Ok(None) };
-        let record = self.records.of(name).find(|record| existing.matches(record, &path));
+        let record = existing.record(&path, name, self.records);
         Ok(Some(Occupant { existing, record }))
     }
 
@@ -292,27 +315,46 @@ impl<'a> NameAssigner<'a> {
             return None;
         }
         let mut names = self.records.instead_of(&candidate.wanted, candidate.source.real.file_name()?);
-        names.find_map(|name| self.as_earlier_output(candidate.source, name, self.occupant_of(name).ok()?))
+        names.find_map(|name| self.as_earlier_output(candidate, name, self.occupant_of(name).ok()?))
     }
 
-    /// The occupant of `name`, if the records show that it was made from `source`.
+    /// The occupant of `name`, if the records show that it was made from the candidate's picture.
     fn as_earlier_output(
         &self,
-        source: &SourceFile,
+        candidate: &Candidate,
         name: &Path,
         occupant: Option<Occupant>,
     ) -> Option<EarlierOutput> {
         let Occupant { existing, record } = occupant?;
         let record = record?;
-        // By its fingerprint, a source is known again after its folder was moved or mounted elsewhere.
-        let is_same_file = record.source.path().file_name() == Some(source.real.file_name()?)
-            && source.stat.as_ref().is_ok_and(|&stat| record.source_fingerprint.matches(&source.path, stat));
-        let is_same_path = record.source.path() == source.real;
-        if !is_same_file && !is_same_path {
+        let is_same_file = is_same_file(record, candidate);
+        let is_same_path = record.source.path() == candidate.source.real;
+        if !is_same_file && (!is_same_path || self.is_new_picture(record, candidate)) {
             return None;
         }
-        let is_up_to_date =
-            is_same_file && record.recipe == self.recipe_fingerprint && existing.kind == ExistingKind::File;
+        let is_up_to_date = is_same_file
+            && record.recipe == self.recipe_fingerprint
+            && existing.kind == ExistingKind::File
+            && (!has_extension(name, &["dzi"])
+                || codec::has_all_tiles(&self.options.folder.join(name), candidate.output_size));
         Some(EarlierOutput { name: name.into(), stat: existing.stat, is_up_to_date })
     }
+
+    /// Whether the changed file at the path of a record's source is another picture, and not an edit.
+    fn is_new_picture(&self, record: &Record, candidate: &Candidate) -> bool {
+        if self.records.saw_source_gone(record) {
+            return true;
+        }
+        // A record of version 1 has no time, but its output may have kept it.
+        let output = self.options.folder.join(record.output.path());
+        let before = record.captured.clone().or_else(|| codec::open(&output, None).ok()?.capture_time());
+        before.is_some() && candidate.captured.is_some() && before != candidate.captured
+    }
+}
+
+/// By its fingerprint, a source is known again after its folder was moved or mounted elsewhere.
+fn is_same_file(record: &Record, candidate: &Candidate) -> bool {
+    let source = candidate.source;
+    record.source.path().file_name() == source.real.file_name()
+        && source.stat.as_ref().is_ok_and(|&stat| record.source_fingerprint.matches(&source.path, stat))
 }

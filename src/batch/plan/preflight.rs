@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::assignment::{Assignment, Candidate};
+use super::departures::departures;
 use super::inspection::{Inspection, output_extension};
 use super::items::{Batch, BatchItem, Cost, ItemState};
 use super::names;
@@ -23,7 +24,7 @@ use crate::batch::records::letter_case::LetterCase;
 use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
 use crate::batch::request::options::{BatchOptions, Conflict};
 use crate::batch::request::template::{self, NameFields};
-use crate::codec;
+use crate::{codec, system};
 
 /// Remembers the headers that it has read, so that planning again opens only what has changed.
 #[derive(Default)]
@@ -55,7 +56,11 @@ impl Preflight {
         let nearest_folder = nearest_existing_folder(&folder)?;
         // The records are read after the listing, so that every output in the listing has its record.
         let records = Records::load(&options.folder, case)?;
-        let inputs = without_earlier_outputs(listing, options, &folder, &records);
+        // Pictures that cannot be read take no number and no name, so that they move no other's.
+        let (unreadable, inputs): (Vec<_>, Vec<_>) =
+            without_earlier_outputs(listing, options, &folder, &records)
+                .into_iter()
+                .partition(|source| source.has_unread_format);
 
         let inspections = self.inspect_all(&inputs, options, is_ready, control)?;
         let candidates: Vec<Candidate> = (inputs.par_iter().zip(&inspections).enumerate())
@@ -70,12 +75,18 @@ impl Preflight {
                 items.push(item(candidate, &inspection, assignment, options.on_conflict));
             }
         }
+        for source in unreadable {
+            if is_ready(source) && is_in_shard(options, source, 0) {
+                items.push(skipped_item(source));
+            }
+        }
         let mut batch = Batch {
             options: options.clone(),
             needed_bytes: needed_bytes(&items),
-            free_bytes: fs4::available_space(nearest_folder).ok().map(|free| free as usize),
+            free_bytes: system::free_space(nearest_folder),
             warnings: records.cleanup.warnings(),
             recipe_fingerprint: self.recipe_fingerprint,
+            departures: departures(listing, options, &records),
             cleanup: records.cleanup,
             items,
         };
@@ -175,7 +186,13 @@ fn candidate<'a>(
     }
     let wanted = PathBuf::from(wanted);
     let can_be_made = inspection.is_some_and(|inspection| inspection.estimate.is_ok());
-    Candidate { source, is_active: can_be_made && template::check(&wanted).is_ok(), wanted }
+    Candidate {
+        source,
+        is_active: can_be_made && template::check(&wanted).is_ok(),
+        wanted,
+        captured: inspection.and_then(|inspection| inspection.captured.clone()),
+        output_size: size,
+    }
 }
 
 /// The output's path below the output folder, without its extension.
@@ -200,6 +217,28 @@ fn folder_name(file: &Path) -> Option<&OsStr> {
     file.parent()?.file_name()
 }
 
+fn planned_item(source: &SourceFile, name: PathBuf) -> BatchItem {
+    BatchItem {
+        input: source.path.clone(),
+        label: source.relative.clone(),
+        name,
+        size: None,
+        real: source.real.clone(),
+        stat: source.stat.clone().ok(),
+        wanted: None,
+        replaces: None,
+        cost: Cost::default(),
+        state: Mutex::new(ItemState { status: Status::Planned, warnings: Vec::new() }),
+    }
+}
+
+/// The item for a picture in a format that is not read.
+fn skipped_item(source: &SourceFile) -> BatchItem {
+    let warning = Warning::new(Topic::PartLeftOut, "skipped, as pictures of this format cannot be read");
+    let state = Mutex::new(ItemState { status: Status::Skipped, warnings: vec![warning] });
+    BatchItem { state, ..planned_item(source, source.relative.clone()) }
+}
+
 fn item(
     candidate: Candidate,
     inspection: &Inspection,
@@ -207,18 +246,7 @@ fn item(
     on_conflict: Conflict,
 ) -> BatchItem {
     let Candidate { source, wanted, .. } = candidate;
-    let mut item = BatchItem {
-        input: source.path.clone(),
-        label: source.relative.clone(),
-        name: wanted,
-        size: inspection.input_size,
-        real: source.real.clone(),
-        stat: source.stat.clone().ok(),
-        wanted: None,
-        replaces: None,
-        cost: Cost::default(),
-        state: Mutex::new(ItemState { status: Status::Planned, warnings: Vec::new() }),
-    };
+    let mut item = BatchItem { size: inspection.input_size, ..planned_item(source, wanted) };
     let estimate = match &inspection.estimate {
         Ok(estimate) => estimate,
         Err(error) => {

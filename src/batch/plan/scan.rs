@@ -23,6 +23,82 @@ const SYSTEM_FOLDERS: [&str; 5] =
 const TEMPORARY_EXTENSIONS: [&str; 9] =
     ["part", "partial", "filepart", "crdownload", "download", "tmp", "temp", "bak", "swp"];
 
+/// The extensions of picture formats that are not read. A batch names such files, and skips them.
+const UNREAD_EXTENSIONS: &[&str] = &[
+    "afphoto",
+    "bpg",
+    "cin",
+    "clip",
+    "cpt",
+    "cur",
+    "czi",
+    "dcm",
+    "dds",
+    "djvu",
+    "dpx",
+    "ecw",
+    "emf",
+    "eps",
+    "exr",
+    "fit",
+    "fits",
+    "flif",
+    "fpx",
+    "fts",
+    "hdp",
+    "hdr",
+    "icns",
+    "ico",
+    "iff",
+    "j2c",
+    "j2k",
+    "jb2",
+    "jbig",
+    "jls",
+    "jng",
+    "jp2",
+    "jpc",
+    "jpf",
+    "jph",
+    "jpm",
+    "jpx",
+    "jxr",
+    "kra",
+    "ktx",
+    "ktx2",
+    "lbm",
+    "lif",
+    "miff",
+    "mng",
+    "mrxs",
+    "nd2",
+    "ntf",
+    "ora",
+    "pcd",
+    "pct",
+    "pcx",
+    "pdn",
+    "pict",
+    "procreate",
+    "psp",
+    "pspimage",
+    "ras",
+    "raw",
+    "sgi",
+    "sid",
+    "svg",
+    "svgz",
+    "vips",
+    "wbmp",
+    "wdp",
+    "wmf",
+    "xbm",
+    "xcf",
+    "xisf",
+    "xpm",
+    "xwd",
+];
+
 /// A picture of the batch, or a folder on the way to one.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::batch) struct SourceFile {
@@ -34,6 +110,8 @@ pub(in crate::batch) struct SourceFile {
     pub relative: PathBuf,
     /// An error for a folder that cannot be listed, or a link that leads nowhere.
     pub stat: Result<FileStat>,
+    /// Set for a picture in a format that is not read.
+    pub has_unread_format: bool,
 }
 
 impl SourceFile {
@@ -43,6 +121,7 @@ impl SourceFile {
             real: self.real.join(name),
             relative: self.relative.join(name),
             stat: Ok(FileStat::default()),
+            has_unread_format: false,
         }
     }
 
@@ -109,7 +188,13 @@ impl Scanner<'_> {
         let is_only_source = self.options.sources.len() == 1;
         let real = resolve(path);
         let relative = path.file_name().or(real.file_name()).unwrap_or_default().into();
-        let mut source = SourceFile { path: path.into(), real, relative, stat: Ok(FileStat::default()) };
+        let mut source = SourceFile {
+            path: path.into(),
+            real,
+            relative,
+            stat: Ok(FileStat::default()),
+            has_unread_format: false,
+        };
         match path.metadata() {
             Err(error) if is_only_source => return Err(error).in_file(path),
             Ok(metadata) if metadata.is_dir() => {
@@ -119,7 +204,7 @@ impl Scanner<'_> {
                 self.roots.push(source.real.clone());
                 self.waiting.push_back(source);
             }
-            Ok(metadata) if !is_only_source && !is_picture(path, Some(&metadata)) => {}
+            metadata @ Ok(_) if !is_only_source => self.add_if_picture(source, metadata),
             metadata => self.files.push(source.with_stat(metadata)),
         }
         Ok(())
@@ -146,8 +231,8 @@ impl Scanner<'_> {
                 continue;
             }
             if !metadata.as_ref().is_ok_and(Metadata::is_dir) {
-                if self.takes_file(&child, is_link, metadata.as_ref().ok()) {
-                    self.files.push(child.with_stat(metadata));
+                if self.takes_file(&child, is_link) {
+                    self.add_if_picture(child, metadata);
                 }
             } else if self.enters_folder(&child.real) {
                 if is_link { linked_folders.push(child) } else { self.waiting.push_front(child) }
@@ -158,9 +243,20 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn takes_file(&self, file: &SourceFile, is_link: bool, metadata: Option<&Metadata>) -> bool {
+    fn takes_file(&self, file: &SourceFile, is_link: bool) -> bool {
         let leads_to_output = is_link && self.is_among_outputs(&file.real);
-        !leads_to_output && self.options.takes(&file.relative) && is_picture(&file.path, metadata)
+        !leads_to_output && self.options.takes(&file.relative)
+    }
+
+    fn add_if_picture(&mut self, file: SourceFile, metadata: io::Result<Metadata>) {
+        if metadata.as_ref().is_ok_and(|metadata| !metadata.is_file()) {
+            return;
+        }
+        if is_picture(&file.path) {
+            self.files.push(file.with_stat(metadata));
+        } else if has_extension(&file.path, UNREAD_EXTENSIONS) {
+            self.files.push(SourceFile { has_unread_format: true, ..file.with_stat(metadata) });
+        }
     }
 
     fn enters_folder(&self, real: &Path) -> bool {
@@ -181,10 +277,7 @@ fn is_hidden(name: &OsStr) -> bool {
 }
 
 /// A file that is named like a picture counts as one, so that damage is reported and not passed over.
-fn is_picture(path: &Path, metadata: Option<&Metadata>) -> bool {
-    if metadata.is_some_and(|metadata| !metadata.is_file()) {
-        return false;
-    }
+fn is_picture(path: &Path) -> bool {
     has_picture_extension(path) || (!has_extension(path, &TEMPORARY_EXTENSIONS) && codec::is_picture(path))
 }
 

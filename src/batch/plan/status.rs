@@ -14,7 +14,7 @@ pub(crate) enum Status {
         seconds: f64,
     },
     Unchanged,
-    /// Its name is taken, as its warning says.
+    /// Its name is taken or its format is not read, as its warning says.
     Skipped,
     Failed(Error),
 }

@@ -60,6 +60,7 @@ impl JournalCleanup {
             } else {
                 // A journal that cannot be removed only repeats what the new one says.
                 std::fs::remove_file(&old.path).ok();
+                std::fs::remove_file(journal::lock_path(&old.path)).ok();
             }
         }
         Ok(())
@@ -67,7 +68,8 @@ impl JournalCleanup {
 }
 
 /// For each output: the newest record of each recipe that fits the file, and the newest that does
-/// not fit, which still tells an edited output from a foreign file. They stay oldest first.
+/// not fit, which still tells an edited output from a foreign file. Those that say that a source was
+/// gone count apart. They stay oldest first.
 fn worth_keeping<'a>(journals: &'a [JournalContents], output_folder: &Path) -> Vec<&'a Record> {
     let mut seen = HashSet::new();
     let mut kept = Vec::new();
@@ -75,7 +77,7 @@ fn worth_keeping<'a>(journals: &'a [JournalContents], output_folder: &Path) -> V
         let name = record.output.path();
         let now = FileStat::at(&output_folder.join(name));
         let fits = now.is_ok_and(|now| now.resembles(record.output_fingerprint.stat));
-        if seen.insert((name, fits.then_some(record.recipe))) {
+        if seen.insert((name, fits.then_some(record.recipe), record.source_gone)) {
             kept.push(record);
         }
     }

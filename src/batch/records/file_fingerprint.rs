@@ -12,6 +12,9 @@ use crate::system;
 /// The checksum covers this many excerpts, spread evenly. A file that is no larger is read whole.
 const EXCERPTS: u64 = 16;
 const EXCERPT_BYTES: u64 = 4096;
+/// The steps in which file times are kept, in nanoseconds: by FAT and zip, tar and HFS+, exFAT,
+/// many copying programs, and NTFS and SMB.
+const CLOCK_TICKS: [i64; 6] = [2_000_000_000, 1_000_000_000, 10_000_000, 1_000_000, 1000, 100];
 
 /// What the disk says about a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,9 +39,11 @@ impl FileStat {
         Ok(Self::of(&path.metadata()?))
     }
 
-    /// Whether the two agree in all that survives a move to another disk.
-    pub fn resembles(self, other: Self) -> bool {
-        self.bytes == other.bytes && self.modified == other.modified
+    /// Whether this agrees with `earlier` in all that survives a copy to another disk or an archive,
+    /// either of which may round a time up or down.
+    pub fn resembles(self, earlier: Self) -> bool {
+        let tick = CLOCK_TICKS.into_iter().find(|tick| self.modified % tick == 0).unwrap_or(1);
+        self.bytes == earlier.bytes && self.modified.abs_diff(earlier.modified) < tick as u64
     }
 }
 
@@ -75,6 +80,12 @@ impl FileFingerprint {
             return true;
         }
         // A move or a new owner touches a file, and so does an editor that keeps its date.
-        self.stat.resembles(now) && Self::at(path).is_ok_and(|other| other.checksum == self.checksum)
+        now.resembles(self.stat) && self.matches_contents(path)
+    }
+
+    /// Whether the file at `path` has this size and checksum, whatever its times.
+    pub fn matches_contents(&self, path: &Path) -> bool {
+        Self::at(path)
+            .is_ok_and(|other| other.stat.bytes == self.stat.bytes && other.checksum == self.checksum)
     }
 }

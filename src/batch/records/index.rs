@@ -44,6 +44,21 @@ impl Records {
         self.by_output.get(&self.case.key(name)).into_iter().flatten().rev()
     }
 
+    /// The newest record for each name.
+    pub fn newest(&self) -> impl Iterator<Item = &Record> {
+        self.by_output.values().filter_map(|records| records.last())
+    }
+
+    /// Whether any run has found this record's source gone since the output was made.
+    pub fn saw_source_gone(&self, record: &Record) -> bool {
+        self.of(record.output.path()).any(|other| {
+            other.source_gone
+                && other.source == record.source
+                && other.source_fingerprint == record.source_fingerprint
+                && other.output_fingerprint.stat.modified == record.output_fingerprint.stat.modified
+        })
+    }
+
     /// The names that a source of this file name has been given in place of `wanted`, newest first.
     pub fn instead_of(&self, wanted: &Path, source_name: &OsStr) -> impl Iterator<Item = &PathBuf> {
         self.renamed.get(&(self.case.key(wanted), source_name.to_owned())).into_iter().flatten().rev()

@@ -17,9 +17,10 @@ use crate::system;
 pub(in crate::batch) const FOLDER: &str = ".tilewright";
 const EXTENSION: &str = "records";
 const TITLE: &str = "tilewright batch records, version ";
-const VERSION: u32 = 1;
+/// Version 2 added `captured` and `source_gone` to a record.
+const VERSION: u32 = 2;
 
-/// This run's journal. It is made when the first record is added, and locked while the run lives.
+/// This run's journal. It is made when the first record is added.
 pub(in crate::batch) struct Journal {
     folder: PathBuf,
     open: Mutex<Option<OpenJournal>>,
@@ -28,6 +29,14 @@ pub(in crate::batch) struct Journal {
 struct OpenJournal {
     path: PathBuf,
     file: File,
+    /// It is locked while the run lives. On SMB, a lock on the journal itself would keep readers out.
+    _lock: File,
+}
+
+impl Drop for OpenJournal {
+    fn drop(&mut self) {
+        fs::remove_file(lock_path(&self.path)).ok();
+    }
 }
 
 impl Journal {
@@ -43,7 +52,7 @@ impl Journal {
 
     /// Adds records that will survive a power cut too.
     pub fn add_durably(&self, records: &[&Record]) -> Result<()> {
-        self.append(records).and_then(|file| file.sync_data()).in_file(&self.folder)
+        self.append(records).and_then(|file| system::sync_file(&file)).in_file(&self.folder)
     }
 
     /// Returns a second handle to the file, so that syncing it holds up no other thread.
@@ -69,17 +78,21 @@ impl Journal {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let name = format!("{now:017}-{}-{:08x}.{EXTENSION}", std::process::id(), fastrand::u32(..));
         let path = self.folder.join(name);
-        let mut file = File::create_new(&path)?;
-        system::mark_in_use(&file);
-        if let Err(error) = file.write_all(format!("{TITLE}{VERSION}\n").as_bytes()) {
+        let file = File::create_new(&path)?;
+        let started = File::create_new(lock_path(&path)).and_then(|lock| {
+            system::mark_in_use(&lock);
+            let mut journal = OpenJournal { path: path.clone(), file, _lock: lock };
+            journal.file.write_all(format!("{TITLE}{VERSION}\n").as_bytes())?;
+            Ok(journal)
+        });
+        if started.is_err() {
             // An empty journal never counts as closed, so no later run would clear it.
             fs::remove_file(&path).ok();
-            return Err(error);
         }
         for folder in self.folder.ancestors().take(2) {
             system::sync_folder(folder);
         }
-        Ok(OpenJournal { path, file })
+        started
     }
 }
 
@@ -132,11 +145,11 @@ fn is_gone(path: &Path) -> bool {
 pub(super) fn read(path: &Path) -> Result<JournalContents> {
     let bytes = fs::read(path).in_file(path)?;
     let text = String::from_utf8_lossy(&bytes);
-    let title = format!("{TITLE}{VERSION}");
+    let titles: Vec<String> = (1..=VERSION).map(|version| format!("{TITLE}{version}")).collect();
     let mut journal = JournalContents { path: path.to_owned(), records: Vec::new(), is_damaged: false };
     let Some((whole_lines, _torn_line)) = text.rsplit_once('\n') else {
         // A kill can tear even the title, and that is not damage.
-        journal.is_damaged = !title.starts_with(&*text);
+        journal.is_damaged = !titles.iter().any(|title| title.starts_with(&*text));
         return Ok(journal);
     };
     let mut lines = whole_lines.lines();
@@ -147,7 +160,7 @@ pub(super) fn read(path: &Path) -> Result<JournalContents> {
         let cause = format!("these records are of version {version}, which needs a newer Tilewright");
         return Err(Error::new(Kind::Unsupported, cause).in_file(path));
     }
-    journal.is_damaged = first != title;
+    journal.is_damaged = !titles.iter().any(|title| title == first);
     for line in lines {
         match parse_line(line) {
             Some(record) => journal.records.push(record),
@@ -177,7 +190,14 @@ pub(super) fn path_when_set_aside(path: &Path) -> PathBuf {
     path.with_extension("damaged")
 }
 
-/// Whether nothing more will be added. A run marks its journal before it writes to it.
+pub(super) fn lock_path(path: &Path) -> PathBuf {
+    path.with_extension("lock")
+}
+
+/// Whether nothing more will be added. A run takes its lock before it writes to its journal.
 pub(super) fn is_closed(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.len() > 0) && system::is_out_of_use(path)
+    let lock = lock_path(path);
+    // A run of version 1 locks the journal itself.
+    path.metadata().is_ok_and(|metadata| metadata.len() > 0)
+        && system::is_out_of_use(if is_gone(&lock) { path } else { &lock })
 }

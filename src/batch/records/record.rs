@@ -25,6 +25,12 @@ pub(in crate::batch) struct Record {
     /// The name that the output would have had, if that was taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wanted: Option<StoredPath>,
+    /// When the source was taken, or empty if it does not say. Version 1 did not keep this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub captured: Option<String>,
+    /// Set in a copy of the record, by a run that found no file at the source's path.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub source_gone: bool,
 }
 
 /// JSON has no strings for names that are not Unicode.

@@ -66,6 +66,8 @@ pub(in crate::batch) fn write(
         output: StoredPath::new(&item.name),
         output_fingerprint: FileFingerprint::of(&finished.file()).in_file(&path)?,
         wanted: item.wanted.as_deref().map(StoredPath::new),
+        captured: Some(picture.capture_time().unwrap_or_default()),
+        source_gone: false,
     };
     Ok(UnnamedOutput { finished, path, replaces: item.replaces, record, warnings: report.warnings })
 }
@@ -104,8 +106,9 @@ impl NamedOutput {
     /// reading the file for its checksum, so its loss is no failure.
     pub fn record_again(&mut self, journal: &Journal) {
         let Ok(now) = FileStat::at(&self.path) else { return };
-        let recorded = self.record.output_fingerprint.stat;
-        if now != recorded && now.resembles(recorded) {
+        let recorded = self.record.output_fingerprint;
+        // A file server may date a file by when it was closed.
+        if now != recorded.stat && (now.resembles(recorded.stat) || recorded.matches_contents(&self.path)) {
             self.record.output_fingerprint.stat = now;
             journal.add(&[&self.record]).ok();
         }

@@ -26,11 +26,19 @@ impl Batch {
         self.run_into(&Journal::new(&self.options.folder), resources)
     }
 
+    pub(super) fn record_departures(&self, journal: &Journal) -> Result<()> {
+        if self.departures.is_empty() {
+            return Ok(());
+        }
+        journal.add_durably(&self.departures.iter().collect::<Vec<_>>())
+    }
+
     pub(in crate::batch) fn run_into(&self, journal: &Journal, resources: &Resources) -> Result<()> {
         let folder = &self.options.folder;
         let is_shard = self.options.shard.is_some();
         // Locks may not reach from one machine to the next, so a shard leaves others' journals alone.
         self.cleanup.perform(folder, journal, !is_shard)?;
+        self.record_departures(journal)?;
         let planned: Vec<&BatchItem> = self.items.iter().filter(|item| item.is_planned()).collect();
         if planned.is_empty() {
             return Ok(());

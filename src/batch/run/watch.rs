@@ -56,8 +56,11 @@ pub(crate) fn watch(
         has_growing_files: false,
     };
     // A mistake in the options ends the watch now. Later faults are waited out.
-    watch.preflight.plan(options, &resources.workspace.control)?;
+    let first_plan = watch.preflight.plan(options, &resources.workspace.control)?;
     resources.check_device()?;
+    // No round starts while the folder is empty, and the first file to come may have an old name.
+    first_plan.record_departures(&watch.journal)?;
+    drop(first_plan);
     loop {
         match watch.scan_and_run(&mut tell) {
             Ok(()) => {}

@@ -83,7 +83,8 @@ impl BatchFolders {
 
     pub fn journals(&self) -> Vec<PathBuf> {
         let folder = format!("out/{}", journal::FOLDER);
-        self.files(&folder).iter().map(|name| self.path(&folder).join(name)).collect()
+        let names = self.files(&folder).into_iter().filter(|name| !name.ends_with(".lock"));
+        names.map(|name| self.path(&folder).join(name)).collect()
     }
 }
 

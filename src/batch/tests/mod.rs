@@ -2,5 +2,6 @@
 
 mod folders;
 mod naming;
+mod originals;
 mod resuming;
 mod running;

@@ -8,11 +8,14 @@ use crate::base::control::Control;
 use crate::base::error::Kind;
 use crate::base::warning::Topic;
 use crate::batch::records::cleanup::MOST_JOURNALS;
+use crate::batch::records::index::Records;
 use crate::batch::records::journal::Journal;
+use crate::batch::records::letter_case::LetterCase;
 use crate::batch::run::output;
 use crate::batch::{Conflict, Preflight};
 
-const FIXTURE: &str = include_str!("../../../tests/fixtures/batch-v1.records");
+const VERSION_1: &str = include_str!("../../../tests/fixtures/batch-v1.records");
+const VERSION_2: &str = include_str!("../../../tests/fixtures/batch-v2.records");
 
 /// Makes the first file, and stops dead after this many of the four steps.
 fn make_until(folders: &BatchFolders, steps: usize) {
@@ -92,6 +95,54 @@ fn a_stop_between_deepzooms_folder_and_file_is_made_good() {
     assert_eq!(folders.run(), "a.dzi done, b.dzi failed");
     fs::remove_file(folders.path("out/a.dzi")).unwrap();
     assert_eq!(folders.run(), "a.dzi done, b.dzi failed");
+}
+
+#[test]
+fn a_deepzoom_output_that_lacks_tiles_is_made_again() {
+    let mut folders = BatchFolders::with(&["a.png"]);
+    folders.set_steps(&["resize:width=600"]);
+    folders.options.format = Some("dzi".into());
+    folders.run();
+    let whole = folders.files("out");
+    for part in ["a_files/10/2_1.jpeg", "a_files/0", "a_files"] {
+        assert_eq!(folders.run(), "a.dzi unchanged");
+        let path = folders.path(&format!("out/{part}"));
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        assert_eq!(folders.run(), "a.dzi done", "{part}");
+        assert_eq!(folders.files("out"), whole);
+    }
+}
+
+#[test]
+fn a_copy_that_rounds_times_resumes() {
+    for (tick, rounds_up) in
+        [(100, false), (10_000_000, false), (1_000_000_000, false), (2_000_000_000, true)]
+    {
+        let folders = BatchFolders::with(&["a.bmp", "b.bmp"]);
+        folders.run();
+        for name in ["in/a.bmp", "out/a.bmp", "in/b.bmp"] {
+            let date = folders.path(name).metadata().unwrap().modified().unwrap();
+            let exact = date.duration_since(UNIX_EPOCH).unwrap().as_nanos() as u64;
+            let rounded = if rounds_up { exact.next_multiple_of(tick) } else { exact / tick * tick };
+            if name == "in/b.bmp" {
+                folders.paint(name, 77);
+            }
+            let file = File::options().write(true).open(folders.path(name)).unwrap();
+            file.set_modified(UNIX_EPOCH + Duration::from_nanos(rounded)).unwrap();
+        }
+        assert_eq!(folders.run(), "a.bmp unchanged, b.bmp done", "{tick} ns");
+    }
+}
+
+/// SMB would refuse to let another run read a locked journal.
+#[test]
+fn a_journal_in_use_is_not_itself_locked() {
+    let folders = BatchFolders::with(&["a.png"]);
+    let living = Journal::new(&folders.options.folder);
+    folders.plan().run_into(&living, &resources()).unwrap();
+    File::open(&folders.journals()[0]).unwrap().try_lock().unwrap();
+    drop(living);
+    assert_eq!(folders.files("out/.tilewright").len(), 1);
 }
 
 #[test]
@@ -211,7 +262,23 @@ fn a_run_whose_output_folder_was_taken_away_keeps_records_in_the_new_one() {
 }
 
 #[test]
-fn version_1_records_are_read_and_later_ones_refused() {
+fn records_of_each_version_are_read_and_later_ones_refused() {
+    assert_resumes_from(VERSION_1);
+    assert_resumes_from(VERSION_2);
+}
+
+#[test]
+fn version_2_records_keep_their_meaning() {
+    let folders = BatchFolders::with(&[]);
+    fs::create_dir_all(folders.path("out/.tilewright")).unwrap();
+    fs::write(folders.path("out/.tilewright/1.records"), VERSION_2).unwrap();
+    let records = Records::load(&folders.options.folder, LetterCase::Matters).unwrap();
+    let [a, b] = ["a.pgm", "b-2.pgm"].map(|name| records.of(name.as_ref()).last().unwrap());
+    assert_eq!([a.captured.as_deref(), b.captured.as_deref()], [Some("2023:11:14 22:13:20"), Some("")]);
+    assert_eq!([records.saw_source_gone(a), records.saw_source_gone(b)], [false, true]);
+}
+
+fn assert_resumes_from(fixture: &str) {
     let mut folders = BatchFolders::with(&[]);
     fs::create_dir_all(folders.path("out/.tilewright")).unwrap();
     let (source, output) = (b"P5 2 1 255\n\x10\x20", b"P5 2 1 255\n\xef\xdf");
@@ -222,12 +289,13 @@ fn version_1_records_are_read_and_later_ones_refused() {
         let file = File::options().write(true).open(folders.path(name)).unwrap();
         file.set_modified(UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
     }
-    fs::write(folders.path("out/.tilewright/1.records"), FIXTURE).unwrap();
+    fs::write(folders.path("out/.tilewright/1.records"), fixture).unwrap();
     folders.set_steps(&["blur:3", "invert"]);
     folders.options.recipe.output.write.quality = Some(85);
     assert_eq!(folders.run(), "a.pgm unchanged, b-2.pgm unchanged");
 
-    fs::write(folders.path("out/.tilewright/2.records"), FIXTURE.replace("version 1", "version 2")).unwrap();
+    fs::write(folders.path("out/.tilewright/2.records"), VERSION_2.replace("version 2", "version 3"))
+        .unwrap();
     let refusal = Preflight::default().plan(&folders.options.into(), &Control::new()).err().unwrap();
     assert_eq!(refusal.kind, Kind::Unsupported);
 }

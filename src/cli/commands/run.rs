@@ -8,7 +8,7 @@ use crate::cli::options::machine::Machine;
 use crate::cli::options::tracing::Tracing;
 use crate::cli::output::job_json::JobJson;
 use crate::cli::output::print::{self, Json};
-use crate::cli::output::progress;
+use crate::cli::output::{progress, unused_options};
 use crate::codec;
 use crate::job::{Job, Resources};
 use crate::system::interrupt;
@@ -52,16 +52,17 @@ fn output_help() -> String {
 pub(in crate::cli) fn run(arguments: &RunArguments) -> Result<()> {
     let RunArguments { input, output, overwrite, json, edit, machine, tracing } = arguments;
     let recipe = edit.recipe()?;
-    codec::output_format(output)?;
+    let format = codec::output_format(output)?;
     let resources = Resources { trace: tracing.begin()?, ..machine.start()? };
     let control = &resources.workspace.control;
     interrupt::cancel(control);
 
     let picture = codec::open(input, recipe.input.page)?;
     let job = Job { picture: &picture, recipe: &recipe };
-    let report = progress::with_bar(&print::path(output), picture.shape.size.area(), control, || {
+    let mut report = progress::with_bar(&print::path(output), picture.shape.size.area(), control, || {
         job.save(output, *overwrite, &resources)
     })?;
+    report.warnings.extend(unused_options::for_format(&recipe.output, format));
     print::warnings(input, &report.warnings);
     tracing.save(resources.trace.as_deref())?;
     json.print_if_on(&JobJson::new(&report))

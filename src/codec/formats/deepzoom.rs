@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::jpeg;
 use crate::base::error::Result;
-use crate::base::geometry::Size;
+use crate::base::geometry::{MAX_SIDE, Size};
 use crate::codec::format::{Capabilities, Encoder, Format, FormatWriter, SideFolder, WriteRequest};
 use crate::codec::io::tiler::Tiler;
 use crate::codec::metadata::{MetadataPart, profile};
@@ -24,7 +24,7 @@ pub static FORMAT: Format = Format {
     reader: None,
     writer: Some(FormatWriter {
         keeps: &[MetadataPart::Profile],
-        folder: Some(SideFolder { path: tiles_folder, may_hold: belongs_among_levels }),
+        folder: Some(SideFolder { path: tiles_folder, may_hold }),
         ..FormatWriter::new(capabilities, start)
     }),
 };
@@ -96,10 +96,64 @@ pub(crate) fn tiles_folder(file: &Path) -> PathBuf {
 /// `a.dzi` for the tile `a_files/9/0_0.jpeg`.
 pub(crate) fn owner_of_tiles(tile: &Path) -> Option<PathBuf> {
     let stem = tile.ancestors().nth(2)?.to_str()?.strip_suffix(FOLDER_SUFFIX)?;
-    Some(format!("{stem}.dzi").into())
+    is_named_like_tile(tile).then(|| format!("{stem}.dzi").into())
 }
 
-/// Browsers also name folders `NAME_files`, so ours is told by holding nothing but numbered levels.
-fn belongs_among_levels(name: &str) -> bool {
-    name.parse::<u8>().is_ok() || matches!(name, "vips-properties.xml" | ".DS_Store" | "Thumbs.db")
+/// Whether a file's path ends like `9/0_0.jpeg`.
+pub(crate) fn is_named_like_tile(file: &Path) -> bool {
+    let below = file.ancestors().nth(2).and_then(|folder| file.strip_prefix(folder).ok());
+    below.is_some_and(|below| may_hold(below, false))
+}
+
+/// Whether the folder beside `file` has every tile of a picture of this size.
+pub(crate) fn has_all_tiles(file: &Path, mut size: Size) -> bool {
+    let folder = tiles_folder(file);
+    let top_level = size.width.max(size.height).next_power_of_two().ilog2();
+    for level in (0..=top_level).rev() {
+        let columns = size.width.div_ceil(TILE);
+        let rows = size.height.div_ceil(TILE);
+        let mut found = 0;
+        for entry in fs::read_dir(folder.join(level.to_string())).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let place = name.to_str().and_then(|name| place_of_tile(name.strip_suffix(".jpeg")?));
+            if place.is_some_and(|(column, row)| column < columns && row < rows) {
+                found += 1;
+            }
+        }
+        if found < columns * rows {
+            return false;
+        }
+        size = Size::new(size.width.div_ceil(2), size.height.div_ceil(2));
+    }
+    true
+}
+
+/// Browsers also name folders `NAME_files`, and people keep things in ours. So an old one may hold only
+/// what a DeepZoom writer makes: numbered levels of tiles, and libvips's note.
+fn may_hold(path: &Path, is_folder: bool) -> bool {
+    let names: Vec<&str> = path.iter().map(|name| name.to_str().unwrap_or_default()).collect();
+    let is_level = |name| plain_number(name).is_some_and(|level| level <= 32);
+    match names[..] {
+        [level] if is_folder => is_level(level),
+        [name] => name == "vips-properties.xml",
+        [level, name] if is_level(level) && !is_folder => {
+            name.split_once('.').is_some_and(|(stem, extension)| {
+                place_of_tile(stem).is_some() && matches!(extension, "jpeg" | "jpg" | "png" | "webp")
+            })
+        }
+        _ => false,
+    }
+}
+
+/// The column and row in a name such as `3_12`.
+fn place_of_tile(stem: &str) -> Option<(usize, usize)> {
+    let (column, row) = stem.split_once('_')?;
+    let place = (plain_number(column)?, plain_number(row)?);
+    // A phone names a photograph `20261225_173000`, which is far past the last tile of any picture.
+    (place.0.max(place.1) <= MAX_SIDE / 64).then_some(place)
+}
+
+/// A number as a program writes it, with no sign and no zeros in front.
+fn plain_number(text: &str) -> Option<usize> {
+    text.parse().ok().filter(|_| text == "0" || !text.starts_with(['0', '+']))
 }

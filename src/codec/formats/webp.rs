@@ -13,7 +13,11 @@ use crate::codec::format::{
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::{Exif, Metadata, MetadataPart};
+use crate::codec::options::WriteOptions;
 use crate::raster::{Depth, Layout, Shape};
+
+/// The quality that stands for lossless coding.
+const LOSSLESS: u8 = 100;
 
 pub static FORMAT: Format = Format {
     name: "WebP",
@@ -26,18 +30,20 @@ pub static FORMAT: Format = Format {
     }),
     writer: Some(FormatWriter {
         keeps: &[MetadataPart::Profile, MetadataPart::Resolution, MetadataPart::Exif, MetadataPart::Xmp],
-        ..FormatWriter::new(
-            |_| Capabilities {
-                grey: false,
-                lossy: true,
-                largest: Size::new(16_383, 16_383),
-                ratio: 0.1,
-                ..Capabilities::PLAIN
-            },
-            start,
-        )
+        ..FormatWriter::new(capabilities, start)
     }),
 };
+
+fn capabilities(options: &WriteOptions) -> Capabilities {
+    Capabilities {
+        grey: false,
+        lossy: true,
+        lossless_quality: Some(LOSSLESS),
+        largest: Size::new(16_383, 16_383),
+        ratio: if options.quality == Some(LOSSLESS) { 0.3 } else { 0.1 },
+        ..Capabilities::PLAIN
+    }
+}
 
 pub fn failure(error: DecodingError) -> Error {
     match error {
@@ -62,13 +68,14 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     if let Some(packet) = &decoder.xmp_metadata().map_err(failure)? {
         metadata.set_xmp(packet);
     }
-    let details = vec![("compression", if decoder.is_lossy() { "lossy" } else { "lossless" }.into())];
+    let lossless = !decoder.is_lossy();
+    let details = vec![("compression", if lossless { "lossless" } else { "lossy" }.into())];
     let warnings = Vec::from_iter((decoder.num_frames() > 1).then(first_frame_only));
     let file = file.clone();
     let fill = move |out: &mut [u8]| {
         WebPDecoder::new(file.cursor_from(0)).and_then(|mut each| each.read_image(out)).map_err(failure)
     };
-    Ok(PictureHeader { metadata, details, warnings, ..whole::header(shape, fill) })
+    Ok(PictureHeader { metadata, lossless, details, warnings, ..whole::header(shape, fill) })
 }
 
 fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
@@ -78,10 +85,18 @@ fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     whole::encoder(&request, move |pixels| {
         let layout = if shape.layout.alpha { webp::PixelLayout::Rgba } else { webp::PixelLayout::Rgb };
         let encoder = webp::Encoder::new(pixels, layout, shape.size.width as u32, shape.size.height as u32);
-        // When lossless, the number is the effort to spend.
-        let coded = encoder.encode_simple(quality == 100, if quality == 100 { 50.0 } else { quality.into() });
-        let coded = coded
-            .map_err(|error| Error::new(Kind::Unsuitable, format!("WebP compression failed ({error:?})")))?;
+        let failed = |detail| Error::new(Kind::Unsuitable, format!("WebP compression failed ({detail})"));
+        let mut config = webp::WebPConfig::new().map_err(|()| failed("libwebp would not start".into()))?;
+        config.quality = quality.into();
+        if quality == LOSSLESS {
+            config.lossless = 1;
+            config.alpha_compression = 0;
+            // Here the number is the effort to spend.
+            config.quality = 50.0;
+            // Otherwise libwebp changes the colour of transparent pixels.
+            config.exact = 1;
+        }
+        let coded = encoder.encode_advanced(&config).map_err(|error| failed(format!("{error:?}")))?;
         Ok(with_metadata(&coded, shape, metadata))
     })
 }

@@ -14,6 +14,7 @@ use crate::cli::options::edit::Edit;
 use crate::cli::options::machine::Machine;
 use crate::cli::options::tracing::Tracing;
 use crate::cli::output::print::{self, Json};
+use crate::cli::output::unused_options;
 use crate::job::Resources;
 use crate::system::interrupt;
 
@@ -115,6 +116,7 @@ pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
 
 fn run_once(batch: &Arc<Batch>, resources: &Resources, is_dry_run: bool, json: Json) -> Result<()> {
     print::warnings(&batch.options.folder, &batch.warnings);
+    print::warnings(&batch.options.folder, &unused_options::for_batch(batch));
     if is_dry_run {
         // The plan that is printed for people shows the problems already.
         if json.is_on {

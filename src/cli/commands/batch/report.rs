@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::base::error::Error;
 use crate::base::text::{duration, grouped, printable};
 use crate::batch::{Batch, BatchItem, Status};
-use crate::cli::output::{advice, print};
+use crate::cli::output::{advice, print, unused_options};
 
 pub(super) const NO_PICTURES: &str = "No pictures were found";
 
@@ -48,7 +48,8 @@ impl<'a> BatchJson<'a> {
 
 impl<'a> FileJson<'a> {
     fn new(batch: &Batch, item: &'a BatchItem) -> Self {
-        let state = item.state();
+        let mut state = item.state();
+        state.warnings.extend(unused_options::for_item(batch, item));
         Self {
             input: item.input.to_string_lossy(),
             output: batch.output(item).to_string_lossy().into(),

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::bars::Bars;
 use super::report;
 use crate::base::error::Error;
+use crate::base::warning::Warning;
 use crate::batch::{Batch, BatchItem, Status, WatchEvent};
 use crate::cli::output::print::{self, Json};
+use crate::cli::output::unused_options;
 
 pub(super) struct WatchLog {
     json: Json,
@@ -15,17 +17,23 @@ pub(super) struct WatchLog {
     pub last_round: Option<Arc<Batch>>,
     /// The fault that was printed last. It is not printed again while it lasts.
     fault: Option<Error>,
+    /// The warnings about options that have been printed.
+    unused_options: Vec<Warning>,
 }
 
 impl WatchLog {
     pub fn new(json: Json) -> Self {
-        Self { json, bars: None, last_round: None, fault: None }
+        Self { json, bars: None, last_round: None, fault: None, unused_options: Vec::new() }
     }
 
     pub fn show(&mut self, event: WatchEvent) {
         match event {
             WatchEvent::Starting(batch) => {
                 print::warnings(&batch.options.folder, &batch.warnings);
+                let mut unused = unused_options::for_batch(batch);
+                unused.retain(|warning| !self.unused_options.contains(warning));
+                print::warnings(&batch.options.folder, &unused);
+                self.unused_options.extend(unused);
                 self.bars = Bars::show(batch);
             }
             WatchEvent::Finished(batch) => self.finish_round(batch),

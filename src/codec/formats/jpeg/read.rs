@@ -58,13 +58,21 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let model = Arc::new(ColourModel { colour, alpha: Alpha::None, depth });
     let shape = Shape { size: stream.size, layout: model.layout() };
     let held_whole = stream.is_held_whole();
+    let lossless = stream.is_lossless();
     let decode = move |workspace: &Workspace| {
         Ok(model.apply(match Scan::new(&stream)? {
             Some(scan) => Input::Random(Arc::new(IndexedScan::new(scan, workspace.control.clone()))),
             None => Input::Sequential(general::rows(&stream, workspace)?),
         }))
     };
-    Ok(PictureHeader { metadata, held_whole, details, warnings, ..PictureHeader::new(shape, decode) })
+    Ok(PictureHeader {
+        metadata,
+        held_whole,
+        lossless,
+        details,
+        warnings,
+        ..PictureHeader::new(shape, decode)
+    })
 }
 
 /// A stream's rows, with each sample stretched to 8 or 16 bits.
