@@ -20,6 +20,8 @@ const USEFUL_FOR_A_LANE: usize = 24 << 20;
 const TURNED_ROWS: usize = 128;
 /// Where memory is short, bands are given so many parts in this of the rows that they would like.
 const WHOLE_SHARE: usize = 1024;
+/// Each stage of a sweep calls on the one before it, and planning a sweep takes the square of its length.
+const MOST_STAGES_IN_A_SWEEP: usize = 32;
 
 /// How the source can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,9 +133,12 @@ impl<'a> BandPlanner<'a> {
             if let Some(share) = fitting(self.around.lanes.min(2)).or_else(|| fitting(1)) {
                 break share;
             }
-            match self.worth_storing() {
-                Some(picture) => self.is_whole[picture] = true,
-                None => break 1,
+            let pictures = self.worth_storing();
+            if pictures.is_empty() {
+                break 1;
+            }
+            for picture in pictures {
+                self.is_whole[picture] = true;
             }
         };
         let lanes = largest(self.around.lanes, |lanes| {
@@ -153,12 +158,15 @@ impl<'a> BandPlanner<'a> {
     /// A picture whose readers are in different sweeps must be whole too, as rows pass only once.
     fn arrange_sweeps(&mut self) {
         self.sweeps = (0..self.stages.len()).collect();
+        let mut lengths = vec![1; self.stages.len()];
         for picture in (0..self.stages.len()).rev() {
             let sweep = self.sweeps[self.readers[picture][0].stage];
             self.is_whole[picture] |=
-                self.readers[picture].iter().any(|reader| self.sweeps[reader.stage] != sweep);
+                self.readers[picture].iter().any(|reader| self.sweeps[reader.stage] != sweep)
+                    || picture > 0 && lengths[sweep] == MOST_STAGES_IN_A_SWEEP;
             if picture > 0 && !self.is_whole[picture] {
                 self.sweeps[picture - 1] = sweep;
+                lengths[sweep] += 1;
             }
         }
         self.wanted_rows.clear();
@@ -311,16 +319,21 @@ impl<'a> BandPlanner<'a> {
         }
     }
 
-    /// The picture whose rows take the most in the fullest sweep, even with the lowest bands. A
-    /// store cannot help where it is the output's own bands that are too large.
-    fn worth_storing(&self) -> Option<usize> {
-        let rows = self.band_rows(1);
-        let by_sweep = self.held_by_sweep(&rows, 1);
-        let fullest = (0..by_sweep.len()).max_by_key(|&sweep| by_sweep[sweep])?;
-        let streamed = (0..self.stages.len())
-            .filter(|&picture| !self.is_whole[picture] && self.sweep_of(picture) == fullest);
-        let picture = streamed.max_by_key(|&picture| self.held_of(picture, &rows, 1))?;
-        (self.held_of(picture, &rows, 1) > 4 * self.held_of(fullest + 1, &rows, 1)).then_some(picture)
+    /// In each sweep that does not fit even with the lowest bands, the picture whose rows take the most.
+    /// A store cannot help where it is the output's own bands that are too large.
+    fn worth_storing(&self) -> Vec<usize> {
+        let (rows, room) = (self.band_rows(1), self.band_memory());
+        let mut pictures = Vec::new();
+        for (sweep, _) in
+            self.held_by_sweep(&rows, 1).into_iter().enumerate().filter(|(_, held)| *held > room)
+        {
+            let streamed = (0..self.stages.len())
+                .filter(|&picture| !self.is_whole[picture] && self.sweep_of(picture) == sweep);
+            let fullest = streamed.max_by_key(|&picture| self.held_of(picture, &rows, 1));
+            let least_saving = 4 * self.held_of(sweep + 1, &rows, 1);
+            pictures.extend(fullest.filter(|&picture| self.held_of(picture, &rows, 1) > least_saving));
+        }
+        pictures
     }
 }
 
