@@ -21,6 +21,15 @@ kernel void blend(global const float *input, global float *output, int4 from, in
     output[y * WIDTH(to) * channels + sample] = value;
 }
 
+kernel void take_colours(global const float *input, global float *output, int4 from, int4 to, int channels,
+                         global const float *copy, int4 copy_rect, int in_holes) {
+    int sample = get_global_id(0), y = get_global_id(1), x = sample / channels, channel = sample % channels;
+    if (x >= WIDTH(to) || y >= HEIGHT(to)) return;
+    global const float *pixel = input + AT(from) * channels;
+    bool takes = !is_alpha(channel, channels) && (pixel[channels - 1] <= 0.0f) == in_holes;
+    output[y * WIDTH(to) * channels + sample] = takes ? copy[AT(copy_rect) * channels + channel] : pixel[channel];
+}
+
 kernel void merge(global const float *input, global float *output, int4 from, int4 to, int channels,
                   global const float *mask, int4 mask_rect, int mode, int invert, float opacity) {
     int x = get_global_id(0), y = get_global_id(1);

@@ -47,10 +47,26 @@ uint counted_median(local const uint *square, int width, int side, int depth) {
     return median;
 }
 
+// The same among the pixels whose key in `alphas` is above `hole`.
+uint median_of_whole(local const uint *square, local const uint *alphas, uint hole, int width, int side, int depth) {
+    uint median = 0;
+    for (int bit = 8 * depth - 1; bit >= 0; bit--) {
+        uint guess = median | 1u << bit;
+        int whole = 0, below = 0;
+        for (int y = 0; y < side; y++)
+            for (int x = 0; x < side; x++) {
+                whole += alphas[y * width + x] > hole;
+                below += alphas[y * width + x] > hole && square[y * width + x] < guess;
+            }
+        if (below <= whole / 2) median = guess;
+    }
+    return median;
+}
+
 // One work-item for each pixel. A work-group first copies its pixels and their halo into `patch`,
 // as one plane for each channel.
 kernel void median(global const uchar *input, global uchar *output, int4 from, int4 to, int channels,
-                   int radius, int depth, local uint *patch) {
+                   int radius, int depth, int skips_holes, local uint *patch) {
     int x = get_global_id(0), y = get_global_id(1), column = get_local_id(0), row = get_local_id(1);
     int width = GROUP_WIDTH + 2 * radius, plane = width * (GROUP_HEIGHT + 2 * radius);
     for (int i = row * GROUP_WIDTH + column; i < plane; i += GROUP_WIDTH * GROUP_HEIGHT) {
@@ -60,9 +76,17 @@ kernel void median(global const uchar *input, global uchar *output, int4 from, i
     barrier(CLK_LOCAL_MEM_FENCE);
     if (x >= WIDTH(to) || y >= HEIGHT(to)) return;
 
+    local const uint *alphas = patch + (channels - 1) * plane + row * width + column;
+    uint hole = depth == 4 ? 0x80000000u : 0;
+    bool is_beside_hole = false;
+    if (skips_holes && alphas[radius * width + radius] > hole)
+        for (int dy = 0; dy <= 2 * radius; dy++)
+            for (int dx = 0; dx <= 2 * radius; dx++) is_beside_hole |= alphas[dy * width + dx] <= hole;
+
     for (int channel = 0; channel < channels; channel++) {
         local const uint *square = patch + channel * plane + row * width + column;
         uint key = is_alpha(channel, channels) ? square[radius * width + radius]
+                 : is_beside_hole ? median_of_whole(square, alphas, hole, width, 2 * radius + 1, depth)
                  : radius == 1 ? median_of_9(square, width)
                  : radius == 2 ? median_of_25(square, width)
                  : counted_median(square, width, 2 * radius + 1, depth);

@@ -52,11 +52,19 @@ float weighted(global const float *weights, float3 v) {
     return weights[0] * v.x + weights[1] * v.y + weights[2] * v.z;
 }
 
-float3 tetrahedral(global const float *entries, int side, float3 v) {
+float3 cube(global const float *entries, int side, bool is_trilinear, float3 v) {
     float last = side - 1;
     float3 position = (float3)(limit(v.x, 0.0f, 1.0f), limit(v.y, 0.0f, 1.0f), limit(v.z, 0.0f, 1.0f)) * last;
     float3 cell = fmin(floor(position), last - 1.0f), f = position - cell;
     int first = (int)cell.x + side * ((int)cell.y + side * (int)cell.z), whole = 1 + side + side * side;
+    if (is_trilinear) {
+        float3 edges[4];
+        for (int edge = 0; edge < 4; edge++) {
+            int start = first + edge % 2 * side + edge / 2 * side * side;
+            edges[edge] = mix(vload3(start, entries), vload3(start + 1, entries), f.x);
+        }
+        return mix(mix(edges[0], edges[1], f.y), mix(edges[2], edges[3], f.y), f.z);
+    }
     float most = fmax(fmax(f.x, f.y), f.z), least = fmin(fmin(f.x, f.y), f.z);
     float middle = fmax(fmin(f.x, f.y), fmin(fmax(f.x, f.y), f.z));
     int longest = f.x == most ? 1 : f.y == most ? side : side * side;
@@ -86,11 +94,15 @@ kernel void point(global const uchar *input, global uchar *output, int4 from, in
         global const float *p = program + op * RECORD_WORDS + 1;
         switch (code) {
         case OP_MATRIX: v = (float3)(weighted(p, v), weighted(p + 8, v), weighted(p + 16, v)); break;
-        case OP_CUBE: v = tetrahedral(program + as_int(p[0]), (int)p[1], v); break;
+        case OP_CUBE: v = cube(program + as_int(p[0]), (int)p[1], p[2] != 0.0f, v); break;
         case OP_TOGREY: v = weighted(p, v); is_grey = true; break;
         case OP_TORGB: v = v.x; is_grey = false; break;
         case OP_PREMULTIPLY: v *= alpha; break;
         case OP_UNPREMULTIPLY: v = alpha > 0.0f ? v / alpha : (float3)0.0f; break;
+        case OP_UNPREMULTIPLYHOLES:
+            v = alpha >= p[0] ? v / alpha : (float3)0.0f;
+            alpha = alpha >= p[0] ? 1.0f : 0.0f;
+            break;
         case OP_FLATTEN: v = 1.0f + (v - 1.0f) * limit(alpha, 0.0f, 1.0f); break;
         case OP_MASK: // where its drawing begins, and how many records to skip where that is 0
             before = v;

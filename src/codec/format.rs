@@ -8,6 +8,7 @@ use super::io::input_file::InputFile;
 use super::io::output_file::OutputFile;
 use super::metadata::{Metadata, MetadataPart};
 use super::options::WriteOptions;
+use super::samples::photometric::ColourModel;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{MAX_SIDE, Orientation, Size};
 use crate::base::text::{bytes, grouped};
@@ -54,6 +55,11 @@ impl FormatWriter {
         start: fn(WriteRequest) -> Result<Box<dyn Encoder>>,
     ) -> Self {
         Self { capabilities, keeps: &[], metadata_room: usize::MAX, folder: None, start }
+    }
+
+    /// Whether a map's position goes into a file beside the output.
+    pub fn takes_world_file(&self) -> bool {
+        !self.keeps.contains(&MetadataPart::Geo) && self.folder.is_none()
     }
 }
 
@@ -109,9 +115,18 @@ pub(super) struct PictureHeader {
     pub warnings: Vec<Warning>,
     pub levels: Vec<(Size, Arc<dyn Source>)>,
     pub decode: Decode,
+    /// Set where `decode` is nothing but a model applied to stored samples.
+    pub stored: Option<StoredSamples>,
 }
 
-pub(super) type Decode = Box<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
+pub(super) type Decode = Arc<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
+
+/// The channels as the file has them, and what they mean.
+#[derive(Clone)]
+pub(super) struct StoredSamples {
+    pub model: Arc<ColourModel>,
+    pub decode: Decode,
+}
 
 impl PictureHeader {
     pub fn new(shape: Shape, decode: impl Fn(&Workspace) -> Result<Input> + Send + Sync + 'static) -> Self {
@@ -125,8 +140,20 @@ impl PictureHeader {
             details: Vec::new(),
             warnings: Vec::new(),
             levels: Vec::new(),
-            decode: Box::new(decode),
+            decode: Arc::new(decode),
+            stored: None,
         }
+    }
+
+    /// The header for a decoder that gives the channels that `model` takes.
+    pub fn converting(
+        model: Arc<ColourModel>,
+        size: Size,
+        decode: impl Fn(&Workspace) -> Result<Input> + Send + Sync + 'static,
+    ) -> Self {
+        let (shape, decode) = (Shape { size, layout: model.layout() }, Arc::new(decode));
+        let stored = Some(StoredSamples { model: model.clone(), decode: decode.clone() });
+        Self { stored, ..Self::new(shape, move |workspace| Ok(model.apply(decode(workspace)?))) }
     }
 
     /// The header of a file whose pixels can be read at once, by position.
@@ -212,11 +239,35 @@ impl Format {
         ))
     }
 
+    /// The same, but alpha that only marks holes stays wherever the format has marks for them.
+    pub fn fit_with_holes(
+        &self,
+        wanted: Shape,
+        metadata: &Metadata,
+        options: &WriteOptions,
+    ) -> Result<Layout> {
+        let stored = self.stored_shape(wanted, metadata);
+        let layout = self.fit(stored, options)?;
+        Ok(Layout { alpha: layout.alpha || stored != wanted, ..layout })
+    }
+
+    /// The shape in the file, which is without alpha if the format marks the holes in another way.
+    pub fn stored_shape(&self, shape: Shape, metadata: &Metadata) -> Shape {
+        let holds_maps = self.writer.as_ref().is_some_and(|writer| writer.keeps.contains(&MetadataPart::Geo));
+        let is_marked = holds_maps && metadata.holes.is_some_and(|holes| !holes.beside_alpha);
+        Shape { layout: Layout { alpha: shape.layout.alpha && !is_marked, ..shape.layout }, ..shape }
+    }
+
     /// A warning for the parts of the metadata that it has no room for.
     pub fn would_drop(&self, metadata: &Metadata) -> Vec<Warning> {
         let Some(writer) = &self.writer else { return Vec::new() };
         let mut kept = metadata.clone();
+        let placed = kept.geo.take_if(|geo| writer.takes_world_file() && geo.to_ground().is_some());
         let mut warnings = kept.keep_only(writer.keeps, writer.metadata_room, self.name);
+        if let Some(lost) = placed.map(|geo| geo.beyond_world_file()).filter(|lost| !lost.is_empty()) {
+            let text = format!("{} gets a world file, which has no place for {}", self.name, lost.join("; "));
+            warnings.push(Warning::new(Topic::Metadata, text));
+        }
         if !(writer.capabilities)(&WriteOptions::default()).grey
             && kept.drop_unfit_profile(Layout::RGB8).is_some()
         {

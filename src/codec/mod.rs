@@ -4,7 +4,9 @@
 //! A cut or damaged input is always an error, and every error names its file.
 
 mod errors;
+mod hdr;
 mod options;
+mod rendering;
 
 mod io;
 
@@ -14,6 +16,7 @@ mod samples;
 pub(crate) mod metadata;
 
 mod format;
+mod sidecars;
 
 mod formats;
 
@@ -27,10 +30,13 @@ mod tests;
 
 pub(crate) use format::Format;
 pub(crate) use formats::deepzoom::{has_all_tiles, is_named_like_tile, owner_of_tiles, tiles_folder};
-pub(crate) use metadata::{Metadata, MetadataLevel};
+pub(crate) use hdr::Hdr;
+pub(crate) use metadata::profile as icc;
+pub(crate) use metadata::{Metadata, MetadataLevel, Reframing};
 pub(crate) use options::{Chroma, Compression, WriteOptions};
 pub(crate) use output::{Finished, create};
 pub(crate) use picture::{Picture, is_picture, open};
 #[cfg(any(test, fuzzing))]
 pub(crate) use registry::recognise;
 pub(crate) use registry::{FORMATS, output_format, writable_format};
+pub(crate) use rendering::{Intent, Rendering};

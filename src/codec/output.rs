@@ -9,8 +9,10 @@ use super::io::output_file::OutputFile;
 use super::metadata::Metadata;
 use super::options::WriteOptions;
 use super::registry::output_format;
+use super::sidecars::{self, Sidecars};
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::text::{bytes, has_extension};
+use crate::base::warning::Warning;
 use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 use crate::system::atomic_file::AtomicFile;
@@ -19,11 +21,13 @@ use crate::system::atomic_file::AtomicFile;
 pub(crate) struct PictureOutput {
     encoder: Box<dyn Encoder>,
     atomic: AtomicFile,
+    sidecars: Sidecars,
+    stale_sidecars: Option<Warning>,
     path: PathBuf,
     missing_bytes: AtomicUsize,
 }
 
-/// Starts an output in the format of its extension. `shape` has a layout from [`super::Format::fit`].
+/// Starts an output in the format of its extension. `shape` has a layout from [`super::Format::fit_with_holes`].
 pub(crate) fn create(
     path: &Path,
     shape: Shape,
@@ -35,7 +39,7 @@ pub(crate) fn create(
     let start = || {
         let format = output_format(path)?;
         let writer = format.writer()?;
-        if format.fit(shape, options)? != shape.layout {
+        if format.fit_with_holes(shape, metadata, options)? != shape.layout {
             return Err(Error::new(
                 Kind::Unsuitable,
                 format!("{} cannot hold {}", format.name, shape.layout),
@@ -44,18 +48,31 @@ pub(crate) fn create(
         let mut metadata = metadata.clone();
         metadata.drop_unfit_profile(shape.layout);
         metadata.describe(shape.size);
-        metadata.keep_only(writer.keeps, writer.metadata_room, format.name);
         let mut atomic = AtomicFile::new(path, overwrite)?;
+        let sidecars = match &metadata.geo {
+            Some(geo) if writer.takes_world_file() => Sidecars::new(path, geo, overwrite)?,
+            _ => Sidecars::default(),
+        };
+        let stale_sidecars = sidecars::stale(path, shape.size, metadata.geo.as_ref(), &sidecars);
+        metadata.keep_only(writer.keeps, writer.metadata_room, format.name);
         if let Some(folder) = &writer.folder {
             atomic.add_folder(&(folder.path)(path), folder.may_hold)?;
         }
-        check_space(&atomic, least_bytes(path, shape, &format.capabilities(options)?))?;
+        let stored = format.stored_shape(shape, &metadata);
+        check_space(&atomic, least_bytes(path, stored, &format.capabilities(options)?))?;
         let file = OutputFile { handle: atomic.file() };
         let folder = atomic.folder();
         let folder = folder.as_deref();
         let encoder =
             (writer.start)(WriteRequest { file, path, folder, shape, metadata, options, workspace })?;
-        Ok(PictureOutput { encoder, atomic, path: path.to_owned(), missing_bytes: shape.bytes().into() })
+        Ok(PictureOutput {
+            encoder,
+            atomic,
+            sidecars,
+            stale_sidecars,
+            path: path.to_owned(),
+            missing_bytes: shape.bytes().into(),
+        })
     };
     contain_panic(start).in_file(path)
 }
@@ -107,18 +124,20 @@ impl Sink for PictureOutput {
 impl PictureOutput {
     /// Completes the file and waits until it is on the disk, still without its name.
     pub fn finish(self) -> Result<Finished> {
-        let Self { encoder, atomic, path, missing_bytes } = self;
+        let Self { encoder, atomic, sidecars, stale_sidecars, path, missing_bytes } = self;
         if missing_bytes.into_inner() != 0 {
             return Err(Error::new(Kind::Internal, "an internal fault left rows unwritten").in_file(&path));
         }
         contain_panic(|| encoder.finish()).and_then(|()| atomic.sync()).in_file(&path)?;
-        Ok(Finished { atomic, path })
+        Ok(Finished { atomic, sidecars, stale_sidecars, path })
     }
 }
 
 /// A whole file that has no name yet. Dropping it leaves nothing behind.
 pub(crate) struct Finished {
     atomic: AtomicFile,
+    sidecars: Sidecars,
+    stale_sidecars: Option<Warning>,
     path: PathBuf,
 }
 
@@ -128,8 +147,15 @@ impl Finished {
         self.atomic.file()
     }
 
-    /// Gives the file its name, in one step.
+    /// Names the files beside it that are not its own, but that other programs will take to be.
+    pub fn warning(&self) -> Option<Warning> {
+        self.stale_sidecars.clone()
+    }
+
+    /// Gives the file its name, in one step. A world file gets its own first, so that a picture that
+    /// a batch finds done has one.
     pub fn commit(self) -> Result<()> {
+        self.sidecars.commit()?;
         self.atomic.commit().in_file(&self.path)
     }
 }

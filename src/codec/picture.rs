@@ -3,23 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::format::{Decode, Format};
+use super::format::{Decode, Format, StoredSamples};
 use super::formats::camera_raw;
 use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
-use super::metadata::Metadata;
 use super::metadata::ifd::tag;
+use super::metadata::{Holes, Metadata};
 use super::registry::recognise;
+use super::rendering::Rendering;
+use super::sidecars;
 use crate::base::error::{Error, Hint, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
 use crate::base::warning::{Topic, Warning};
-use crate::raster::{Input, RowReader, Shape, Source};
+use crate::raster::{AlphaKind, Depth, Input, RowReader, Shape, Source};
 use crate::system::Workspace;
 
 /// EXIF's tag for when a picture was taken.
 const DATE_TIME_ORIGINAL: u16 = 36867;
 
 /// An input picture, which holds its file open.
+#[derive(Clone)]
 pub(crate) struct Picture {
     pub path: PathBuf,
     pub format: &'static Format,
@@ -39,6 +42,7 @@ pub(crate) struct Picture {
     origin: Arc<OpenFile>,
     levels: Vec<(Size, Arc<dyn Source>)>,
     decode: Decode,
+    stored: Option<StoredSamples>,
 }
 
 /// Reads the headers of a file, or of one of its pages, counted from 1.
@@ -82,6 +86,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         _ => {}
     }
     header.warnings.extend(header.metadata.drop_unfit_profile(header.shape.layout));
+    header.warnings.extend(sidecars::read(path, &mut header.metadata));
     let noted = header.metadata.take_orientation();
     Ok(Picture {
         path: path.to_owned(),
@@ -97,6 +102,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         origin: Arc::new(OpenFile { file, path: path.to_owned() }),
         levels: header.levels,
         decode: header.decode,
+        stored: header.stored,
     })
 }
 
@@ -111,6 +117,18 @@ impl Picture {
         })
     }
 
+    /// For inks and Lab, the same picture as floats of linear sRGB, which hold the colours that sRGB clips.
+    pub fn unclipped(&self, rendering: Rendering) -> Option<Self> {
+        let StoredSamples { model, decode } = self.stored.clone()?;
+        let model = Arc::new(model.beyond_srgb(rendering)?);
+        Some(Self {
+            shape: Shape { layout: self.shape.layout.with_depth(Depth::F32), ..self.shape },
+            levels: Vec::new(),
+            decode: Arc::new(move |workspace| Ok(model.apply_as_floats(decode(workspace)?))),
+            ..self.clone()
+        })
+    }
+
     /// The file's own smaller copies of the picture, largest first, in the same layout.
     pub fn reduced_levels(&self) -> Vec<(Size, Arc<dyn Source>)> {
         let guarded = |inner| Arc::new(Guarded { inner, origin: self.origin.clone() }) as Arc<dyn Source>;
@@ -120,6 +138,10 @@ impl Picture {
     /// The faults that decoding has read past so far. The headers, and so `warnings`, cannot show them.
     pub fn decoding_warnings(&self) -> Vec<Warning> {
         self.origin.file.damage_warnings()
+    }
+
+    pub fn alpha_kind(&self) -> AlphaKind {
+        self.metadata.holes.map_or(AlphaKind::Opacity, Holes::alpha_kind)
     }
 
     pub fn file_bytes(&self) -> usize {

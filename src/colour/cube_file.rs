@@ -87,7 +87,7 @@ pub(crate) fn parse(text: &str) -> Result<Vec<PointOp>> {
     }
     if !entries.is_empty() {
         ops.extend(cube.onto_domain()?);
-        ops.push(PointOp::Cube(Arc::new(Cube { side: cube.size, entries })));
+        ops.push(PointOp::Cube(Arc::new(Cube { side: cube.size, entries, is_trilinear: false })));
     }
     Ok(ops)
 }

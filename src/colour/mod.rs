@@ -1,15 +1,18 @@
 //! ICC profiles, and the point operations that lead into linear light and from one to another.
 //!
-//! `moxcms` reads, writes and samples profiles. Its transforms run on the CPU alone, so they are
-//! restated here as curves, a matrix or a table, which every backend can apply.
+//! `moxcms` reads and writes profiles, and Little CMS finds their black points. The transforms of both
+//! run on the CPU alone, so conversions are restated here as operations that every backend can apply.
 
 pub(crate) mod cube_file;
 mod transfer;
 
 mod profile;
+mod tables;
 
+mod conversion;
 mod space;
 
+pub(crate) use conversion::conversion;
 pub(crate) use profile::{BUILT_IN, Profile};
 pub(crate) use space::ColourSpace;
 pub(crate) use transfer::Transfer;

@@ -1,23 +1,19 @@
-//! A parsed profile, and the conversion between two.
+//! A parsed profile, and those that are built in or derived from it.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use moxcms::{
-    ColorProfile, DataColorSpace, Layout, LocalizableString, ProfileText, ToneReprCurve, TransformOptions,
-};
-use parking_lot::Mutex;
+use moxcms::{ColorProfile, DataColorSpace, LocalizableString, ProfileText, ToneReprCurve};
 
 use super::transfer::Transfer;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::text;
-use crate::graph::{Cube, Curve, PointOp};
+use crate::codec::{Hdr, icc};
 use crate::system::small_file;
 
 /// The profiles that can be named instead of a file.
 pub(crate) const BUILT_IN: [&str; 4] = ["srgb", "display-p3", "adobe-rgb", "linear"];
 const LARGEST_FILE: u64 = 64 << 20;
-const CUBE_SIDE: usize = 65;
 
 /// An RGB or grey profile. Clones share their data.
 #[derive(Clone)]
@@ -28,8 +24,7 @@ struct Parsed {
     name: OnceLock<String>,
     model: ColorProfile,
     transfer: Transfer,
-    /// The last table sampled, with its destination's bytes: the preview asks for it at every change.
-    sampled: Mutex<Option<(Vec<u8>, Arc<Cube>)>>,
+    hdr: Option<Hdr>,
 }
 
 impl Profile {
@@ -46,12 +41,26 @@ impl Profile {
     }
 
     pub fn parse(icc: Vec<u8>) -> Result<Self> {
-        let model = contain_panic(|| {
+        let mut model = contain_panic(|| {
             ColorProfile::new_from_slice(&icc)
                 .map_err(|error| Error::new(Kind::Damaged, format!("not a valid ICC profile ({error})")))
         })?;
         if !matches!(model.color_space, DataColorSpace::Rgb | DataColorSpace::Gray) {
             return Err(Error::new(Kind::Unsupported, "the ICC profile is for neither RGB nor grey"));
+        }
+        if model.color_space == DataColorSpace::Gray
+            && (model.pcs == DataColorSpace::Lab || model.lut_a_to_b_perceptual.is_some())
+        {
+            model.gray_trc = measured_grey(&icc).or(model.gray_trc);
+        }
+        // The code points of an HDR profile overrule its tables, which are some program's tone mapping.
+        if let Some((points, hdr)) = model.cicp.zip(hdr_of(&model)) {
+            let mut plain = ColorProfile::new_from_cicp(points);
+            icc::set_curves(&mut plain, hdr.rolled_off());
+            plain.description = model.description.clone();
+            if plain.is_matrix_shaper() {
+                model = plain;
+            }
         }
         Ok(Self::new(icc, model))
     }
@@ -126,63 +135,30 @@ impl Profile {
         }
     }
 
-    /// The operations that take RGB in this profile to RGB, or grey, in `target`.
-    pub fn conversion(&self, target: &Self) -> Result<Vec<PointOp>> {
-        if self.icc() == target.icc() {
-            return Ok(Vec::new());
+    /// The same primaries with sRGB's curve.
+    pub fn with_srgb_curve(&self) -> Self {
+        let (own, mut model) = (&self.0.model, ColorProfile::new_srgb());
+        if !own.is_matrix_shaper() || icc::has_srgb_primaries(own) {
+            return Self::srgb().for_colours(self.colours());
         }
-        if target.colours() == 1 {
-            let linear = Self::linear();
-            let luminance =
-                PointOp::ToGrey(linear.0.model.colorant_matrix().v[1].map(|weight| weight as f32));
-            let encode = target.transfer().encode.iter().cloned().map(PointOp::Curve);
-            return Ok(self.conversion(&linear)?.into_iter().chain([luminance]).chain(encode).collect());
-        }
-        let (from, to) = (&self.0.model, &target.0.model);
-        let tables = from.lut_a_to_b_perceptual.is_some() || to.lut_b_to_a_perceptual.is_some();
-        if tables || !from.is_matrix_shaper() || !to.is_matrix_shaper() {
-            return Ok(vec![PointOp::Curve(Curve::gamma(0.5)), PointOp::Cube(self.sample(target)?)]);
-        }
-        let matrix = PointOp::Matrix(from.transform_matrix(to).v.map(|row| row.map(|value| value as f32)));
-        let ops = |curves: &[Curve]| curves.iter().cloned().map(PointOp::Curve).collect::<Vec<_>>();
-        Ok([ops(&self.transfer().decode), vec![matrix], ops(&target.transfer().encode)].concat())
+        model.red_colorant = own.red_colorant;
+        model.green_colorant = own.green_colorant;
+        model.blue_colorant = own.blue_colorant;
+        model.description = named(&format!("{}, with the curve of sRGB", self.description()));
+        Self::made(model)
     }
 
-    /// Samples at squares, which is closest where a scanner's linear values need it: in the shadows.
-    fn sample(&self, target: &Self) -> Result<Arc<Cube>> {
-        let mut cached = self.0.sampled.lock();
-        if let Some((_, cube)) = cached.as_ref().filter(|(icc, _)| icc == target.icc()) {
-            return Ok(cube.clone());
-        }
-        let node = |index: usize| ((index % CUBE_SIDE) as f32 / (CUBE_SIDE - 1) as f32).powi(2);
-        let nodes: Vec<[f32; 3]> = (0..CUBE_SIDE.pow(3))
-            .map(|i| [node(i), node(i / CUBE_SIDE), node(i / CUBE_SIDE.pow(2))])
-            .collect();
-        let mut entries = nodes.clone();
-        contain_panic(|| {
-            (self.0.model)
-                .create_transform_f32(Layout::Rgb, &target.0.model, Layout::Rgb, TransformOptions::default())
-                .and_then(|transform| transform.transform(nodes.as_flattened(), entries.as_flattened_mut()))
-                .map_err(|error| {
-                    Error::new(
-                        Kind::Unsupported,
-                        format!(
-                            "cannot convert from {} to {} ({error})",
-                            self.description(),
-                            target.description()
-                        ),
-                    )
-                })
-        })?;
-        let cube = Arc::new(Cube { side: CUBE_SIDE, entries });
-        *cached = Some((target.icc().to_vec(), cube.clone()));
-        Ok(cube)
+    pub fn hdr(&self) -> Option<Hdr> {
+        self.0.hdr
+    }
+
+    pub(super) fn model(&self) -> &ColorProfile {
+        &self.0.model
     }
 
     fn rgb_with_curve(curve: ToneReprCurve, name: &str) -> Self {
         let mut model = ColorProfile::new_srgb();
-        (model.red_trc, model.green_trc, model.blue_trc) =
-            (Some(curve.clone()), Some(curve.clone()), Some(curve));
+        icc::set_curves(&mut model, curve);
         model.description = named(name);
         Self::made(model)
     }
@@ -190,26 +166,19 @@ impl Profile {
     fn made(mut model: ColorProfile) -> Self {
         // Readers would let this tag overrule the curves.
         model.cicp = None;
-        let mut icc = model.encode().expect("a profile of curves and a matrix can be written");
-        // A fixed date of creation, so that the same job always writes the same bytes.
-        icc[24..36].copy_from_slice([2026u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes).as_flattened());
-        Self::new(icc, model)
+        Self::new(icc::to_bytes(&model).expect("a profile of curves and a matrix can be written"), model)
     }
 
     fn new(icc: Vec<u8>, model: ColorProfile) -> Self {
-        Self(Arc::new(Parsed {
-            icc,
-            transfer: Transfer::new(curves(&model)),
-            model,
-            sampled: Mutex::default(),
-            name: OnceLock::new(),
-        }))
+        let hdr = hdr_of(&model);
+        let transfer = hdr.map_or_else(|| Transfer::new(curves(&model)), Transfer::of_hdr);
+        Self(Arc::new(Parsed { icc, transfer, hdr, model, name: OnceLock::new() }))
     }
 }
 
 impl PartialEq for Profile {
     fn eq(&self, other: &Self) -> bool {
-        self.icc() == other.icc()
+        Arc::ptr_eq(&self.0, &other.0) || self.icc() == other.icc()
     }
 }
 
@@ -225,6 +194,22 @@ fn curves(model: &ColorProfile) -> [&ToneReprCurve; 3] {
     });
     [&model.red_trc, &model.green_trc, &model.blue_trc]
         .map(|curve| curve.as_ref().or(model.gray_trc.as_ref()).unwrap_or(&SRGB))
+}
+
+fn hdr_of(model: &ColorProfile) -> Option<Hdr> {
+    Hdr::from_code(model.cicp?.transfer_characteristics as u8)
+}
+
+/// The light of each grey, for a profile whose own curve gives lightness, or that has only a table.
+fn measured_grey(icc: &[u8]) -> Option<ToneReprCurve> {
+    use lcms2::{Intent, PixelFormat, Profile, Transform};
+    let (grey, xyz) = (Profile::new_icc(icc).ok()?, Profile::new_xyz());
+    let intent = Intent::RelativeColorimetric;
+    let transform = Transform::new(&grey, PixelFormat::GRAY_FLT, &xyz, PixelFormat::XYZ_FLT, intent).ok()?;
+    let greys: Vec<f32> = (0..=1023u16).map(|index| f32::from(index) / 1023.0).collect();
+    let mut colours = vec![[0f32; 3]; greys.len()];
+    transform.transform_pixels(&greys, &mut colours);
+    Some(ToneReprCurve::Lut(colours.iter().map(|xyz| (xyz[1] * 65535.0).round() as u16).collect()))
 }
 
 fn named(name: &str) -> Option<ProfileText> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use moxcms::ToneReprCurve;
 
+use crate::codec::Hdr;
 use crate::graph::{Curve, Power, Table};
 
 /// The curves from stored values to linear light, and back.
@@ -34,6 +35,18 @@ impl Transfer {
         }
     }
 
+    /// Reference white is 1, and the highlights lie above it.
+    pub(super) fn of_hdr(hdr: Hdr) -> Self {
+        // The range is so wide that it takes a fourth root.
+        let peak = hdr.light(1.0);
+        let root = Table::of(|signal| (hdr.light(signal) / peak).powf(0.25), [1.0, 1.0]);
+        let inverse = invert(&root);
+        Self {
+            decode: vec![for_all_channels(root), Curve::gamma(4.0), Curve::line(peak, 0.0)],
+            encode: vec![Curve::line(1.0 / peak, 0.0), Curve::gamma(0.25), for_all_channels(inverse)],
+        }
+    }
+
     pub fn light_of(&self, colour: [f64; 3]) -> [f64; 3] {
         std::array::from_fn(|channel| {
             let mut value = [colour[channel] as f32];
@@ -52,6 +65,7 @@ fn as_power(curve: &ToneReprCurve) -> Option<Power> {
         ToneReprCurve::Lut(samples) => match samples[..] {
             [] => gamma(1.0),
             [fixed] => gamma(f32::from(fixed) / 256.0),
+            _ if is_straight(samples) => gamma(1.0),
             _ => return None,
         },
         ToneReprCurve::Parametric(values) => {
@@ -69,21 +83,41 @@ fn as_power(curve: &ToneReprCurve) -> Option<Power> {
     Some(if power.exponent > 0.0 && power.scale > 0.0 { power } else { gamma(1.0) })
 }
 
-fn root_table(curve: &ToneReprCurve) -> Table {
-    let exact = match (as_power(curve), curve) {
-        (None, ToneReprCurve::Lut(samples)) => {
-            let samples = samples.iter().map(|&sample| f32::from(sample) / 65535.0).collect();
-            let table = Table { samples, beyond: [0.0; 2] };
-            Curve::Table(Arc::new([table.clone(), table.clone(), table]))
+fn is_straight(samples: &[u16]) -> bool {
+    let last = samples.len() - 1;
+    samples.iter().enumerate().all(|(index, &sample)| usize::from(sample).abs_diff(index * 65535 / last) <= 1)
+}
+
+fn for_all_channels(table: Table) -> Curve {
+    Curve::Table(Arc::new([table.clone(), table.clone(), table]))
+}
+
+/// Three of a profile's curves, just as they stand.
+pub(super) fn as_curve(curves: [&ToneReprCurve; 3]) -> Curve {
+    if let [Some(red), Some(green), Some(blue)] = curves.map(as_power) {
+        return Curve::Power([red, green, blue]);
+    }
+    Curve::Table(Arc::new(curves.map(|curve| match curve {
+        ToneReprCurve::Lut(samples) if samples.len() > 1 => Table {
+            samples: samples.iter().map(|&sample| f32::from(sample) / 65535.0).collect(),
+            beyond: [0.0; 2],
+        },
+        _ => {
+            let power = as_curve([curve; 3]);
+            Table::of(|stored| value_of(&power, stored), [0.0; 2])
         }
-        (power, _) => Curve::Power([power.unwrap_or(Power::gamma(1.0)); 3]),
-    };
-    let root = |stored: f64| {
-        let mut light = [stored as f32];
-        exact.apply(0, &mut light);
-        f64::from(light[0]).max(0.0).sqrt()
-    };
-    Table::of(root, [1.0, 1.0])
+    })))
+}
+
+fn value_of(curve: &Curve, stored: f64) -> f64 {
+    let mut value = [stored as f32];
+    curve.apply(0, &mut value);
+    f64::from(value[0])
+}
+
+fn root_table(curve: &ToneReprCurve) -> Table {
+    let exact = as_curve([curve; 3]);
+    Table::of(|stored| value_of(&exact, stored).max(0.0).sqrt(), [1.0, 1.0])
 }
 
 fn invert(table: &Table) -> Table {

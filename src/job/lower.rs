@@ -1,25 +1,16 @@
-//! The one loop that lowers steps, and the one rule for the colour space that they start from.
+//! The one way to start a chain from a picture, and the one loop that lowers steps.
 
 use crate::base::error::{Kind, Result};
-use crate::base::warning::{Topic, Warning};
+use crate::base::geometry::Size;
 use crate::codec::Picture;
-use crate::colour::{ColourSpace, Profile};
+use crate::colour::ColourSpace;
 use crate::filters::{Analyst, Chain, Step};
+use crate::raster::Shape;
 
-/// A picture's colour space, with a warning if its own profile had to be passed over.
-pub(crate) fn colour_space_of(
-    picture: &Picture,
-    assumed: Option<&Profile>,
-) -> (ColourSpace, Option<Warning>) {
-    let layout = picture.shape.layout;
-    match (assumed, picture.metadata.icc.clone().map(Profile::parse)) {
-        (Some(assumed), _) => (ColourSpace::new(Some(assumed.clone()), layout), None),
-        (None, Some(Err(error))) => {
-            let text = format!("its colour profile is of no use, so it is taken as sRGB: {error}");
-            (ColourSpace::new(None, layout), Some(Warning::new(Topic::Profile, text)))
-        }
-        (None, parsed) => (ColourSpace::new(parsed.and_then(Result::ok), layout), None),
-    }
+/// A chain that sets upright a picture, or a copy of it that has another `size`, fed in halved `level` times.
+pub(crate) fn start_chain(picture: &Picture, size: Size, colour: ColourSpace, level: u32) -> Chain {
+    Chain::new(Shape { size, ..picture.shape }, picture.orientation, colour, level)
+        .with_alpha(picture.alpha_kind())
 }
 
 /// Adds the steps to a chain, and stops at the first that cannot apply.

@@ -1,7 +1,9 @@
 //! The only way to describe, plan, render or save a picture. The command line, a batch, the window's
 //! export and thumbnails all come through here, and the preview lowers and measures through here.
 
+mod colour;
 mod lower;
+mod maps;
 mod original;
 mod report;
 mod resources;
@@ -18,7 +20,8 @@ mod thumbnail;
 mod tests;
 
 pub(crate) use analyse::answer;
-pub(crate) use lower::{colour_space_of, lower, lower_each};
+pub(crate) use colour::colour_space_of;
+pub(crate) use lower::{lower, lower_each, start_chain};
 pub(crate) use report::{Report, StageSummary};
 pub(crate) use resources::Resources;
 pub(crate) use run::Job;

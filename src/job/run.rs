@@ -4,19 +4,21 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::analyse::{FileAnalyst, QueryCounter};
-use super::lower::{colour_space_of, lower};
+use super::colour::{colour_space_of, fit_to_depth, unclipped};
+use super::lower::{lower, start_chain};
+use super::maps::follow_values;
 use super::original;
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
 use crate::base::control::Control;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::warning::{Topic, Warning};
-use crate::codec::{self, Finished, Format, Metadata, Picture, WriteOptions};
+use crate::codec::{self, Finished, Format, Metadata, Picture, Reframing, WriteOptions};
 use crate::colour::ColourSpace;
 use crate::engine::{Engine, access_of};
 use crate::filters::{Analyst, Chain};
 use crate::plan::{Access, Pipeline};
-use crate::raster::{Depth, Layout, Shape, Sink};
+use crate::raster::{Layout, Shape, Sink};
 use crate::recipe::Recipe;
 use crate::system::Workspace;
 
@@ -31,6 +33,8 @@ pub(crate) struct Job<'a> {
 
 /// A job lowered without reading a pixel: the steps that look at the picture have blank answers.
 struct Outline {
+    /// The picture, read in the way that the steps need.
+    source: Picture,
     source_colour: ColourSpace,
     chain: Chain,
     /// Of the output.
@@ -48,7 +52,8 @@ struct Outline {
 impl Job<'_> {
     /// Fails if the steps cannot apply to this picture, or if `format` cannot hold the result.
     pub fn describe(self, format: &Format) -> Result<Description> {
-        let Outline { shape, options, warnings, .. } = self.outline(format)?;
+        let Outline { shape, metadata, options, warnings, .. } = self.outline(format)?;
+        let shape = format.stored_shape(shape, &metadata);
         Ok(Description { shape, bytes: format.estimate_bytes(shape, &options), warnings })
     }
 
@@ -60,7 +65,7 @@ impl Job<'_> {
         // Cancelled from the start, so that a file that must be decoded to be opened is not.
         let idle = Workspace { control: Control::new(), ..resources.workspace.share(2) };
         idle.control.cancel();
-        let input = if self.picture.streams { self.picture.decode(&idle).ok() } else { None };
+        let input = if self.picture.streams { outline.source.decode(&idle).ok() } else { None };
         let plan = engine.plan(&pipeline, input.as_ref().map_or(Access::Decoded, access_of), idle.memory);
         Ok(Plan {
             device: engine.backend.name(),
@@ -97,6 +102,7 @@ impl Job<'_> {
 
         let mut warnings = outline.warnings;
         warnings.extend(self.picture.decoding_warnings());
+        warnings.extend(finished.warning());
         warnings.extend(self.check_name(output)?);
         let (tally, usage) = (engine.tally(), engine.backend.usage());
         let backend = match (engine.backend.device(), &tally.fallback) {
@@ -126,15 +132,22 @@ impl Job<'_> {
     fn outline(self, format: &Format) -> Result<Outline> {
         let (picture, settings) = (self.picture, &self.recipe.output);
         let mut warnings = picture.warnings.clone();
-        let (source_colour, unusable_profile) = colour_space_of(picture, self.recipe.input.profile.as_ref());
+        let assumed = self.recipe.input.profile.as_ref();
+        let source = unclipped(picture, &self.recipe.steps).filter(|_| assumed.is_none());
+        let source = source.unwrap_or_else(|| picture.clone());
+        let (source_colour, unusable_profile) = colour_space_of(&source, assumed);
         // A plain conversion passes the profile on as it is, for readers that may understand it.
         warnings.extend(unusable_profile.filter(|_| !self.recipe.steps.is_empty()));
         let counter = QueryCounter::default();
-        let mut chain = self.lower(&source_colour, &counter)?;
+        let mut chain = self.lower(&source, &source_colour, &counter)?;
 
         let wanted = chain.layout().with_depth(settings.depth.unwrap_or(picture.shape.layout.depth));
         let options = self.write_options(format);
-        let layout = format.fit(Shape { size: chain.size(), layout: wanted }, &options)?;
+        let layout = format.fit_with_holes(
+            Shape { size: chain.size(), layout: wanted },
+            &picture.metadata,
+            &options,
+        )?;
         let mut losses = Vec::new();
         if wanted.alpha && !layout.alpha {
             let text = format!("{} has no transparency here, so the picture was put on white", format.name);
@@ -158,13 +171,16 @@ impl Job<'_> {
                 format!("{} cannot hold {} here, so it is {}", format.name, wanted.depth, layout.depth);
             warnings.push(Warning::new(Topic::Converted, text));
         }
-        fit_to_output(&mut chain, layout);
+        warnings.extend(self.fit_to_output(&mut chain, layout)?);
 
-        let metadata = self.output_metadata(&chain, &source_colour, layout);
+        let mut metadata = self.output_metadata(&chain, &source_colour, layout);
+        warnings.extend(follow_values(&mut metadata, &mut chain, picture.shape.layout, layout));
+        warnings.extend(metadata.left_out.warning());
         warnings.extend(format.would_drop(&metadata));
         let (queries, shape) = (counter.queries.get(), Shape { size: chain.size(), layout });
 
         Ok(Outline {
+            source,
             source_colour,
             chain,
             shape,
@@ -186,17 +202,31 @@ impl Job<'_> {
         options
     }
 
-    fn lower(self, colour: &ColourSpace, analyst: &dyn Analyst) -> Result<Chain> {
-        let mut chain = Chain::new(self.picture.shape, self.picture.orientation, colour.clone(), 0);
-        lower(&mut chain, &self.recipe.steps, analyst).in_file(&self.picture.path)?;
+    fn lower(self, source: &Picture, colour: &ColourSpace, analyst: &dyn Analyst) -> Result<Chain> {
+        let mut chain = start_chain(source, source.shape.size, colour.clone(), 0);
+        // The steps see the same values whether or not integers were read as linear floats.
+        if source.shape != self.picture.shape {
+            chain.encode_as_srgb();
+        }
+        lower(&mut chain, &self.recipe.steps, analyst).in_file(&source.path)?;
         Ok(chain)
+    }
+
+    fn fit_to_output(self, chain: &mut Chain, layout: Layout) -> Result<Option<Warning>> {
+        let warning = fit_to_depth(chain, &self.recipe.steps, self.picture.shape.layout.depth, layout.depth)?;
+        chain.fit(layout);
+        Ok(warning)
     }
 
     fn output_metadata(self, chain: &Chain, source_colour: &ColourSpace, layout: Layout) -> Metadata {
         let (mut metadata, settings, colour) =
             (self.picture.metadata.clone(), &self.recipe.output, chain.colour());
         metadata.reduce_to(settings.metadata_level());
-        metadata.follow(chain.to_source(), chain.size());
+        metadata.follow(Reframing {
+            source: self.picture.shape.size,
+            output: chain.size(),
+            to_source: chain.to_source(),
+        });
         // Without a profile, a reader would go by the depth, and misjudge a picture whose depth changed.
         let is_implied = *colour == ColourSpace::implied_by(layout.depth);
         let is_as_read = colour == source_colour
@@ -221,10 +251,10 @@ impl Job<'_> {
         let share = (1.0 - FINISHING) / (outline.queries + 1) as f64;
         // A layout that cannot stream is rearranged in a store, which leaves the engine the other half.
         let half = workspace.share(2);
-        let analyst = FileAnalyst::new(self.picture, engine, &half, share, outline.files);
+        let analyst = FileAnalyst::new(&outline.source, engine, &half, share, outline.files);
         if outline.queries + outline.files > 0 {
-            let mut chain = self.lower(&outline.source_colour, &analyst)?;
-            fit_to_output(&mut chain, outline.shape.layout);
+            let mut chain = self.lower(&outline.source, &outline.source_colour, &analyst)?;
+            self.fit_to_output(&mut chain, outline.shape.layout)?;
             pipeline = chain.schedule(outline.shape.layout.depth);
         }
         engine.stream(&pipeline, analyst.source()?, sink, &half, share)
@@ -245,12 +275,4 @@ impl Job<'_> {
         let text = "it was moved, removed or replaced while in use; the result is made from it as it was";
         Ok(Some(Warning::new(Topic::InputChanged, text)))
     }
-}
-
-fn fit_to_output(chain: &mut Chain, layout: Layout) {
-    // Eight bits cannot hold linear light.
-    if layout.depth == Depth::U8 && *chain.colour() == ColourSpace::implied_by(Depth::F32) {
-        chain.encode_as_srgb();
-    }
-    chain.fit(layout);
 }

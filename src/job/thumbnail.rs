@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::lower::{colour_space_of, lower};
+use super::colour::colour_space_of;
+use super::lower::{lower, start_chain};
 use crate::backend::Cpu;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec;
 use crate::engine::Engine;
-use crate::filters::{Chain, StandIn, resize};
-use crate::raster::{Depth, Input, Pixels, Shape};
+use crate::filters::{StandIn, resize};
+use crate::raster::{Depth, Input, Pixels};
 use crate::system::Workspace;
 
 /// The picture fitted inside `bounds`: upright, as 8-bit sRGB, with alpha if it has any. It is made
@@ -23,7 +24,7 @@ pub(crate) fn thumbnail(path: &Path, bounds: Size, workspace: &Workspace) -> Res
         None => (picture.shape.size, picture.decode(workspace)?),
     };
     let (colour, _) = colour_space_of(&picture, None);
-    let mut chain = Chain::new(Shape { size, ..picture.shape }, picture.orientation, colour, 0);
+    let mut chain = start_chain(&picture, size, colour, 0);
     lower(&mut chain, &[resize::quickly_fitting(bounds)?], &StandIn)?;
     chain.convert_for_display();
     chain.require_rgb();

@@ -103,7 +103,7 @@ impl Document {
 
     /// The start of every chain: a level of the pyramid, set upright.
     pub(super) fn chain(&self, level: u32) -> Chain {
-        Chain::new(self.picture.shape, self.picture.orientation, self.colour.clone(), level)
+        job::start_chain(&self.picture, self.picture.shape.size, self.colour.clone(), level)
     }
 
     pub(super) fn top_level(&self) -> u32 {

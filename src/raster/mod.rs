@@ -2,7 +2,7 @@
 
 mod buffer;
 mod in_order;
-mod pixel;
+pub(crate) mod pixel;
 mod rows;
 
 mod halve;
@@ -18,7 +18,7 @@ pub(crate) use buffer::Buffer;
 pub(crate) use halve::halve_into;
 pub(crate) use histogram::Histogram;
 pub(crate) use in_order::InOrder;
-pub(crate) use pixel::{Depth, Layout, Sample, Shape, with_sample};
+pub(crate) use pixel::{AlphaKind, Depth, LEAST_WHOLE_ALPHA, Layout, Sample, Shape, with_sample};
 pub(crate) use pixels::Pixels;
 pub(crate) use rows::{Rows, RowsMut};
 pub(crate) use source::{Input, RowReader, Sink, Source};

@@ -85,6 +85,19 @@ impl fmt::Display for Layout {
     }
 }
 
+/// What a picture's alpha stands for. A hole is a pixel without data, as in a map. Its alpha is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AlphaKind {
+    Opacity,
+    /// A pixel is a hole or is whole.
+    Holes,
+    OpacityAndHoles,
+}
+
+/// Where holes are resampled, a pixel is whole from this alpha up. That is a half, less what rounding
+/// may take from it.
+pub(crate) const LEAST_WHOLE_ALPHA: f32 = 0.495;
+
 /// A picture's size and pixel layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
@@ -146,15 +159,15 @@ impl Sample for f32 {
 macro_rules! with_sample {
     ($depth:expr, $sample:ident => $body:expr) => {
         match $depth {
-            $crate::raster::Depth::U8 => {
+            $crate::raster::pixel::Depth::U8 => {
                 type $sample = u8;
                 $body
             }
-            $crate::raster::Depth::U16 => {
+            $crate::raster::pixel::Depth::U16 => {
                 type $sample = u16;
                 $body
             }
-            $crate::raster::Depth::F32 => {
+            $crate::raster::pixel::Depth::F32 => {
                 type $sample = f32;
                 $body
             }

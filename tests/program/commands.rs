@@ -114,7 +114,9 @@ fn the_demo_inverts_its_sample_and_spares_other_files() {
 #[test]
 fn the_listing_commands_describe_the_program() {
     let folder = Folder::new();
-    assert_eq!(folder.run("filters --json", 0).json().as_array().unwrap().len(), 23);
+    let filters = folder.run("filters --json", 0).json();
+    let blur = filters.as_array().unwrap().iter().find(|filter| filter["name"] == "blur").unwrap();
+    assert_eq!(blur["parameters"][0]["name"], "sigma");
     assert!(folder.run("devices --json", 0).json()[0]["max_alloc_bytes"].as_u64().unwrap() > 0);
     let bench = folder.run("bench invert --size 64x64 --device opencl --json", 0).json();
     assert!(bench["devices"][0]["transfers"]["pinned_up"].as_f64().unwrap() > 0.0);

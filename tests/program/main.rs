@@ -5,5 +5,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod faults;
 mod layering;
+mod maps;
+mod metadata;
 mod originals;
 mod support;

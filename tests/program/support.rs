@@ -44,6 +44,24 @@ impl Folder {
         finish(&mut self.command(arguments), status)
     }
 
+    /// The warnings of a `run` that succeeds, on a line each.
+    pub fn warnings(&self, arguments: &str) -> String {
+        let report = self.run(&format!("run {arguments} --json --overwrite"), 0).json();
+        report["warnings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|text| format!("{}\n", text.as_str().unwrap()))
+            .collect()
+    }
+
+    /// Runs another program in the folder, and returns what it printed.
+    pub fn tool(&self, line: &str) -> String {
+        let mut words = line.split_whitespace();
+        let mut command = Command::new(words.next().unwrap());
+        finish(command.args(words).current_dir(self.path("")), 0).stdout.trim_end().to_owned()
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), bytes).unwrap();
     }

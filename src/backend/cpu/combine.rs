@@ -16,6 +16,9 @@ pub(super) fn run(formula: &Formula, layout: Layout, inputs: &[Rows], output: &m
             Formula::Unsharp { amount, threshold } => unsharp(amount, threshold, row(0), row(1), out),
             Formula::Blend(_) if inputs.len() == 1 => out.copy_from_slice(row(0)),
             Formula::Blend(_) => with_channels!(channels, C => blend_row::<C>(row(0), row(1), row(2), out)),
+            Formula::TakeColours { in_holes } => {
+                with_channels!(channels, C => take_colours::<C>(in_holes, row(0), row(1), out))
+            }
             Formula::Merge(mixing) => {
                 merge(mixing, row(0), channels, (inputs.len() > 1).then(|| row(1)), out)
             }
@@ -47,6 +50,17 @@ vectorised!(
             for channel in 0..C {
                 out[channel] = blend(before[channel], after[channel], share);
             }
+        }
+    }
+);
+
+vectorised!(
+    fn take_colours<const C: usize>(in_holes: bool, picture: &[f32], copy: &[f32], out: &mut [f32]) {
+        let pixels = picture.as_chunks::<C>().0.iter().zip(copy.as_chunks::<C>().0);
+        for (out, (pixel, copied)) in out.as_chunks_mut::<C>().0.iter_mut().zip(pixels) {
+            let alpha = pixel[C - 1];
+            *out = if (alpha <= 0.0) == in_holes { *copied } else { *pixel };
+            out[C - 1] = alpha;
         }
     }
 );

@@ -7,19 +7,55 @@ use bytemuck::Pod;
 
 use super::neighbourhood::neighbours;
 use super::network::Network;
-use crate::raster::{Depth, Layout, Rows, RowsMut};
+use crate::raster::{Depth, Layout, Rows, RowsMut, Sample, with_sample};
 use crate::system::vectorised;
 
 /// From this radius up, histograms are the faster for bytes.
 const HISTOGRAM_RADIUS: usize = 4;
 
-pub(super) fn run(radius: usize, layout: Layout, input: &Rows, output: &mut RowsMut) {
+pub(super) fn run(radius: usize, skips_holes: bool, layout: Layout, input: &Rows, output: &mut RowsMut) {
     let channels = layout.channels();
     match layout.depth {
         Depth::U8 if radius >= HISTOGRAM_RADIUS => by_histograms(radius, layout, input, output),
         Depth::U8 => by_network::<u8, 128>(radius, channels, input, output),
         Depth::U16 => by_network::<u16, 64>(radius, channels, input, output),
         Depth::F32 => by_network::<i32, 32>(radius, channels, input, output),
+    }
+    if skips_holes {
+        with_sample!(layout.depth, S => redo_beside_holes::<S>(radius, layout, input, output));
+    }
+}
+
+/// Gives each whole pixel that has a hole in its square the median of the other pixels there.
+fn redo_beside_holes<S: Sample>(radius: usize, layout: Layout, input: &Rows, output: &mut RowsMut) {
+    let channels = layout.channels();
+    let side = 2 * radius + 1;
+    let is_whole = |pixel: &[S]| pixel[layout.colours].to_unit() > 0.0;
+    let mut samples = Vec::new();
+    for (y, out) in output.numbered::<S>() {
+        let rows: Vec<&[S]> = (y - radius as isize..).take(side).map(|y| input.nearest(y)).collect();
+        let mut column_has_hole = vec![false; input.rect.width];
+        for row in &rows {
+            for (has_hole, pixel) in column_has_hole.iter_mut().zip(row.chunks_exact(channels)) {
+                *has_hole |= !is_whole(pixel);
+            }
+        }
+        for (x, out) in out.chunks_exact_mut(channels).enumerate() {
+            if !column_has_hole[x..x + side].contains(&true)
+                || !is_whole(&rows[radius][(x + radius) * channels..])
+            {
+                continue;
+            }
+            for channel in 0..layout.colours {
+                let square =
+                    rows.iter().flat_map(|row| row[x * channels..].chunks_exact(channels).take(side));
+                samples.clear();
+                samples.extend(square.filter(|pixel| is_whole(pixel)).map(|pixel| pixel[channel]));
+                let middle = samples.len() / 2;
+                out[channel] =
+                    *samples.select_nth_unstable_by(middle, |a, b| a.to_unit().total_cmp(&b.to_unit())).1;
+            }
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::base::geometry::Rect;
 use crate::graph::math::{blend, cell, clamp};
 use crate::graph::{Cube, Curve, Layer, Operation, PointOp};
 use crate::plan::Pass;
-use crate::raster::{Depth, Layout, Rows, RowsMut, Sample, with_sample};
+use crate::raster::{Depth, LEAST_WHOLE_ALPHA, Layout, Rows, RowsMut, Sample, with_sample};
 use crate::system::vectorised;
 
 pub(super) struct PointPass<'a> {
@@ -229,7 +229,7 @@ vectorised!(
     fn apply(op: &PointOp, colours: usize, length: usize, planes: &mut Planes) -> usize {
         let [red, green, blue, alpha] = &mut planes.0;
         let (mut rgb, alpha) =
-            ([&mut red[..length], &mut green[..length], &mut blue[..length]], &alpha[..length]);
+            ([&mut red[..length], &mut green[..length], &mut blue[..length]], &mut alpha[..length]);
         match op {
             PointOp::Curve(curve) => {
                 for (channel, values) in rgb[..colours].iter_mut().enumerate() {
@@ -237,6 +237,7 @@ vectorised!(
                 }
             }
             &PointOp::Matrix([r, g, b]) => each_colour(&mut rgb, |v| [dot(r, v), dot(g, v), dot(b, v)]),
+            PointOp::Cube(cube) if cube.is_trilinear => each_colour(&mut rgb, |v| trilinear(cube, v)),
             PointOp::Cube(cube) => each_colour(
                 &mut rgb,
                 #[inline(always)]
@@ -253,6 +254,16 @@ vectorised!(
             PointOp::Premultiply => with_alpha(&mut rgb[..colours], alpha, |v, a| v * a),
             PointOp::Unpremultiply => {
                 with_alpha(&mut rgb[..colours], alpha, |v, a| if a > 0.0 { v / a } else { 0.0 })
+            }
+            PointOp::UnpremultiplyHoles => {
+                with_alpha(
+                    &mut rgb[..colours],
+                    alpha,
+                    |v, a| if a >= LEAST_WHOLE_ALPHA { v / a } else { 0.0 },
+                );
+                for alpha in alpha {
+                    *alpha = f32::from(*alpha >= LEAST_WHOLE_ALPHA);
+                }
             }
             PointOp::Flatten => {
                 with_alpha(&mut rgb[..colours], alpha, |v, a| 1.0 + (v - 1.0) * clamp(a, 0.0, 1.0))
@@ -279,14 +290,28 @@ fn with_alpha(planes: &mut [&mut [f32]], alpha: &[f32], function: impl Fn(f32, f
     }
 }
 
+/// The index of the first corner of the cell that a colour lies in, and how far across the cell it lies.
+#[inline(always)]
+fn locate(cube: &Cube, colour: [f32; 3]) -> (usize, [f32; 3]) {
+    let (side, last) = (cube.side, (cube.side - 1) as f32);
+    let along = |value: f32| cell(clamp(value, 0.0, 1.0) * last, last);
+    let ((red, r), (green, g), (blue, b)) = (along(colour[0]), along(colour[1]), along(colour[2]));
+    (red as usize + side * (green as usize + side * blue as usize), [r, g, b])
+}
+
+fn trilinear(cube: &Cube, colour: [f32; 3]) -> [f32; 3] {
+    let (side, (first, [r, g, b])) = (cube.side, locate(cube, colour));
+    let mix = |p: [f32; 3], q: [f32; 3], share: f32| [0, 1, 2].map(|c| p[c] + share * (q[c] - p[c]));
+    let edge = |start: usize| mix(cube.entries[start], cube.entries[start + 1], r);
+    let face = |start: usize| mix(edge(start), edge(start + side), g);
+    mix(face(first), face(first + side * side), b)
+}
+
 /// Walks from a cell's first corner to its last, along the axis with the largest fraction first.
 #[inline(always)]
 fn tetrahedral(cube: &Cube, colour: [f32; 3]) -> [f32; 3] {
-    let (side, last) = (cube.side, cube.side - 1);
-    let locate = |value: f32| cell(clamp(value, 0.0, 1.0) * last as f32, last as f32);
-    let ((red, r), (green, g), (blue, b)) = (locate(colour[0]), locate(colour[1]), locate(colour[2]));
-    let (first, whole) =
-        (red as usize + side * (green as usize + side * blue as usize), 1 + side + side * side);
+    let (side, (first, [r, g, b])) = (cube.side, locate(cube, colour));
+    let whole = 1 + side + side * side;
     let (most, least) = (r.max(g).max(b), r.min(g).min(b));
     let middle = r.min(g).max(r.max(g).min(b));
     let longest = if r == most {

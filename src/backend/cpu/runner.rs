@@ -136,7 +136,9 @@ impl<'a> CpuRunner<'a> {
 
 fn run_neighbourhood(square: &Neighbourhood, layout: Layout, input: &Rows, output: &mut RowsMut) {
     match square {
-        Neighbourhood::Median { radius } => median::run(*radius, layout, input, output),
+        Neighbourhood::Median { radius, skips_holes } => {
+            median::run(*radius, *skips_holes, layout, input, output)
+        }
         Neighbourhood::Bilateral { radius, spatial, range } => {
             bilateral::run(*radius, spatial, *range, layout, input, output)
         }

@@ -88,8 +88,9 @@ impl Launch {
         let patch_area: usize = PATCH_GROUP.iter().map(|side| side + 2 * radius).product();
         let patch = |planes: usize| Argument::Local(4 * planes * patch_area);
         match square {
-            Neighbourhood::Median { .. } => {
-                let arguments = [int(radius), int(input.depth.bytes()), patch(input.channels())];
+            &Neighbourhood::Median { skips_holes, .. } => {
+                let arguments =
+                    [int(radius), int(input.depth.bytes()), int(skips_holes.into()), patch(input.channels())];
                 Self::new(shader!("median" in "median.cl"), WorkItem::PatchPixel, arguments)
             }
             Neighbourhood::Bilateral { spatial, range, .. } => {
@@ -117,6 +118,10 @@ impl Launch {
             .with_further_inputs(1),
             Formula::Blend(_) => {
                 Self::new(shader!("blend" in "combine.cl"), WorkItem::Sample, []).with_further_inputs(2)
+            }
+            Formula::TakeColours { in_holes } => {
+                Self::new(shader!("take_colours" in "combine.cl"), WorkItem::Sample, [int(in_holes.into())])
+                    .with_further_inputs(1)
             }
             Formula::Merge(mixing) => {
                 let arguments = [int(mixing.mode as usize), int(mixing.invert.into()), value(mixing.opacity)];

@@ -3,6 +3,7 @@
 
 use super::drawing_table::{self, integer};
 use crate::graph::{Curve, PointOp};
+use crate::raster::LEAST_WHOLE_ALPHA;
 
 /// A code, and then eight words for each channel.
 const RECORD_WORDS: usize = 25;
@@ -30,6 +31,7 @@ codes!(
     ToRgb,
     Premultiply,
     Unpremultiply,
+    UnpremultiplyHoles,
     Flatten,
     Mask,
     Blend
@@ -75,12 +77,13 @@ impl Program {
             PointOp::Matrix(rows) => self.record(Code::Matrix, *rows),
             PointOp::Cube(cube) => {
                 self.words.extend(cube.entries.as_flattened());
-                self.record(Code::Cube, [[end, cube.side as f32]; 3]);
+                self.record(Code::Cube, [[end, cube.side as f32, cube.is_trilinear.into()]; 3]);
             }
             PointOp::ToGrey(weights) => self.record(Code::ToGrey, [*weights; 3]),
             PointOp::ToRgb => self.record(Code::ToRgb, [[]; 3]),
             PointOp::Premultiply => self.record(Code::Premultiply, [[]; 3]),
             PointOp::Unpremultiply => self.record(Code::Unpremultiply, [[]; 3]),
+            PointOp::UnpremultiplyHoles => self.record(Code::UnpremultiplyHoles, [[LEAST_WHOLE_ALPHA]; 3]),
             PointOp::Flatten => self.record(Code::Flatten, [[]; 3]),
             PointOp::Masked(masked) => {
                 drawing_table::append(&masked.mask, &mut self.words);

@@ -13,7 +13,13 @@ use crate::codec::errors::{damaged, overstated};
 use crate::codec::format::{Format, FormatReader, PictureHeader, first_frame_only};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::{FileCursor, InputFile};
+use crate::codec::metadata::Metadata;
 use crate::raster::{Layout, Shape};
+
+// The kinds of extension.
+const FRAME_CONTROL: u8 = 0xf9;
+const COMMENT: u8 = 0xfe;
+const APPLICATION: u8 = 0xff;
 
 pub static FORMAT: Format = Format {
     name: "GIF",
@@ -30,7 +36,8 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     if decoded.size.area() > (file.length() * 4096).max(64 << 20) {
         return Err(overstated());
     }
-    let (alpha, animated) = survey(file, decoded.size)?;
+    let mut metadata = Metadata::default();
+    let (alpha, animated) = survey(file, decoded.size, &mut metadata)?;
     let file = file.clone();
     let header = whole::header(Shape { layout: Layout { alpha, ..decoded.layout }, ..decoded }, move |out| {
         let read = |out: &mut [u8]| {
@@ -46,46 +53,56 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         }
         Ok(())
     });
-    Ok(PictureHeader { warnings: Vec::from_iter(animated.then(first_frame_only)), ..header })
+    Ok(PictureHeader { metadata, warnings: Vec::from_iter(animated.then(first_frame_only)), ..header })
 }
 
 /// Whether the first frame leaves anything transparent, and whether another follows.
-fn survey(file: &InputFile, size: Size) -> Result<(bool, bool)> {
+fn survey(file: &InputFile, size: Size, metadata: &mut Metadata) -> Result<(bool, bool)> {
     let mut input = file.cursor_from(10);
     let palette_bytes = |flags: u8| if flags & 0x80 == 0 { 0 } else { 6i64 << (flags & 7) };
     let flags = input.byte()?;
     input.seek_relative(2 + palette_bytes(flags))?;
-    let transparent = reach_frame(&mut input)?.ok_or_else(|| damaged("it has no frame"))?;
+    let transparent = reach_frame(&mut input, metadata)?.ok_or_else(|| damaged("it has no frame"))?;
     let mut frame = [0; 9];
     input.read_exact(&mut frame)?;
     let place = frame.chunks_exact(2).map(|field| ByteOrder::Little.number(field));
     let covers = place.eq([0, 0, size.width, size.height]);
     input.seek_relative(palette_bytes(frame[8]) + 1)?;
-    let next = skip_sub_blocks(&mut input).and_then(|()| reach_frame(&mut input));
+    let next = sub_blocks(&mut input, 0).and_then(|_| reach_frame(&mut input, metadata));
     Ok((transparent || !covers, matches!(next, Ok(Some(_)))))
 }
 
 /// Moves into the header of the next frame, if there is one, and says if it has a transparent colour.
-fn reach_frame(input: &mut FileCursor) -> Result<Option<bool>> {
+fn reach_frame(input: &mut FileCursor, metadata: &mut Metadata) -> Result<Option<bool>> {
     let mut transparent = false;
     loop {
         match input.byte()? {
             b',' => return Ok(Some(transparent)),
-            b'!' => {
-                let [label, _, flags] = [input.byte()?, input.byte()?, input.byte()?];
-                transparent |= label == 0xf9 && flags & 1 != 0;
-                input.seek_relative(-2)?;
-                skip_sub_blocks(input)?;
-            }
+            b'!' => match (input.byte()?, sub_blocks(input, 1 << 20)?) {
+                (FRAME_CONTROL, body) => transparent |= body.first().is_some_and(|flags| flags & 1 != 0),
+                (COMMENT, body) => metadata.add_comment(&body),
+                // This one only says how often an animation repeats.
+                (APPLICATION, body) if body.starts_with(b"NETSCAPE") => {}
+                (APPLICATION, body) => {
+                    metadata.left_out.note(format!("extension {}", body[..body.len().min(8)].escape_ascii()));
+                }
+                _ => metadata.left_out.note("an extension"),
+            },
             0 => {}
             _ => return Ok(None),
         }
     }
 }
 
-fn skip_sub_blocks(input: &mut FileCursor) -> Result<()> {
+/// Moves past a run of sub-blocks, and returns about the first `wanted` bytes of what they hold.
+fn sub_blocks(input: &mut FileCursor, wanted: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
     while let length @ 1.. = input.byte()? {
-        input.seek_relative(length.into())?;
+        if bytes.len() < wanted {
+            input.take(length.into()).read_to_end(&mut bytes)?;
+        } else {
+            input.seek_relative(length.into())?;
+        }
     }
-    Ok(())
+    Ok(bytes)
 }

@@ -60,6 +60,18 @@ fn looks_like_tga(head: &[u8]) -> bool {
 }
 
 fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
+    let mut opened = open_pixels(file)?;
+    // The header's first byte is the length of a text that follows it.
+    let [length] = file.array_at(0)?;
+    opened.metadata.add_comment(&file.bytes_at(size_of::<Header>(), length.into())?);
+    let footer = file.array_at::<26>(file.length().saturating_sub(26));
+    if footer.is_ok_and(|footer| footer.ends_with(b"TRUEVISION-XFILE.\0") && footer[..8] != [0; 8]) {
+        opened.metadata.left_out.note("its extension area");
+    }
+    Ok(opened)
+}
+
+fn open_pixels(file: &InputFile) -> Result<PictureHeader> {
     let plain = image_crate::open(file, decoder, 64)?;
     let header: Header = file.array_at(0)?;
     let size = plain.shape.size;

@@ -68,6 +68,7 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     if let Some(packet) = &decoder.xmp_metadata().map_err(failure)? {
         metadata.set_xmp(packet);
     }
+    note_unread_chunks(file, &mut metadata);
     let lossless = !decoder.is_lossy();
     let details = vec![("compression", if lossless { "lossless" } else { "lossy" }.into())];
     let warnings = Vec::from_iter((decoder.num_frames() > 1).then(first_frame_only));
@@ -76,6 +77,23 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         WebPDecoder::new(file.cursor_from(0)).and_then(|mut each| each.read_image(out)).map_err(failure)
     };
     Ok(PictureHeader { metadata, lossless, details, warnings, ..whole::header(shape, fill) })
+}
+
+fn note_unread_chunks(file: &InputFile, metadata: &mut Metadata) {
+    const READ: &[&[u8; 4]] =
+        &[b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ANIM", b"ANMF", b"ICCP", b"EXIF", b"XMP "];
+    let mut offset = 12;
+    for _ in 0..1 << 16 {
+        let (Ok(name), Ok(length)) =
+            (file.array_at(offset), file.number_at(offset + 4, 4, ByteOrder::Little))
+        else {
+            return;
+        };
+        if !READ.contains(&&name) {
+            metadata.left_out.note(format!("chunk {}", name.escape_ascii()));
+        }
+        offset += 8 + length.next_multiple_of(2);
+    }
 }
 
 fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {

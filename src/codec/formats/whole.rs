@@ -34,11 +34,10 @@ pub fn converting_header(
     copies: usize,
     fill: impl Fn(&mut [u8], &Control) -> Result<()> + Send + Sync + 'static,
 ) -> PictureHeader {
-    let shape = Shape { size, layout: model.layout() };
     let pixel = model.channels() * model.depth.bytes();
-    let model = Arc::new(model);
+
     let fill = Arc::new(fill);
-    PictureHeader::new(shape, move |workspace| {
+    PictureHeader::converting(Arc::new(model), size, move |workspace| {
         check_room((size.area() * pixel).saturating_mul(copies))?;
         let fill = fill.clone();
         let control = workspace.control.clone();
@@ -46,7 +45,7 @@ pub fn converting_header(
             let mut bytes = Buffer::zeroed(size.area() * pixel);
             fill(&mut bytes, &control).map(|()| bytes)
         })?;
-        Ok(model.apply(Input::Random(Arc::new(WholePicture { bytes, width: size.width, pixel }))))
+        Ok(Input::Random(Arc::new(WholePicture { bytes, width: size.width, pixel })))
     })
 }
 

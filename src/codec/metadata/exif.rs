@@ -3,6 +3,8 @@
 //! The thumbnail, and the tags that describe how the old file stored its pixels, are left behind.
 
 use super::ifd::{Directory, Ifd, Packer, TagValue, TiffStructure, tag};
+use super::left_out::LeftOut;
+use super::reframing::{Reframing, Region};
 use crate::base::geometry::Size;
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::samples::encoding::reorder;
@@ -10,13 +12,16 @@ use crate::codec::samples::encoding::reorder;
 /// The tags of the main directory that stay true of an edited picture: names, dates, ratings and the like.
 const DESCRIPTIVE: &[u16] = &[
     269, 270, 271, 272, 274, 285, 305, 306, 315, 316, 18246, 18249, 33432, 40091, 40092, 40093, 40094, 40095,
+    50341,
 ];
 
 /// The artist, the copyright, and the author as Windows writes it.
 const RIGHTS: &[u16] = &[315, 33432, 40093];
 
 /// Descriptions in which other programs record a file's layout, and which would mislead them now.
-const STRUCTURAL: &[&[u8]] = &[b"ImageJ=", b"<?xml", b"<OME", b"{\"shape\"", b"shape=(", b"Aperio "];
+const LAYOUTS: &[&[u8]] = &[b"{\"shape\"", b"shape=("];
+/// The same, but these say more besides.
+const MICROSCOPES: &[&[u8]] = &[b"ImageJ=", b"<?xml", b"<OME", b"Aperio "];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Exif {
@@ -27,17 +32,32 @@ pub struct Exif {
 
 impl Exif {
     /// Reads a block, with or without JPEG's prefix, and returns its resolution too.
-    pub fn parse(block: &[u8]) -> Option<(Self, Option<[f64; 2]>)> {
+    pub fn parse(block: &[u8], left_out: &mut LeftOut) -> Option<(Self, Option<[f64; 2]>)> {
         let structure = TiffStructure::new(block.strip_prefix(b"Exif\0\0").unwrap_or(block)).ok()?;
         let main = structure.directory(structure.first).ok()?;
-        Some((Self::from_directory(&main).unwrap_or_default(), resolution(&main)))
+        Some((Self::from_directory(&main, &[], left_out).unwrap_or_default(), resolution(&main)))
     }
 
-    /// Gathers the EXIF among the tags of a main directory, if there is any.
-    pub fn from_directory<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<Self> {
+    /// Gathers the EXIF among the tags of a main directory, if there is any. It notes the other tags,
+    /// except those that the caller reads.
+    pub fn from_directory<B: Bytes + ?Sized>(
+        ifd: &Ifd<B>,
+        read: &[u16],
+        left_out: &mut LeftOut,
+    ) -> Option<Self> {
+        let known = [DESCRIPTIVE, &[tag::EXIF, tag::GPS], read].concat();
+        for tag in ifd.tags().filter(|tag| !known.contains(tag) && !tag::is_storage(*tag)) {
+            left_out.note(format!("tag {tag}"));
+        }
         let mut main = ifd.load(|tag| DESCRIPTIVE.contains(&tag));
-        let structural = |text: &TagValue| STRUCTURAL.iter().any(|start| text.bytes.starts_with(start));
-        main.values.retain(|&tag, value| tag != tag::DESCRIPTION || !structural(value));
+        if let Some(TagValue { bytes, .. }) = main.values.get(&tag::DESCRIPTION) {
+            if starts_with_any(bytes, MICROSCOPES) {
+                left_out.note("the description that its scanner or microscope wrote");
+            }
+            if is_structural(bytes) {
+                main.values.remove(&tag::DESCRIPTION);
+            }
+        }
         let plain = |tag| {
             !matches!(tag, tag::EXIF | tag::GPS | tag::INTEROPERABILITY | tag::COMPRESSED_BITS_PER_PIXEL)
         };
@@ -150,10 +170,62 @@ impl Exif {
         }
     }
 
-    pub(super) fn forget_positions(&mut self) {
-        if let Some(photo) = self.photo() {
-            photo.values.retain(|tag, _| !matches!(*tag, tag::SUBJECT_AREA | tag::SUBJECT_LOCATION));
+    /// Moves the subject's place: a centre, with a diameter, a width and a height, or neither.
+    pub(super) fn follow(&mut self, reframing: Reframing, left_out: &mut LeftOut) {
+        let Some(photo) = self.photo() else { return };
+        let [old, new] =
+            [reframing.source, reframing.output].map(|size| [size.width as f64, size.height as f64]);
+        for tag in [tag::SUBJECT_AREA, tag::SUBJECT_LOCATION] {
+            let [x, y, ref sides @ ..] = photo.reals(tag)[..] else { continue };
+            let [width, height] = [sides.first(), sides.last()].map(|side| side.copied().unwrap_or(0.0));
+            let region =
+                Region { centre: [x / old[0], y / old[1]], sides: [width / old[0], height / old[1]] };
+            match reframing.follow(region).filter(|_| new.iter().all(|side| *side <= u16::MAX.into())) {
+                Some(Region { centre, sides: moved }) => {
+                    let numbers = [centre, moved]
+                        .map(|pair| [0, 1].map(|axis| (pair[axis] * new[axis]).round() as u16));
+                    photo.set(tag, TagValue::shorts(&numbers.as_flattened()[..2 + sides.len().min(2)]));
+                }
+                None => {
+                    photo.values.remove(&tag);
+                    left_out.note("the subject's place");
+                }
+            }
         }
+    }
+
+    /// Puts text into a tag of the main directory, unless that says something else. Returns whether it is there.
+    pub(super) fn add_text(&mut self, tag: u16, text: &str) -> bool {
+        // All of EXIF must fit in one JPEG segment.
+        if text.len() > 2000 || text.contains('\0') || is_structural(text.as_bytes()) {
+            return false;
+        }
+        let value = TagValue::ascii(text.as_bytes());
+        self.main.values.retain(|&each, old| each != tag || !is_blank(&old.bytes));
+        *self.main.values.entry(tag).or_insert(value.clone()) == value
+    }
+
+    /// Sets the user's comment, unless there is one. Returns whether it did.
+    pub(super) fn add_comment(&mut self, comment: &[u8]) -> bool {
+        let order = self.order;
+        let photo = self.main.children.entry(tag::EXIF).or_default();
+        // The first eight bytes name the encoding.
+        let old = photo.values.get(&tag::USER_COMMENT).and_then(|old| old.bytes.get(8..));
+        if old.is_some_and(|old| !is_blank(old)) {
+            return false;
+        }
+        let bytes = match str::from_utf8(comment) {
+            Ok(text) if text.is_ascii() => [b"ASCII\0\0\0", comment].concat(),
+            Ok(text) => {
+                let mut units: Vec<u8> = text.encode_utf16().flat_map(u16::to_ne_bytes).collect();
+                reorder(&mut units, 2, order);
+                [b"UNICODE\0", &units[..]].concat()
+            }
+            Err(_) => [&[0; 8], comment].concat(),
+        };
+        photo.set(tag::USER_COMMENT, TagValue::opaque(&bytes));
+        photo.values.entry(tag::EXIF_VERSION).or_insert(TagValue::opaque(b"0232"));
+        true
     }
 
     pub(super) fn set_colour_space(&mut self, srgb: bool) {
@@ -172,6 +244,19 @@ impl Exif {
     fn photo(&mut self) -> Option<&mut Directory> {
         self.main.children.get_mut(&tag::EXIF)
     }
+}
+
+fn starts_with_any(text: &[u8], starts: &[&[u8]]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+fn is_structural(description: &[u8]) -> bool {
+    starts_with_any(description, LAYOUTS) || starts_with_any(description, MICROSCOPES)
+}
+
+/// Cameras leave room for text by writing spaces or zeros.
+fn is_blank(text: &[u8]) -> bool {
+    text.iter().all(|byte| matches!(byte, 0 | b' '))
 }
 
 pub(super) fn plausible(dpi: [f64; 2]) -> Option<[f64; 2]> {

@@ -1,72 +1,160 @@
 //! GeoTIFF tags, which tie pixels to places and so must move with them.
 
+use std::path::PathBuf;
+
+use super::gdal::GdalMetadata;
 use super::ifd::{Directory, Ifd, TagValue, tag};
+use super::left_out::LeftOut;
 use crate::base::geometry::Affine;
 use crate::codec::io::bytes::Bytes;
 
 const PLACEMENT: [u16; 3] = [tag::PIXEL_SCALE, tag::TIE_POINTS, tag::TRANSFORMATION];
-const MEANING: [u16; 6] = [
-    tag::GEO_KEYS,
-    tag::GEO_DOUBLES,
-    tag::GEO_TEXT,
-    tag::NO_DATA,
-    tag::GDAL_METADATA,
-    tag::CAMERA_MODEL_COEFFICIENTS,
-];
+const MEANING: [u16; 4] = [tag::GEO_KEYS, tag::GEO_DOUBLES, tag::GEO_TEXT, tag::CAMERA_MODEL_COEFFICIENTS];
 
-#[derive(Clone, Debug, PartialEq)]
+// GeoTIFF's keys.
+const MODEL_TYPE: u16 = 1024;
+const RASTER_TYPE: u16 = 1025;
+const GEOGRAPHIC_SYSTEM: u16 = 2048;
+const PROJECTED_SYSTEM: u16 = 3072;
+const PROJECTED_CITATION: u16 = 3073;
+const USER_DEFINED: u16 = 32767;
+/// After this in a citation, GDAL and ArcGIS read a coordinate system as a `.prj` file spells it.
+const PROJECTION_PREFIX: &[u8] = b"ESRI PE String = ";
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Geo {
-    pub tags: Directory,
+    tags: Directory,
+    pub gdal: GdalMetadata,
+    /// The coordinate system, as the contents of a `.prj` file.
+    pub projection: Option<Vec<u8>>,
+    pub world_file: Option<WorldFileSource>,
+}
+
+/// The world file that a map's position was read from, and the picture that it belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WorldFileSource {
+    pub path: PathBuf,
+    pub picture: PathBuf,
 }
 
 impl Geo {
+    /// Takes GeoTIFF's own tags. `gdal` is left to the reader, which knows what it does to the samples.
     pub fn from_directory<B: Bytes + ?Sized>(ifd: &Ifd<B>) -> Option<Self> {
-        let mut tags = ifd.load(|tag| PLACEMENT.contains(&tag) || MEANING.contains(&tag));
-        // Signed samples are shifted as they are read, and any edit changes the statistics.
-        let shifted = ifd.integer(tag::SAMPLE_FORMAT, 1) == Ok(2);
-        tags.values.retain(|&tag, value| match tag {
-            tag::NO_DATA => !shifted,
-            tag::GDAL_METADATA => !shifted && memchr::memmem::find(&value.bytes, b"STATISTICS_").is_none(),
-            _ => true,
+        let tags = ifd.load(|tag| PLACEMENT.contains(&tag) || MEANING.contains(&tag));
+        let projection = tags.values.get(&tag::GEO_TEXT).and_then(|text| {
+            let start = memchr::memmem::find(&text.bytes, PROJECTION_PREFIX)? + PROJECTION_PREFIX.len();
+            Some(text.bytes[start..].split(|&byte| byte == b'|' || byte == 0).next()?.to_vec())
         });
-        (!tags.is_empty()).then_some(Self { tags })
+        (!tags.is_empty()).then_some(Self { tags, projection, ..Self::default() })
     }
 
-    pub(super) fn follow(&mut self, to_source: Affine) {
-        self.move_camera_model(to_source);
-        let keys = self.tags.reals(tag::GEO_KEYS);
-        let is_point = keys.chunks_exact(4).skip(1).any(|key| key == [1025.0, 0.0, 1.0, 2.0]);
-        let to_source = if is_point { between_centres(to_source) } else { to_source };
+    /// The tags for a TIFF's main directory.
+    pub fn to_directory(&self) -> Directory {
+        let mut tags = self.tags.clone();
+        if !self.gdal.is_empty() {
+            tags.set(tag::GDAL_METADATA, TagValue::ascii(self.gdal.to_xml().as_bytes()));
+        }
+        if let Some(projection) = self.projection.as_ref().filter(|_| self.key(MODEL_TYPE).is_none()) {
+            let citation = [PROJECTION_PREFIX, projection, b"|"].concat();
+            let keys = [
+                [1, 1, 0, 3],
+                [MODEL_TYPE, 0, 1, USER_DEFINED],
+                [RASTER_TYPE, 0, 1, self.key(RASTER_TYPE).unwrap_or(1)],
+                [PROJECTED_CITATION, tag::GEO_TEXT, citation.len() as u16, 0],
+            ];
+            tags.set(tag::GEO_KEYS, TagValue::shorts(keys.as_flattened()));
+            tags.set(tag::GEO_TEXT, TagValue::ascii(&citation));
+        }
+        tags
+    }
 
-        let [scale, mut ties, matrix] = PLACEMENT.map(|tag| self.tags.reals(tag));
+    /// Whether it says where the picture lies, in any way.
+    pub fn is_placed(&self) -> bool {
+        self.tags.values.contains_key(&tag::TIE_POINTS) || self.tags.values.contains_key(&tag::TRANSFORMATION)
+    }
+
+    /// The map to the ground from positions that count from the first pixel's corner, if there is one.
+    pub fn to_ground(&self) -> Option<Affine> {
+        Some(self.corner_to_raster().then(self.placement()?.to_model))
+    }
+
+    pub fn set_to_ground(&mut self, to_ground: Affine) {
+        self.place(self.corner_to_raster().inverse().then(to_ground), 0.0, 0.0);
+    }
+
+    /// The names of its parts that neither a world file nor a `.prj` file can hold.
+    pub fn beyond_world_file(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        if self.projection.is_none() && self.key(MODEL_TYPE).is_some() {
+            names.push(match self.key(PROJECTED_SYSTEM).or(self.key(GEOGRAPHIC_SYSTEM)) {
+                Some(code @ 1..USER_DEFINED) => format!("the coordinate system (EPSG:{code})"),
+                _ => "the coordinate system".into(),
+            });
+        }
+        if self.tags.values.contains_key(&tag::CAMERA_MODEL_COEFFICIENTS) {
+            names.push("the RPC model".into());
+        }
+        if self.gdal.has_scales() {
+            names.push("the bands' scale, offset and unit".into());
+        }
+        let mut others = self.gdal.clone();
+        others.drop_scales();
+        if !others.is_empty() {
+            names.push("GDAL's metadata".into());
+        }
+        names
+    }
+
+    /// The value of a key that is a single number.
+    fn key(&self, wanted: u16) -> Option<u16> {
+        let keys = self.tags.reals(tag::GEO_KEYS);
+        let key = keys.chunks_exact(4).skip(1).find(|key| key[..3] == [wanted.into(), 0.0, 1.0])?;
+        Some(key[3] as u16)
+    }
+
+    /// Whether the tags' positions count from the first pixel's centre.
+    fn is_point(&self) -> bool {
+        self.key(RASTER_TYPE) == Some(2)
+    }
+
+    fn corner_to_raster(&self) -> Affine {
+        if self.is_point() { Affine::shift(-0.5, -0.5) } else { Affine::IDENTITY }
+    }
+
+    /// `None` for loose control points.
+    fn placement(&self) -> Option<Placement> {
+        let [scale, ties, matrix] = PLACEMENT.map(|tag| self.tags.reals(tag));
         match (&scale[..], &ties[..], &matrix[..]) {
             (&[across, down, ref rest @ ..], &[column, row, layer, east, north, height, ..], _) => {
                 let to_model = Affine::shift(-column, -row)
                     .then(Affine::scale(across, -down))
                     .then(Affine::shift(east, north));
                 let upward = rest.first().copied().unwrap_or(0.0);
-                self.place(to_source.then(to_model), upward, height - layer * upward);
+                Some(Placement { to_model, upward, height: height - layer * upward })
             }
             (_, _, &[a, b, _, c, d, e, _, f, _, _, upward, height, _, _, _, _]) => {
-                self.place(to_source.then(Affine { x: [a, b, c], y: [d, e, f] }), upward, height);
+                Some(Placement { to_model: Affine { x: [a, b, c], y: [d, e, f] }, upward, height })
             }
-            _ => {
-                // Loose control points: each keeps its place on the ground, and moves in the raster.
-                let Affine { x: [a, b, c], y: [d, e, f] } = to_source;
-                for tie in ties.chunks_exact_mut(6) {
-                    let x = tie[0] - c;
-                    let y = tie[1] - f;
-                    let determinant = a * e - b * d;
-                    tie[0] = (e * x - b * y) / determinant;
-                    tie[1] = (a * y - d * x) / determinant;
-                }
-                self.tags.correct(tag::TIE_POINTS, TagValue::doubles(&ties));
-            }
+            _ => None,
         }
     }
 
+    pub(super) fn follow(&mut self, to_source: Affine, left_out: &mut LeftOut) {
+        self.move_camera_model(to_source, left_out);
+        let to_source = if self.is_point() { between_centres(to_source) } else { to_source };
+        if let Some(Placement { to_model, upward, height }) = self.placement() {
+            return self.place(to_source.then(to_model), upward, height);
+        }
+        // Each control point keeps its place on the ground, and moves in the raster.
+        let mut ties = self.tags.reals(tag::TIE_POINTS);
+        for tie in ties.chunks_exact_mut(6) {
+            [tie[0], tie[1]] = to_source.inverse().apply([tie[0], tie[1]]);
+        }
+        self.tags.correct(tag::TIE_POINTS, TagValue::doubles(&ties));
+    }
+
     /// A satellite's rational polynomial model can follow a crop, a resize or a flip, but not a turn.
-    fn move_camera_model(&mut self, to_source: Affine) {
+    fn move_camera_model(&mut self, to_source: Affine, left_out: &mut LeftOut) {
         let mut camera = self.tags.reals(tag::CAMERA_MODEL_COEFFICIENTS);
         match (between_centres(to_source), camera.get_mut(2..9)) {
             (
@@ -80,7 +168,9 @@ impl Geo {
                 self.tags.set(tag::CAMERA_MODEL_COEFFICIENTS, TagValue::doubles(&camera));
             }
             _ => {
-                self.tags.values.remove(&tag::CAMERA_MODEL_COEFFICIENTS);
+                if self.tags.values.remove(&tag::CAMERA_MODEL_COEFFICIENTS).is_some() {
+                    left_out.note("the RPC model");
+                }
             }
         }
     }
@@ -100,6 +190,13 @@ impl Geo {
     }
 }
 
+/// Where the raster lies, with the scale and the offset of its heights.
+struct Placement {
+    to_model: Affine,
+    upward: f64,
+    height: f64,
+}
+
 /// The same map for positions that count from the first pixel's centre, not from its corner.
 fn between_centres(map: Affine) -> Affine {
     Affine::shift(0.5, 0.5).then(map).then(Affine::shift(-0.5, -0.5))
@@ -114,14 +211,14 @@ mod tests {
         tags.set(tag::PIXEL_SCALE, TagValue::doubles(&[2.0, 2.0, 0.0]));
         tags.set(tag::TIE_POINTS, TagValue::doubles(&[0.0, 0.0, 0.0, 1000.0, 5000.0, 0.0]));
         tags.set(tag::GEO_KEYS, TagValue::shorts(&[1, 1, 0, 1, 1025, 0, 1, raster_type]));
-        Geo { tags }
+        Geo { tags, ..Geo::default() }
     }
 
     #[test]
     fn a_crop_and_a_halving_move_the_corner_or_the_first_centre() {
         for (raster_type, place) in [(1, [1020.0, 4960.0]), (2, [1021.0, 4959.0])] {
             let mut geo = map(raster_type);
-            geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
+            geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)), &mut LeftOut::default());
             assert_eq!(geo.tags.reals(tag::PIXEL_SCALE), [4.0, 4.0, 0.0]);
             assert_eq!(geo.tags.reals(tag::TIE_POINTS)[3..5], place);
         }
@@ -130,9 +227,9 @@ mod tests {
     #[test]
     fn a_quarter_turn_needs_a_matrix_and_turning_back_does_not() {
         let mut geo = map(1);
-        geo.follow(Affine { x: [0.0, 1.0, 0.0], y: [-1.0, 0.0, 100.0] });
+        geo.follow(Affine { x: [0.0, 1.0, 0.0], y: [-1.0, 0.0, 100.0] }, &mut LeftOut::default());
         assert_eq!(geo.tags.reals(tag::TRANSFORMATION)[..8], [0.0, 2.0, 0.0, 1000.0, 2.0, 0.0, 0.0, 4800.0]);
-        geo.follow(Affine { x: [0.0, -1.0, 100.0], y: [1.0, 0.0, 0.0] });
+        geo.follow(Affine { x: [0.0, -1.0, 100.0], y: [1.0, 0.0, 0.0] }, &mut LeftOut::default());
         assert_eq!(geo.tags.reals(tag::TIE_POINTS), map(1).tags.reals(tag::TIE_POINTS));
     }
 
@@ -143,7 +240,7 @@ mod tests {
             tag::CAMERA_MODEL_COEFFICIENTS,
             TagValue::doubles(&[0.0, 0.0, 100.5, 200.5, 1.0, 2.0, 3.0, 80.0, 60.0]),
         );
-        geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
+        geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)), &mut LeftOut::default());
         assert_eq!(
             geo.tags.reals(tag::CAMERA_MODEL_COEFFICIENTS)[2..],
             [40.0, 95.0, 1.0, 2.0, 3.0, 40.0, 30.0]
@@ -154,7 +251,7 @@ mod tests {
     fn control_points_move_in_the_raster() {
         let mut geo = map(1);
         geo.tags.values.remove(&tag::PIXEL_SCALE);
-        geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)));
+        geo.follow(Affine::scale(2.0, 2.0).then(Affine::shift(10.0, 20.0)), &mut LeftOut::default());
         assert_eq!(geo.tags.reals(tag::TIE_POINTS), [-5.0, -10.0, 0.0, 1000.0, 5000.0, 0.0]);
     }
 }

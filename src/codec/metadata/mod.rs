@@ -1,67 +1,57 @@
 //! What travels with a picture from one format to another, kept true to the pixels it now describes.
 
+mod gdal;
+mod holes;
 pub mod ifd;
 mod iptc;
-pub mod photoshop;
+mod left_out;
+mod part;
 pub mod profile;
-mod xmp;
+mod reframing;
+pub mod world_file;
+
+pub mod photoshop;
+mod text;
 
 mod exif;
 mod geo;
+mod xmp;
 
 pub use exif::{Exif, resolution, set_resolution};
-pub use geo::Geo;
-use xmp::Xmp;
+pub use gdal::GdalMetadata;
+pub use geo::{Geo, WorldFileSource};
+pub use holes::{Holes, NoData};
+pub use left_out::LeftOut;
+pub(crate) use part::{MetadataLevel, MetadataPart};
+use photoshop::Resource;
+pub use reframing::Reframing;
+pub use text::NamedText;
+pub use xmp::{Extension, Xmp};
 
-use crate::base::geometry::{Affine, Size};
+use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
 use crate::raster::Layout;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MetadataPart {
-    Profile,
-    Resolution,
-    Exif,
-    Xmp,
-    Iptc,
-    Geo,
-}
-
-impl MetadataPart {
-    pub const ALL: &[Self] = &[Self::Profile, Self::Resolution, Self::Exif, Self::Xmp, Self::Iptc, Self::Geo];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Profile => "ICC profile",
-            Self::Resolution => "resolution",
-            Self::Exif => "EXIF",
-            Self::Xmp => "XMP",
-            Self::Iptc => "IPTC",
-            Self::Geo => "GeoTIFF",
-        }
-    }
-}
-
-/// How much of EXIF, XMP and IPTC an output keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MetadataLevel {
-    All,
-    NoLocation,
-    /// Only the author and the rights.
-    Copyright,
-    None,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Metadata {
     pub icc: Option<Vec<u8>>,
     /// Pixels to the inch, across and down.
     pub dpi: Option<[f64; 2]>,
+    /// Whether those are inches of the subject, as for a slide, and not of a print.
+    pub is_dpi_measured: bool,
     pub exif: Option<Exif>,
     pub xmp: Option<Xmp>,
     /// Bare IIM records.
     pub iptc: Option<Vec<u8>>,
+    /// Photoshop's paths, of which one may clip.
+    pub paths: Vec<Resource>,
+    /// JPEG and GIF name no encoding for a comment, so it stays bytes.
+    pub comments: Vec<Vec<u8>>,
+    pub texts: Vec<NamedText>,
     pub geo: Option<Geo>,
+    pub holes: Option<Holes>,
+    /// What the input has besides. A job warns of it, unless the level asks for it to go.
+    pub left_out: LeftOut,
 }
 
 impl Metadata {
@@ -73,17 +63,25 @@ impl Metadata {
                 self.exif = self.exif.take().and_then(Exif::without_location);
                 self.xmp = self.xmp.take().and_then(Xmp::without_location);
                 self.retain_iptc(|dataset| !iptc::LOCATION.contains(&dataset));
+                self.texts.retain(|each| !text::tells_location(&each.keyword));
             }
             MetadataLevel::Copyright => {
                 self.exif = self.exif.take().and_then(Exif::only_rights);
                 self.xmp = self.xmp.take().and_then(Xmp::only_rights);
                 self.retain_iptc(|dataset| iptc::RIGHTS.contains(&dataset));
+                self.texts.retain(NamedText::tells_rights);
             }
             MetadataLevel::None => {
                 self.exif = None;
                 self.xmp = None;
                 self.iptc = None;
+                self.texts.clear();
             }
+        }
+        if matches!(level, MetadataLevel::Copyright | MetadataLevel::None) {
+            self.paths.clear();
+            self.comments.clear();
+            self.left_out = LeftOut::default();
         }
     }
 
@@ -91,21 +89,31 @@ impl Metadata {
         self.iptc = self.iptc.take().and_then(|records| iptc::retain(&records, is_wanted));
     }
 
-    /// Follows a change of geometry. `to_source` maps a position in the output, which has `size`,
-    /// to one in the picture as it was stored.
-    pub fn follow(&mut self, to_source: Affine, size: Size) {
+    /// Moves all that gives positions or sizes, and notes what cannot follow.
+    pub fn follow(&mut self, reframing: Reframing) {
+        let to_source = reframing.to_source;
         if to_source.x[1].abs() > to_source.x[0].abs() {
             self.dpi = self.dpi.map(|[across, down]| [down, across]);
         }
-        if to_source != Affine::IDENTITY {
+        if let Some(dpi) = self.dpi.as_mut().filter(|_| self.is_dpi_measured) {
+            *dpi = [0, 1].map(|axis| dpi[axis] / to_source.stretch()[axis]);
+        }
+        if !reframing.changes_nothing() {
             if let Some(geo) = &mut self.geo {
-                geo.follow(to_source);
+                geo.follow(to_source, &mut self.left_out);
             }
             if let Some(exif) = &mut self.exif {
-                exif.forget_positions();
+                exif.follow(reframing, &mut self.left_out);
+            }
+            if let Some(xmp) = &mut self.xmp {
+                xmp.follow(reframing, &mut self.left_out);
+            }
+            match photoshop::follow(std::mem::take(&mut self.paths), reframing) {
+                Some(paths) => self.paths = paths,
+                None => self.left_out.note("paths that reach far outside the result"),
             }
         }
-        self.describe(size);
+        self.describe(reframing.output);
     }
 
     /// Sets the profile, and corrects what EXIF and XMP say about the colour space.
@@ -132,14 +140,35 @@ impl Metadata {
 
     /// Takes an EXIF block, and its resolution if there is none yet.
     pub fn set_exif(&mut self, block: &[u8]) {
-        if let Some((exif, dpi)) = Exif::parse(block) {
-            self.exif = Some(exif);
-            self.dpi = self.dpi.or(dpi);
+        match Exif::parse(block, &mut self.left_out) {
+            Some((exif, dpi)) => (self.exif, self.dpi) = (Some(exif), self.dpi.or(dpi)),
+            None => self.left_out.note("damaged EXIF"),
         }
     }
 
     pub fn set_xmp(&mut self, packet: &[u8]) {
-        self.xmp = Xmp::new(packet);
+        self.xmp = Xmp::new(packet, &mut self.left_out);
+    }
+
+    /// Takes the paths in a list of Photoshop's resources, and its IPTC if there is none yet.
+    pub fn set_photoshop(&mut self, list: &[u8]) {
+        self.iptc = self.iptc.take().or_else(|| photoshop::iptc(list));
+        if self.paths.is_empty() && !list.starts_with(&[0x1c]) {
+            self.paths = photoshop::paths(list, &mut self.left_out);
+        }
+    }
+
+    pub fn add_comment(&mut self, comment: &[u8]) {
+        let length = comment.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        if length > 0 {
+            self.comments.push(comment[..length].to_vec());
+        }
+    }
+
+    /// Sets a resolution that is a measure of the subject, and so changes with a resize.
+    pub fn set_measured_dpi(&mut self, dpi: [f64; 2]) {
+        self.is_dpi_measured = exif::plausible(dpi).is_some();
+        self.set_dpi(dpi);
     }
 
     /// Sets the resolution, unless it is nonsense.
@@ -195,6 +224,9 @@ impl Metadata {
 
     /// Drops what a format cannot hold, and returns warnings that say so.
     pub fn keep_only(&mut self, kept: &[MetadataPart], room: usize, format: &str) -> Vec<Warning> {
+        if kept.contains(&MetadataPart::Exif) {
+            self.move_text(kept);
+        }
         let lost: Vec<MetadataPart> = MetadataPart::ALL
             .iter()
             .copied()
@@ -221,10 +253,31 @@ impl Metadata {
         if self.exif.take_if(|exif| overflows(exif)).is_some() {
             warnings.push(too_large("EXIF"));
         }
-        if self.xmp.take_if(|xmp| !xmp.shrink_to(room)).is_some() {
+        if self.xmp.take_if(|xmp| xmp.split(room).is_none()).is_some() {
             warnings.push(too_large("XMP"));
         }
         warnings
+    }
+
+    /// Where a format has no place for named text, that goes to EXIF's tag of the same meaning or becomes
+    /// a comment. Where it has none for comments, they go to EXIF's.
+    fn move_text(&mut self, kept: &[MetadataPart]) {
+        if !kept.contains(&MetadataPart::NamedText) {
+            for each in std::mem::take(&mut self.texts) {
+                if !each
+                    .exif_tag()
+                    .is_some_and(|tag| self.exif.get_or_insert_default().add_text(tag, &each.text))
+                {
+                    self.comments.push(each.to_comment());
+                }
+            }
+        }
+        if !kept.contains(&MetadataPart::Comments)
+            && !self.comments.is_empty()
+            && self.exif.get_or_insert_default().add_comment(&self.comments.join(&b'\n'))
+        {
+            self.comments.clear();
+        }
     }
 
     fn has(&self, part: MetadataPart) -> bool {
@@ -234,6 +287,9 @@ impl Metadata {
             MetadataPart::Exif => self.exif.is_some(),
             MetadataPart::Xmp => self.xmp.is_some(),
             MetadataPart::Iptc => self.iptc.is_some(),
+            MetadataPart::Paths => !self.paths.is_empty(),
+            MetadataPart::Comments => !self.comments.is_empty(),
+            MetadataPart::NamedText => !self.texts.is_empty(),
             MetadataPart::Geo => self.geo.is_some(),
         }
     }
@@ -245,6 +301,9 @@ impl Metadata {
             MetadataPart::Exif => self.exif = None,
             MetadataPart::Xmp => self.xmp = None,
             MetadataPart::Iptc => self.iptc = None,
+            MetadataPart::Paths => self.paths.clear(),
+            MetadataPart::Comments => self.comments.clear(),
+            MetadataPart::NamedText => self.texts.clear(),
             MetadataPart::Geo => self.geo = None,
         }
     }

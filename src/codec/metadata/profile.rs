@@ -3,10 +3,10 @@
 
 use moxcms::{
     Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, LocalizableString, MatrixCoefficients,
-    ProfileText, Xyzd,
+    ProfileText, ToneReprCurve, Xyzd,
 };
 
-use crate::base::warning::{Topic, Warning};
+use crate::codec::hdr::Hdr;
 
 /// How many colour channels a profile is for, if it is a grey or RGB one.
 pub fn colours(icc: &[u8]) -> Option<usize> {
@@ -25,21 +25,11 @@ pub fn is_srgb(icc: &[u8]) -> bool {
         && middle.is_some_and(|curve| (curve.evaluate_value(0.5) - 0.214).abs() < 0.01)
 }
 
-fn has_srgb_primaries(profile: &ColorProfile) -> bool {
+pub fn has_srgb_primaries(profile: &ColorProfile) -> bool {
     let primaries =
         |profile: &ColorProfile| [profile.red_colorant, profile.green_colorant, profile.blue_colorant];
     let near = |(a, b): (Xyzd, Xyzd)| (a.x - b.x).abs() + (a.y - b.y).abs() + (a.z - b.z).abs() < 0.01;
     primaries(profile).into_iter().zip(primaries(&ColorProfile::new_srgb())).all(near)
-}
-
-/// A warning if a transfer code of ITU-T H.273 is that of PQ or HLG.
-pub fn hdr_warning(transfer: u8) -> Option<Warning> {
-    matches!(transfer, 16 | 18).then(|| {
-        Warning::new(
-            Topic::Profile,
-            "its HDR values are kept as they are, so it looks flat where profiles are ignored",
-        )
-    })
 }
 
 /// A profile for the code points of ITU-T H.273, unless they are unknown or amount to sRGB.
@@ -51,12 +41,16 @@ pub fn from_code_points(primaries: u8, transfer: u8, colours: usize) -> Option<V
     if (primaries, transfer) == (1, SRGB) {
         return None;
     }
-    let profile = ColorProfile::new_from_cicp(CicpProfile {
+    let mut profile = ColorProfile::new_from_cicp(CicpProfile {
         color_primaries: primaries.try_into().ok()?,
         transfer_characteristics: transfer.try_into().ok()?,
         matrix_coefficients: MatrixCoefficients::Identity,
         full_range: true,
     });
+    // Readers that know HDR go by the code points in the profile. The curves are for all others.
+    if let Some(hdr) = Hdr::from_code(transfer) {
+        set_curves(&mut profile, hdr.rolled_off());
+    }
     encode(profile, colours, format!("H.273 primaries {primaries}, transfer {transfer}"))
 }
 
@@ -76,12 +70,15 @@ pub fn from_gamma(gamma: f32, chromaticities: Option<[f32; 8]>, colours: usize) 
     {
         return None;
     }
-    let curve = Some(moxcms::curve_from_gamma(gamma));
-    profile.red_trc = curve.clone();
-    profile.green_trc = curve.clone();
-    profile.blue_trc = curve;
+    set_curves(&mut profile, moxcms::curve_from_gamma(gamma));
     profile.cicp = None;
     encode(profile, colours, format!("Gamma {gamma:.2}"))
+}
+
+pub fn set_curves(profile: &mut ColorProfile, curve: ToneReprCurve) {
+    profile.red_trc = Some(curve.clone());
+    profile.green_trc = Some(curve.clone());
+    profile.blue_trc = Some(curve);
 }
 
 fn encode(mut profile: ColorProfile, colours: usize, name: String) -> Option<Vec<u8>> {
@@ -101,7 +98,7 @@ pub fn adobe_rgb() -> Option<Vec<u8>> {
 }
 
 /// The library writes the time of day as the date of creation. A fixed one lets equal jobs give equal bytes.
-fn to_bytes(profile: &ColorProfile) -> Option<Vec<u8>> {
+pub fn to_bytes(profile: &ColorProfile) -> Option<Vec<u8>> {
     let mut icc = profile.encode().ok()?;
     icc[24..36].copy_from_slice([2026u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes).as_flattened());
     Some(icc)

@@ -80,6 +80,18 @@ impl Encoding {
         }
     }
 
+    /// The same for integers that become floats of their own values.
+    pub fn unpack_numbers(self, packed: &[u8], first: usize, out: &mut [f32]) {
+        let spare_bits = 64 - self.bits;
+        for (out, index) in out.iter_mut().zip(first..) {
+            let value = self.stored(packed, index);
+            *out = match self.format {
+                SampleFormat::Signed => ((value << spare_bits) as i64 >> spare_bits) as f32,
+                _ => value as f32,
+            };
+        }
+    }
+
     #[inline]
     fn stored(self, packed: &[u8], index: usize) -> usize {
         let start = index * self.bits;

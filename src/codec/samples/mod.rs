@@ -2,10 +2,11 @@
 
 pub mod channel;
 pub mod encoding;
-pub mod lab;
+mod light;
 pub mod ycbcr;
 
 pub mod cmyk;
+pub mod lab;
 pub mod palette;
 
 pub mod photometric;

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::cmyk::Inks;
-use super::lab::lab_to_srgb;
+use super::lab::lab_to_light;
+use super::light::srgb_of_light;
 use super::palette::ColourMap;
 use super::ycbcr::YCbCr;
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::base::warning::{Topic, Warning};
 use crate::codec::io::pool::ScratchPool;
+use crate::codec::rendering::Rendering;
 use crate::raster::{Buffer, Depth, Input, Layout, RowReader, Sample, Source, with_sample};
 
 pub enum Photometric {
@@ -67,9 +69,9 @@ impl Photometric {
 
     pub fn warning(&self) -> Option<Warning> {
         let how = match self {
-            Self::Cmyk(inks) if inks.has_profile() => "sRGB through its profile",
+            Self::Cmyk(inks) if inks.has_profile() => "RGB through its profile",
             Self::Cmyk(_) => "RGB without a profile, so its colours are approximate",
-            Self::Lab { .. } => "sRGB, which clips its strongest colours",
+            Self::Lab { .. } => "RGB, which may clip its strongest colours",
             _ => return None,
         };
         Some(Warning::new(Topic::Converted, format!("{} was converted to {how}", self.name())))
@@ -95,12 +97,28 @@ impl ColourModel {
     pub fn apply(self: &Arc<Self>, input: Input) -> Input {
         match input {
             Input::Random(inner) => Input::Random(self.apply_to_source(inner)),
-            Input::Sequential(inner) if !self.is_plain() => Input::Sequential(Box::new(Converted {
-                inner,
-                model: self.clone(),
-                stored: ScratchPool::default(),
-            })),
-            plain => plain,
+            Input::Sequential(inner) => Input::Sequential(self.apply_to_rows(inner)),
+        }
+    }
+
+    /// For inks and Lab, the model that carries out `rendering`. Other colours are never clipped.
+    pub fn beyond_srgb(&self, rendering: Rendering) -> Option<Self> {
+        let colour = match &self.colour {
+            Photometric::Cmyk(inks) if inks.has_profile() => {
+                Photometric::Cmyk(inks.with_rendering(rendering))
+            }
+            &Photometric::Lab { signed } => Photometric::Lab { signed },
+            _ => return None,
+        };
+        Some(Self { colour, ..*self })
+    }
+
+    /// As [`Self::apply`], but into floats.
+    pub fn apply_as_floats(self: &Arc<Self>, input: Input) -> Input {
+        let (model, depth) = (self.clone(), Depth::F32);
+        match input {
+            Input::Random(inner) => Input::Random(Arc::new(Converted::new(inner, model, depth))),
+            Input::Sequential(inner) => Input::Sequential(Box::new(Converted::new(inner, model, depth))),
         }
     }
 
@@ -108,7 +126,14 @@ impl ColourModel {
         if self.is_plain() {
             return inner;
         }
-        Arc::new(Converted { inner, model: self.clone(), stored: ScratchPool::default() })
+        Arc::new(Converted::new(inner, self.clone(), self.depth))
+    }
+
+    pub fn apply_to_rows(self: &Arc<Self>, inner: Box<dyn RowReader>) -> Box<dyn RowReader> {
+        if self.is_plain() {
+            return inner;
+        }
+        Box::new(Converted::new(inner, self.clone(), self.depth))
     }
 
     fn is_plain(&self) -> bool {
@@ -122,9 +147,11 @@ impl ColourModel {
         &self,
         buffer: &mut Buffer,
         out: &mut [u8],
+        out_depth: Depth,
         read: impl FnOnce(&mut [u8]) -> Result<()>,
     ) -> Result<()> {
-        let stored = buffer.reuse(out.len() / self.layout().channels() * self.channels());
+        let pixels = out.len() / self.layout().with_depth(out_depth).bytes();
+        let stored = buffer.reuse(pixels * self.channels() * self.depth.bytes());
         read(stored)?;
         match (&self.colour, self.alpha, self.depth) {
             (Photometric::InvertedGrey, Alpha::None, Depth::U8 | Depth::U16) => {
@@ -134,13 +161,19 @@ impl ColourModel {
             }
             (Photometric::Palette(palette), Alpha::None, Depth::U8) => palette.look_up(stored, out),
             _ => with_sample!(self.depth, S => {
-                self.convert::<S>(bytemuck::cast_slice(stored), bytemuck::cast_slice_mut(out))?;
+                let stored: &[S] = bytemuck::cast_slice(stored);
+                if out_depth == Depth::F32 {
+                    self.convert::<S, f32>(stored, bytemuck::cast_slice_mut(out), false)?;
+                } else {
+                    self.convert::<S, S>(stored, bytemuck::cast_slice_mut(out), true)?;
+                }
             }),
         }
         Ok(())
     }
 
-    fn convert<S: Sample>(&self, stored: &[S], out: &mut [S]) -> Result<()> {
+    /// Inks and Lab come out with sRGB's curve if `encoded`, and else linear, as floats with no profile are.
+    fn convert<S: Sample, O: Sample>(&self, stored: &[S], out: &mut [O], encoded: bool) -> Result<()> {
         const RUN: usize = 512;
         let channels = self.channels();
         let layout = self.layout();
@@ -152,11 +185,11 @@ impl ColourModel {
             {
                 *alpha = self.separate(pixel, colour);
             }
-            self.to_rgb(colours, &mut alphas)?;
+            self.to_rgb(colours, &mut alphas, encoded)?;
             for ((out, colour), alpha) in out.chunks_exact_mut(layout.channels()).zip(colours).zip(&alphas) {
                 colour[layout.colours] = *alpha;
                 for (out, value) in out.iter_mut().zip(colour) {
-                    *out = S::from_unit(*value);
+                    *out = O::from_unit(*value);
                 }
             }
         }
@@ -187,7 +220,7 @@ impl ColourModel {
         alpha
     }
 
-    fn to_rgb(&self, colours: &mut [[f32; 4]], alphas: &mut [f32]) -> Result<()> {
+    fn to_rgb(&self, colours: &mut [[f32; 4]], alphas: &mut [f32], encoded: bool) -> Result<()> {
         let white = self.depth.white();
         match &self.colour {
             Photometric::Grey | Photometric::Rgb => {}
@@ -196,7 +229,7 @@ impl ColourModel {
                     colour[0] = 1.0 - colour[0];
                 }
             }
-            Photometric::Cmyk(inks) => inks.to_rgb(colours)?,
+            Photometric::Cmyk(inks) => inks.to_rgb(colours, encoded)?,
             Photometric::YCbCr(ycbcr) => {
                 for colour in colours {
                     ycbcr.to_rgb(colour, white);
@@ -204,7 +237,10 @@ impl ColourModel {
             }
             Photometric::Lab { signed } => {
                 for colour in colours {
-                    lab_to_srgb(colour, *signed, white);
+                    lab_to_light(colour, *signed, white);
+                    if encoded {
+                        *colour = colour.map(srgb_of_light);
+                    }
                 }
             }
             Photometric::Palette(palette) => {
@@ -221,7 +257,14 @@ impl ColourModel {
 struct Converted<T> {
     inner: T,
     model: Arc<ColourModel>,
+    depth: Depth,
     stored: ScratchPool<Buffer>,
+}
+
+impl<T> Converted<T> {
+    fn new(inner: T, model: Arc<ColourModel>, depth: Depth) -> Self {
+        Self { inner, model, depth, stored: ScratchPool::default() }
+    }
 }
 
 impl Source for Converted<Arc<dyn Source>> {
@@ -230,12 +273,14 @@ impl Source for Converted<Arc<dyn Source>> {
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        self.stored.with(|buffer| self.model.read(buffer, out, |stored| self.inner.read(rect, stored)))
+        self.stored
+            .with(|buffer| self.model.read(buffer, out, self.depth, |stored| self.inner.read(rect, stored)))
     }
 }
 
 impl RowReader for Converted<Box<dyn RowReader>> {
     fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
-        self.stored.with(|buffer| self.model.read(buffer, out, |stored| self.inner.read_rows(stored)))
+        self.stored
+            .with(|buffer| self.model.read(buffer, out, self.depth, |stored| self.inner.read_rows(stored)))
     }
 }

@@ -93,7 +93,7 @@ fn blocks() -> Vec<Vec<u8>> {
         [packer.header(first), packer.into_bytes()].concat(),
         tagged.exif.unwrap().to_block(tagged.dpi),
         tagged.xmp.unwrap().bytes().to_vec(),
-        photoshop::wrap_iptc(&tagged.iptc.unwrap()),
+        photoshop::pack(tagged.iptc.as_deref(), &[]),
         tagged.icc.unwrap(),
     ]
 }

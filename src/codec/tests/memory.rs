@@ -116,8 +116,11 @@ mod measured {
             write_sparse_tiff(&folder.path("in.tif"), SIDE);
             let picture = open(&folder.path("in.tif"), None).unwrap();
             let bottom = part(&*random_source(&picture), picture.shape, Rect::new(0, SIDE - 40, SIDE, 40));
-            assert_eq!(bottom.bytes.iter().map(|&sample| usize::from(sample)).sum::<usize>(), 7 * 256);
-            assert_eq!(bottom.bytes.last(), Some(&7));
+            assert_eq!(
+                bottom.bytes.iter().map(|&sample| usize::from(sample)).sum::<usize>(),
+                (7 + 255) * 256
+            );
+            assert_eq!(bottom.bytes.last_chunk(), Some(&[7, 255]));
         });
     }
 

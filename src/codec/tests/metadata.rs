@@ -3,7 +3,7 @@
 use super::support::*;
 use crate::base::geometry::{Affine, Orientation, Size};
 use crate::base::warning::Topic;
-use crate::codec::{Compression, Metadata, MetadataLevel, WriteOptions, open, output_format};
+use crate::codec::{Compression, Metadata, MetadataLevel, Reframing, WriteOptions, open, output_format};
 use crate::raster::Layout;
 
 /// Saves a picture, and has ExifTool tag it.
@@ -28,7 +28,8 @@ fn it_carries_between_formats_upright_and_with_the_new_size() {
         assert_eq!(picture.orientation, Orientation::from_exif(6));
         assert_eq!(picture.metadata.contents(), ["EXIF", "GPS", "XMP", "IPTC"], "{source}");
         let mut metadata = picture.metadata.clone();
-        metadata.follow(Affine { x: [0.0, 2.0, 0.0], y: [-2.0, 0.0, 30.0] }, Size::new(15, 20));
+        let to_source = Affine { x: [0.0, 2.0, 0.0], y: [-2.0, 0.0, 30.0] };
+        metadata.follow(Reframing { source: picture.shape.size, output: Size::new(15, 20), to_source });
         for target in ["out.jpg", "out.png", "out.tif", "out.webp"] {
             // ExifTool holds a TIFF with EXIF to that standard, which knows no deflate.
             write(&folder.path(target), &pixels, &metadata, &compressed(Compression::None)).unwrap();

@@ -1,5 +1,6 @@
 //! `profile`: a conversion to another colour space.
 
+use crate::codec::{Intent, Rendering};
 use crate::colour::Profile;
 use crate::filters::declare::prelude::*;
 
@@ -9,9 +10,9 @@ pub(crate) static FILTER: Filter = Filter {
     group: Group::Colour,
     effect: Effect::Tone,
     summary: "Convert to another colour space",
-    definition: "Converts from the embedded profile (sRGB if there is none) and embeds the new one.",
+    definition: "Converts from the picture's [colour space](colour.md), and embeds the new profile.",
     example: "profile:display-p3",
-    params: &[TO.any()],
+    params: &[TO.any(), INTENT.any(), COMPENSATE.any()],
     presentation: Presentation::PLAIN,
     check: any_combination,
     lower: Lower::Direct(lower),
@@ -19,12 +20,46 @@ pub(crate) static FILTER: Filter = Filter {
 
 const TO: Param<Profile> = Param::profile("to", "Convert to", "The profile of the output").default("srgb");
 
+const INTENT: Param<&str> = Param::choice(
+    "intent",
+    "Intent",
+    "What becomes of white, and of colours that the profile lacks",
+    &[
+        ChoiceItem::new("relative", "Relative"),
+        ChoiceItem::new("perceptual", "Perceptual"),
+        ChoiceItem::new("saturation", "Saturation"),
+        ChoiceItem::new("absolute", "Absolute"),
+    ],
+)
+.default("relative");
+const COMPENSATE: Param<bool> = Param::switch(
+    "compensate",
+    "Black point compensation",
+    "Turn the darkest colour of the old profile into that of the new one",
+)
+.default("true");
+
 /// The step that converts to sRGB.
 pub(crate) fn to_srgb() -> Step {
     Step::new(&FILTER)
 }
 
+/// The first conversion that some steps ask for.
+pub(crate) fn first_conversion(steps: &[Step]) -> Option<(Profile, Rendering)> {
+    let step = steps.iter().find(|step| step.enabled && step.filter.name == FILTER.name)?;
+    Some((step.optional(&TO)?, rendering(step)))
+}
+
+fn rendering(step: &Step) -> Rendering {
+    let intent = match step.value(&INTENT) {
+        "perceptual" => Intent::Perceptual,
+        "saturation" => Intent::Saturation,
+        "absolute" => Intent::AbsoluteColorimetric,
+        _ => Intent::RelativeColorimetric,
+    };
+    Rendering { intent, compensate: step.value(&COMPENSATE) }
+}
+
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let profile = step.value(&TO);
-    chain.convert_profile(&profile)
+    chain.convert_profile(&step.value(&TO), rendering(step))
 }

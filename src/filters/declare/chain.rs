@@ -5,12 +5,14 @@
 
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Orientation, Rect, Size};
-use crate::colour::{ColourSpace, Profile, Transfer};
+use crate::codec::Rendering;
+use crate::colour::{ColourSpace, Profile, Transfer, conversion};
 use crate::graph::{
-    Blur, Curve, Graph, Interpolation, Kernel, Neighbourhood, NodeId, PointOp, Remap, SidePicture, Warp,
+    Blur, Curve, Formula, Graph, Interpolation, Kernel, Neighbourhood, NodeId, PointOp, Remap, SidePicture,
+    Warp,
 };
 use crate::plan::{self, Pipeline};
-use crate::raster::{Depth, Layout, Shape};
+use crate::raster::{AlphaKind, Depth, Layout, Shape};
 
 /// Below this sigma, sampling a Gaussian would understate it.
 const FAINT_SIGMA: f64 = 0.6;
@@ -22,6 +24,7 @@ pub(crate) struct Chain {
     tip: Tip,
     /// Whether a resize may change the level.
     approximate: bool,
+    alpha: AlphaKind,
     /// The full size of the source once it is upright, and the map to that from the source as stored.
     upright_size: Size,
     to_upright: Affine,
@@ -54,6 +57,7 @@ impl Chain {
             graph: Graph::new(Shape { size: source.size.at_level(level), ..source }),
             tip,
             approximate: level > 0,
+            alpha: AlphaKind::Opacity,
             upright_size: orientation.apply(source.size),
             to_upright: Remap::orient(orientation, source.size).to_source().inverse(),
         };
@@ -64,6 +68,15 @@ impl Chain {
     /// At full size, for pixels that are upright and have no profile.
     pub fn plain(source: Shape) -> Self {
         Self::new(source, Orientation::default(), ColourSpace::implied_by(source.layout.depth), 0)
+    }
+
+    /// Says what the source's alpha stands for. No step mixes holes into their neighbours, or fills them.
+    pub fn with_alpha(self, alpha: AlphaKind) -> Self {
+        Self { alpha, ..self }
+    }
+
+    pub fn has_holes(&self) -> bool {
+        self.layout().alpha && self.alpha != AlphaKind::Opacity
     }
 
     /// The full size of the picture so far.
@@ -169,10 +182,10 @@ impl Chain {
     }
 
     /// Converts the colours, and states the new profile.
-    pub fn convert_profile(&mut self, target: &Profile) -> Result<()> {
+    pub fn convert_profile(&mut self, target: &Profile, rendering: Rendering) -> Result<()> {
         if self.colour().stated_profile() != Some(target) {
             self.require_rgb();
-            for op in self.colour().profile().conversion(target)? {
+            for op in conversion(self.colour().profile(), target, rendering)? {
                 self.point(op);
             }
             self.tip.colour = ColourSpace::stated(target.clone());
@@ -192,7 +205,7 @@ impl Chain {
     /// shown as they are, which is better than nothing.
     pub fn convert_for_display(&mut self) {
         if self.colour().stated_profile().is_some() {
-            self.convert_profile(&Profile::srgb()).ok();
+            self.convert_profile(&Profile::srgb(), Rendering::default()).ok();
         } else if self.colour().is_linear() {
             self.encode_as_srgb();
         }
@@ -210,6 +223,12 @@ impl Chain {
 
     /// The square is in working pixels.
     pub fn neighbourhood(&mut self, square: Neighbourhood) {
+        // A sum needs every term, so the holes within its reach get the colours of the nearest pixels.
+        if self.has_holes() && !matches!(square, Neighbourhood::Median { .. }) {
+            let sigma = (square.radius() as f64 / 3.0).max(0.5);
+            let spread = self.soft_copy(Blur::Gaussian { sigma });
+            self.take_colours(spread, true);
+        }
         let input = self.node();
         self.tip.node = self.graph.neighbourhood(input, square);
     }
@@ -218,6 +237,23 @@ impl Chain {
     pub fn gaussian(&self, sigma: f64) -> Blur {
         let sigma = sigma * self.scale();
         if self.level() > 0 && sigma < FAINT_SIGMA { Blur::Faint { sigma } } else { Blur::Gaussian { sigma } }
+    }
+
+    /// A node with a blurred copy of the picture so far, in which holes have no weight.
+    pub fn soft_copy(&mut self, blur: Blur) -> NodeId {
+        let input = self.node();
+        if !self.has_holes() {
+            return self.graph.blur(input, blur);
+        }
+        let weighted = self.graph.point(input, vec![PointOp::Premultiply]);
+        let blurred = self.graph.blur(weighted, blur);
+        self.graph.point(blurred, vec![PointOp::Unpremultiply])
+    }
+
+    /// Takes the colours of `copy`, either in the holes or everywhere else. The holes stay holes.
+    pub fn take_colours(&mut self, copy: NodeId, in_holes: bool) {
+        let input = self.node();
+        self.tip.node = self.graph.combine(Formula::TakeColours { in_holes }, vec![input, copy]);
     }
 
     /// Adds what `add` makes of the picture so far, with colour weighted by alpha meanwhile.
@@ -229,7 +265,8 @@ impl Chain {
         let input = self.node();
         self.tip.node = add(&mut self.graph, input);
         if has_alpha {
-            self.point(PointOp::Unpremultiply);
+            let is_binary = self.alpha == AlphaKind::Holes;
+            self.point(if is_binary { PointOp::UnpremultiplyHoles } else { PointOp::Unpremultiply });
         }
     }
 

@@ -27,6 +27,11 @@ const SIGMA: Param<f64> = Param::number(
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let gaussian = chain.gaussian(step.value(&SIGMA));
-    chain.alpha_weighted(|graph, input| graph.blur(input, gaussian));
+    if chain.has_holes() {
+        let blurred = chain.soft_copy(gaussian);
+        chain.take_colours(blurred, false);
+    } else {
+        chain.alpha_weighted(|graph, input| graph.blur(input, gaussian));
+    }
     Ok(())
 }

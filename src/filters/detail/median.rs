@@ -28,7 +28,7 @@ const RADIUS: Param<f64> = Param::number(
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let radius = ((step.value(&RADIUS) + 0.5) * chain.scale()) as usize;
     if radius > 0 {
-        chain.neighbourhood(Neighbourhood::Median { radius });
+        chain.neighbourhood(Neighbourhood::Median { radius, skips_holes: chain.has_holes() });
     }
     Ok(())
 }

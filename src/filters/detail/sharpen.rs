@@ -51,7 +51,7 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         threshold *= (sigma * chain.scale()).min(1.0).powi(2);
     }
     let (original, gaussian) = (chain.node(), chain.gaussian(sigma));
-    let soft = chain.graph.blur(original, gaussian);
+    let soft = chain.soft_copy(gaussian);
     let unsharp = Formula::Unsharp { amount: step.value(&AMOUNT) as f32, threshold: threshold as f32 };
     let sharp = chain.graph.combine(unsharp, vec![original, soft]);
     chain.go_on_from(sharp);

@@ -1,3 +1,4 @@
 mod definitions;
+mod holes;
 mod masks;
 pub(crate) mod queries;

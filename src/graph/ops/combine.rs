@@ -14,6 +14,9 @@ pub(crate) enum Formula {
     Unsharp { amount: f32, threshold: f32 },
     /// Of before, after and a mask m: before + m (after - before).
     Blend(Arc<Support>),
+    /// Of a picture with holes and a copy of it: the copy's colours, either in the holes or everywhere
+    /// else. Alpha is the picture's.
+    TakeColours { in_holes: bool },
     /// Of a shape and, if there is one, the mask so far: the mask with that shape in it.
     Merge(Mixing),
     /// Of a picture: red, green, blue, and the sum of their squares.
@@ -27,7 +30,9 @@ pub(crate) enum Formula {
 impl Formula {
     pub fn output_layout(&self, first_input: Layout) -> Layout {
         match self {
-            Self::Unsharp { .. } | Self::Blend(_) => first_input.with_depth(Depth::F32),
+            Self::Unsharp { .. } | Self::Blend(_) | Self::TakeColours { .. } => {
+                first_input.with_depth(Depth::F32)
+            }
             Self::Merge(_) | Self::Snap => Layout::new(Depth::F32, 1),
             Self::Moments | Self::Weigh => Layout::new(Depth::F32, 4),
         }

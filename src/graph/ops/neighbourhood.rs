@@ -2,8 +2,9 @@
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Neighbourhood {
-    /// The one window that works on integers as well as on floats.
-    Median { radius: usize },
+    /// The one window that works on integers as well as on floats. With `skips_holes`, pixels
+    /// without any alpha do not count, and of two middle values it takes the higher.
+    Median { radius: usize, skips_holes: bool },
     /// A neighbour's weight is 2 ^ (its entry in `spatial` + `range` × its squared colour distance).
     Bilateral { radius: usize, spatial: Vec<f32>, range: f32 },
     /// The Sobel gradient's magnitude, times `gain`.
@@ -15,7 +16,7 @@ pub(crate) enum Neighbourhood {
 impl Neighbourhood {
     pub fn radius(&self) -> usize {
         match *self {
-            Self::Median { radius } | Self::Bilateral { radius, .. } | Self::Convolve { radius, .. } => {
+            Self::Median { radius, .. } | Self::Bilateral { radius, .. } | Self::Convolve { radius, .. } => {
                 radius
             }
             Self::Sobel { .. } => 1,

@@ -22,6 +22,8 @@ pub(crate) enum PointOp {
     Premultiply,
     /// Colour without any alpha becomes black.
     Unpremultiply,
+    /// The same for holes: alpha becomes 1 from `LEAST_WHOLE_ALPHA` up, and all else becomes 0.
+    UnpremultiplyHoles,
     /// Puts the pixel on white, and drops alpha.
     Flatten,
     /// The only point operation that depends on where the pixel is. The scheduler makes it.
@@ -47,6 +49,7 @@ impl PointOp {
             | Self::Cube(_)
             | Self::Premultiply
             | Self::Unpremultiply
+            | Self::UnpremultiplyHoles
             | Self::Masked(_) => layout,
         }
     }
@@ -78,9 +81,11 @@ impl PointOp {
     }
 }
 
-/// A 3D table over 0..1, with red changing fastest, read by tetrahedral interpolation.
+/// A 3D table over 0..1, with red changing fastest.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Cube {
     pub side: usize,
     pub entries: Vec<[f32; 3]>,
+    /// If not, it is read by tetrahedral interpolation, which keeps the greys on its diagonal grey.
+    pub is_trilinear: bool,
 }

@@ -1,4 +1,7 @@
+mod profiles;
+mod support;
+
 mod colour;
+mod little_cms;
 mod memory;
 mod queries;
-mod support;

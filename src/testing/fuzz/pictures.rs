@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Rect, Size};
 use crate::codec::metadata::ifd::TiffStructure;
-use crate::codec::metadata::{Geo, Metadata, MetadataPart, photoshop};
+use crate::codec::metadata::{Geo, Metadata, MetadataPart, Reframing, Xmp};
 use crate::codec::{WriteOptions, create, open, recognise};
 use crate::raster::{Buffer, Input, Layout, Shape, Sink};
 use crate::system::Workspace;
@@ -38,9 +38,10 @@ pub(crate) fn picture(bytes: &[u8]) -> Result<()> {
 
 /// Reads the bytes as each kind of metadata. Whatever comes of that must go into an output that opens.
 pub(crate) fn metadata(bytes: &[u8]) -> Result<()> {
-    let mut metadata = Metadata { iptc: photoshop::iptc(bytes), ..Metadata::default() };
+    let mut metadata = Metadata::default();
+    metadata.set_photoshop(bytes);
     metadata.set_exif(bytes);
-    metadata.set_xmp(bytes);
+    metadata.set_xmp(Xmp::join(bytes, bytes).as_ref().map_or(bytes, String::as_bytes));
     if let Ok(structure) = TiffStructure::new(bytes) {
         metadata.geo = structure.directory(structure.first).ok().and_then(|main| Geo::from_directory(&main));
     }
@@ -59,10 +60,14 @@ pub(crate) fn metadata(bytes: &[u8]) -> Result<()> {
 }
 
 fn edit(mut metadata: Metadata, size: Size) -> Metadata {
-    metadata.follow(Affine::scale(2.0, 2.0), size);
+    metadata.follow(Reframing {
+        source: Size::new(40, 30),
+        output: size,
+        to_source: Affine::scale(2.0, 2.0),
+    });
     metadata.profile_changed(metadata.icc.clone());
-    // So little room makes it pack the EXIF and shrink the XMP.
-    metadata.clone().keep_only(MetadataPart::ALL, 256, "a test");
+    // So little room makes it pack the EXIF and split the XMP.
+    metadata.clone().keep_only(MetadataPart::ALL, 1024, "a test");
     metadata
 }
 

@@ -74,12 +74,13 @@ impl HeifItems {
         self.all.get(&id).ok_or_else(|| damaged("a part of the picture is missing"))
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &HeifItem)> {
+        self.all.iter().map(|(id, item)| (*id, item))
+    }
+
     /// The items that point to `target` with a reference of one kind.
     pub fn pointing_to(&self, target: usize, kind: &BoxType) -> impl Iterator<Item = (usize, &HeifItem)> {
-        self.all
-            .iter()
-            .filter(move |(_, item)| item.targets(kind).any(|each| each == target))
-            .map(|(id, item)| (*id, item))
+        self.iter().filter(move |(_, item)| item.targets(kind).any(|each| each == target))
     }
 
     pub fn data(&self, item: &HeifItem) -> Result<Vec<u8>> {

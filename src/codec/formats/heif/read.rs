@@ -1,5 +1,7 @@
 //! Opens a HEIF file's primary picture, and puts it together from its tiles and its alpha.
 
+use std::collections::HashSet;
+
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -10,9 +12,11 @@ use super::video;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::{Orientation, Rect, Size};
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::{damaged, unsupported};
 use crate::codec::format::PictureHeader;
 use crate::codec::formats::whole;
+use crate::codec::hdr::Hdr;
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::{Metadata, profile};
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
@@ -68,8 +72,15 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let implied = || {
         code_points.and_then(|points| profile::from_code_points(points.primaries, points.transfer, colours))
     };
-    metadata.icc = icc.or_else(implied);
-    let warnings = Vec::from_iter(code_points.and_then(|points| profile::hdr_warning(points.transfer)));
+    // A profile beside the code points of HDR is a stand-in, for readers that do not know HDR.
+    let is_hdr = code_points.is_some_and(|points| Hdr::from_code(points.transfer).is_some());
+    metadata.icc = if is_hdr { implied().or(icc) } else { icc.or_else(implied) };
+    let warnings = Vec::from_iter(has_further_pictures(&items, is_alpha).then(|| {
+        Warning::new(
+            Topic::PartLeftOut,
+            "only its main picture is used, and not its other pictures, depth map or gain map",
+        )
+    }));
     let details = vec![("stored as", format!("{bits}-bit {}", if has_colour { "YCbCr" } else { "grey" }))];
     let layout = model.layout();
     let copies = 4 * colour.size.area().div_ceil(crop.size().within_limits()?.area());
@@ -153,6 +164,16 @@ fn transforms(item: &HeifItem, size: Size) -> Result<(Rect, Orientation)> {
     Ok((crop, turn))
 }
 
+/// Whether there is a picture other than the primary one, its alpha, their tiles, and thumbnails.
+fn has_further_pictures(items: &HeifItems, is_alpha: impl Fn(&HeifItem) -> bool) -> bool {
+    let grids = items.iter().filter(|(_, item)| &item.kind == b"grid");
+    let tiles: HashSet<usize> = grids.flat_map(|(_, grid)| grid.targets(b"dimg")).collect();
+    items.iter().any(|(id, item)| {
+        let is_picture = item.property(b"ispe").is_some() && item.targets(b"thmb").next().is_none();
+        is_picture && id != items.primary && !tiles.contains(&id) && !is_alpha(item)
+    })
+}
+
 fn metadata(items: &HeifItems) -> Metadata {
     let mut metadata = Metadata::default();
     for (_, item) in items.pointing_to(items.primary, b"cdsc").take(16) {
@@ -164,6 +185,8 @@ fn metadata(items: &HeifItems) -> Metadata {
             && item.label.split(|&byte| byte == 0).any(|part| part == b"application/rdf+xml")
         {
             metadata.set_xmp(&data);
+        } else {
+            metadata.left_out.note(format!("item {}", item.kind.trim_ascii().escape_ascii()));
         }
     }
     metadata

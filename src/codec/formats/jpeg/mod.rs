@@ -4,6 +4,8 @@ mod segment;
 mod tables;
 
 mod encode;
+mod metadata;
+
 mod stream;
 
 mod baseline;
@@ -16,10 +18,10 @@ mod read;
 
 pub use encode::Compressor;
 use encode::MAX_SIDE;
+pub use metadata::head;
 pub use read::rows;
 pub use segment::{Segment, marker, read_segments};
 pub use stream::Stream;
-pub use write::head;
 
 use crate::base::geometry::Size;
 use crate::codec::format::{Capabilities, Format, FormatReader, FormatWriter};
@@ -42,8 +44,10 @@ pub static FORMAT: Format = Format {
             MetadataPart::Exif,
             MetadataPart::Xmp,
             MetadataPart::Iptc,
+            MetadataPart::Paths,
+            MetadataPart::Comments,
         ],
-        metadata_room: segment::ROOM - segment::XMP.len(),
+        metadata_room: metadata::PACKET_ROOM,
         ..FormatWriter::new(capabilities, write::start)
     }),
 };

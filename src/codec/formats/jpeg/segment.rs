@@ -21,19 +21,17 @@ pub mod marker {
     pub const APP0: u8 = 0xe0;
     pub const APP1: u8 = 0xe1;
     pub const APP2: u8 = 0xe2;
+    pub const APP12: u8 = 0xec;
     pub const APP13: u8 = 0xed;
     pub const APP14: u8 = 0xee;
+    pub const APP15: u8 = 0xef;
+    pub const COM: u8 = 0xfe;
 }
 
 /// The most that a segment's body can hold.
 pub const ROOM: usize = 65533;
-
-// How the bodies of application segments start.
-pub const JFIF: &[u8] = b"JFIF\0";
-pub const EXIF: &[u8] = b"Exif\0\0";
-pub const XMP: &[u8] = b"http://ns.adobe.com/xap/1.0/\0";
-pub const ICC: &[u8] = b"ICC_PROFILE\0";
-pub const PHOTOSHOP: &[u8] = b"Photoshop 3.0\0";
+/// The most that is read before the first scan.
+pub const MOST_HEADER_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 pub struct Segment {
@@ -72,7 +70,7 @@ pub fn bodies<'a>(
 /// Reads up to and including the header of the first scan, or to the end of a stream of tables.
 pub fn read_segments(input: &mut impl Read) -> Result<Vec<Segment>> {
     let mut segments = Vec::new();
-    let mut room = 64usize << 20;
+    let mut room = MOST_HEADER_BYTES;
     let mut pair = [0; 2];
     loop {
         // Stray bytes between segments are passed over, as other readers do.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::segment::{JFIF, Segment, bodies, marker};
+use super::metadata::JFIF;
+use super::segment::{Segment, bodies, marker};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::errors::{damaged, overstated, unsupported};

@@ -1,14 +1,15 @@
 //! Writes a JPEG whose restart intervals are compressed apart, and then joined.
 
 use super::encode::Compressor;
-use super::segment::{EXIF, ICC, JFIF, PHOTOSHOP, ROOM, Segment, XMP, marker};
-use crate::base::error::{Error, Kind, Result};
+use super::metadata::head;
+use super::segment::marker;
+use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::format::{Encoder, WriteRequest};
 use crate::codec::io::backlog::Backlog;
 use crate::codec::io::ordered_writer::OrderedWriter;
 use crate::codec::io::pool::{block_rows, each_block};
-use crate::codec::metadata::{Metadata, photoshop};
+
 use crate::raster::{Shape, Sink};
 
 struct JpegEncoder {
@@ -36,35 +37,6 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
         compressor,
         interval_rows,
     }))
-}
-
-/// The start of a file, up to its tables.
-pub fn head(metadata: Metadata, size: Size) -> Result<Vec<u8>> {
-    let whole = |dpi: [f64; 2]| dpi.map(|each| (each.round() as u16).max(1).to_be_bytes());
-    let density = whole(metadata.dpi.unwrap_or([1.0; 2]));
-    let unit = u8::from(metadata.dpi.is_some());
-    let mut segments =
-        vec![Segment::new(marker::APP0, &[JFIF, &[1, 2, unit], density.as_flattened(), &[0, 0]])];
-    if let Some(mut exif) = metadata.exif {
-        exif.complete_for_jpeg(size);
-        segments.push(Segment::new(marker::APP1, &[EXIF, &exif.to_block(metadata.dpi)]));
-    }
-    segments.extend(metadata.xmp.map(|xmp| Segment::new(marker::APP1, &[XMP, xmp.bytes()])));
-    let parts = metadata.icc.as_deref().unwrap_or_default().chunks(ROOM - ICC.len() - 2);
-    let count = u8::try_from(parts.len())
-        .map_err(|_| Error::new(Kind::TooLarge, "the colour profile is past JPEG's limit of 16 MB"))?;
-    segments.extend(
-        parts.zip(1..=count).map(|(part, number)| Segment::new(marker::APP2, &[ICC, &[number, count], part])),
-    );
-    let resources = metadata.iptc.as_deref().map(photoshop::wrap_iptc).unwrap_or_default();
-    segments.extend(
-        resources.chunks(ROOM - PHOTOSHOP.len()).map(|part| Segment::new(marker::APP13, &[PHOTOSHOP, part])),
-    );
-    let mut head = vec![0xff, marker::SOI];
-    for segment in &segments {
-        segment.write(&mut head);
-    }
-    Ok(head)
 }
 
 impl Sink for JpegEncoder {

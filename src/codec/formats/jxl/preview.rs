@@ -58,6 +58,16 @@ pub(super) fn without_preview(file: &InputFile) -> Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
+/// The names of the boxes beside the codestream. For a compressed box, it is the name of what that holds.
+pub(super) fn box_names(file: &InputFile) -> impl Iterator<Item = [u8; 4]> {
+    find_parts(file).other_boxes.into_iter().filter_map(|place| {
+        match &file.array_at(place.start + 4).ok()? {
+            b"brob" => file.array_at(place.start + 8).ok(),
+            name => Some(*name),
+        }
+    })
+}
+
 fn find_parts(file: &InputFile) -> Parts {
     let mut parts = Parts::default();
     if file.array_at(0) == Ok([0xff, 0x0a]) {

@@ -3,9 +3,10 @@
 use jxl_oxide::image::BitDepth;
 use jxl_oxide::{AllocTracker, AuxBoxData, JxlImage, JxlThreadPool};
 
-use super::preview::without_preview;
+use super::preview::{box_names, without_preview};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Orientation, Size};
+use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::{cut_short, damaged};
 use crate::codec::format::{PictureHeader, first_frame_only};
 use crate::codec::formats::whole;
@@ -18,6 +19,9 @@ use crate::system;
 
 /// The code points of sRGB's primaries and curve.
 const SRGB: [u8; 2] = [1, 13];
+
+/// The boxes that are read, or are mere storage.
+const KNOWN_BOXES: &[&[u8; 4]] = &[b"JXL ", b"ftyp", b"jxll", b"jxli", b"jbrd", b"Exif", b"xml "];
 
 fn failure(error: Box<dyn std::error::Error + Send + Sync>) -> Error {
     damaged(format!("JPEG XL: {error}"))
@@ -38,6 +42,9 @@ pub fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let image = load(file, JxlThreadPool::none(), 4 << 30)?;
     let size = Size::new(image.width() as usize, image.height() as usize).within_limits()?;
     let mut metadata = metadata(&image);
+    for name in box_names(file).filter(|name| !KNOWN_BOXES.contains(&name)) {
+        metadata.left_out.note(format!("box {}", name.escape_ascii()));
+    }
     let facts = &image.image_header().metadata;
     let format = image.pixel_format();
     let colour = match (format.has_black(), format.is_grayscale()) {
@@ -61,6 +68,9 @@ pub fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     metadata.icc.take_if(|_| is_srgb && depth != Depth::F32);
     let mut warnings = Vec::from_iter(colour.warning());
     warnings.extend((image.num_loaded_keyframes() > 1).then(first_frame_only));
+    if facts.ec_info.len() > usize::from(alpha != Alpha::None) + usize::from(format.has_black()) {
+        warnings.push(Warning::new(Topic::PartLeftOut, "its extra channels that are not alpha are dropped"));
+    }
     let model = ColourModel { colour, alpha, depth };
     let file = file.clone();
     // The decoder holds several planes of floats for each channel.

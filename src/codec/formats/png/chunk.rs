@@ -6,6 +6,7 @@ use crate::base::error::Result;
 use crate::codec::errors::{cut_short, damaged, unsupported};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::InputFile;
+use crate::codec::metadata::LeftOut;
 
 pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
@@ -18,17 +19,22 @@ const KNOWN: &[&[u8; 4]] = &[
 /// Those of them without which the pixels would be wrong.
 const ESSENTIAL: &[&[u8; 4]] = &[b"IHDR", b"PLTE", b"tRNS"];
 
+/// Chunks that are no loss: hints for old screens and for decoders, the time of the last change, and
+/// an animation's frames, which get a warning of their own.
+const PASSED_OVER: &[&[u8; 4]] = &[b"bKGD", b"sBIT", b"hIST", b"sPLT", b"iDOT", b"tIME", b"fcTL", b"fdAT"];
+
 pub struct Chunks {
     pub known: Vec<([u8; 4], Vec<u8>)>,
     /// Where the chunks of pixels are.
     pub pixels: Range<usize>,
     /// Whether a chunk that is not essential was damaged or too large.
     pub skipped: bool,
+    pub unread: LeftOut,
 }
 
 impl Chunks {
     pub fn read(file: &InputFile) -> Result<Self> {
-        let mut chunks = Self { known: Vec::new(), pixels: 0..0, skipped: false };
+        let mut chunks = Self { known: Vec::new(), pixels: 0..0, skipped: false, unread: LeftOut::default() };
         let mut offset = SIGNATURE.len();
         let mut room = 64 << 20;
         loop {
@@ -54,6 +60,8 @@ impl Chunks {
                 // A capital marks a chunk that changes what the pixels mean, as Apple's CgBI does.
                 if name[0].is_ascii_uppercase() {
                     return Err(unsupported(format_args!("a PNG with a {} chunk", name.escape_ascii())));
+                } else if !PASSED_OVER.contains(&&name) {
+                    chunks.unread.note(format!("chunk {}", name.escape_ascii()));
                 }
             } else if length + 64 > room && ESSENTIAL.contains(&&name) {
                 return Err(damaged("its headers are past the limit of 64 MiB"));

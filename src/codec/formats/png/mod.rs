@@ -25,6 +25,9 @@ pub static FORMAT: Format = Format {
             MetadataPart::Exif,
             MetadataPart::Xmp,
             MetadataPart::Iptc,
+            MetadataPart::Paths,
+            MetadataPart::Comments,
+            MetadataPart::NamedText,
         ],
         ..FormatWriter::new(
             |_| Capabilities { depths: &[Depth::U8, Depth::U16], ratio: 0.55, ..Capabilities::PLAIN },

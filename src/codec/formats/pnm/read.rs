@@ -11,6 +11,7 @@ use crate::codec::format::PictureHeader;
 use crate::codec::formats::uncompressed::{RowLayout, RowSource};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::{FileCursor, InputFile};
+use crate::codec::metadata::Metadata;
 use crate::codec::samples::cmyk::{InkCoding, Inks};
 use crate::codec::samples::encoding::{Encoding, SampleFormat};
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
@@ -47,13 +48,17 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let model = Arc::new(ColourModel { colour, alpha, depth });
     let shape = Shape { size, layout: model.layout() };
     let offset = words.input.position();
+    let mut metadata = Metadata::default();
+    for line in file.bytes_at(0, offset.min(1 << 20))?.split(|byte| matches!(byte, b'\n' | b'\r')) {
+        metadata.add_comment(line.splitn(2, |&byte| byte == b'#').nth(1).unwrap_or_default().trim_ascii());
+    }
 
     if kind <= b'3' {
         if !file.holds(offset, size.area() * channels) {
             return Err(overstated());
         }
         let file = file.clone();
-        return Ok(PictureHeader::new(shape, move |_| {
+        let header = PictureHeader::new(shape, move |_| {
             let words = Words { input: file.cursor_from(offset) };
             Ok(model.apply(Input::Sequential(Box::new(DecimalRows {
                 words,
@@ -61,7 +66,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
                 highest,
                 single_digits: kind == b'1',
             }))))
-        }));
+        });
+        return Ok(PictureHeader { metadata, ..header });
     }
     let bottom_up = depth == Depth::F32;
     let mut rows = RowLayout { size, offset, pixel_bits: channels * encoding.bits, alignment: 1, bottom_up };
@@ -81,7 +87,11 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
             }
         }
     })?;
-    Ok(PictureHeader { warnings, ..PictureHeader::of_source(shape, model.apply_to_source(Arc::new(source))) })
+    Ok(PictureHeader {
+        metadata,
+        warnings,
+        ..PictureHeader::of_source(shape, model.apply_to_source(Arc::new(source)))
+    })
 }
 
 #[derive(Default)]

@@ -17,7 +17,7 @@ use crate::codec::samples::cmyk::{InkCoding, Inks};
 use crate::codec::samples::encoding::{Encoding, SampleFormat};
 use crate::codec::samples::palette::ColourMap;
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
-use crate::raster::{Buffer, Input, Sample, Shape, Source, with_sample};
+use crate::raster::{Buffer, Input, Sample, Source, with_sample};
 
 // The numbers of the resources that are read.
 const RESOLUTION: usize = 1005;
@@ -49,8 +49,9 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let palette = section(file, 26, 4)?;
     let resources = section(file, palette.end, 4)?;
     let layers = section(file, resources.end, wide)?;
-    let resources = file.bytes_at(resources.start, resources.len().min(256 << 20))?;
-    let resources: HashMap<usize, &[u8]> = photoshop::resources(&resources).collect();
+    let list = file.bytes_at(resources.start, resources.len().min(256 << 20))?;
+    let resources: HashMap<_, _> =
+        photoshop::resources(&list).map(|each| (each.number, each.contents)).collect();
     if resources.get(&VERSION).is_some_and(|info| info.get(4) == Some(&0)) {
         return Err(Error::new(
             Kind::Unsupported,
@@ -59,6 +60,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     }
 
     let mut metadata = metadata(&resources);
+    metadata.set_photoshop(&list);
     let colour = match (mode, bits) {
         (0, 1) => Photometric::InvertedGrey,
         (1 | DUOTONE, 8..) => Photometric::Grey,
@@ -102,10 +104,9 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     if has_alpha && !resources.contains_key(&VERSION) && is_unblended(&planes.indexed()?, size, &model)? {
         model.alpha = Alpha::Straight;
     }
-    let shape = Shape { size, layout: model.layout() };
-    let model = Arc::new(model);
-    let header =
-        PictureHeader::new(shape, move |_| Ok(model.apply(Input::Random(Arc::new(planes.indexed()?)))));
+    let header = PictureHeader::converting(Arc::new(model), size, move |_| {
+        Ok(Input::Random(Arc::new(planes.indexed()?)))
+    });
     Ok(PictureHeader { metadata, details, warnings, ..header })
 }
 
@@ -167,12 +168,8 @@ fn has_merged_alpha(file: &InputFile, layers: &Range<usize>, wide: usize) -> Res
     Ok(false)
 }
 
-fn metadata(resources: &HashMap<usize, &[u8]>) -> Metadata {
-    let mut metadata = Metadata {
-        icc: resources.get(&ICC).map(|icc| icc.to_vec()),
-        iptc: resources.get(&photoshop::IPTC).and_then(|records| photoshop::iptc(records)),
-        ..Metadata::default()
-    };
+fn metadata(resources: &HashMap<usize, Vec<u8>>) -> Metadata {
+    let mut metadata = Metadata { icc: resources.get(&ICC).cloned(), ..Metadata::default() };
     if let Some(info) = resources.get(&RESOLUTION) {
         metadata
             .set_dpi([0, 8].map(|at| info.number_at(at, 4, ByteOrder::Big).unwrap_or(0) as f64 / 65536.0));

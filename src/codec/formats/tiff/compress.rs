@@ -59,6 +59,14 @@ impl BlockCompressor {
             }
         }
     }
+
+    /// Compresses the bits of a mask, as [`mask_tags`] says.
+    pub fn compress_mask(&mut self, bits: &[u8]) -> Vec<u8> {
+        let deflater = self.deflate.get_or_insert_default();
+        deflater.input(bits.len()).copy_from_slice(bits);
+        let checksum = deflater.checksum().to_be_bytes();
+        [&ZLIB_HEADER, deflater.compress(Layout::new(Depth::U8, 1), bits.len(), 0, true), &checksum].concat()
+    }
 }
 
 fn predict<'a>(shape: Shape, pixels: &[u8], predicted: &'a mut [u8], spare: &mut Buffer) -> &'a [u8] {
@@ -110,5 +118,17 @@ pub fn tags(layout: Layout, options: &WriteOptions) -> Directory {
         tags.set_short(tag::YCBCR_POSITIONING, 1);
         tags.set(tag::REFERENCE_BLACK_WHITE, TagValue::rationals(&[0.0, 255.0, 128.0, 255.0, 128.0, 255.0]));
     }
+    tags
+}
+
+/// The same for a mask, which is deflated whatever the picture is, as GDAL's are.
+pub fn mask_tags() -> Directory {
+    const TRANSPARENCY_MASK: u16 = 4;
+    let mut tags = Directory::default();
+    tags.set_short(tag::SAMPLES_PER_PIXEL, 1);
+    tags.set_short(tag::BITS_PER_SAMPLE, 1);
+    tags.set_short(tag::PLANAR_CONFIGURATION, 1);
+    tags.set_short(tag::PHOTOMETRIC, TRANSPARENCY_MASK);
+    tags.set_short(tag::COMPRESSION, 8);
     tags
 }

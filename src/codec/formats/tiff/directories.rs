@@ -1,26 +1,37 @@
-//! Ends a TIFF file: a directory for each level after the blocks, and then the header.
+//! Ends a TIFF file: a directory for each level and mask after the blocks, and then the header.
 
+use super::metadata;
+use super::page::{MASK, REDUCED};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::io::ordered_writer::WrittenBlocks;
 use crate::codec::io::output_file::OutputFile;
 use crate::codec::metadata::ifd::{Directory, Packer, TagValue, tag};
-use crate::codec::metadata::{Exif, Metadata, set_resolution};
+use crate::codec::metadata::{Metadata, set_resolution};
 
 /// A longer table of offsets or byte counts goes straight to the file, this many entries at a time.
 const MOST_ENTRIES_HELD: usize = 4096;
+
+/// The directory that a block belongs to.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Part {
+    pub level: u8,
+    pub is_mask: bool,
+}
 
 pub struct Directories<'a> {
     pub file: OutputFile,
     /// Where the first block is.
     pub start: usize,
-    /// Each block notes its level.
-    pub written: WrittenBlocks<u8>,
+    pub written: WrittenBlocks<Part>,
     pub levels: &'a [Size],
     pub tiled: bool,
-    /// The tags that every level has.
+    /// The tags that every directory has.
     pub common: Directory,
+    /// The further tags of each level, and of its mask if there are masks.
+    pub picture: Directory,
+    pub mask: Option<Directory>,
     pub metadata: &'a Metadata,
 }
 
@@ -34,10 +45,15 @@ impl Directories<'_> {
         let mut end = self.written.end;
         let mut directories = Vec::new();
         for level in 0..self.levels.len() {
-            let mut tags = self.tags(level);
-            tags.set(offsets_tag, self.table(self.places(level).map(|place| place.start), big, &mut end)?);
-            tags.set(lengths_tag, self.table(self.places(level).map(|place| place.len()), big, &mut end)?);
-            directories.push(tags);
+            let pictures = [(false, Some(self.picture_tags(level))), (true, self.mask.clone())];
+            for (is_mask, tags) in pictures {
+                let Some(mut tags) = tags else { continue };
+                let part = Part { level: level as u8, is_mask };
+                self.add_common_tags(part, &mut tags);
+                tags.set(offsets_tag, self.table(self.places(part).map(|place| place.start), big, &mut end)?);
+                tags.set(lengths_tag, self.table(self.places(part).map(|place| place.len()), big, &mut end)?);
+                directories.push(tags);
+            }
         }
         let mut packer = Packer::new(ByteOrder::NATIVE, big, end);
         let offsets: Vec<usize> = directories.iter().map(|tags| packer.push(tags)).collect();
@@ -51,25 +67,34 @@ impl Directories<'_> {
         self.file.write(0, &header)
     }
 
-    fn tags(&self, level: usize) -> Directory {
-        let mut tags = if level == 0 { metadata_tags(self.metadata) } else { reduced_tags() };
+    fn add_common_tags(&self, Part { level, is_mask }: Part, tags: &mut Directory) {
         tags.values.extend(self.common.values.clone());
+        let size = self.levels[usize::from(level)];
+        tags.set(tag::WIDTH, TagValue::long(size.width));
+        tags.set(tag::HEIGHT, TagValue::long(size.height));
+        let kind = usize::from(level > 0) * REDUCED + usize::from(is_mask) * MASK;
+        if kind > 0 {
+            tags.set(tag::SUBFILE_TYPE, TagValue::long(kind));
+        }
+    }
+
+    fn picture_tags(&self, level: usize) -> Directory {
+        let mut tags = if level == 0 { metadata::to_tags(self.metadata) } else { Directory::default() };
+        tags.values.extend(self.picture.values.clone());
         // A viewer reads each level by itself, and would change colour as it zooms.
         tags.values.extend(self.metadata.icc.as_deref().map(|icc| (tag::ICC, TagValue::opaque(icc))));
-        tags.set(tag::WIDTH, TagValue::long(self.levels[level].width));
-        tags.set(tag::HEIGHT, TagValue::long(self.levels[level].height));
         let dpi = self.metadata.dpi.map(|dpi| dpi.map(|each| each / f64::from(1 << level)));
         set_resolution(&mut tags, dpi);
         tags
     }
 
-    /// Where in the file each block of a level is.
-    fn places(&self, level: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    /// Where in the file each block of a directory is.
+    fn places(&self, part: Part) -> impl Iterator<Item = std::ops::Range<usize>> {
         let mut end = self.start;
         self.written.blocks.iter().filter_map(move |block| {
             let start = end;
             end += block.length as usize;
-            (usize::from(block.note) == level).then_some(start..end)
+            (block.note == part).then_some(start..end)
         })
     }
 
@@ -89,23 +114,4 @@ impl Directories<'_> {
         }
         Ok(TagValue::offsets_in_file(start, (*end - start) / if big { 8 } else { 4 }, big))
     }
-}
-
-fn reduced_tags() -> Directory {
-    let mut tags = Directory::default();
-    tags.set(tag::SUBFILE_TYPE, TagValue::long(1));
-    tags
-}
-
-fn metadata_tags(metadata: &Metadata) -> Directory {
-    let mut tags = metadata.exif.as_ref().map(Exif::to_directory).unwrap_or_default();
-    tags.values.extend(metadata.xmp.as_ref().map(|xmp| (tag::XMP, TagValue::bytes(xmp.bytes()))));
-    tags.values.extend(metadata.geo.iter().flat_map(|geo| geo.tags.values.clone()));
-    if let Some(iptc) = &metadata.iptc {
-        // By custom the bytes are declared as 32-bit numbers.
-        let mut words = vec![0; iptc.len().div_ceil(4)];
-        bytemuck::cast_slice_mut(&mut words)[..iptc.len()].copy_from_slice(iptc);
-        tags.set(tag::IPTC, TagValue::longs(&words));
-    }
-    tags
 }

@@ -1,22 +1,28 @@
 //! TIFF and BigTIFF. A block is a strip or a tile, and is compressed on its own.
 
 mod block_table;
-mod directories;
+mod metadata;
 mod old_jpeg;
 mod predictor;
 mod scheme;
+mod slide;
 mod subsampled;
 
 mod colour;
 mod fax;
+mod hole_marks;
 
 mod compress;
 mod page;
 
 mod decompress;
-mod write;
+mod directories;
+mod map;
 
 mod source;
+mod write;
+
+mod holes;
 
 mod read;
 
@@ -37,7 +43,18 @@ pub static FORMAT: Format = Format {
         recognises: |head| matches!(head, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]),
         open: read::open,
     }),
-    writer: Some(FormatWriter { keeps: MetadataPart::ALL, ..FormatWriter::new(capabilities, write::start) }),
+    writer: Some(FormatWriter {
+        keeps: &[
+            MetadataPart::Profile,
+            MetadataPart::Resolution,
+            MetadataPart::Exif,
+            MetadataPart::Xmp,
+            MetadataPart::Iptc,
+            MetadataPart::Paths,
+            MetadataPart::Geo,
+        ],
+        ..FormatWriter::new(capabilities, write::start)
+    }),
 };
 
 fn capabilities(options: &WriteOptions) -> Capabilities {

@@ -18,6 +18,10 @@ use crate::codec::metadata::ifd::{Ifd, tag};
 use crate::codec::samples::encoding::{Encoding, SampleFormat};
 use crate::codec::samples::photometric::ColourModel;
 
+/// The bits of a directory's subfile type.
+pub const REDUCED: usize = 1;
+pub const MASK: usize = 4;
+
 pub struct TiffPage {
     pub file: InputFile,
     pub size: Size,
@@ -29,10 +33,14 @@ pub struct TiffPage {
     first_place: Option<Range<usize>>,
     /// Whether any block is empty.
     pub sparse: bool,
+    /// Whether it, or the page that it goes with, has GeoTIFF's or GDAL's tags.
+    pub is_map: bool,
     pub samples: usize,
     pub planar: bool,
     /// How samples are stored once decompressed.
     pub encoding: Encoding,
+    /// The bits of a sample before that, which are fewer in 12-bit JPEG.
+    pub stated_bits: usize,
     pub scheme: Scheme,
     pub predictor: Predictor,
     pub reversed_bits: bool,
@@ -59,7 +67,7 @@ pub struct StoredBlock {
 
 impl TiffPage {
     /// Takes the profile if the conversion to RGB uses it up.
-    pub fn new(ifd: &Ifd<InputFile>, icc: &mut Option<Vec<u8>>) -> Result<Self> {
+    pub fn new(ifd: &Ifd<InputFile>, is_map: bool, icc: &mut Option<Vec<u8>>) -> Result<Self> {
         let size = Size::new(ifd.integer(tag::WIDTH, 0)?, ifd.integer(tag::HEIGHT, 0)?).within_limits()?;
         let scheme = Scheme::new(ifd.integer(tag::COMPRESSION, 1)?, ifd.integer(tag::T4_OPTIONS, 0)?)?;
         let samples = ifd.integer(tag::SAMPLES_PER_PIXEL, if scheme == Scheme::OldJpeg { 3 } else { 1 })?;
@@ -102,6 +110,8 @@ impl TiffPage {
             table,
             first_place: None,
             sparse: false,
+            is_map,
+            stated_bits: ifd.integer(tag::BITS_PER_SAMPLE, encoding.bits)?,
             samples,
             planar,
             encoding,
@@ -114,7 +124,12 @@ impl TiffPage {
             model: Arc::new(model),
             kept,
         };
-        page.sparse = page.check_blocks()?;
+        let empty = page.count_empty_blocks()?;
+        // A map, or a mask, may be one great hole.
+        if empty == page.table.count && !is_map && kind(ifd) & MASK == 0 {
+            return Err(damaged("it holds no pixels"));
+        }
+        page.sparse = empty > 0;
         if scheme == Scheme::OldJpeg {
             let mut first = page.locate(0..1)?.remove(0).place;
             page.tables = old_jpeg::segments(ifd, &mut first, block, samples, subsampling)?;
@@ -138,6 +153,10 @@ impl TiffPage {
     /// The samples that a block has for each pixel.
     pub fn block_samples(&self) -> usize {
         if self.planar { 1 } else { self.samples }
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.encoding.format == SampleFormat::Signed
     }
 
     pub fn pixel_bits(&self) -> usize {
@@ -193,14 +212,19 @@ impl TiffPage {
         if needed > most { Err(overstated()) } else { Ok(offset..offset + length) }
     }
 
-    /// Checks every block's place against the file, and returns whether any is empty.
-    fn check_blocks(&self) -> Result<bool> {
+    /// Checks every block's place against the file, and counts those that are empty.
+    fn count_empty_blocks(&self) -> Result<usize> {
         let mut empty = 0;
         for first in (0..self.table.count).step_by(SWEEP) {
             empty += self.locate(first..first + SWEEP)?.iter().filter(|block| block.place.is_empty()).count();
         }
-        if empty == self.table.count { Err(damaged("it holds no pixels")) } else { Ok(empty > 0) }
+        Ok(empty)
     }
+}
+
+/// A directory's subfile type.
+pub fn kind(ifd: &Ifd<InputFile>) -> usize {
+    ifd.integer(tag::SUBFILE_TYPE, 0).unwrap_or(0)
 }
 
 fn grid(size: Size, block: Size) -> Size {

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::page::TiffPage;
-use super::source;
+use super::holes::HoledPage;
+use super::map::{self, StoredNoData};
+use super::page::{MASK, REDUCED, TiffPage, kind};
+use super::{metadata, slide, source};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
@@ -14,13 +16,10 @@ use crate::codec::formats::camera_raw;
 use crate::codec::io::bytes::Bytes;
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::ifd::{Ifd, TiffStructure, tag};
-use crate::codec::metadata::{Exif, Geo, Metadata, photoshop, resolution};
-use crate::codec::samples::encoding::SampleFormat;
-use crate::raster::{Input, Shape, Source};
+use crate::codec::samples::photometric::Alpha;
+use crate::raster::{Depth, Input, Layout, Shape, Source};
 use crate::system::Workspace;
 
-const REDUCED: usize = 1;
-const MASK: usize = 4;
 const MOST_DIRECTORIES: usize = 1 << 20;
 
 /// A page and the directories that go with it.
@@ -31,49 +30,66 @@ struct Family<'a> {
 
 pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     let mut warnings = Vec::new();
-    let (Family { main, others }, pages) = find(TiffStructure::new(file)?, number, &mut warnings)?;
-    let mut metadata = metadata(&main)?;
+    let structure = TiffStructure::new(file)?;
+    let (Family { main, others }, pages) = find(structure, number, &mut warnings)?;
+    let mut metadata = metadata::read(&main)?;
+    if let Some(dpi) = slide::resolution(&structure.directory(structure.first)?, &main) {
+        metadata.set_measured_dpi(dpi);
+    }
     let profile = metadata.icc.clone();
-    let page = Arc::new(TiffPage::new(&main, &mut metadata.icc)?);
-    let shape = Shape { size: page.size, layout: page.model.layout() };
+    let is_map = metadata.geo.is_some() || main.has(tag::NO_DATA) || main.has(tag::GDAL_METADATA);
+    let page = TiffPage::new(&main, is_map, &mut metadata.icc)?;
+    let nodata = map::read(&main, &page, &mut metadata);
 
-    let levels = levels(&others, shape, profile, file.length());
-    warnings.extend(losses(&page, &main, &others));
-    let details = details(&page, main.structure.big, levels.len());
-    let decode = move |workspace: &Workspace| source::decode(&page, workspace);
-    Ok(PictureHeader { metadata, pages, details, warnings, levels, ..PictureHeader::new(shape, decode) })
+    let (mut masks, copies) = companions(&others, is_map, profile, file.length());
+    let mask = take_mask(&mut masks, page.size);
+    let holed = Arc::new(HoledPage::new(page, nodata, mask));
+    metadata.holes = holed.holes();
+    let shape = Shape { size: holed.page.size, layout: holed.layout };
+    let mut levels: Vec<_> =
+        copies.into_iter().filter_map(|copy| reduced(copy, nodata, &mut masks, &holed)).collect();
+    levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
+
+    warnings.extend(losses(&holed, &main, &others));
+    let mut details = details(&holed.page, main.structure.big, levels.len());
+    details.extend(holed.describe().map(|marks| ("holes", marks)));
+    let header = if holed.is_plain() {
+        let page = holed.page.clone();
+        PictureHeader::converting(page.model.clone(), page.size, move |workspace| {
+            source::stored(&page, workspace)
+        })
+    } else {
+        PictureHeader::new(shape, move |workspace| holed.decode(workspace))
+    };
+    Ok(PictureHeader { metadata, pages, details, warnings, levels, ..header })
 }
 
 /// What the file holds that reading it changes or leaves out.
-fn losses(page: &TiffPage, main: &Ifd<InputFile>, others: &[Ifd<InputFile>]) -> Vec<Warning> {
+fn losses(holed: &HoledPage, main: &Ifd<InputFile>, others: &[Ifd<InputFile>]) -> Vec<Warning> {
+    let page = &holed.page;
     let mut warnings = Vec::from_iter(page.model.colour.warning());
+    warnings.extend(map::conversion(page));
     let mut warn = |topic, text| warnings.push(Warning::new(topic, text));
     if page.samples > page.kept.len() {
         warn(Topic::PartLeftOut, "its extra channels that are not marked as alpha are dropped");
     }
-    if page.model.layout().alpha && !main.has(tag::EXTRA_SAMPLES) {
+    if page.model.alpha != Alpha::None && !main.has(tag::EXTRA_SAMPLES) {
         warn(Topic::Converted, "its fourth channel is not marked, and is taken as alpha");
-    }
-    if page.encoding.format == SampleFormat::Signed {
-        warn(Topic::Converted, "its signed samples are shifted, so that the lowest is black");
     }
     if !main.is_whole() {
         warn(Topic::Damage, "some of its metadata lies past the end of the file, and is dropped");
     }
-    if page.sparse {
-        warn(Topic::Damage, "some of its strips or tiles are not stored, and are read as zero");
+    // GDAL leaves out empty blocks on purpose. Elsewhere, the writer may have been interrupted.
+    if page.sparse && !page.is_map {
+        warn(Topic::Damage, "some of its strips or tiles are not stored, and are transparent");
     }
-    if others.iter().any(|ifd| kind(ifd) & MASK != 0) {
-        warn(Topic::PartLeftOut, "its separate transparency mask is dropped");
+    if !holed.has_mask() && others.iter().any(|ifd| kind(ifd) & MASK != 0) {
+        warn(Topic::PartLeftOut, "its transparency mask is damaged or has another size, and is dropped");
     }
     if main.has(tag::PHOTOSHOP_LAYERS) {
         warn(Topic::PartLeftOut, "its Photoshop layers are dropped; the flattened picture is used");
     }
     warnings
-}
-
-fn kind(ifd: &Ifd<InputFile>) -> usize {
-    ifd.integer(tag::SUBFILE_TYPE, 0).unwrap_or(0)
 }
 
 /// The wanted page, or the first if there is no such page, and the number of pages.
@@ -136,62 +152,61 @@ impl<'a> Family<'a> {
     }
 }
 
-/// The smaller copies of a picture among `others`, largest first.
-fn levels(
+/// The masks among `others`, and the pictures that may be smaller copies.
+fn companions(
     others: &[Ifd<InputFile>],
-    full: Shape,
+    is_map: bool,
     profile: Option<Vec<u8>>,
     file_length: usize,
-) -> Vec<(Size, Arc<dyn Source>)> {
+) -> (Vec<TiffPage>, Vec<TiffPage>) {
     const TABLES: [u16; 4] =
         [tag::STRIP_OFFSETS, tag::TILE_OFFSETS, tag::STRIP_BYTE_COUNTS, tag::TILE_BYTE_COUNTS];
-    let mut levels = Vec::new();
-    // In a sound file each level has tables of its own, so together they are no longer than it is.
+    let mut masks = Vec::new();
+    let mut copies = Vec::new();
+    // In a sound file each has tables of its own, so together they are no longer than it is.
     let mut room = file_length;
-    for ifd in others.iter().filter(|ifd| kind(ifd) & MASK == 0) {
+    for ifd in others.iter().filter(|ifd| !slide::is_label(ifd)) {
         let table_bytes = TABLES.iter().map(|&tag| ifd.length(tag)).fold(0, usize::saturating_add);
         if table_bytes > room {
             continue;
         }
         room -= table_bytes;
-        if let Ok(page) = TiffPage::new(ifd, &mut profile.clone()) {
-            levels.extend(reduced(page, full));
+        match TiffPage::new(ifd, is_map, &mut profile.clone()) {
+            Ok(page) if kind(ifd) & MASK == 0 => copies.push(page),
+            Ok(page) if page.model.layout() == Layout::new(Depth::U8, 1) => masks.push(page),
+            _ => {}
         }
     }
-    levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
-    levels
+    (masks, copies)
 }
 
-/// A page as a level of the pyramid, if it is a smaller copy that can be read by position.
-fn reduced(page: TiffPage, full: Shape) -> Option<(Size, Arc<dyn Source>)> {
-    let size = page.size;
-    let skew = (size.width * full.size.height).abs_diff(size.height * full.size.width);
-    let is_copy = size.width < full.size.width && skew <= full.size.width + full.size.height;
-    if !is_copy || page.model.layout() != full.layout {
+fn take_mask(masks: &mut Vec<TiffPage>, size: Size) -> Option<TiffPage> {
+    let index = masks.iter().position(|mask| mask.size == size)?;
+    Some(masks.remove(index))
+}
+
+/// A page as a level of the pyramid, if it is a smaller copy with the same holes that can be read by position.
+fn reduced(
+    page: TiffPage,
+    nodata: Option<StoredNoData>,
+    masks: &mut Vec<TiffPage>,
+    full: &HoledPage,
+) -> Option<(Size, Arc<dyn Source>)> {
+    let (size, full_size) = (page.size, full.page.size);
+    let skew = (size.width * full_size.height).abs_diff(size.height * full_size.width);
+    let is_copy = size.width < full_size.width && skew <= full_size.width + full_size.height;
+    let mut level = HoledPage::new(page, nodata, take_mask(masks, size));
+    // Of a sparse picture, a small level may have all its blocks.
+    level.layout.alpha |= full.page.sparse;
+    if !is_copy || level.layout != full.layout || level.has_mask() != full.has_mask() {
         return None;
     }
     let workspace =
         Workspace { memory: usize::MAX, scratch: Default::default(), control: Default::default() };
-    match source::decode(&Arc::new(page), &workspace).ok()? {
+    match Arc::new(level).decode(&workspace).ok()? {
         Input::Random(source) => Some((size, source)),
         Input::Sequential(_) => None,
     }
-}
-
-fn metadata(ifd: &Ifd<InputFile>) -> Result<Metadata> {
-    let iptc = |tag| photoshop::iptc(&ifd.bytes(tag).ok()??);
-    let mut metadata = Metadata {
-        icc: ifd.bytes(tag::ICC)?,
-        dpi: resolution(ifd),
-        exif: Exif::from_directory(ifd),
-        iptc: iptc(tag::IPTC).or_else(|| iptc(tag::PHOTOSHOP)),
-        geo: Geo::from_directory(ifd),
-        ..Metadata::default()
-    };
-    if let Ok(Some(packet)) = ifd.bytes(tag::XMP) {
-        metadata.set_xmp(&packet);
-    }
-    Ok(metadata)
 }
 
 fn details(page: &TiffPage, big: bool, levels: usize) -> Vec<(&'static str, String)> {

@@ -13,7 +13,7 @@ use crate::codec::io::bytes::Bytes;
 use crate::codec::io::input_file::READ_BYTES;
 use crate::codec::io::pool::{ScratchPool, each_block};
 use crate::codec::samples::channel::{ChannelIndex, copy_channel};
-use crate::codec::samples::encoding::byte_span;
+use crate::codec::samples::encoding::{SampleFormat, byte_span};
 use crate::raster::{Buffer, Input, RowReader, Source};
 use crate::system::Workspace;
 
@@ -25,29 +25,51 @@ const MOST_PART_ROWS: usize = 32 << 10;
 /// The entries of the block table that a thread reads ahead.
 const LOOK_AHEAD: usize = 128;
 
-pub fn decode(page: &Arc<TiffPage>, workspace: &Workspace) -> Result<Input> {
+/// The samples that the page's model takes.
+pub fn stored(page: &Arc<TiffPage>, workspace: &Workspace) -> Result<Input> {
+    if reads_by_position(page, workspace) {
+        Ok(Input::Random(stored_blocks(page, workspace)))
+    } else {
+        Ok(Input::Sequential(stored_rows(page, workspace)?))
+    }
+}
+
+pub fn by_position(page: &Arc<TiffPage>, workspace: &Workspace) -> Arc<dyn Source> {
+    page.model.apply_to_source(stored_blocks(page, workspace))
+}
+
+pub fn in_order(page: &Arc<TiffPage>, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
+    Ok(page.model.apply_to_rows(stored_rows(page, workspace)?))
+}
+
+pub fn reads_by_position(page: &TiffPage, workspace: &Workspace) -> bool {
     let block_bytes = page.block.height * page.row_bytes();
     let sample_bytes = page.block.area() * page.kept_bytes();
     // A tile of 1,024 pixels a side is never too large to hold.
     let room = (workspace.memory / 16).clamp(if page.tiled { 16 << 20 } else { 2 << 20 }, 16 << 20);
-    if page.is_uncompressed() || block_bytes.max(sample_bytes) <= room {
-        // A thread holds a block both packed and unpacked, or else one read of plain rows.
-        let scratch_bytes = if page.is_uncompressed() { READ_BYTES } else { 2 * block_bytes + READ_BYTES };
-        let scratch = ScratchPool::within(workspace.memory, scratch_bytes);
-        let source = BlockSource { page: page.clone(), workspace: workspace.clone(), scratch };
-        return Ok(page.model.apply(Input::Random(Arc::new(source))));
-    }
+    page.is_uncompressed() || block_bytes.max(sample_bytes) <= room
+}
+
+fn stored_blocks(page: &Arc<TiffPage>, workspace: &Workspace) -> Arc<dyn Source> {
+    // A thread holds a block both packed and unpacked, or else one read of plain rows.
+    let held_bytes = if page.is_uncompressed() { 0 } else { 2 * page.block.height * page.row_bytes() };
+    let scratch = ScratchPool::within(workspace.memory, held_bytes + READ_BYTES);
+    Arc::new(BlockSource { page: page.clone(), workspace: workspace.clone(), scratch })
+}
+
+fn stored_rows(page: &Arc<TiffPage>, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
     let streams = page.grid().width * page.blocks_at(0, 0).count();
     if streams > MOST_STREAMS {
         return Err(unsupported("a TIFF with so many tall, narrow tiles"));
     }
-    Ok(page.model.apply(Input::Sequential(Box::new(BlockStreams {
+    let rows = BlockStreams {
         page: page.clone(),
         workspace: workspace.share(2 * streams),
         open: Vec::new(),
         next_row: 0,
         scratch: BlockScratch::default(),
-    }))))
+    };
+    Ok(Box::new(rows))
 }
 
 #[derive(Default)]
@@ -82,6 +104,26 @@ impl TiffPage {
         planes.iter().map(move |plane| plane * self.grid().area() + row * self.grid().width + column)
     }
 
+    /// Those of these columns, in a row of the grid, where no plane has its block in the file.
+    pub fn missing_blocks(&self, row: usize, columns: Range<usize>) -> Result<Vec<usize>> {
+        let mut is_missing = vec![true; columns.len()];
+        for first in self.blocks_at(columns.start, row) {
+            for (is_missing, block) in is_missing.iter_mut().zip(self.locate(first..first + columns.len())?) {
+                *is_missing &= block.place.is_empty();
+            }
+        }
+        Ok(columns.zip(is_missing).filter(|(_, is_missing)| *is_missing).map(|(column, _)| column).collect())
+    }
+
+    /// A map's wide integers keep their values: spread over 0 to 1, a float could not tell them apart.
+    fn unpack(&self, stored: &[u8], first: usize, out: &mut [u8]) {
+        if self.is_map && self.encoding.bits > 16 && self.encoding.format != SampleFormat::Float {
+            self.encoding.unpack_numbers(stored, first, bytemuck::cast_slice_mut(out));
+        } else {
+            self.encoding.unpack(stored, first, out);
+        }
+    }
+
     fn kept_bytes(&self) -> usize {
         self.kept.len() * self.model.depth.bytes()
     }
@@ -97,10 +139,10 @@ impl TiffPage {
         let kept = self.kept.len();
         let depth = self.model.depth;
         if samples == kept {
-            return self.encoding.unpack(stored, first * samples, out);
+            return self.unpack(stored, first * samples, out);
         }
         let unpacked = spare.reuse(out.len() / kept * samples);
-        self.encoding.unpack(stored, first * samples, unpacked);
+        self.unpack(stored, first * samples, unpacked);
         if self.planar {
             return copy_channel(
                 depth,

@@ -1,7 +1,8 @@
 //! Writes a TIFF in one pass: the blocks of all levels as they are ready, and the directories last.
 
 use super::compress::{self, BlockCompressor};
-use super::directories::Directories;
+use super::directories::{Directories, Part};
+use super::hole_marks::{self, HoleMarks};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::format::{Encoder, WriteRequest};
@@ -10,7 +11,7 @@ use crate::codec::io::ordered_writer::{OrderedWriter, WrittenBlock};
 use crate::codec::io::output_file::OutputFile;
 use crate::codec::io::pool::{ScratchPool, block_rows, compressor_bytes, each_block};
 use crate::codec::io::tiler::{TileBlock, Tiler};
-use crate::codec::metadata::ifd::{TagValue, tag};
+use crate::codec::metadata::ifd::{Directory, TagValue, tag};
 use crate::codec::metadata::{Exif, Metadata};
 use crate::codec::options::{Compression, WriteOptions};
 use crate::raster::{Buffer, Shape, Sink};
@@ -28,11 +29,12 @@ struct TiffEncoder {
     file: OutputFile,
     /// Where the first block goes.
     start: usize,
-    /// Each block notes its level.
-    blocks: OrderedWriter<u8>,
+    blocks: OrderedWriter<Part>,
     blocking: Blocking,
     strip_rows: usize,
+    /// Of the bands that come in.
     shape: Shape,
+    holes: Option<HoleMarks>,
     metadata: Metadata,
     options: WriteOptions,
     scratch: ScratchPool<EncoderScratch>,
@@ -42,6 +44,7 @@ struct TiffEncoder {
 struct EncoderScratch {
     compressor: BlockCompressor,
     padded: Buffer,
+    stored: Buffer,
 }
 
 pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
@@ -50,10 +53,11 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     file.write(at, note)?;
     let start = (at + note.len()).next_multiple_of(16);
     let compression = options.compression_or_default();
+    let holes = HoleMarks::new(metadata.holes, shape.layout, options);
     let blocking = if options.tiled || options.pyramid {
         let smallest = if options.pyramid { TILE } else { usize::MAX };
         Blocking::Tiles(Box::new(Tiler::new(shape, TILE, 0, smallest, workspace)))
-    } else if compression == Compression::None {
+    } else if compression == Compression::None && holes.is_none() {
         Blocking::Plain
     } else {
         Blocking::Strips
@@ -71,6 +75,7 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
         blocking,
         strip_rows,
         shape,
+        holes,
         metadata,
         options: options.clone(),
         scratch: ScratchPool::within(workspace.memory / 4, compressor_bytes(block_bytes)),
@@ -103,19 +108,50 @@ impl TiffEncoder {
     fn write_strip(&self, number: usize, pixels: &[u8]) -> Result<()> {
         let size = Size::new(self.shape.size.width, pixels.len() / self.shape.row_bytes());
         let shape = Shape { size, ..self.shape };
-        let bytes = self.scratch.with(|scratch| scratch.compressor.compress(shape, pixels, &self.options))?;
-        self.blocks.push(number, bytes, 0)
+        self.scratch.with(|EncoderScratch { compressor, stored, .. }| {
+            self.write_block(Block { number, level: 0, shape, pixels }, compressor, stored)
+        })
     }
 
     fn write_tile(&self, tile: TileBlock) -> Result<()> {
-        let full = Shape { size: Size::new(TILE, TILE), ..tile.shape };
-        let bytes = self.scratch.with(|EncoderScratch { compressor, padded }| {
+        let shape = Shape { size: Size::new(TILE, TILE), ..tile.shape };
+        self.scratch.with(|EncoderScratch { compressor, padded, stored }| {
             let pixels =
-                if tile.shape == full { tile.pixels } else { pad(&tile, padded.reuse(full.bytes())) };
-            compressor.compress(full, pixels, &self.options)
-        })?;
-        self.blocks.push(tile.number, bytes, tile.level as u8)
+                if tile.shape == shape { tile.pixels } else { pad(&tile, padded.reuse(shape.bytes())) };
+            self.write_block(
+                Block { number: tile.number, level: tile.level, shape, pixels },
+                compressor,
+                stored,
+            )
+        })
     }
+
+    /// A mask's block follows the picture's own.
+    fn write_block(&self, block: Block, compressor: &mut BlockCompressor, stored: &mut Buffer) -> Result<()> {
+        let Block { number, level, shape, pixels } = block;
+        let part = Part { level: level as u8, is_mask: false };
+        let Some(holes) = &self.holes else {
+            return self.blocks.push(number, compressor.compress(shape, pixels, &self.options)?, part);
+        };
+        let stored_shape = Shape { layout: holes.stored_layout(shape.layout), ..shape };
+        let stored = stored.reuse(stored_shape.bytes());
+        holes.store(shape, pixels, level, stored);
+        let bytes = compressor.compress(stored_shape, stored, &self.options)?;
+        if !holes.has_mask() {
+            return self.blocks.push(number, bytes, part);
+        }
+        self.blocks.push(2 * number, bytes, part)?;
+        let mask = compressor.compress_mask(&hole_marks::mask(shape, pixels));
+        self.blocks.push(2 * number + 1, mask, Part { is_mask: true, ..part })
+    }
+}
+
+/// A strip or a padded tile, and its place in the order of the file.
+struct Block<'a> {
+    number: usize,
+    level: usize,
+    shape: Shape,
+    pixels: &'a [u8],
 }
 
 /// Fills a whole tile by repeating the edges, which compresses well and does not bleed in JPEG.
@@ -138,17 +174,26 @@ fn pad<'a>(tile: &TileBlock, out: &'a mut [u8]) -> &'a [u8] {
 
 impl Encoder for TiffEncoder {
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { start, blocks, blocking, strip_rows, shape, metadata, options, .. } = *self;
+        let Self { start, blocks, blocking, strip_rows, mut shape, holes, metadata, options, .. } = *self;
+        if let Some(holes) = &holes {
+            shape.layout = holes.stored_layout(shape.layout);
+        }
         let (file, mut written) = blocks.finish();
         if let Blocking::Plain = blocking {
             written.end = start + shape.bytes();
             for strip in shape.size.rect().tiles(Size::new(shape.size.width, strip_rows)) {
-                written
-                    .blocks
-                    .push(WrittenBlock { length: (strip.height * shape.row_bytes()) as u32, note: 0 });
+                written.blocks.push(WrittenBlock {
+                    length: (strip.height * shape.row_bytes()) as u32,
+                    note: Part::default(),
+                });
             }
         }
-        let mut common = compress::tags(shape.layout, &options);
+        let mut picture = compress::tags(shape.layout, &options);
+        if let Some(nodata) = holes.as_ref().and_then(|holes| holes.nodata) {
+            picture.set(tag::NO_DATA, TagValue::ascii(nodata.text().as_bytes()));
+        }
+        let mask = holes.is_some_and(|holes| holes.has_mask()).then(compress::mask_tags);
+        let mut common = Directory::default();
         let levels = if let Blocking::Tiles(tiler) = &blocking {
             common.set(tag::TILE_WIDTH, TagValue::long(TILE));
             common.set(tag::TILE_HEIGHT, TagValue::long(TILE));
@@ -158,7 +203,8 @@ impl Encoder for TiffEncoder {
             &[shape.size]
         };
         let tiled = matches!(blocking, Blocking::Tiles(_));
-        let directories = Directories { file, start, written, levels, tiled, common, metadata: &metadata };
+        let directories =
+            Directories { file, start, written, levels, tiled, common, picture, mask, metadata: &metadata };
         // A picture past 4 GiB is a BigTIFF even if it happened to compress well, as users expect.
         directories.write(options.bigtiff || shape.bytes() >= 1 << 32)
     }

@@ -117,6 +117,10 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
         self.entries.contains_key(&tag)
     }
 
+    pub fn tags(&self) -> impl Iterator<Item = u16> {
+        self.entries.keys().copied()
+    }
+
     /// Whether every value lies inside the file.
     pub fn is_whole(&self) -> bool {
         self.entries.values().all(|entry| self.structure.source.holds(entry.offset, entry.length))
@@ -138,6 +142,11 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
             return Err(damaged(format!("tag {tag} is past the limit of 256 MiB")));
         }
         self.structure.source.bytes_at(entry.offset, entry.length).map(Some)
+    }
+
+    /// A value as text, if it can be read.
+    pub fn text(&self, tag: u16) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.bytes(tag).ok()??).trim_end_matches('\0').to_owned())
     }
 
     pub fn value(&self, tag: u16) -> Result<Option<TagValue>> {

@@ -8,6 +8,7 @@ pub const BITS_PER_SAMPLE: u16 = 258;
 pub const COMPRESSION: u16 = 259;
 pub const PHOTOMETRIC: u16 = 262;
 pub const FILL_ORDER: u16 = 266;
+pub const DOCUMENT_NAME: u16 = 269;
 pub const DESCRIPTION: u16 = 270;
 pub const MAKE: u16 = 271;
 pub const MODEL: u16 = 272;
@@ -22,7 +23,9 @@ pub const PLANAR_CONFIGURATION: u16 = 284;
 pub const T4_OPTIONS: u16 = 292;
 pub const RESOLUTION_UNIT: u16 = 296;
 pub const SOFTWARE: u16 = 305;
+pub const ARTIST: u16 = 315;
 pub const PREDICTOR: u16 = 317;
+pub const PRIMARIES: u16 = 319;
 pub const COLOUR_MAP: u16 = 320;
 pub const TILE_WIDTH: u16 = 322;
 pub const TILE_HEIGHT: u16 = 323;
@@ -44,6 +47,7 @@ pub const YCBCR_POSITIONING: u16 = 531;
 pub const REFERENCE_BLACK_WHITE: u16 = 532;
 pub const XMP: u16 = 700;
 pub const IMAGE_DEPTH: u16 = 32997;
+pub const COPYRIGHT: u16 = 33432;
 pub const PIXEL_SCALE: u16 = 33550;
 pub const IPTC: u16 = 33723;
 pub const TIE_POINTS: u16 = 33922;
@@ -55,6 +59,7 @@ pub const GEO_KEYS: u16 = 34735;
 pub const GEO_DOUBLES: u16 = 34736;
 pub const GEO_TEXT: u16 = 34737;
 pub const GPS: u16 = 34853;
+pub const EXIF_VERSION: u16 = 36864;
 pub const COMPONENTS_CONFIGURATION: u16 = 37121;
 pub const COMPRESSED_BITS_PER_PIXEL: u16 = 37122;
 pub const SUBJECT_AREA: u16 = 37396;
@@ -70,3 +75,12 @@ pub const GDAL_METADATA: u16 = 42112;
 pub const NO_DATA: u16 = 42113;
 pub const DNG_VERSION: u16 = 50706;
 pub const CAMERA_MODEL_COEFFICIENTS: u16 = 50844;
+
+/// Whether a tag of a main directory only says how the file stores its pixels, or is padding.
+pub fn is_storage(tag: u16) -> bool {
+    matches!(
+        tag,
+        254..=266 | 273 | 277..=284 | 288 | 289 | 292..=297 | 317..=347 | 512..=532 | 20752..=20754
+            | 32995..=32998 | 50674 | 59932 | 59933
+    )
+}

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::codec::io::bytes::ByteOrder;
 
 pub(super) const BYTE: u16 = 1;
+const ASCII: u16 = 2;
 const SHORT: u16 = 3;
 const LONG: u16 = 4;
 const RATIONAL: u16 = 5;
@@ -58,6 +59,10 @@ impl TagValue {
 
     pub fn bytes(bytes: &[u8]) -> Self {
         Self::new(BYTE, bytes)
+    }
+
+    pub fn ascii(text: &[u8]) -> Self {
+        Self::of_kind(ASCII, [text, &[0]].concat())
     }
 
     pub fn opaque(bytes: &[u8]) -> Self {
