@@ -1,6 +1,6 @@
 //! A folder of pictures through one recipe. The command line and the dialog both come through here.
 //!
-//! A [`Preflight`] works out from headers alone what some [`BatchOptions`] would do, and writes
+//! A [`Preflight`] works out what some [`BatchOptions`] would do, and writes
 //! nothing. The [`Batch`] that it makes can then be run, and read from other threads while it runs.
 //!
 //! A file is replaced only if the records show that it is an earlier output, untouched since, or if
@@ -20,6 +20,7 @@ mod tests;
 pub(crate) use plan::items::{Batch, BatchItem};
 pub(crate) use plan::preflight::Preflight;
 pub(crate) use plan::status::{Status, Totals};
+pub(crate) use plan::trials::Trials;
 pub(crate) use request::glob::Glob;
 pub(crate) use request::options::{BatchOptions, Conflict, parse_format};
 pub(crate) use request::shard::Shard;

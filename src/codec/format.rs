@@ -277,10 +277,14 @@ impl Format {
         warnings
     }
 
+    pub fn compresses(&self, options: &WriteOptions) -> bool {
+        self.capabilities(options).is_ok_and(|capabilities| capabilities.ratio < 1.0)
+    }
+
     /// Roughly the size of the file, if the picture is a photograph.
     pub fn estimate_bytes(&self, shape: Shape, options: &WriteOptions) -> usize {
         self.capabilities(options)
-            .map_or(0, |capabilities| (shape.bytes() as f64 * capabilities.ratio) as usize + 1024)
+            .map_or(0, |capabilities| (shape.bytes() as f64 * capabilities.ratio) as usize + 1)
     }
 
     pub(super) fn writer(&self) -> Result<&FormatWriter> {

@@ -38,5 +38,5 @@ pub(crate) use output::{Finished, create};
 pub(crate) use picture::{Picture, is_picture, open};
 #[cfg(any(test, fuzzing))]
 pub(crate) use registry::recognise;
-pub(crate) use registry::{FORMATS, output_format, writable_format};
+pub(crate) use registry::{FORMATS, format_of_tiles, output_format, writable_format};
 pub(crate) use rendering::{Intent, Rendering};

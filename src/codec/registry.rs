@@ -53,3 +53,8 @@ pub(crate) fn writable_format(extension: impl AsRef<OsStr>) -> Result<&'static F
         FORMATS.iter().filter(|each| each.can_write()).map(|each| each.extensions[0]).collect();
     Err(Error::usage(format!("{problem}; choose from {}", choices.join(", "))))
 }
+
+/// The format in which an output's pixels are coded: its own, unless it is a folder of tiles.
+pub(crate) fn format_of_tiles(format: &Format) -> &Format {
+    if *format == deepzoom::FORMAT { &jpeg::FORMAT } else { format }
+}

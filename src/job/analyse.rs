@@ -96,6 +96,14 @@ impl<'a> FileAnalyst<'a> {
         }
     }
 
+    /// A source from which `region` can be read in any order.
+    pub fn random_source(&self, region: Rect) -> Result<Arc<dyn Source>> {
+        match self.source()? {
+            Input::Random(source) => Ok(source),
+            Input::Sequential(_) => Ok(self.keep(region, true, 0.0)?.expect("it must be kept")),
+        }
+    }
+
     /// Decodes `region` for all passes to share. Without room on the scratch disk, they decode it
     /// again instead, unless `must` rules that out.
     fn keep(&self, region: Rect, must: bool, share: f64) -> Result<Option<Arc<dyn Source>>> {
@@ -137,11 +145,10 @@ impl Analyst for FileAnalyst<'_> {
             let kept = self.keep(region(&mut input), needs_random, share)?;
             self.kept.get_or_init(|| kept);
         }
-        let source = match self.source()? {
-            Input::Sequential(_) if needs_random => {
-                Input::Random(self.keep(region(&mut input), true, 0.0)?.expect("it must be kept"))
-            }
-            source => source,
+        let source = if needs_random {
+            Input::Random(self.random_source(region(&mut input))?)
+        } else {
+            self.source()?
         };
         answer(query, input, source, self.engine, self.workspace, share)
     }

@@ -12,7 +12,10 @@ mod side_picture;
 
 mod analyse;
 
+mod outline;
+
 mod run;
+mod trial;
 
 mod thumbnail;
 
@@ -22,8 +25,8 @@ mod tests;
 pub(crate) use analyse::answer;
 pub(crate) use colour::colour_space_of;
 pub(crate) use lower::{lower, lower_each, start_chain};
+pub(crate) use outline::Job;
 pub(crate) use report::{Report, StageSummary};
 pub(crate) use resources::Resources;
-pub(crate) use run::Job;
 pub(crate) use side_picture::read_side_picture;
 pub(crate) use thumbnail::thumbnail;

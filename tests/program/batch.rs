@@ -180,3 +180,17 @@ fn files_in_flight_share_one_small_device() {
     assert_eq!(folder.run(arguments, 0).stderr, "", "no file fell back to the CPU");
     assert!((0..8).all(|number| folder.read(&format!("out/{number}.ppm")).ends_with(&inverted(&samples))));
 }
+
+#[test]
+fn a_dry_run_knows_that_noise_takes_more_room_than_a_smooth_picture() {
+    for (steps, format) in [("invert", "jpg"), ("blur:9", "jpg"), ("invert", "png"), ("blur:9", "tif")] {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path("in")).unwrap();
+        folder.noise("in/a.ppm", 1300, 900);
+        let line = format!("batch in out {steps} --format {format} --json");
+        let estimate = folder.run(&format!("{line} --dry-run"), 0).json()["needed_bytes"].as_f64().unwrap();
+        folder.run(&line, 0);
+        let ratio = estimate / folder.read(&format!("out/a.{format}")).len() as f64;
+        assert!((0.8..1.25).contains(&ratio), "{steps} as {format}: {ratio}");
+    }
+}

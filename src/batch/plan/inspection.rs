@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::items::Cost;
 use super::scan::SourceFile;
@@ -25,6 +26,8 @@ pub(super) struct Inspection {
     pub output_extension: OsString,
     /// An error if the job is sure to fail.
     pub estimate: Result<Estimate>,
+    /// The output's bytes by a trial, once one has been made. `None` if that gave no answer.
+    pub trial: OnceLock<Option<usize>>,
 }
 
 pub(super) struct Estimate {
@@ -45,7 +48,14 @@ impl Inspection {
             Estimate::of(&picture, codec::writable_format(&output_extension)?, options)
         });
         let stat = source.stat.clone().ok();
-        Self { stat, input_size, captured, output_extension, estimate: estimate.in_file(&source.path) }
+        Self {
+            stat,
+            input_size,
+            captured,
+            output_extension,
+            estimate: estimate.in_file(&source.path),
+            trial: OnceLock::new(),
+        }
     }
 
     /// Whether inspecting `source` again would find the same. An unreadable file is always tried again.

@@ -1,4 +1,4 @@
-//! Works out what a batch would do, from headers and records alone. Nothing here writes.
+//! Works out what a batch would do, from headers, records and a few trials. Nothing here writes an output.
 
 pub(super) mod existing;
 pub(super) mod scan;
@@ -10,5 +10,7 @@ pub(super) mod items;
 
 mod inspection;
 mod names;
+
+pub(super) mod trials;
 
 pub(super) mod preflight;

@@ -15,6 +15,7 @@ use super::items::{Batch, BatchItem, Cost, ItemState};
 use super::names;
 use super::scan::{self, SourceFile};
 use super::status::Status;
+use super::trials::Trials;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
@@ -29,6 +30,8 @@ use crate::{codec, system};
 /// Remembers the headers that it has read, so that planning again opens only what has changed.
 #[derive(Default)]
 pub(crate) struct Preflight {
+    /// Without them, the outputs' sizes are those of a typical photograph.
+    pub trials: Option<Trials>,
     /// By each input's path.
     inspections: HashMap<PathBuf, Arc<Inspection>>,
     /// The inspections hold only for this recipe and this choice of format.
@@ -68,12 +71,16 @@ impl Preflight {
             .collect();
         let assignments = names::assign(&candidates, options, &records, case);
 
-        let mut items = Vec::new();
+        let (mut items, mut inspected) = (Vec::new(), Vec::new());
         for ((candidate, assignment), inspection) in candidates.into_iter().zip(assignments).zip(inspections)
         {
             if let Some(inspection) = inspection {
                 items.push(item(candidate, &inspection, assignment, options.on_conflict));
+                inspected.push(inspection);
             }
+        }
+        if let Some(trials) = &self.trials {
+            trials.correct(&mut items, &inspected, options, control)?;
         }
         for source in unreadable {
             if is_ready(source) && is_in_shard(options, source, 0) {

@@ -78,6 +78,7 @@ impl BatchDialog {
             self.picture_folder = picture_folder;
             self.form.prepare(request, editor);
             self.list.reset(scratch.to_owned());
+            self.runner.scratch = scratch.to_owned();
             self.runner.plan(ctx, &self.form, Duration::ZERO);
         }
         self.has_unseen_outcome = false;

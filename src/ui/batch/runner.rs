@@ -1,6 +1,6 @@
 //! The dialog's planning and running, which both happen on other threads.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
@@ -11,13 +11,16 @@ use parking_lot::Mutex;
 use super::form::BatchForm;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
-use crate::batch::{self, Batch, Preflight, Totals, WatchEvent};
+use crate::batch::{self, Batch, Preflight, Totals, Trials, WatchEvent};
 use crate::job::Resources;
+use crate::system::Workspace;
 use crate::ui::devices::state::Devices;
 use crate::ui::kit::Task;
 
 /// Planning waits this long after a change, for the next key.
 pub(super) const TYPING: Duration = Duration::from_millis(150);
+/// How long the list may wait for trials of the outputs' sizes.
+const TRIALS: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub(super) struct BatchRunner {
@@ -31,6 +34,8 @@ pub(super) struct BatchRunner {
     pub has_run: bool,
     /// How long it has worked, without its pauses.
     pub seconds: f64,
+    /// For the trials that a plan makes.
+    pub scratch: PathBuf,
     planning: Option<Planning>,
     running: Option<RunningBatch>,
     preflight: Arc<Mutex<Preflight>>,
@@ -106,13 +111,16 @@ impl BatchRunner {
         }
         let form = form.clone();
         let preflight = self.preflight.clone();
+        let workspace = Workspace { scratch: self.scratch.clone(), ..Workspace::default() };
         let control = Control::new();
         let theirs = control.clone();
         let task = Task::spawn(ctx, move || {
             std::thread::sleep(delay);
             theirs.check()?;
             let options = Arc::new(form.options()?);
-            preflight.lock().plan(&options, &theirs)
+            let mut preflight = preflight.lock();
+            preflight.trials = Some(Trials { workspace, patience: TRIALS });
+            preflight.plan(&options, &theirs)
         });
         self.planning = Some(Planning { task, control });
     }

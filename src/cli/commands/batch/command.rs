@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::bars::Bars;
 use super::report::{self, BatchJson};
 use super::watch_log::WatchLog;
 use crate::base::error::{Error, Kind, Result};
-use crate::batch::{self, Batch, BatchOptions, Conflict, Glob, Preflight, Shard, Template};
+use crate::batch::{self, Batch, BatchOptions, Conflict, Glob, Preflight, Shard, Template, Trials};
 use crate::cli::options::edit::Edit;
 use crate::cli::options::machine::Machine;
 use crate::cli::options::tracing::Tracing;
@@ -98,7 +98,7 @@ pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
         let outcome = batch::watch(&options, &resources, |event| log.show(event));
         (log.last_round, outcome)
     } else {
-        let batch = Arc::new(Preflight::default().plan(&options, &resources.workspace.control)?);
+        let batch = Arc::new(plan(&options, &resources, flags.dry_run)?);
         let outcome = run_once(&batch, &resources, flags.dry_run, json);
         (Some(batch), outcome)
     };
@@ -112,6 +112,19 @@ pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Trials take time, so a real run makes them only if the disk may be too small.
+fn plan(options: &Arc<BatchOptions>, resources: &Resources, is_dry_run: bool) -> Result<Batch> {
+    let (mut preflight, workspace) = (Preflight::default(), &resources.workspace);
+    if !is_dry_run {
+        let batch = preflight.plan(options, &workspace.control)?;
+        if batch.free_bytes.is_none_or(|free| free / 4 > batch.needed_bytes) {
+            return Ok(batch);
+        }
+    }
+    preflight.trials = Some(Trials { workspace: workspace.clone(), patience: Duration::from_secs(3) });
+    preflight.plan(options, &workspace.control)
 }
 
 fn run_once(batch: &Arc<Batch>, resources: &Resources, is_dry_run: bool, json: Json) -> Result<()> {

@@ -1,0 +1,95 @@
+//! Corrects the outputs' estimated sizes, by trials of a few of them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use super::inspection::Inspection;
+use super::items::BatchItem;
+use crate::base::control::Control;
+use crate::base::error::{Result, contain_panic};
+use crate::batch::request::options::BatchOptions;
+use crate::codec;
+use crate::system::Workspace;
+
+/// For each output format.
+const MOST_TRIALS: usize = 12;
+
+pub(crate) struct Trials {
+    pub workspace: Workspace,
+    /// Those that have not ended by then are given up.
+    pub patience: Duration,
+}
+
+impl Trials {
+    /// `inspections` has one for each of the first items.
+    pub(super) fn correct(
+        &self,
+        items: &mut [BatchItem],
+        inspections: &[Arc<Inspection>],
+        options: &BatchOptions,
+        control: &Control,
+    ) -> Result<()> {
+        let mut by_format: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (index, inspection) in
+            inspections.iter().enumerate().filter(|(index, _)| items[*index].is_planned())
+        {
+            by_format.entry(inspection.output_extension.to_ascii_lowercase()).or_default().push(index);
+        }
+        let spread = |indices: &[usize]| {
+            Vec::from_iter(indices.iter().copied().step_by(indices.len().div_ceil(MOST_TRIALS)))
+        };
+        let chosen: Vec<usize> = by_format.values().flat_map(|indices| spread(indices)).collect();
+        let untried: Vec<usize> =
+            chosen.into_iter().filter(|&index| inspections[index].trial.get().is_none()).collect();
+        let outcomes = self.within_patience(control, |workspace| {
+            let try_one = |&index: &usize| {
+                workspace.control.check()?;
+                let picture = codec::open(&items[index].input, options.recipe.input.page)?;
+                let format = codec::writable_format(&inspections[index].output_extension)?;
+                options.job(&picture).bytes_by_trial(format, workspace)
+            };
+            // A file that fails here will say why in the run.
+            Vec::from_iter(untried.iter().map(|index| contain_panic(|| try_one(index)).ok().flatten()))
+        });
+        control.check()?;
+        for (index, outcome) in untried.into_iter().zip(outcomes) {
+            inspections[index].trial.get_or_init(|| outcome);
+        }
+
+        let trial = |index: usize| inspections[index].trial.get().copied().flatten();
+        for indices in by_format.values() {
+            let (mut found, mut guessed) = (1.0, 1.0);
+            for &index in indices {
+                if let Some(bytes) = trial(index) {
+                    found += bytes as f64;
+                    guessed += items[index].cost.output_bytes as f64;
+                }
+            }
+            for &index in indices {
+                let bytes = &mut items[index].cost.output_bytes;
+                *bytes = trial(index).unwrap_or((*bytes as f64 * found / guessed) as usize);
+            }
+        }
+        Ok(())
+    }
+
+    /// The workspace that `work` gets is cancelled when the time is up, or when `control` is.
+    fn within_patience<T>(&self, control: &Control, work: impl FnOnce(&Workspace) -> T) -> T {
+        let workspace = Workspace { control: Control::new(), ..self.workspace.share(2) };
+        let (theirs, deadline) = (workspace.control.clone(), Instant::now() + self.patience);
+        std::thread::scope(|scope| {
+            // Dropping the sender ends the wait.
+            let (_working, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while ended.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout) {
+                    if Instant::now() > deadline || control.check().is_err() {
+                        return theirs.cancel();
+                    }
+                }
+            });
+            work(&workspace)
+        })
+    }
+}
