@@ -158,3 +158,18 @@ fn stale_files_beside_a_replaced_output_are_named() {
     folder.warnings("in.tif out.png");
     assert!(folder.warnings("photo.ppm out.png").contains("out.pgw"));
 }
+
+#[test]
+fn what_a_map_loses_is_named() {
+    let folder = ground(500.0, 0.0, "-ot Float32");
+    assert!(folder.warnings("in.tif out.tif --depth 16").contains("only those from 0 to 1"));
+    folder.write("in.tif.aux.xml", "<PAMDataset><PAMRasterBand><Histograms/></PAMRasterBand></PAMDataset>");
+    assert_eq!(folder.warnings("in.tif out.tif"), "");
+    folder
+        .write("in.tif.aux.xml", "<PAMDataset><PAMRasterBand><Scale>2</Scale></PAMRasterBand></PAMDataset>");
+    folder.write("in.tif.msk", "");
+    let warnings = folder.warnings("in.tif out.tif");
+    assert!(warnings.contains("in.tif.aux.xml") && warnings.contains("in.tif.msk"), "{warnings}");
+    assert!(ground(9.0, 0.0, "-ot Int32").warnings("in.tif out.tif").contains("floats of the same value"));
+    assert!(ground(9.0, 0.0, "-ot Byte -a_nodata 0").warnings("in.tif out.jpg").contains("on white"));
+}

@@ -208,3 +208,57 @@ fn a_slides_microns_follow_a_resize_and_its_description_stays_behind() {
         assert_eq!(folder.run(&format!("info {output} --json"), 0).json()["dpi"][0], 101_600.0);
     }
 }
+
+#[test]
+fn the_microns_of_ome_and_imagej_are_a_resolution_too() {
+    for description in [
+        "<OME><Image><Pixels SizeX='800' SizeY='400' PhysicalSizeX='500' PhysicalSizeXUnit='nm'/></Image></OME>",
+        "ImageJ=1.54\nunit=micron\n",
+    ] {
+        let folder = tagged("in.tif", "-XResolution=2 -YResolution=2");
+        folder.write("text.txt", description);
+        folder.tool("exiftool -overwrite_original -ImageDescription<=text.txt in.tif");
+        folder.warnings("in.tif out.tif resize:scale=0.5 rotate:90");
+        assert_eq!(folder.tool("exiftool -T -XResolution -YResolution out.tif"), "25400\t25400");
+    }
+}
+
+#[test]
+fn what_shows_the_old_pixels_stays_behind() {
+    let folder = tagged("in.jpg", "");
+    folder.run("run plain.ppm small.jpg resize:width=16", 0);
+    folder.tool(
+        "exiftool -overwrite_original -ThumbnailImage<=small.jpg -XMP-GDepth:DepthImage<=small.jpg \
+         -XMP-GCamera:MicroVideo=1 -XMP-iptcExt:ImageRegion={RId=7} -EXIF:Artist=Ann in.jpg",
+    );
+    let warnings = folder.warnings("in.jpg out.jpg crop:width=100");
+    for loss in ["motion clip", "a depth map", "IPTC's regions"] {
+        assert!(warnings.contains(loss), "{warnings}");
+    }
+    let report =
+        folder.tool("exiftool -T -ThumbnailImage -DepthImage -MicroVideo -ImageRegionID -Artist out.jpg");
+    assert_eq!(report, "-\t-\t-\t-\tAnn");
+}
+
+#[test]
+fn exif_too_large_for_a_jpeg_is_named() {
+    let folder = tagged("in.tif", "");
+    folder.write("long.txt", "x".repeat(70_000));
+    folder.tool("exiftool -overwrite_original -ImageDescription<=long.txt in.tif");
+    assert!(folder.warnings("in.tif out.jpg").contains("EXIF is too large"));
+    assert_eq!(folder.warnings("in.tif out.png"), "");
+}
+
+#[test]
+fn the_comments_of_gif_and_tga_are_carried() {
+    let folder = Folder::new();
+    folder.write(
+        "in.gif",
+        b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\0\0\0!\xfe\x03Pla\x02te\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;",
+    );
+    folder.write("in.tga", b"\x05\0\x03\0\0\0\0\0\0\0\0\0\x01\0\x01\0\x08\0Plate\x07");
+    for input in ["in.gif", "in.tga"] {
+        assert_eq!(folder.warnings(&format!("{input} out.jpg")), "");
+        assert_eq!(folder.tool("exiftool -T -Comment out.jpg"), "Plate");
+    }
+}
