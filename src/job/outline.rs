@@ -1,5 +1,7 @@
 //! What a job will make, worked out without reading a pixel.
 
+use std::borrow::Cow;
+
 use super::analyse::QueryCounter;
 use super::colour::{colour_space_of, fit_to_depth, unclipped};
 use super::lower::{lower, start_chain};
@@ -20,9 +22,9 @@ pub(crate) struct Job<'a> {
 }
 
 /// A job lowered without reading a pixel: the steps that look at the picture have blank answers.
-pub(super) struct Outline {
+pub(super) struct Outline<'a> {
     /// The picture, read in the way that the steps need.
-    pub source: Picture,
+    pub source: Cow<'a, Picture>,
     pub source_colour: ColourSpace,
     pub chain: Chain,
     /// Of the output.
@@ -37,13 +39,13 @@ pub(super) struct Outline {
     pub files: usize,
 }
 
-impl Job<'_> {
-    pub(super) fn outline(self, format: &Format) -> Result<Outline> {
+impl<'a> Job<'a> {
+    pub(super) fn outline(self, format: &Format) -> Result<Outline<'a>> {
         let (picture, settings) = (self.picture, &self.recipe.output);
         let mut warnings = picture.warnings.clone();
         let assumed = self.recipe.input.profile.as_ref();
         let source = unclipped(picture, &self.recipe.steps).filter(|_| assumed.is_none());
-        let source = source.unwrap_or_else(|| picture.clone());
+        let source = source.map_or(Cow::Borrowed(picture), Cow::Owned);
         let (source_colour, unusable_profile) = colour_space_of(&source, assumed);
         // A plain conversion passes the profile on as it is, for readers that may understand it.
         warnings.extend(unusable_profile.filter(|_| !self.recipe.steps.is_empty()));

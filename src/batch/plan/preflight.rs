@@ -40,7 +40,7 @@ pub(crate) struct Preflight {
 }
 
 impl Preflight {
-    pub fn plan(&mut self, options: &Arc<BatchOptions>, control: &Control) -> Result<Batch> {
+    pub fn plan(&mut self, options: &Arc<BatchOptions>, control: &Arc<Control>) -> Result<Batch> {
         let listing = scan::scan(options, control)?;
         let case = LetterCase::of_disk(&scan::resolve(&options.folder));
         self.plan_listed(options, &listing, &|_| true, case, control)
@@ -53,7 +53,7 @@ impl Preflight {
         listing: &[SourceFile],
         is_ready: &(dyn Fn(&SourceFile) -> bool + Sync),
         case: LetterCase,
-        control: &Control,
+        control: &Arc<Control>,
     ) -> Result<Batch> {
         let folder = scan::resolve(&options.folder);
         let nearest_folder = nearest_existing_folder(&folder)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::inspection::Inspection;
 use super::items::BatchItem;
@@ -29,7 +29,7 @@ impl Trials {
         items: &mut [BatchItem],
         inspections: &[Arc<Inspection>],
         options: &BatchOptions,
-        control: &Control,
+        control: &Arc<Control>,
     ) -> Result<()> {
         let mut by_format: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, inspection) in
@@ -37,12 +37,11 @@ impl Trials {
         {
             by_format.entry(inspection.output_extension.to_ascii_lowercase()).or_default().push(index);
         }
-        let spread = |indices: &[usize]| {
-            Vec::from_iter(indices.iter().copied().step_by(indices.len().div_ceil(MOST_TRIALS)))
-        };
-        let chosen: Vec<usize> = by_format.values().flat_map(|indices| spread(indices)).collect();
-        let untried: Vec<usize> =
-            chosen.into_iter().filter(|&index| inspections[index].trial.get().is_none()).collect();
+        let mut untried = Vec::new();
+        for indices in by_format.values() {
+            let spread = indices.iter().copied().step_by(indices.len().div_ceil(MOST_TRIALS));
+            untried.extend(spread.filter(|&index| inspections[index].trial.get().is_none()));
+        }
         let outcomes = self.within_patience(control, |workspace| {
             let try_one = |&index: &usize| {
                 workspace.control.check()?;
@@ -76,17 +75,15 @@ impl Trials {
     }
 
     /// The workspace that `work` gets is cancelled when the time is up, or when `control` is.
-    fn within_patience<T>(&self, control: &Control, work: impl FnOnce(&Workspace) -> T) -> T {
-        let workspace = Workspace { control: Control::new(), ..self.workspace.share(2) };
-        let (theirs, deadline) = (workspace.control.clone(), Instant::now() + self.patience);
+    fn within_patience<T>(&self, control: &Arc<Control>, work: impl FnOnce(&Workspace) -> T) -> T {
+        let workspace = Workspace { control: control.child(), ..self.workspace.share(2) };
+        let theirs = &workspace.control;
         std::thread::scope(|scope| {
             // Dropping the sender ends the wait.
             let (_working, ended) = mpsc::channel::<()>();
             scope.spawn(move || {
-                while ended.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout) {
-                    if Instant::now() > deadline || control.check().is_err() {
-                        return theirs.cancel();
-                    }
+                if ended.recv_timeout(self.patience) == Err(RecvTimeoutError::Timeout) {
+                    theirs.cancel();
                 }
             });
             work(&workspace)

@@ -35,7 +35,6 @@ pub fn converting_header(
     fill: impl Fn(&mut [u8], &Control) -> Result<()> + Send + Sync + 'static,
 ) -> PictureHeader {
     let pixel = model.channels() * model.depth.bytes();
-
     let fill = Arc::new(fill);
     PictureHeader::converting(Arc::new(model), size, move |workspace| {
         check_room((size.area() * pixel).saturating_mul(copies))?;

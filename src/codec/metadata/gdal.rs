@@ -79,12 +79,16 @@ impl GdalMetadata {
 
     /// Drops the scales, offsets and units, and returns whether there were any.
     pub fn drop_scales(&mut self) -> bool {
-        self.remove(|item| matches!(item.role.as_deref(), Some("scale" | "offset" | "unittype")))
+        self.remove(Item::is_scale)
     }
 
     /// Whether a band has a scale, an offset or a unit.
     pub fn has_scales(&self) -> bool {
-        self.clone().drop_scales()
+        self.items.iter().any(Item::is_scale)
+    }
+
+    pub fn has_more_than_scales(&self) -> bool {
+        !self.items.iter().all(Item::is_scale)
     }
 
     /// Keeps the meaning of the first `bands` bands, where an old sample is `factor` × the new one + `shift`.
@@ -132,6 +136,10 @@ impl Item {
             domain: attribute("domain"),
             value: String::from_utf8_lossy(value).into_owned(),
         })
+    }
+
+    fn is_scale(&self) -> bool {
+        matches!(self.role.as_deref(), Some("scale" | "offset" | "unittype"))
     }
 
     fn is_stale(&self) -> bool {

@@ -97,9 +97,7 @@ impl Geo {
         if self.gdal.has_scales() {
             names.push("the bands' scale, offset and unit".into());
         }
-        let mut others = self.gdal.clone();
-        others.drop_scales();
-        if !others.is_empty() {
+        if self.gdal.has_more_than_scales() {
             names.push("GDAL's metadata".into());
         }
         names

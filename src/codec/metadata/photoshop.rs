@@ -7,17 +7,17 @@ use crate::codec::io::bytes::{ByteOrder, Bytes};
 const IPTC: usize = 1028;
 const CLIPPING_PATH_NAME: usize = 2999;
 
-/// A resource as the list has it.
+/// A resource as the list has it. It borrows its bytes while the list is read, and owns them to be carried.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Resource {
+pub struct Resource<B = Vec<u8>> {
     pub number: usize,
     /// With its length before it, and its padding.
-    name: Vec<u8>,
-    pub contents: Vec<u8>,
+    name: B,
+    pub contents: B,
 }
 
 /// Each resource, up to the first that is damaged.
-pub fn resources(mut list: &[u8]) -> impl Iterator<Item = Resource> {
+pub fn resources(mut list: &[u8]) -> impl Iterator<Item = Resource<&[u8]>> {
     std::iter::from_fn(move || {
         let number = list.number_at(4, 2, ByteOrder::Big).ok()?;
         let name_end = (7 + usize::from(*list.get(6)?)).next_multiple_of(2);
@@ -25,8 +25,8 @@ pub fn resources(mut list: &[u8]) -> impl Iterator<Item = Resource> {
         let resource = Resource {
             // Other programs add resources under signatures of their own.
             number: if list.starts_with(b"8BIM") { number } else { 0 },
-            contents: list.get(name_end + 4..)?.get(..length)?.to_vec(),
-            name: list[6..name_end].to_vec(),
+            contents: list.get(name_end + 4..)?.get(..length)?,
+            name: &list[6..name_end],
         };
         list = list.get(name_end + 4 + length.next_multiple_of(2)..).unwrap_or_default();
         Some(resource)
@@ -37,10 +37,12 @@ pub fn resources(mut list: &[u8]) -> impl Iterator<Item = Resource> {
 /// The paths in a list, with the name of the one that clips. It notes what else the user put there.
 pub(super) fn paths(list: &[u8], left_out: &mut LeftOut) -> Vec<Resource> {
     let mut paths = Vec::new();
-    for resource in resources(list) {
-        let has_any = |from: usize| resource.contents.iter().skip(from).any(|&byte| byte != 0);
-        match resource.number {
-            1025 | 2000..=CLIPPING_PATH_NAME => paths.push(resource),
+    for Resource { number, name, contents } in resources(list) {
+        let has_any = |from: usize| contents.iter().skip(from).any(|&byte| byte != 0);
+        match number {
+            1025 | 2000..=CLIPPING_PATH_NAME => {
+                paths.push(Resource { number, name: name.to_vec(), contents: contents.to_vec() })
+            }
             1008 if has_any(0) => left_out.note("Photoshop's caption"),
             1032 if has_any(12) => left_out.note("guides"),
             1034 if has_any(0) => left_out.note("Photoshop's copyright flag"),
@@ -79,7 +81,7 @@ pub(super) fn follow(mut paths: Vec<Resource>, reframing: Reframing) -> Option<V
 
 /// The IPTC records in a list of resources, or in a block that is bare records already.
 pub fn iptc(block: &[u8]) -> Option<Vec<u8>> {
-    let bare = block.starts_with(&[0x1c]).then(|| block.to_vec());
+    let bare = Some(block).filter(|block| block.starts_with(&[0x1c]));
     let records = bare.or_else(|| Some(resources(block).find(|each| each.number == IPTC)?.contents))?;
     // TIFF pads the records with zeros, which are not part of them.
     let mut end = 0;

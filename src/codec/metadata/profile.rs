@@ -32,6 +32,20 @@ pub fn has_srgb_primaries(profile: &ColorProfile) -> bool {
     primaries(profile).into_iter().zip(primaries(&ColorProfile::new_srgb())).all(near)
 }
 
+/// The profile of a file that has code points, and perhaps a profile too. Beside the code points of
+/// HDR, that is a stand-in for readers that do not know HDR.
+pub fn beside_code_points(
+    embedded: Option<Vec<u8>>,
+    primaries: u8,
+    transfer: u8,
+    colours: usize,
+) -> Option<Vec<u8>> {
+    if embedded.is_some() && Hdr::from_code(transfer).is_none() {
+        return embedded;
+    }
+    from_code_points(primaries, transfer, colours).or(embedded)
+}
+
 /// A profile for the code points of ITU-T H.273, unless they are unknown or amount to sRGB.
 pub fn from_code_points(primaries: u8, transfer: u8, colours: usize) -> Option<Vec<u8>> {
     const SRGB: u8 = 13;

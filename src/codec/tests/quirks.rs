@@ -156,7 +156,6 @@ fn a_composite_too_dark_to_be_blended_with_white_is_taken_as_it_is() {
 fn a_png_says_what_it_cannot_use() {
     assert_eq!(refusal(&grey_png(&[(b"CgBI", &[0; 4])])), Kind::Unsupported);
     assert_eq!(warnings(&grey_png(&[(b"iCCP", b"name\0\0not deflated")])), [Topic::Damage]);
-
     assert_eq!(warnings(&grey_png(&[(b"cICP", &[1, 13, 0, 0])])), [Topic::Profile]);
     assert_eq!(warnings(&grey_png(&[(b"prIv", &[1])])), []);
 }

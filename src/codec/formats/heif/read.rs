@@ -16,7 +16,6 @@ use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::{damaged, unsupported};
 use crate::codec::format::PictureHeader;
 use crate::codec::formats::whole;
-use crate::codec::hdr::Hdr;
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::{Metadata, profile};
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
@@ -69,12 +68,10 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let colours = model.colour.channels();
     let (icc, code_points) = colour_description(first_tile, primary);
     colour.coding = code_points.map(|points| points.coding);
-    let implied = || {
-        code_points.and_then(|points| profile::from_code_points(points.primaries, points.transfer, colours))
+    metadata.icc = match code_points {
+        Some(points) => profile::beside_code_points(icc, points.primaries, points.transfer, colours),
+        None => icc,
     };
-    // A profile beside the code points of HDR is a stand-in, for readers that do not know HDR.
-    let is_hdr = code_points.is_some_and(|points| Hdr::from_code(points.transfer).is_some());
-    metadata.icc = if is_hdr { implied().or(icc) } else { icc.or_else(implied) };
     let warnings = Vec::from_iter(has_further_pictures(&items, is_alpha).then(|| {
         Warning::new(
             Topic::PartLeftOut,

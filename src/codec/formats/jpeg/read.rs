@@ -13,7 +13,6 @@ use crate::codec::errors::unsupported;
 use crate::codec::format::PictureHeader;
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::InputFile;
-
 use crate::codec::samples::cmyk::{InkCoding, Inks};
 use crate::codec::samples::encoding::Encoding;
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};

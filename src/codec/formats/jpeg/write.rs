@@ -9,7 +9,6 @@ use crate::codec::format::{Encoder, WriteRequest};
 use crate::codec::io::backlog::Backlog;
 use crate::codec::io::ordered_writer::OrderedWriter;
 use crate::codec::io::pool::{block_rows, each_block};
-
 use crate::raster::{Shape, Sink};
 
 struct JpegEncoder {

@@ -8,7 +8,6 @@ use super::chunk::{self, Chunks};
 use crate::base::warning::{Topic, Warning};
 use crate::codec::compress::deflate::zlib;
 use crate::codec::compress::inflate::Inflater;
-use crate::codec::hdr::Hdr;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::metadata::{Metadata, NamedText, photoshop, profile};
 
@@ -42,11 +41,12 @@ pub fn read(chunks: &Chunks, colours: usize) -> (Metadata, Vec<Warning>) {
     if metadata.texts.len() < count && metadata.exif.is_none() {
         metadata.left_out.note("EXIF written as text");
     }
-    // A profile beside the code points of HDR is a stand-in, for readers that do not know HDR.
-    let is_hdr = chunks.get(b"cICP").and_then(|codes| Hdr::from_code(*codes.get(1)?)).is_some();
-    if is_hdr || metadata.icc.is_none() {
-        metadata.icc = implied_profile(chunks, colours).or(metadata.icc);
-    }
+    metadata.icc = match chunks.get(b"cICP") {
+        Some(&[primaries, transfer, ..]) => {
+            profile::beside_code_points(metadata.icc, primaries, transfer, colours)
+        }
+        _ => metadata.icc.or_else(|| implied_profile(chunks, colours)),
+    };
     let mut warnings = Vec::new();
     if lost {
         warnings.push(Warning::new(Topic::Damage, "some of its metadata is damaged, and is dropped"));
@@ -57,11 +57,9 @@ pub fn read(chunks: &Chunks, colours: usize) -> (Metadata, Vec<Warning>) {
     (metadata, warnings)
 }
 
-/// A profile for a file that states its colours by numbers, unless they amount to sRGB.
+/// A profile for a file that states a gamma and primaries, unless they amount to sRGB.
 fn implied_profile(chunks: &Chunks, colours: usize) -> Option<Vec<u8>> {
-    if let Some(&[primaries, transfer, ..]) = chunks.get(b"cICP") {
-        return profile::from_code_points(primaries, transfer, colours);
-    } else if chunks.get(b"sRGB").is_some() {
+    if chunks.get(b"sRGB").is_some() {
         return None;
     }
     let numbers = |name| -> Vec<f32> {

@@ -168,8 +168,8 @@ fn has_merged_alpha(file: &InputFile, layers: &Range<usize>, wide: usize) -> Res
     Ok(false)
 }
 
-fn metadata(resources: &HashMap<usize, Vec<u8>>) -> Metadata {
-    let mut metadata = Metadata { icc: resources.get(&ICC).cloned(), ..Metadata::default() };
+fn metadata(resources: &HashMap<usize, &[u8]>) -> Metadata {
+    let mut metadata = Metadata { icc: resources.get(&ICC).map(|icc| icc.to_vec()), ..Metadata::default() };
     if let Some(info) = resources.get(&RESOLUTION) {
         metadata
             .set_dpi([0, 8].map(|at| info.number_at(at, 4, ByteOrder::Big).unwrap_or(0) as f64 / 65536.0));

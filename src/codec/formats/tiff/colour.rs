@@ -82,8 +82,7 @@ fn is_from_scanner(ifd: &Ifd<InputFile>) -> bool {
     const SIGNS: &[&str] =
         &["scan", "silverfast", "sane", "epson", "plustek", "reflecta", "pacific image", "microtek"];
     [tag::SOFTWARE, tag::MAKE, tag::MODEL].into_iter().any(|tag| {
-        let name = ifd.bytes(tag).ok().flatten().unwrap_or_default();
-        let name = String::from_utf8_lossy(&name).to_lowercase();
+        let name = ifd.text(tag).unwrap_or_default().to_lowercase();
         // Nikon's scanners are called LS-5000 and the like.
         SIGNS.iter().any(|sign| name.contains(sign)) || name.split(' ').any(|word| word.starts_with("ls-"))
     })

@@ -54,8 +54,7 @@ impl BlockCompressor {
             Compression::Deflate => {
                 let deflater = self.deflate.get_or_insert_default();
                 predict(shape, pixels, deflater.input(pixels.len()), &mut self.spare);
-                let checksum = deflater.checksum().to_be_bytes();
-                Ok([&ZLIB_HEADER, deflater.compress(shape.layout, pixels.len(), 0, true), &checksum].concat())
+                Ok(zlib_stream(deflater, shape.layout, pixels.len()))
             }
         }
     }
@@ -64,9 +63,14 @@ impl BlockCompressor {
     pub fn compress_mask(&mut self, bits: &[u8]) -> Vec<u8> {
         let deflater = self.deflate.get_or_insert_default();
         deflater.input(bits.len()).copy_from_slice(bits);
-        let checksum = deflater.checksum().to_be_bytes();
-        [&ZLIB_HEADER, deflater.compress(Layout::new(Depth::U8, 1), bits.len(), 0, true), &checksum].concat()
+        zlib_stream(deflater, Layout::new(Depth::U8, 1), bits.len())
     }
+}
+
+/// A whole stream of the `length` bytes that the deflater has been given.
+fn zlib_stream(deflater: &mut Deflater, layout: Layout, length: usize) -> Vec<u8> {
+    let checksum = deflater.checksum().to_be_bytes();
+    [&ZLIB_HEADER, deflater.compress(layout, length, 0, true), &checksum].concat()
 }
 
 fn predict<'a>(shape: Shape, pixels: &[u8], predicted: &'a mut [u8], spare: &mut Buffer) -> &'a [u8] {
