@@ -210,7 +210,7 @@ impl Format {
     }
 
     /// The layout nearest to the wanted one that it can store, or the limit that the size passes.
-    pub fn fit(&self, wanted: Shape, options: &WriteOptions) -> Result<Layout> {
+    pub(super) fn fit(&self, wanted: Shape, options: &WriteOptions) -> Result<Layout> {
         let capabilities = self.capabilities(options)?;
         let enough = capabilities.depths.iter().find(|&&depth| depth >= wanted.layout.depth);
         let layout = Layout {
@@ -277,14 +277,14 @@ impl Format {
         warnings
     }
 
-    pub fn compresses(&self, options: &WriteOptions) -> bool {
-        self.capabilities(options).is_ok_and(|capabilities| capabilities.ratio < 1.0)
+    /// The file's size for each byte of a typical photograph. From 1 up, nothing is compressed.
+    pub fn ratio(&self, options: &WriteOptions) -> Result<f64> {
+        Ok(self.capabilities(options)?.ratio)
     }
 
     /// Roughly the size of the file, if the picture is a photograph.
     pub fn estimate_bytes(&self, shape: Shape, options: &WriteOptions) -> usize {
-        self.capabilities(options)
-            .map_or(0, |capabilities| (shape.bytes() as f64 * capabilities.ratio) as usize + 1)
+        self.ratio(options).map_or(0, |ratio| (shape.bytes() as f64 * ratio) as usize + 1024)
     }
 
     pub(super) fn writer(&self) -> Result<&FormatWriter> {

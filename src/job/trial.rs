@@ -28,7 +28,8 @@ impl Job<'_> {
         let mut outline = self.outline(format)?;
         let (shape, source) = (outline.shape, &outline.source);
         let is_huge = source.shape.size.area() > MOST_PIXELS;
-        if !format.compresses(&outline.options)
+        let ratio = format.ratio(&outline.options)?;
+        if ratio >= 1.0
             || is_huge && !(source.streams && matches!(source.decode(workspace)?, Input::Random(_)))
         {
             return Ok(None);
@@ -51,8 +52,8 @@ impl Job<'_> {
         }
 
         let coded_as = codec::format_of_tiles(format);
-        let guess = |format: &Format, shape| format.estimate_bytes(shape, &outline.options) as f64;
-        let factor = guess(format, shape) / guess(coded_as, stack.shape);
+        let factor =
+            shape.size.area() as f64 / size.area() as f64 * ratio / coded_as.ratio(&outline.options)?;
         let one_pixel = Pixels::zeroed(Shape { size: Size::new(1, 1), ..shape });
         let headers = file_bytes(one_pixel, coded_as, &outline, workspace)?;
         let coded = file_bytes(stack, coded_as, &outline, workspace)?.saturating_sub(headers);

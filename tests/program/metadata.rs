@@ -168,6 +168,7 @@ fn what_no_reader_knows_is_named_unless_it_is_stripped() {
     let expected = "this metadata is not carried over: tag 286, guides, segment APP7 Maker\n";
     assert_eq!(folder.warnings("in.jpg out.tif"), expected);
     assert_eq!(folder.warnings("in.jpg out.tif --strip"), "");
+    assert_eq!(folder.run("info in.jpg --json", 0).json()["dropped"][0], expected.trim_end());
 
     assert!(tagged("in.tif", "-IFD0:XPosition=7").warnings("in.tif out.tif").contains("tag 286"));
     let folder = tagged("in.png", "");

@@ -137,5 +137,12 @@ fn profile_name(picture: &Picture) -> Option<String> {
 fn dropped(picture: &Picture) -> Vec<String> {
     let formats = ["tif", "png", "jpg"].into_iter().flat_map(codec::writable_format);
     let warnings = formats.flat_map(|format| format.would_drop(&picture.metadata));
-    warnings.map(|warning| advice::warning_text(&warning)).collect()
+    picture
+        .metadata
+        .left_out
+        .warning()
+        .into_iter()
+        .chain(warnings)
+        .map(|warning| advice::warning_text(&warning))
+        .collect()
 }

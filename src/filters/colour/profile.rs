@@ -10,7 +10,7 @@ pub(crate) static FILTER: Filter = Filter {
     group: Group::Colour,
     effect: Effect::Tone,
     summary: "Convert to another colour space",
-    definition: "Converts from the picture's [colour space](colour.md), and embeds the new profile.",
+    definition: "Converts from the picture's colour space, and embeds the new profile.",
     example: "profile:display-p3",
     params: &[TO.any(), INTENT.any(), COMPENSATE.any()],
     presentation: Presentation::PLAIN,

@@ -189,8 +189,10 @@ impl Forecast {
         let shown = editor.frame.as_ref().map_or(editor.document.picture.shape, |frame| frame.scene.shape);
         let layout = shown.layout.with_depth(recipe.output.depth.unwrap_or(shown.layout.depth));
         let size = editor.document.size_after(&recipe.steps);
-        let stored = format.fit(Shape { size, layout }, &recipe.output.write)?;
-        let bytes = format.estimate_bytes(Shape { size, layout: stored }, &recipe.output.write);
+        let (metadata, options) = (&editor.document.picture.metadata, &recipe.output.write);
+        let stored = format.fit_with_holes(Shape { size, layout }, metadata, options)?;
+        let bytes =
+            format.estimate_bytes(format.stored_shape(Shape { size, layout: stored }, metadata), options);
         Ok(Self { size, bytes, loses_alpha: layout.alpha && !stored.alpha })
     }
 }
