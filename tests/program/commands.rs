@@ -115,6 +115,9 @@ fn the_demo_inverts_its_sample_and_spares_other_files() {
 fn the_listing_commands_describe_the_program() {
     let folder = Folder::new();
     let filters = folder.run("filters --json", 0).json();
+    // The reference has a section for each, which another test keeps current.
+    let sections = include_str!("../../docs/filters.md").lines().filter(|line| line.starts_with("### "));
+    assert_eq!(filters.as_array().unwrap().len(), sections.count());
     let blur = filters.as_array().unwrap().iter().find(|filter| filter["name"] == "blur").unwrap();
     assert_eq!(blur["parameters"][0]["name"], "sigma");
     assert!(folder.run("devices --json", 0).json()[0]["max_alloc_bytes"].as_u64().unwrap() > 0);

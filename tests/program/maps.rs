@@ -173,3 +173,13 @@ fn what_a_map_loses_is_named() {
     assert!(ground(9.0, 0.0, "-ot Int32").warnings("in.tif out.tif").contains("floats of the same value"));
     assert!(ground(9.0, 0.0, "-ot Byte -a_nodata 0").warnings("in.tif out.jpg").contains("on white"));
 }
+
+#[test]
+fn a_gap_in_one_band_of_floats_is_a_hole_in_all() {
+    let folder = ground(500.0, -1.0, "-ot Float32");
+    folder.tool("gdal_translate -scale -1 500 500 500.001 in.tif whole.tif");
+    folder.tool("gdalbuildvrt -separate bands.vrt whole.tif in.tif whole.tif");
+    folder.tool("gdal_translate -a_nodata -1 -co PHOTOMETRIC=RGB bands.vrt bands.tif");
+    assert!(folder.warnings("bands.tif out.tif blur:2").contains("only some bands"));
+    assert_flat(&folder, "", 500.0, "a gap in the second band");
+}

@@ -263,3 +263,30 @@ fn the_comments_of_gif_and_tga_are_carried() {
         assert_eq!(folder.tool("exiftool -T -Comment out.jpg"), "Plate");
     }
 }
+
+#[test]
+fn png_text_that_names_a_place_goes_with_the_location() {
+    let folder = tagged("in.png", "-PNG:Title=Quay");
+    let (png, chunk) = (folder.read("in.png"), b"tEXtCity\0Oslo");
+    let sum = crc32fast::hash(chunk).to_be_bytes();
+    folder.write("in.png", [&png[..33], &[0, 0, 0, 9], chunk, &sum, &png[33..]].concat());
+    for (level, city) in [("all", "Oslo"), ("no-location", "-")] {
+        folder.warnings(&format!("in.png out.png --metadata {level}"));
+        assert_eq!(folder.tool("exiftool -T -Title -City out.png"), format!("Quay\t{city}"));
+    }
+}
+
+#[test]
+fn a_slides_label_is_never_carried() {
+    let folder = tagged("in.tif", "");
+    folder.run("run plain.ppm label.tif resize:width=100", 0);
+    for (name, text) in
+        [("in.tif", "Aperio Image Library\n|MPP = 0.5"), ("label.tif", "Aperio Image Library\nlabel 100x50")]
+    {
+        folder.write("text.txt", text);
+        folder.tool(&format!("exiftool -overwrite_original -ImageDescription<=text.txt {name}"));
+    }
+    folder.tool("tiffcp in.tif label.tif slide.svs");
+    folder.warnings("slide.svs out.tif --pyramid");
+    assert_eq!(folder.tool("exiftool -a -s3 -ImageWidth -ImageDescription out.tif"), "800\n400\n200");
+}

@@ -246,6 +246,14 @@ mod tests {
     }
 
     #[test]
+    fn a_turn_drops_a_camera_model_with_a_warning() {
+        let (mut geo, mut left_out) = (map(1), LeftOut::default());
+        geo.tags.set(tag::CAMERA_MODEL_COEFFICIENTS, TagValue::doubles(&[1.0; 92]));
+        geo.follow(Affine { x: [0.0, 1.0, 0.0], y: [-1.0, 0.0, 100.0] }, &mut left_out);
+        assert!(geo.tags.reals(tag::CAMERA_MODEL_COEFFICIENTS).is_empty() && left_out.warning().is_some());
+    }
+
+    #[test]
     fn control_points_move_in_the_raster() {
         let mut geo = map(1);
         geo.tags.values.remove(&tag::PIXEL_SCALE);

@@ -123,6 +123,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_the_code_points_of_hdr_overrule_a_profile() {
+        assert_eq!(beside_code_points(adobe_rgb(), 12, 13, 3), adobe_rgb());
+        assert_eq!(beside_code_points(adobe_rgb(), 9, 16, 3), from_code_points(9, 16, 3));
+    }
+
+    #[test]
     fn a_generated_profile_has_a_fixed_date() {
         for icc in
             [adobe_rgb(), from_gamma(1.8, None, 1), from_gamma(1.8, None, 3), from_code_points(12, 13, 3)]

@@ -351,3 +351,13 @@ fn a_jpeg_xl_preview_is_passed_over() {
     }
     assert!(open(&Folder::new().put("in", &in_boxes), None).unwrap().metadata.xmp.is_some());
 }
+
+#[cfg(feature = "jxl")]
+#[test]
+fn a_jpeg_xl_names_the_boxes_that_are_not_read() {
+    let head = b"\0\0\0\x0cJXL \r\n\x87\n\0\0\0\x14ftypjxl \0\0\0\0jxl \0\0\0\x09jumb!\0\0\0\0jxlc";
+    let file = [&head[..], &std::fs::read(fixture("ramps.jxl")).unwrap()].concat();
+    let mut expected = crate::codec::metadata::LeftOut::default();
+    expected.note("box jumb");
+    assert_eq!(open(&Folder::new().put("in", &file), None).unwrap().metadata.left_out, expected);
+}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::support::*;
 use crate::base::geometry::Size;
+use crate::base::warning::Topic;
 use crate::codec::{self, Metadata, icc};
 use crate::colour::Profile;
 use crate::raster::{Depth, Layout};
@@ -90,5 +91,19 @@ fn hdr_white_is_bright_and_highlights_are_rolled_off() {
         // The roll-off comes last, so a step can bring the highlights back: 1,000 nits become 125.
         let ([.., highlight], _) = at_eight_bits(hdr, signals, "exposure:-3");
         assert!((203.0..208.0).contains(&highlight), "{highlight}");
+    }
+}
+
+#[test]
+fn hdr_gets_a_warning_whether_it_is_kept_or_rolled_off() {
+    let folder = tempfile::tempdir().unwrap();
+    let input = folder.path().join("in.png");
+    let source = picture(Size::new(1, 1), Layout::new(Depth::U16, 3), |_, _, _| 0.58);
+    let metadata = Metadata { icc: icc::from_code_points(9, 16, 3), ..Metadata::default() };
+    write(&input, Arc::into_inner(source).unwrap(), &metadata, &Default::default());
+    for (name, topic) in [("out.png", Topic::Profile), ("out.jpg", Topic::Converted)] {
+        let report =
+            run(&input, &Recipe::default(), &folder.path().join(name), &on_cpu(Workspace::default()));
+        assert_eq!(Vec::from_iter(report.warnings.iter().map(|warning| warning.topic)), [topic]);
     }
 }

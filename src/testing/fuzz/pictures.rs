@@ -67,7 +67,9 @@ fn edit(mut metadata: Metadata, size: Size) -> Metadata {
     });
     metadata.profile_changed(metadata.icc.clone());
     // So little room makes it pack the EXIF and split the XMP.
-    metadata.clone().keep_only(MetadataPart::ALL, 1024, "a test");
+    for room in [256, 1024] {
+        metadata.clone().keep_only(MetadataPart::ALL, room, "a test");
+    }
     metadata
 }
 
