@@ -1,5 +1,7 @@
 //! The colour space that a job starts from, and the one that it ends in.
 
+use parking_lot::Mutex;
+
 use crate::base::error::Result;
 use crate::base::warning::{Topic, Warning};
 use crate::codec::{Picture, Rendering};
@@ -14,7 +16,7 @@ pub(crate) fn colour_space_of(
     assumed: Option<&Profile>,
 ) -> (ColourSpace, Option<Warning>) {
     let layout = picture.shape.layout;
-    match (assumed, picture.metadata.icc.clone().map(Profile::parse)) {
+    match (assumed, picture.metadata.icc.as_deref().map(parse_embedded)) {
         (Some(assumed), _) => (ColourSpace::new(Some(assumed.clone()), layout), None),
         (None, Some(Err(error))) => {
             let text = format!("its colour profile is of no use, so it is taken as sRGB: {error}");
@@ -22,6 +24,18 @@ pub(crate) fn colour_space_of(
         }
         (None, parsed) => (ColourSpace::new(parsed.and_then(Result::ok), layout), None),
     }
+}
+
+/// A folder's pictures mostly share one profile, and tabulating its curves takes longer than opening a file.
+fn parse_embedded(icc: &[u8]) -> Result<Profile> {
+    static LAST: Mutex<Option<Profile>> = Mutex::new(None);
+    let last = LAST.lock().clone();
+    if let Some(last) = last.filter(|last| last.icc() == icc) {
+        return Ok(last);
+    }
+    let profile = Profile::parse(icc.to_vec())?;
+    *LAST.lock() = Some(profile.clone());
+    Ok(profile)
 }
 
 /// Inks and Lab are read as sRGB. If the steps lead elsewhere, this reads them as floats instead,
