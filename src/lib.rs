@@ -17,6 +17,7 @@ mod graph;
 
 mod colour;
 mod plan;
+mod retouch;
 
 mod backend;
 mod filters;

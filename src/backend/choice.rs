@@ -97,11 +97,12 @@ impl Backends {
         if choice != Choice::Auto {
             return Ok(Decision { backend: self.get(choice)?, reason: "it was asked for".into() });
         }
-        let on_cpu = copies as f64 * pipeline.cost() / (Cpu::COST_A_SECOND * threads as f64);
+        let on_cpu = copies as f64 * pipeline.backend_cost() / (Cpu::COST_A_SECOND * threads as f64);
         let moved = pipeline.transfer_bytes();
         let start_up = if self.opened.lock().is_empty() { GPU_START_UP } else { 0.0 };
         let overhead = start_up + (copies * moved) as f64 / BUS_RATE.min(COPY_RATE * threads as f64);
-        let on_gpu = |gpu: &DeviceInfo| overhead + copies as f64 * pipeline.cost() / gpu.cost_a_second();
+        let on_gpu =
+            |gpu: &DeviceInfo| overhead + copies as f64 * pipeline.backend_cost() / gpu.cost_a_second();
         let (choice, against) = match (on_cpu > overhead).then(best_gpu) {
             None => (
                 Choice::Cpu,

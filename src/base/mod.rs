@@ -6,6 +6,7 @@ pub(crate) mod error;
 
 pub(crate) mod control;
 pub(crate) mod geometry;
+pub(crate) mod identity;
 pub(crate) mod warning;
 
 pub(crate) mod trace;

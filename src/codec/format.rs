@@ -117,9 +117,17 @@ pub(super) struct PictureHeader {
     pub decode: Decode,
     /// Set where `decode` is nothing but a model applied to stored samples.
     pub stored: Option<StoredSamples>,
+    pub infrared: Option<Infrared>,
 }
 
 pub(super) type Decode = Arc<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
+
+/// A scan's infrared: a grey plane of the picture's size.
+#[derive(Clone)]
+pub(super) struct Infrared {
+    pub depth: Depth,
+    pub decode: Decode,
+}
 
 /// The channels as the file has them, and what they mean.
 #[derive(Clone)]
@@ -142,6 +150,7 @@ impl PictureHeader {
             levels: Vec::new(),
             decode: Arc::new(decode),
             stored: None,
+            infrared: None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::format::{Decode, Format, StoredSamples};
+use super::format::{Decode, Format, Infrared, StoredSamples};
 use super::formats::camera_raw;
 use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
@@ -15,7 +15,7 @@ use super::sidecars;
 use crate::base::error::{Error, Hint, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
 use crate::base::warning::{Topic, Warning};
-use crate::raster::{AlphaKind, Depth, Input, RowReader, Shape, Source};
+use crate::raster::{AlphaKind, Depth, Input, Layout, RowReader, Shape, Source};
 use crate::system::Workspace;
 
 /// EXIF's tag for when a picture was taken.
@@ -43,6 +43,7 @@ pub(crate) struct Picture {
     levels: Vec<(Size, Arc<dyn Source>)>,
     decode: Decode,
     stored: Option<StoredSamples>,
+    infrared: Option<Infrared>,
 }
 
 /// Reads the headers of a file, or of one of its pages, counted from 1.
@@ -103,6 +104,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         levels: header.levels,
         decode: header.decode,
         stored: header.stored,
+        infrared: header.infrared,
     })
 }
 
@@ -127,6 +129,17 @@ impl Picture {
             decode: Arc::new(move |workspace| Ok(model.apply_as_floats(decode(workspace)?))),
             ..self.clone()
         })
+    }
+
+    pub fn has_infrared(&self) -> bool {
+        self.infrared.is_some()
+    }
+
+    /// A scan's infrared, as a grey picture of the same size.
+    pub fn infrared(&self) -> Option<Self> {
+        let Infrared { depth, decode } = self.infrared.clone()?;
+        let shape = Shape { layout: Layout::new(depth, 1), ..self.shape };
+        Some(Self { shape, decode, levels: Vec::new(), stored: None, infrared: None, ..self.clone() })
     }
 
     /// The file's own smaller copies of the picture, largest first, in the same layout.

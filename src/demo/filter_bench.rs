@@ -12,10 +12,11 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::geometry::Size;
 use crate::engine::Engine;
-use crate::filters::{Chain, FILTERS, StandIn, Step};
-use crate::job;
+use crate::filters::{Analyst, Answer, Chain, FILTERS, Levels, PictureFile, Query, StandIn, Step};
+use crate::job::{self, RetouchRoom};
 use crate::raster::{Buffer, Layout, Pixels, RowsMut, Shape, Source, Store};
 use crate::recipe::Recipe;
+use crate::retouch::Retoucher;
 use crate::system::Workspace;
 
 /// Beside each filter's example: the cases that other programs are compared on, and the chains
@@ -50,10 +51,34 @@ pub(crate) struct Timing {
 }
 
 pub(crate) struct Bench {
-    source: Pixels,
+    source: Arc<Pixels>,
     /// Kept from case to case, so that page faults are not timed.
     output: Buffer,
     workspace: Workspace,
+}
+
+/// Gives blank answers, as they change no step's speed, but retouches in earnest.
+struct Unmeasured<'a> {
+    source: &'a Arc<Pixels>,
+    workspace: &'a Workspace,
+}
+
+impl Analyst for Unmeasured<'_> {
+    fn answer(&self, step: usize, query: &Query, input: &Chain) -> Result<Answer> {
+        StandIn.answer(step, query, input)
+    }
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        StandIn.read(file)
+    }
+
+    fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+        Ok(Some(RetouchRoom::new(64 << 20, self.workspace.clone()).retoucher(
+            input,
+            self.source.clone(),
+            None,
+        )))
+    }
 }
 
 impl Bench {
@@ -69,7 +94,7 @@ impl Bench {
         let (store, mut source) = (Store::new(shape, workspace)?, Pixels::zeroed(shape));
         sample::paint(size, &store, workspace)?;
         store.read(size.rect(), &mut source.bytes)?;
-        Ok(Self { source, output: Buffer::default(), workspace: workspace.clone() })
+        Ok(Self { source: Arc::new(source), output: Buffer::default(), workspace: workspace.clone() })
     }
 
     /// Each case is a list of steps. A filter that needs a file is left out.
@@ -92,17 +117,22 @@ impl Bench {
         for typed in steps {
             recipe.push_typed(typed, Path::new(""))?;
         }
-        let mut chain = Chain::plain(shape);
-        job::lower(&mut chain, &recipe.steps, &StandIn)?;
-        let pipeline = chain.schedule(shape.layout.depth);
         let workspace = Workspace { control: control.clone(), ..self.workspace.clone() };
         let engine = Engine::new(backend.clone());
         let mut run = || {
+            // Lowered anew, so that no run finds the patches of the one before.
+            let mut chain = Chain::plain(shape);
+            job::lower(
+                &mut chain,
+                &recipe.steps,
+                &Unmeasured { source: &self.source, workspace: &workspace },
+            )?;
+            let pipeline = chain.schedule(shape.layout.depth);
             let output =
                 RowsMut::over(self.output.reuse(pipeline.output().bytes()), pipeline.output().size.rect());
             let start = Instant::now();
             engine
-                .render_into(&pipeline, &self.source, output, &workspace)
+                .render_into(&pipeline, &*self.source, output, &workspace)
                 .map(|()| start.elapsed().as_secs_f64())
         };
         let mut times = vec![run()?, run()?];

@@ -12,11 +12,13 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
+use crate::graph::Paste;
 use crate::plan::{Limits, Stage, TilePlan};
 use crate::raster::{Buffer, Rows, RowsMut, Source};
 
 /// Past this many, the trouble is not the size of the tiles.
 const MOST_HALVINGS: usize = 8;
+const PASTE_TILE: Size = Size::new(1024, 256);
 
 pub(super) struct Executor<'a> {
     engine: &'a Engine,
@@ -71,12 +73,36 @@ impl<'a> Executor<'a> {
     }
 
     pub fn run(&self, feeds: Vec<Feed>, output: RowsMut, control: &Control) -> Result<()> {
+        if let Some(paste) = self.stage.paste() {
+            return self.run_paste(paste, &feeds, output, control);
+        }
         if feeds.iter().any(|feed| matches!(feed, Feed::Source(_))) {
             return self.run_reading(&feeds, output, control);
         }
         let inputs =
             feeds.into_iter().filter_map(|feed| if let Feed::Rows(rows) = feed { Some(rows) } else { None });
         self.run_on_rows(self.work.workers, &inputs.collect::<Vec<_>>(), output, control)
+    }
+
+    /// Copies the input, and lays the patches on the copy. No backend takes part.
+    fn run_paste(&self, paste: &Paste, feeds: &[Feed], output: RowsMut, control: &Control) -> Result<()> {
+        let tiles = output.into_tiles(PASTE_TILE);
+        let workers = self.work.workers.min(tiles.len());
+        let tiles = Mutex::new(tiles.into_iter());
+        on_workers(workers, || {
+            let mut buffers = [Buffer::default()];
+            loop {
+                control.check()?;
+                let Some(mut tile) = tiles.lock().next() else { return Ok(()) };
+                let inputs = self.read_inputs(feeds, &tile, &mut buffers)?;
+                for (out, row) in tile.rows.iter_mut().zip(&inputs[0].rows) {
+                    out.copy_from_slice(row);
+                }
+                if let Some(patches) = &paste.patches {
+                    patches.lay_on(&mut tile)?;
+                }
+            }
+        })
     }
 
     /// Each worker takes a tile, reads its inputs, and runs it.

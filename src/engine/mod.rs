@@ -16,6 +16,7 @@ mod render;
 mod stream;
 
 mod collect;
+mod rendered;
 
 #[cfg(test)]
 mod tests;
@@ -23,4 +24,5 @@ mod tests;
 pub(crate) use context::Engine;
 #[cfg(test)]
 pub(crate) use context::Tally;
+pub(crate) use rendered::rendered;
 pub(crate) use stream::access_of;

@@ -13,9 +13,13 @@ use super::row_cache::{Demand, RowCache, Supply};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
+use crate::graph::Effort;
 use crate::plan::{Holding, Origin, Pipeline, Stage, StreamPlan};
 use crate::raster::{Buffer, RowsMut, Source};
 use crate::system::Workspace;
+
+/// The part of a paste's share of the progress that the making of its patches has.
+const PREPARING: f64 = 0.5;
 
 /// How the source gets to the stages that read it.
 pub(super) enum SourceSupply<'a> {
@@ -94,6 +98,7 @@ impl Execution<'_> {
         source: SourceSupply,
         deliver: impl Fn(&RunningStage, Rect, &mut Buffer) -> Result<()> + Sync,
     ) -> Result<()> {
+        self.prepare_patches()?;
         let stages = self.plan.stages.iter().map(|_| None).collect();
         let mut whole = WholePictures { direct_source: None, stored_source: None, stages };
         let mut source_rows = None;
@@ -120,6 +125,25 @@ impl Execution<'_> {
         self.sweep(self.plan.stages.len() - 1, &whole, source_rows, deliver)
     }
 
+    /// All are made ahead of the sweeps, so that no two lanes make the same one.
+    fn prepare_patches(&self) -> Result<()> {
+        for ((stage, plan), &share) in self.pipeline.stages.iter().zip(&self.plan.stages).zip(&self.shares) {
+            let Some(paste) = stage.paste() else { continue };
+            let Workspace { memory, ref control, .. } = *self.workspace;
+            let effort = Effort { threads: self.engine.threads, memory, control, share: share * PREPARING };
+            match &paste.patches {
+                Some(patches) => patches.prepare(plan.region, effort)?,
+                None => control.advance(effort.share),
+            }
+        }
+        Ok(())
+    }
+
+    /// The share of the job's progress that a stage has while it streams.
+    fn streaming_share(&self, index: usize) -> f64 {
+        self.shares[index] * if self.pipeline.stages[index].paste().is_some() { 1.0 - PREPARING } else { 1.0 }
+    }
+
     /// Whether a sweep after the one that ends with stage `last` reads this picture.
     fn is_read_after(&self, origin: &Origin, last: usize) -> bool {
         let mut stages = self.pipeline.stages.iter().zip(&self.plan.stages);
@@ -137,7 +161,7 @@ impl Execution<'_> {
         deliver: impl Fn(&RunningStage, Rect, &mut Buffer) -> Result<()> + Sync,
     ) -> Result<()> {
         let members: Vec<usize> = (0..=last).filter(|&index| self.plan.stages[index].sweep == last).collect();
-        let share: f64 = members.iter().map(|&index| self.shares[index]).sum();
+        let share: f64 = members.iter().map(|&index| self.streaming_share(index)).sum();
         let control = self.workspace.control.branch();
         let running = self.attach(&members, whole, source_rows, &control);
         let plan = &self.plan.stages[last];

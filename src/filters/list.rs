@@ -2,7 +2,7 @@
 
 use super::declare::shape::ShapeKind;
 use super::declare::step::Filter;
-use super::{colour, detail, geometry, masks, tone};
+use super::{colour, detail, geometry, masks, retouch, tone};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
@@ -27,6 +27,8 @@ pub(crate) static FILTERS: &[&Filter] = &[
     &detail::denoise::FILTER,
     &detail::edges::FILTER,
     &detail::convolve::FILTER,
+    &retouch::heal::FILTER,
+    &retouch::dust::FILTER,
     &geometry::crop::FILTER,
     &geometry::resize::FILTER,
     &geometry::rotate::FILTER,

@@ -8,7 +8,8 @@ mod declare;
 mod colour;
 mod detail;
 mod geometry;
-mod masks;
+pub(crate) mod masks;
+mod retouch;
 mod tone;
 
 mod list;
@@ -20,12 +21,10 @@ pub(crate) use declare::arguments::{Arguments, Files};
 pub(crate) use declare::chain::Chain;
 pub(crate) use declare::param::{Eyedropper, Number, Param, ParamKind, Unit};
 pub(crate) use declare::picture_file::{Levels, PictureFile};
-pub(crate) use declare::position::Length;
+pub(crate) use declare::position::{Length, Position};
 pub(crate) use declare::query::{Analyst, Answer, Guide, Query, StandIn};
-pub(crate) use declare::shape::MaskShape;
-#[cfg(test)]
-pub(crate) use declare::shape::ShapeKind;
-pub(crate) use declare::step::{Effect, Filter, Step, Tool};
+pub(crate) use declare::shape::{COMBINE, MaskShape, OPACITY, REFINE, ShapeKind};
+pub(crate) use declare::step::{CardGraph, Effect, Filter, Group, Spot, Step, Tool};
 pub(crate) use declare::value::{FromValue, Value};
 pub(crate) use list::{FILTERS, SHAPES, find, find_shape};
 // The filters that other code makes steps of, through functions in the filters' own files.
@@ -33,4 +32,5 @@ pub(crate) use colour::{lut, profile};
 pub(crate) use declare::channel::channel_of;
 pub(crate) use detail::sharpen;
 pub(crate) use geometry::{crop, resize, rotate};
-pub(crate) use tone::{curves, invert};
+pub(crate) use retouch::heal;
+pub(crate) use tone::{curves, exposure, invert, levels};

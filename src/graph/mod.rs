@@ -10,14 +10,17 @@ mod ops;
 
 mod operation;
 
+mod difference;
 mod nodes;
 
+pub(crate) use difference::Difference;
 pub(crate) use nodes::{Blur, Graph, Kernel, Node, NodeId, NodeKind, SidePicture};
 pub(crate) use operation::Operation;
 pub(crate) use ops::combine::{Formula, snap};
 pub(crate) use ops::curve::{Curve, Power, Relight, Table};
 pub(crate) use ops::draw::{Drawing, Field, Layer, MaskMode, Mixing, Support};
 pub(crate) use ops::neighbourhood::Neighbourhood;
+pub(crate) use ops::paste::{Effort, Paste, PastePart, Patches};
 pub(crate) use ops::point::{Cube, LUMA, Masked, PointOp};
 pub(crate) use ops::polyline::{Bounds, Polyline};
 pub(crate) use ops::remap::Remap;

@@ -9,6 +9,7 @@ use super::operation::Operation;
 use super::ops::combine::Formula;
 use super::ops::draw::Drawing;
 use super::ops::neighbourhood::Neighbourhood;
+use super::ops::paste::Paste;
 use super::ops::point::PointOp;
 use super::ops::remap::Remap;
 use super::ops::warp::Warp;
@@ -149,6 +150,10 @@ impl Graph {
     pub fn draw(&mut self, picture: NodeId, mask: Option<NodeId>, drawing: Drawing) -> NodeId {
         let shape = Shape { size: drawing.size, layout: Layout::new(Depth::F32, 1) };
         self.operation(Operation::Draw(Arc::new(drawing)), [picture].into_iter().chain(mask).collect(), shape)
+    }
+
+    pub fn paste(&mut self, input: NodeId, paste: Paste) -> NodeId {
+        self.operation(Operation::Paste(paste), vec![input], self[input].shape)
     }
 
     pub fn combine(&mut self, formula: Formula, inputs: Vec<NodeId>) -> NodeId {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::ops::combine::Formula;
 use super::ops::draw::Drawing;
 use super::ops::neighbourhood::Neighbourhood;
+use super::ops::paste::Paste;
 use super::ops::point::PointOp;
 use super::ops::remap::Remap;
 use super::ops::taps::Taps;
@@ -13,8 +14,8 @@ use super::ops::warp::Warp;
 use crate::base::geometry::{Axis, Rect, Size};
 use crate::raster::Layout;
 
-/// Each has one kernel in `shaders`, and a twin in `backend/cpu`. Only `Draw` and `Combine` have
-/// several inputs, and they need the same rectangle of each.
+/// Each but `Paste` has one kernel in `shaders`, and a twin in `backend/cpu`. Only `Draw` and `Combine`
+/// have several inputs, and they need the same rectangle of each.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Operation {
     Point(Vec<PointOp>),
@@ -25,13 +26,14 @@ pub(crate) enum Operation {
     /// Its inputs are the picture and, if there is one, the mask so far. It makes one channel.
     Draw(Arc<Drawing>),
     Combine(Formula),
+    Paste(Paste),
 }
 
 impl Operation {
     /// Whether it works on integer samples as well as on floats.
     pub fn takes_any_depth(&self) -> bool {
         match self {
-            Self::Point(_) | Self::Remap(_) => true,
+            Self::Point(_) | Self::Remap(_) | Self::Paste(_) => true,
             Self::Neighbourhood(square) => matches!(square, Neighbourhood::Median { .. }),
             Self::Taps(_) | Self::Warp(_) | Self::Draw(_) | Self::Combine(_) => false,
         }
@@ -41,7 +43,7 @@ impl Operation {
     pub fn has_halo(&self) -> bool {
         match self {
             Self::Taps(_) | Self::Neighbourhood(_) | Self::Warp(_) => true,
-            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) => false,
+            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => false,
         }
     }
 
@@ -50,9 +52,12 @@ impl Operation {
         match self {
             Self::Remap(remap) => remap.keeps_row_order(),
             Self::Warp(warp) => warp.keeps_row_order(),
-            Self::Point(_) | Self::Taps(_) | Self::Neighbourhood(_) | Self::Draw(_) | Self::Combine(_) => {
-                true
-            }
+            Self::Point(_)
+            | Self::Taps(_)
+            | Self::Neighbourhood(_)
+            | Self::Draw(_)
+            | Self::Combine(_)
+            | Self::Paste(_) => true,
         }
     }
 
@@ -66,7 +71,8 @@ impl Operation {
             | Self::Remap(_)
             | Self::Warp(_)
             | Self::Draw(_)
-            | Self::Combine(_) => 1.0,
+            | Self::Combine(_)
+            | Self::Paste(_) => 1.0,
         }
     }
 
@@ -77,7 +83,9 @@ impl Operation {
             range.start as isize - by as isize..(range.end + by) as isize
         };
         match self {
-            Self::Point(_) | Self::Draw(_) | Self::Combine(_) => [widened(Axis::X, 0), widened(Axis::Y, 0)],
+            Self::Point(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => {
+                [widened(Axis::X, 0), widened(Axis::Y, 0)]
+            }
             Self::Taps(taps) if taps.axis == Axis::X => [taps.reach(output.columns()), widened(Axis::Y, 0)],
             Self::Taps(taps) => [widened(Axis::X, 0), taps.reach(output.rows())],
             Self::Neighbourhood(square) => [Axis::X, Axis::Y].map(|axis| widened(axis, square.radius())),
@@ -105,7 +113,7 @@ impl Operation {
             Self::Neighbourhood(square) => Size::new(width + square.side() - 1, height + square.side() - 1),
             Self::Remap(remap) if remap.transposes() => output.transposed(),
             Self::Warp(warp) => warp.longest_reach(output),
-            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) => output,
+            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => output,
         };
         Size::new(need.width.min(input.width), need.height.min(input.height))
     }
@@ -127,6 +135,7 @@ impl Operation {
             Self::Combine(Formula::Snap) => 80,
             Self::Combine(_) | Self::Remap(_) => 4,
             Self::Warp(_) => 120,
+            Self::Paste(paste) => return paste.cost as f64,
             Self::Draw(drawing) => 8 + drawing.cost(),
         };
         (for_each_sample * output.channels()) as f64
@@ -143,7 +152,8 @@ impl Operation {
             Self::Neighbourhood(Neighbourhood::Median { .. } | Neighbourhood::Sobel { .. })
             | Self::Remap(_)
             | Self::Warp(_)
-            | Self::Combine(_) => 0,
+            | Self::Combine(_)
+            | Self::Paste(_) => 0,
         };
         4 * words
     }

@@ -3,21 +3,24 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
+use super::retouching::RetouchRoom;
 use super::side_picture::read_side_picture;
 use crate::base::error::{Hint, Result};
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::Picture;
 use crate::engine::Engine;
 use crate::filters::{Analyst, Answer, Chain, Guide, Levels, PictureFile, Query, StandIn};
-use crate::raster::{Depth, Input, Source};
+use crate::raster::{Cached, Depth, Input, Source};
+use crate::retouch::Retoucher;
 use crate::system::Workspace;
 
 /// A decoded picture keeps at most this in memory, so that memory does not grow with the picture.
 /// The rest goes to a scratch file, which is still several times quicker than decoding.
 const MOST_RESIDENT: usize = 32 << 20;
+/// Retouching decodes again what it reads of a file whose blocks are no larger than this.
+const SMALL_BLOCK: Size = Size::new(1024, 1024);
 
-/// Answers a query about the picture of `input`, and advances the progress by `share`. For patches,
-/// `source` must be random.
+/// Answers a query about the picture of `input`, and advances the progress by `share`.
 pub(crate) fn answer(
     query: &Query,
     mut input: Chain,
@@ -26,23 +29,15 @@ pub(crate) fn answer(
     workspace: &Workspace,
     share: f64,
 ) -> Result<Answer> {
-    Ok(match (query, source) {
-        (Query::Histogram, source) => {
+    Ok(match *query {
+        Query::Histogram => {
             // Samples that no step has changed are counted as the file has them.
             let depth = input.layout().depth;
             Answer::Histogram(Arc::new(engine.count(&input.schedule(depth), source, workspace, share)?))
         }
-        (&Query::Guide { longest_side }, source) => Answer::Guide(Guide::of(input, longest_side, |small| {
+        Query::Guide { longest_side } => Answer::Guide(Guide::of(input, longest_side, |small| {
             engine.collect(&small.schedule(Depth::F32), source, workspace, share)
         })?),
-        (Query::Patches(rects), Input::Random(source)) => {
-            let pipeline = input.schedule(Depth::F32);
-            let patches = rects.iter().map(|&rect| engine.render(&pipeline, &*source, rect, workspace));
-            let patches = patches.collect::<Result<_>>()?;
-            workspace.control.advance(share);
-            Answer::Patches(patches)
-        }
-        (Query::Patches(_), Input::Sequential(_)) => unreachable!("a sequential file is kept for patches"),
     })
 }
 
@@ -51,6 +46,7 @@ pub(crate) fn answer(
 pub(super) struct QueryCounter {
     pub queries: Cell<usize>,
     pub files: Cell<usize>,
+    pub retouches: Cell<bool>,
 }
 
 impl Analyst for QueryCounter {
@@ -62,6 +58,11 @@ impl Analyst for QueryCounter {
     fn read(&self, file: &PictureFile) -> Result<Levels> {
         self.files.update(|count| count + 1);
         StandIn.read(file)
+    }
+
+    fn retoucher(&self, _: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+        self.retouches.set(true);
+        Ok(None)
     }
 }
 
@@ -76,6 +77,9 @@ pub(super) struct FileAnalyst<'a> {
     files: usize,
     /// What later passes read. It is set by the first query, to `None` if each must decode the file.
     kept: OnceCell<Option<Arc<dyn Source>>>,
+    /// The share of the progress that has gone on answers so far.
+    pub spent: Cell<f64>,
+    room: RetouchRoom,
 }
 
 impl<'a> FileAnalyst<'a> {
@@ -86,7 +90,8 @@ impl<'a> FileAnalyst<'a> {
         share: f64,
         files: usize,
     ) -> Self {
-        Self { picture, engine, workspace, share, files, kept: OnceCell::new() }
+        let room = RetouchRoom::new((workspace.memory / 2).min(2 * MOST_RESIDENT), workspace.clone());
+        Self { picture, engine, workspace, share, files, kept: OnceCell::new(), spent: Cell::new(0.0), room }
     }
 
     pub fn source(&self) -> Result<Input> {
@@ -102,6 +107,33 @@ impl<'a> FileAnalyst<'a> {
             Input::Random(source) => Ok(source),
             Input::Sequential(_) => Ok(self.keep(region, true, 0.0)?.expect("it must be kept")),
         }
+    }
+
+    /// A source from which small pieces of `region` are quick to read.
+    fn piecewise_source(&self, region: Rect) -> Result<Arc<dyn Source>> {
+        let input = self.source()?;
+        if let Input::Random(source) = &input {
+            let (source, block) = (source.clone(), source.block_size());
+            if source.is_decoded() || !self.picture.streams {
+                // Such a file has just been decoded whole, which the last pass need not do again.
+                self.kept.get_or_init(|| Some(source.clone()));
+                return Ok(source);
+            } else if block.area() == 1 {
+                return Ok(source);
+            } else if block.width <= SMALL_BLOCK.width && block.height <= SMALL_BLOCK.height {
+                return Ok(Cached::new(source, self.picture.shape, &self.room.blocks));
+            }
+        }
+        let share = if self.kept.get().is_none() { self.share / 2.0 } else { 0.0 };
+        let kept: Arc<dyn Source> =
+            Arc::new(self.engine.keep(input, self.picture.shape, region, &self.resident_room(), share)?);
+        self.spent.update(|spent| spent + share);
+        self.kept.get_or_init(|| Some(kept.clone()));
+        Ok(kept)
+    }
+
+    fn resident_room(&self) -> Workspace {
+        Workspace { memory: (self.workspace.memory / 2).min(MOST_RESIDENT), ..self.workspace.clone() }
     }
 
     /// Decodes `region` for all passes to share. Without room on the scratch disk, they decode it
@@ -120,8 +152,7 @@ impl<'a> FileAnalyst<'a> {
             }
             input => input,
         };
-        let room =
-            Workspace { memory: (self.workspace.memory / 2).min(MOST_RESIDENT), ..self.workspace.clone() };
+        let room = self.resident_room();
         let spilled = (region.area() * shape.layout.bytes()).saturating_sub(room.memory);
         if must || spilled <= free_space(self.workspace) / 2 {
             match self.engine.keep(input, shape, region, &room, share) {
@@ -136,27 +167,37 @@ impl<'a> FileAnalyst<'a> {
 
 impl Analyst for FileAnalyst<'_> {
     fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
-        let (mut input, mut share) = (input.clone(), self.share);
-        // No later step needs more of the file than the picture at this one does.
-        let region = |input: &mut Chain| input.schedule(Depth::F32).regions(input.size().rect()).source;
-        let needs_random = matches!(query, Query::Patches(_));
+        let mut share = self.share;
+        self.spent.update(|spent| spent + share);
         if self.kept.get().is_none() {
             share /= 2.0;
-            let kept = self.keep(region(&mut input), needs_random, share)?;
+            let kept = self.keep(region_of(input), false, share)?;
             self.kept.get_or_init(|| kept);
         }
-        let source = if needs_random {
-            Input::Random(self.random_source(region(&mut input))?)
-        } else {
-            self.source()?
-        };
-        answer(query, input, source, self.engine, self.workspace, share)
+        answer(query, input.clone(), self.source()?, self.engine, self.workspace, share)
+    }
+
+    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
+        let source = self.piecewise_source(region_of(input))?;
+        let mut infrared = None;
+        if let Some(plane) = self.picture.infrared().filter(|_| with_infrared) {
+            let layout = plane.shape.layout;
+            let region = input.schedule_plane(layout).regions(input.size().rect()).source;
+            let analyst = FileAnalyst::new(&plane, self.engine, self.workspace, 0.0, 0);
+            infrared = Some((layout, analyst.piecewise_source(region)?));
+        }
+        Ok(Some(self.room.retoucher(input, source, infrared)))
     }
 
     fn read(&self, file: &PictureFile) -> Result<Levels> {
         let resident = (self.workspace.memory / 4).min(MOST_RESIDENT) / self.files;
         file.levels(|path| read_side_picture(path, resident, self.workspace))
     }
+}
+
+/// The part of the file that the picture of `input` needs. No later step needs more.
+fn region_of(input: &Chain) -> Rect {
+    input.clone().schedule(Depth::F32).regions(input.size().rect()).source
 }
 
 fn free_space(workspace: &Workspace) -> usize {

@@ -9,8 +9,9 @@ use crate::raster::Shape;
 
 /// A chain that sets upright a picture, or a copy of it that has another `size`, fed in halved `level` times.
 pub(crate) fn start_chain(picture: &Picture, size: Size, colour: ColourSpace, level: u32) -> Chain {
-    Chain::new(Shape { size, ..picture.shape }, picture.orientation, colour, level)
-        .with_alpha(picture.alpha_kind())
+    let mut chain = Chain::new(Shape { size, ..picture.shape }, picture.orientation, colour, level);
+    chain.has_infrared = picture.has_infrared();
+    chain.with_alpha(picture.alpha_kind())
 }
 
 /// Adds the steps to a chain, and stops at the first that cannot apply.

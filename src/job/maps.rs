@@ -88,6 +88,7 @@ fn own_change(node: &Node) -> ValueChange {
         }
         Operation::Taps(_)
         | Operation::Warp(_)
+        | Operation::Paste(_)
         | Operation::Neighbourhood(Neighbourhood::Median { .. } | Neighbourhood::Bilateral { .. })
         | Operation::Combine(Formula::Unsharp { .. } | Formula::Blend(_) | Formula::TakeColours { .. }) => {
             ValueChange::Mixed

@@ -7,6 +7,7 @@ mod maps;
 mod original;
 mod report;
 mod resources;
+mod retouching;
 
 mod side_picture;
 
@@ -28,5 +29,6 @@ pub(crate) use lower::{lower, lower_each, start_chain};
 pub(crate) use outline::Job;
 pub(crate) use report::{Report, StageSummary};
 pub(crate) use resources::Resources;
+pub(crate) use retouching::RetouchRoom;
 pub(crate) use side_picture::read_side_picture;
 pub(crate) use thumbnail::thumbnail;

@@ -34,9 +34,11 @@ pub(super) struct Outline<'a> {
     pub warnings: Vec<Warning>,
     /// What the output's format takes from the pixels although nothing asked for it.
     pub losses: Vec<Warning>,
-    /// How many queries the steps ask, and how many files they read. With none, `chain` is final.
+    /// How many queries the steps ask, and how many files they read.
     pub queries: usize,
     pub files: usize,
+    /// Whether no step needs any pixels to be lowered, so that `chain` has no blanks.
+    pub is_final: bool,
 }
 
 impl<'a> Job<'a> {
@@ -101,6 +103,7 @@ impl<'a> Job<'a> {
             losses,
             queries,
             files: counter.files.get(),
+            is_final: queries + counter.files.get() == 0 && !counter.retouches.get(),
         })
     }
 

@@ -113,10 +113,10 @@ impl Job<'_> {
         // A layout that cannot stream is rearranged in a store, which leaves the engine the other half.
         let half = workspace.share(2);
         let analyst = FileAnalyst::new(&outline.source, engine, &half, share, outline.files);
-        if outline.queries + outline.files > 0 {
+        if !outline.is_final {
             pipeline = self.answered(outline, &analyst)?;
         }
-        engine.stream(&pipeline, analyst.source()?, sink, &half, share)
+        engine.stream(&pipeline, analyst.source()?, sink, &half, 1.0 - FINISHING - analyst.spent.get())
     }
 
     /// If the input has lost its name, the result is still sound, as the file was held open, and may

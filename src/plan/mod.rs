@@ -9,6 +9,7 @@ mod pipeline;
 mod tiles;
 
 mod bands;
+mod change;
 mod schedule;
 
 mod stream;
@@ -17,6 +18,7 @@ mod stream;
 mod tests;
 
 pub(crate) use bands::{Access, Holding, Streaming};
+pub(crate) use change::Change;
 pub(crate) use pipeline::Pipeline;
 pub(crate) use schedule::{schedule, schedule_around};
 pub(crate) use stage::{Origin, Pass, Stage};

@@ -64,13 +64,22 @@ impl Pipeline {
     }
 
     /// The work for the whole picture.
+    #[cfg(any(test, fuzzing))]
     pub fn cost(&self) -> f64 {
         self.cost_of(self.output().size.rect())
     }
 
+    /// The work of a backend for the whole picture.
+    pub fn backend_cost(&self) -> f64 {
+        let regions = self.regions(self.output().size.rect()).stages;
+        let stages = self.stages.iter().zip(regions).filter(|(stage, _)| stage.paste().is_none());
+        stages.map(|(stage, region)| stage.cost(region.size())).sum()
+    }
+
     /// The bytes that go to a device and back for the whole picture, without halos.
     pub fn transfer_bytes(&self) -> usize {
-        let inputs = self.stages.iter().flat_map(|stage| &stage.inputs).map(|input| input.shape.bytes());
-        inputs.chain(self.stages.iter().map(|stage| stage.output().bytes())).sum()
+        let stages = self.stages.iter().filter(|stage| stage.paste().is_none());
+        let inputs = stages.clone().flat_map(|stage| &stage.inputs).map(|input| input.shape.bytes());
+        inputs.chain(stages.map(|stage| stage.output().bytes())).sum()
     }
 }

@@ -4,7 +4,7 @@
 //! value is the stage's output.
 
 use crate::base::geometry::{Rect, Size};
-use crate::graph::{Formula, Operation, SidePicture};
+use crate::graph::{Formula, Operation, Paste, SidePicture};
 use crate::raster::Shape;
 
 /// Where a stage gets one of its inputs.
@@ -64,6 +64,11 @@ impl Stage {
         self.passes[self.passes.len() - 1].output
     }
 
+    /// Its only operation, if it is a stage that the host runs in place of a backend.
+    pub fn paste(&self) -> Option<&Paste> {
+        if let Operation::Paste(paste) = &self.passes[0].operation { Some(paste) } else { None }
+    }
+
     pub fn shape_of(&self, value: usize) -> Shape {
         match value.checked_sub(self.inputs.len()) {
             Some(pass) => self.passes[pass].output,
@@ -78,8 +83,17 @@ impl Stage {
 
     /// The rectangle of each input that this output may need.
     pub fn needs(&self, output: Rect) -> Vec<Rect> {
-        let rects = self.sweep_back(output, false).into_iter().take(self.inputs.len());
-        rects.map(|rect| rect.expect("the output depends on every input")).collect()
+        let mut rects = self.needs_of_values(output);
+        rects.truncate(self.inputs.len());
+        rects
+    }
+
+    /// The same of each value.
+    pub fn needs_of_values(&self, output: Rect) -> Vec<Rect> {
+        self.sweep_back(output, false)
+            .into_iter()
+            .map(|rect| rect.expect("the output depends on every value"))
+            .collect()
     }
 
     /// The rectangle of each value that this output is made from, or `None` for one that a mask

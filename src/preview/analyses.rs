@@ -182,11 +182,5 @@ fn estimate(
             });
             guide.map(Answer::Guide)
         }
-        Query::Patches(ref rects) => {
-            let pipeline = LevelPipeline::new(&mut lower(0, true)?, 0, Depth::F32, None);
-            let patches =
-                rects.iter().map(|&rect| pipeline.render(rect, context, &mut InputCache::default()));
-            patches.collect::<Result<_>>().map(Answer::Patches)
-        }
     }
 }

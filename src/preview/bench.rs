@@ -128,10 +128,11 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Re
     let device = Device::open(backend)?;
     let opened = Instant::now();
     let mut request = Request {
-        document: Document::open(&picture, scratch)?,
+        document: Document::open(&picture, Default::default(), scratch)?,
         look: Look { steps: Vec::new(), show: Show::Result },
         viewport: Viewport::fitted(SCREEN),
         compare: false,
+        overlays: Vec::new(),
         device,
     };
     let (first, frame) = watched.show(&request)?;

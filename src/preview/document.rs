@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::sources::{BlockCache, Cached, Halved, Padded};
+use super::retouchers::Retouchers;
+use super::sources::{Halved, Padded};
 use crate::backend::Cpu;
 use crate::base::control::Control;
 use crate::base::error::{Error, Hint, InFile, Result, contain_panic};
@@ -16,7 +17,9 @@ use crate::filters::{Chain, StandIn, Step};
 use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::pyramid::{Pyramid, top_level};
-use crate::raster::{Input, Shape, Source};
+use crate::raster::{BlockCache, Cached, Input, Layout, Shape, Source};
+use crate::recipe::InputSettings;
+use crate::retouch::Retoucher;
 use crate::system::{self, Workspace};
 
 /// What a picture of any size may hold in memory: in its pyramid, as decoded blocks of its file,
@@ -24,23 +27,36 @@ use crate::system::{self, Workspace};
 const PYRAMID_MEMORY: usize = 256 << 20;
 const BLOCK_MEMORY: usize = 128 << 20;
 const STREAM_MEMORY: usize = 128 << 20;
+/// What the pyramid of a scan's infrared may hold in memory.
+const INFRARED_MEMORY: usize = 64 << 20;
 /// A file whose blocks are no larger than this is quick to read a screenful from.
 const LARGEST_BLOCK: Size = Size::new(2048, 2048);
 /// A file's own pyramid must have a level of at most this many pixels.
 const LARGEST_SMALLEST_LEVEL: usize = 16 << 20;
 
-/// Dropping it stops the loading.
 pub(crate) struct Document {
     pub picture: Arc<Picture>,
+    /// How its file is read.
+    pub input: InputSettings,
     pub colour: ColourSpace,
     pub warnings: Vec<Warning>,
     pub(super) workspace: Workspace,
-    loading: Arc<LoadState>,
+    retouchers: Retouchers,
+    /// Documents that differ only in their profile share it.
+    loader: Arc<Loader>,
+}
+
+/// Dropping it stops the loading.
+struct Loader {
+    control: Arc<Control>,
+    state: Arc<LoadState>,
 }
 
 #[derive(Default)]
 struct LoadState {
     levels: OnceLock<LevelSources>,
+    /// It follows the picture. Only a step that wants it fails if it is damaged.
+    infrared: OnceLock<Result<(Layout, Pyramid)>>,
     outcome: OnceLock<Result<()>>,
 }
 
@@ -56,26 +72,54 @@ struct LevelSources {
 
 impl Document {
     /// Reads the headers, and leaves the pixels to a thread of its own.
-    pub fn open(path: &Path, scratch: &Path) -> Result<Arc<Self>> {
-        let picture = Arc::new(codec::open(path, None)?);
-        let mut warnings = picture.warnings.clone();
-        let (colour, unusable_profile) = job::colour_space_of(&picture, None);
-        warnings.extend(unusable_profile);
+    pub fn open(path: &Path, input: InputSettings, scratch: &Path) -> Result<Arc<Self>> {
+        let picture = Arc::new(codec::open(path, input.page)?);
         let workspace = Workspace { memory: STREAM_MEMORY, scratch: scratch.into(), control: Control::new() };
-        let loading = Arc::<LoadState>::default();
+        let state = Arc::<LoadState>::default();
         std::thread::Builder::new().spawn({
-            let (picture, workspace, loading) = (picture.clone(), workspace.clone(), loading.clone());
+            let (picture, workspace, state) = (picture.clone(), workspace.clone(), state.clone());
             move || {
-                let outcome = contain_panic(|| load(&picture, &workspace, &loading));
-                loading.outcome.get_or_init(|| outcome.in_file(&picture.path));
+                let outcome = contain_panic(|| load(&picture, &workspace, &state));
+                if let (Ok(()), Some(plane)) = (&outcome, picture.infrared()) {
+                    state.infrared.get_or_init(|| contain_panic(|| load_infrared(&plane, &workspace)));
+                }
+                state.outcome.get_or_init(|| outcome.in_file(&picture.path));
             }
         })?;
-        Ok(Arc::new(Self { picture, colour, warnings, workspace, loading }))
+        let loader = Arc::new(Loader { control: workspace.control.clone(), state });
+        Ok(Self::new(picture, input, workspace, loader))
+    }
+
+    /// The same file, read in another way. Only another page has to be loaded anew.
+    pub fn read_as(&self, input: InputSettings) -> Result<Arc<Self>> {
+        if input.page.unwrap_or(1) != self.input.page.unwrap_or(1) {
+            return Self::open(&self.picture.path, input, &self.workspace.scratch);
+        }
+        Ok(Self::new(self.picture.clone(), input, self.workspace.clone(), self.loader.clone()))
+    }
+
+    fn new(
+        picture: Arc<Picture>,
+        input: InputSettings,
+        workspace: Workspace,
+        loader: Arc<Loader>,
+    ) -> Arc<Self> {
+        let (colour, unusable_profile) = job::colour_space_of(&picture, input.profile.as_ref());
+        let warnings = picture.warnings.iter().cloned().chain(unusable_profile).collect();
+        Arc::new(Self {
+            picture,
+            input,
+            colour,
+            warnings,
+            retouchers: Retouchers::new(&workspace),
+            workspace,
+            loader,
+        })
     }
 
     /// How the loading ended, once it has.
     pub fn outcome(&self) -> Option<&Result<()>> {
-        self.loading.outcome.get()
+        self.loader.state.outcome.get()
     }
 
     /// The share of the picture that has been read.
@@ -85,7 +129,7 @@ impl Document {
 
     /// Whether the file's own reduced copies are shown, so that it never had to be read whole.
     pub fn has_own_pyramid(&self) -> bool {
-        self.loading.levels.get().is_some_and(|levels| levels.pyramid.is_none())
+        self.loader.state.levels.get().is_some_and(|levels| levels.pyramid.is_none())
     }
 
     pub fn pause_loading(&self, paused: bool) {
@@ -111,12 +155,24 @@ impl Document {
     }
 
     pub(super) fn source(&self, level: u32) -> Option<&dyn Source> {
-        Some(&*self.loading.levels.get()?.sources[level as usize])
+        Some(&*self.loader.state.levels.get()?.sources[level as usize])
+    }
+
+    /// One for the picture of `input`, once all has loaded: patches that were made before would be wrong.
+    pub(super) fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
+        let (state, level) = (&self.loader.state, input.source_level());
+        let (Some(Ok(())), Some(levels)) = (self.outcome(), state.levels.get()) else { return Ok(None) };
+        let infrared = match state.infrared.get().filter(|_| with_infrared) {
+            Some(Ok((layout, pyramid))) => pyramid.level(level).map(|plane| (*layout, plane)),
+            Some(Err(error)) => return Err(error.clone()),
+            None => None,
+        };
+        Ok(Some(self.retouchers.get(input, levels.sources[level as usize].clone(), infrared)))
     }
 
     /// Fails if what is read from now on would not belong with what was read before.
     pub(super) fn check_readable(&self) -> Result<()> {
-        let reads_file = self.loading.levels.get().is_some_and(|levels| levels.reads_file);
+        let reads_file = self.loader.state.levels.get().is_some_and(|levels| levels.reads_file);
         // While it loads, a change is the loading's to report.
         if reads_file && self.whole().is_some() { check_current(&self.picture) } else { Ok(()) }
     }
@@ -124,13 +180,13 @@ impl Document {
     /// The whole picture at full size, once it has loaded.
     pub(super) fn whole(&self) -> Option<Arc<dyn Source>> {
         self.outcome()?.as_ref().ok()?;
-        Some(self.loading.levels.get()?.whole.clone())
+        Some(self.loader.state.levels.get()?.whole.clone())
     }
 
     /// How many full-size rows, from the top of the picture as stored, a level can show so far.
     pub(super) fn rows_ready(&self, level: u32) -> usize {
         let height = self.picture.shape.size.height;
-        let Some(levels) = self.loading.levels.get() else { return 0 };
+        let Some(levels) = self.loader.state.levels.get() else { return 0 };
         match levels.pyramid.as_ref().filter(|pyramid| pyramid.level(level).is_some()) {
             Some(pyramid) if pyramid.rows_filled() < height => pyramid.rows_filled() >> level << level,
             _ => height,
@@ -138,11 +194,11 @@ impl Document {
     }
 }
 
-impl Drop for Document {
+impl Drop for Loader {
     fn drop(&mut self) {
-        self.workspace.control.cancel();
+        self.control.cancel();
         // Closing a scratch file of many gigabytes waits for the disk.
-        let loading = std::mem::take(&mut self.loading);
+        let loading = std::mem::take(&mut self.state);
         let free = move || {
             drop(loading);
             system::return_free_memory();
@@ -176,7 +232,7 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &LoadState) -> Result
     let direct = direct.filter(|_| shape.bytes() > BLOCK_MEMORY);
     let room = Workspace { memory: PYRAMID_MEMORY, ..workspace.clone() };
     let pyramid = Arc::new(Pyramid::new(shape, u32::from(direct.is_some()), &room)?);
-    let cached = direct.clone().map(|source| Arc::new(Cached { source, shape, level: 0, cache }) as _);
+    let cached = direct.clone().map(|source| Cached::new(source, shape, &cache) as _);
     let stored = (0..=top_level(shape.size)).filter_map(|level| pyramid.level(level));
     let sources: Vec<Arc<dyn Source>> = cached.into_iter().chain(stored).collect();
     let reads_file = direct.is_some();
@@ -192,6 +248,13 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &LoadState) -> Result
     picture.check_unchanged()
 }
 
+fn load_infrared(plane: &Picture, workspace: &Workspace) -> Result<(Layout, Pyramid)> {
+    let pyramid = Pyramid::new(plane.shape, 0, &Workspace { memory: INFRARED_MEMORY, ..workspace.clone() })?;
+    let (engine, input) = (Engine::new(Arc::new(Cpu::default())), plane.decode(workspace)?);
+    engine.stream(&Pipeline::copy(plane.shape), input, &pyramid, workspace, 0.0)?;
+    Ok((plane.shape.layout, pyramid))
+}
+
 fn is_quick(source: &dyn Source) -> bool {
     let block = source.block_size();
     block.width <= LARGEST_BLOCK.width && block.height <= LARGEST_BLOCK.height
@@ -205,7 +268,7 @@ fn own_levels(
     cache: &Arc<BlockCache>,
 ) -> Option<Vec<Arc<dyn Source>>> {
     let at = |level| Shape { size: shape.size.at_level(level), ..shape };
-    let cached = |source, level| Arc::new(Cached { source, shape: at(level), level, cache: cache.clone() });
+    let cached = |source, level| Cached::new(source, at(level), cache);
     let mut sources: Vec<Arc<dyn Source>> = vec![cached(whole, 0)];
     let mut last_own = 0;
     for level in 1..=top_level(shape.size) {

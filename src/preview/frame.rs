@@ -9,6 +9,17 @@ use super::scene::{Look, Scene};
 use super::viewport::Viewport;
 use crate::base::geometry::{Rect, Size};
 
+/// Colour that lies over the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Overlay {
+    /// The mask of the step at this index.
+    Mask(usize),
+    /// What the step at this index finds.
+    Marks(usize),
+    /// The pixels that have a channel at black or at white.
+    Clipping,
+}
+
 #[derive(Clone)]
 pub(crate) struct Request {
     pub document: Arc<Document>,
@@ -16,6 +27,7 @@ pub(crate) struct Request {
     pub viewport: Viewport,
     /// Whether the original is wanted as well.
     pub compare: bool,
+    pub overlays: Vec<Overlay>,
     pub device: Arc<Device>,
 }
 
@@ -23,6 +35,7 @@ impl PartialEq for Request {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.document, &other.document)
             && Arc::ptr_eq(&self.device, &other.device)
+            && self.overlays == other.overlays
             && (&self.look, self.viewport, self.compare) == (&other.look, other.viewport, other.compare)
     }
 }
@@ -56,7 +69,11 @@ pub(crate) struct Frame<T> {
     pub scene: Arc<Scene>,
     pub after: Pane<T>,
     pub before: Option<Pane<T>>,
+    /// The tiles of all the overlays, to be painted over `after`.
+    pub overlays: Vec<Arc<ScreenTile<T>>>,
     pub histogram: Arc<DisplayHistogram>,
+    /// For each step that has a graph, the histogram of its input.
+    pub input_histograms: Vec<Option<Arc<DisplayHistogram>>>,
     /// No draft is left in it.
     pub is_sharp: bool,
     /// It is a draft that will be on screen for seconds.

@@ -11,7 +11,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Rect};
 use crate::filters::Chain;
-use crate::plan::Pipeline;
+use crate::plan::{Change, Pipeline};
 use crate::raster::{Depth, Pixels, Shape, Source};
 use crate::system::Workspace;
 
@@ -66,6 +66,13 @@ impl LevelPipeline {
                 rest,
             }),
         }
+    }
+
+    /// `None` if the two may differ anywhere.
+    pub fn change_from(&self, earlier: &Self) -> Option<Change<'_>> {
+        let is_alike = (self.source_level, self.level, self.to_source)
+            == (earlier.source_level, earlier.level, earlier.to_source);
+        is_alike.then(|| Change::between(&earlier.whole, &self.whole))?
     }
 
     pub fn shape(&self) -> Shape {

@@ -8,7 +8,9 @@
 mod device;
 mod display_histogram;
 mod merge;
+mod retouchers;
 mod sources;
+mod tint;
 mod viewport;
 
 mod document;
@@ -38,7 +40,7 @@ pub(crate) use bench::{bench, temporary_sample};
 pub(crate) use device::Device;
 pub(crate) use display_histogram::DisplayHistogram;
 pub(crate) use document::{Document, check_current};
-pub(crate) use frame::{Frame, Pane, Request, ScreenTile, TilePixels};
+pub(crate) use frame::{Frame, Overlay, Pane, Request, ScreenTile, TilePixels};
 pub(crate) use scene::{Look, Scene, Show, StepFacts};
 pub(crate) use viewport::{Placement, Viewport};
 pub(crate) use worker::Preview;

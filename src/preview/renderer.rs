@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use super::analyses::Analyses;
 use super::display_histogram::DisplayHistogram;
-use super::frame::{Frame, Pane, Request};
+use super::frame::{Frame, Overlay, Pane, Request};
 use super::input_cache::InputCache;
 use super::level_pipeline::{LevelPipeline, source_level};
 use super::scene::{Scene, Show};
-use super::tile_cache::{Key, TILE, TileCache, Upload};
+use super::tile_cache::{Finish, Key, TILE, TileCache, Upload};
+use super::tint::Tint;
 use crate::backend::Cpu;
 use crate::base::control::{Control, Urgency};
 use crate::base::error::Result;
@@ -31,7 +32,10 @@ const COARSEST_DRAFT: u32 = 2;
 /// Slow work is shown in bands of about this many seconds.
 const BAND_SECONDS: f64 = 0.5;
 
-/// One picture on the canvas: the result, or the original beside it.
+type SharedHistogram = Arc<DisplayHistogram>;
+type Counted = (LevelPipeline, SharedHistogram);
+
+/// One picture on the canvas: the result, the original beside it, or an overlay.
 struct PanePlan {
     overview: Key,
     draft: Option<Key>,
@@ -54,7 +58,8 @@ pub(super) struct Renderer<T> {
     /// The index of the step that was changed last.
     step_in_hand: usize,
     last: Option<Arc<Request>>,
-    histogram: Option<(LevelPipeline, Arc<DisplayHistogram>)>,
+    /// Those of the last frame, each with what it counted.
+    histograms: Vec<Counted>,
     /// Seconds for each unit of [`LevelPipeline::cost`], as lately measured.
     pace: f64,
 }
@@ -68,7 +73,7 @@ impl<T: Send + Sync> Renderer<T> {
             inputs: InputCache::default(),
             step_in_hand: 0,
             last: None,
-            histogram: None,
+            histograms: Vec::new(),
             pace: 1.0 / Cpu::COST_A_SECOND,
         }
     }
@@ -79,7 +84,7 @@ impl<T: Send + Sync> Renderer<T> {
         self.analyses = Analyses::default();
         self.inputs = InputCache::default();
         self.last = None;
-        self.histogram = None;
+        self.histograms.clear();
     }
 
     pub fn render(
@@ -100,12 +105,20 @@ impl<T: Send + Sync> Renderer<T> {
         let size = scene.shape.size;
         let (visible, zoom) = (request.viewport.visible(size), request.viewport.place(size).zoom);
 
-        let shows = std::iter::once(request.look.show).chain(request.compare.then_some(Show::Before));
-        let panes = shows.map(|show| self.plan(&scene, show, visible, zoom)).collect::<Result<Vec<_>>>()?;
+        let pictures = std::iter::once(request.look.show).chain(request.compare.then_some(Show::Before));
+        let overlays = request.overlays.iter().filter_map(|&overlay| match overlay {
+            Overlay::Mask(step) | Overlay::Marks(step) if scene.facts[step].problem.is_some() => None,
+            Overlay::Mask(step) => Some((Show::Mask(step), Tint::Mask)),
+            Overlay::Marks(step) => Some((Show::Marks(step), Tint::Marks)),
+            Overlay::Clipping => Some((request.look.show, Tint::Clipping)),
+        });
+        let shown = pictures.map(|show| (show, Tint::None)).chain(overlays);
+        let panes = shown.map(|shown| self.plan(&scene, shown, visible, zoom)).collect::<Result<Vec<_>>>()?;
+        let (pictures, overlays) = panes.split_at(1 + usize::from(request.compare));
         let is_slow = panes.iter().any(|pane| pane.seconds > SLOW);
-        let histogram = self.histogram(&scene, &controls.draft)?;
+        let (histogram, input_histograms) = self.histograms(&scene, &controls.draft)?;
         let show = |cache: &TileCache<T>, is_sharp: bool| {
-            let mut layers = panes.iter().map(|pane| {
+            let mut layers = pictures.iter().map(|pane| {
                 let draft = pane.draft.filter(|_| !is_sharp);
                 Pane {
                     overview: cache.tiles(pane.overview).collect(),
@@ -114,13 +127,19 @@ impl<T: Send + Sync> Renderer<T> {
                 }
             });
             let (after, before) = (layers.next().expect("the result has a pane"), layers.next());
+            // A draft would show through the sharp tiles of an overlay, so it has the one or the other.
+            let overlays = overlays
+                .iter()
+                .flat_map(|pane| cache.tiles(pane.draft.filter(|_| !is_sharp).unwrap_or(pane.sharp)));
             let (request, scene, histogram) = (request.clone(), scene.clone(), histogram.clone());
             publish(Frame {
                 request,
                 scene,
                 after,
                 before,
+                overlays: overlays.collect(),
                 histogram,
+                input_histograms: input_histograms.clone(),
                 is_sharp,
                 is_slow: is_slow && !is_sharp,
                 is_loading,
@@ -172,25 +191,30 @@ impl<T: Send + Sync> Renderer<T> {
     fn display_key(
         &mut self,
         scene: &Scene,
-        show: Show,
+        (show, tint): (Show, Tint),
         level: u32,
         exact: bool,
         sharp: bool,
     ) -> Result<Key> {
         let mut chain = scene.chain(show, level, exact)?;
-        chain.convert_for_display();
-        Ok(self.cache.key(LevelPipeline::new(&mut chain, level, Depth::U8, Some(self.step_in_hand)), sharp))
+        if tint == Tint::None {
+            chain.convert_for_display();
+        }
+        Ok(self.cache.key(
+            LevelPipeline::new(&mut chain, level, Depth::U8, Some(self.step_in_hand)),
+            Finish { tint, sharp },
+        ))
     }
 
     /// Chooses the levels for one picture.
-    fn plan(&mut self, scene: &Scene, show: Show, visible: Rect, zoom: f64) -> Result<PanePlan> {
+    fn plan(&mut self, scene: &Scene, shown: (Show, Tint), visible: Rect, zoom: f64) -> Result<PanePlan> {
         let level_for = |zoom| source_level(&scene.document, scene.to_source, zoom);
         let overview_level = level_for(overview_zoom(scene.shape.size));
-        let overview = self.display_key(scene, show, overview_level, false, false)?;
+        let overview = self.display_key(scene, shown, overview_level, false, false)?;
         // From 100% on, the preview is the export, even where a resize would allow a smaller level.
         let exact = zoom >= 1.0;
         let level = if exact { 0 } else { level_for(zoom) };
-        let sharp = self.display_key(scene, show, level, exact, zoom >= SHARP_ZOOM)?;
+        let sharp = self.display_key(scene, shown, level, exact, zoom >= SHARP_ZOOM)?;
 
         let seconds = self.seconds_for(scene, sharp, visible);
         let patience = if exact { CLOSE_PATIENCE } else { PATIENCE };
@@ -203,7 +227,7 @@ impl<T: Send + Sync> Renderer<T> {
         let draft = match quick_enough.min(coarsest) {
             // Nothing coarser exists, but slow work must still be open to cancelling.
             coarser if coarser <= level => overview,
-            coarser => self.display_key(scene, show, coarser, false, false)?,
+            coarser => self.display_key(scene, shown, coarser, false, false)?,
         };
         Ok(PanePlan { overview, draft: Some(draft), sharp, seconds })
     }
@@ -262,26 +286,50 @@ impl<T: Send + Sync> Renderer<T> {
         }
     }
 
-    /// The histogram of the overview, in the picture's own colour space.
-    fn histogram(&mut self, scene: &Scene, control: &Arc<Control>) -> Result<Arc<DisplayHistogram>> {
+    /// The histogram of the picture, and those of [`Frame::input_histograms`].
+    fn histograms(
+        &mut self,
+        scene: &Scene,
+        control: &Arc<Control>,
+    ) -> Result<(SharedHistogram, Vec<Option<SharedHistogram>>)> {
+        let earlier = std::mem::take(&mut self.histograms);
+        let mut count = |show| self.histogram(scene, show, &earlier, control);
+        let of_picture = count(scene.look.show)?;
+        let steps = scene.look.steps.iter().enumerate();
+        let of_inputs = steps.map(|(index, step)| {
+            step.filter.presentation.graph.map(|_| count(Show::Input(index))).transpose()
+        });
+        Ok((of_picture, of_inputs.collect::<Result<_>>()?))
+    }
+
+    /// That of the overview, in the picture's own colour space.
+    fn histogram(
+        &mut self,
+        scene: &Scene,
+        show: Show,
+        earlier: &[Counted],
+        control: &Arc<Control>,
+    ) -> Result<SharedHistogram> {
         let level = source_level(&scene.document, scene.to_source, overview_zoom(scene.shape.size));
         let pipeline = LevelPipeline::new(
-            &mut scene.chain(scene.look.show, level, false)?,
+            &mut scene.chain(show, level, false)?,
             level,
             Depth::U8,
             Some(self.step_in_hand),
         );
-        if let Some((_, histogram)) = self.histogram.as_ref().filter(|(counted, _)| *counted == pipeline) {
-            return Ok(histogram.clone());
-        }
         let is_whole = pipeline.loaded(&scene.document).rows.is_none();
-        let layout = pipeline.shape().layout;
-        let mut histogram = DisplayHistogram::new(layout.colours);
-        pipeline.for_each_loaded_run(&scene.context(control), &mut self.inputs, |run| {
-            histogram.add(layout, run)
-        })?;
-        let histogram = Arc::new(histogram);
-        self.histogram = is_whole.then(|| (pipeline, histogram.clone()));
+        let histogram = match earlier.iter().find(|(counted, _)| *counted == pipeline) {
+            Some((_, histogram)) => histogram.clone(),
+            None => {
+                let layout = pipeline.shape().layout;
+                let mut histogram = DisplayHistogram::new(layout.colours);
+                pipeline.for_each_loaded_run(&scene.context(control), &mut self.inputs, |run| {
+                    histogram.add(layout, run)
+                })?;
+                Arc::new(histogram)
+            }
+        };
+        self.histograms.extend(is_whole.then(|| (pipeline, histogram.clone())));
         Ok(histogram)
     }
 }

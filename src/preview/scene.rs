@@ -1,6 +1,7 @@
 //! A document and its steps, checked and measured, ready to be lowered for any level.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::analyses::{Analyses, AnalysisKey};
@@ -11,14 +12,18 @@ use super::level_pipeline::{LevelPipeline, RenderContext, source_level};
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{Affine, Rect};
-use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, Step};
+use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Position, Query, Spot, Step, heal};
 use crate::job;
 use crate::raster::{Depth, Layout, Pixels, Sample, Shape, with_sample};
+use crate::retouch::Retoucher;
 
 /// What a mask's file may keep in memory.
 const SIDE_PICTURE_MEMORY: usize = 16 << 20;
 /// An eyedropper averages a square of screen pixels that reaches this far, to even out grain.
 const PICK_RADIUS: usize = 2;
+
+/// A spot's source is looked for on the coarsest level on which it has this radius.
+const SEARCH_RADIUS: f64 = 16.0;
 
 /// Which of the steps take part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +35,12 @@ pub(crate) enum Show {
     Uncropped(usize),
     /// The colours as they reach this step, on the whole uncut picture.
     Reaching(usize),
+    /// The same, framed as the result is.
+    Input(usize),
+    /// This step's mask in grey, framed as the result is.
+    Mask(usize),
+    /// The same of what this step finds.
+    Marks(usize),
 }
 
 impl Show {
@@ -40,6 +51,7 @@ impl Show {
             Self::Before => is_geometry,
             Self::Uncropped(from) => index < from || !is_geometry,
             Self::Reaching(until) => index < until && !is_geometry,
+            Self::Input(until) | Self::Mask(until) | Self::Marks(until) => index < until || is_geometry,
         }
     }
 }
@@ -77,6 +89,8 @@ pub(crate) struct Scene {
     pub facts: Vec<StepFacts>,
     /// Of the picture as it is shown, at full size and in the source's depth.
     pub shape: Shape,
+    /// From the picture as it is shown to the upright source, on which shapes and spots are placed.
+    pub to_upright: Affine,
     pub(super) to_source: Affine,
     device: Arc<Device>,
 }
@@ -97,8 +111,18 @@ impl Settled<'_> {
         if !exact {
             chain.approximate();
         }
-        let steps = self.working().filter(|&(index, step)| show.includes(index, step));
-        job::lower_each(&mut chain, steps, &self, |_, outcome| outcome.map(|_| ()))?;
+        let lower = |chain: &mut Chain, range: Range<usize>| {
+            let steps =
+                self.working().filter(|&(index, step)| range.contains(&index) && show.includes(index, step));
+            job::lower_each(chain, steps, &self, |_, outcome| outcome.map(|_| ()))
+        };
+        let mut lowered = 0;
+        if let Show::Mask(index) | Show::Marks(index) = show {
+            lower(&mut chain, 0..index)?;
+            self.steps[index].lower_overlay(index, &mut chain, &self, show == Show::Marks(index))?;
+            lowered = index;
+        }
+        lower(&mut chain, lowered..self.steps.len())?;
         Ok(chain)
     }
 
@@ -125,6 +149,10 @@ impl Analyst for Settled<'_> {
 
     fn read(&self, file: &PictureFile) -> Result<Levels> {
         file.levels(|path| job::read_side_picture(path, SIDE_PICTURE_MEMORY, &self.context.workspace()))
+    }
+
+    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
+        self.context.document.retoucher(input, with_infrared)
     }
 }
 
@@ -163,6 +191,10 @@ impl Analyst for Resolver<'_> {
     fn read(&self, file: &PictureFile) -> Result<Levels> {
         Settled { context: self.context, steps: &[], facts: &[] }.read(file)
     }
+
+    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
+        self.context.document.retoucher(input, with_infrared)
+    }
 }
 
 impl Scene {
@@ -196,7 +228,15 @@ impl Scene {
             size: chain.size(),
             layout: chain.layout().with_depth(document.picture.shape.layout.depth),
         };
-        Ok(Self { document, look, facts, shape, to_source: chain.to_source(), device })
+        Ok(Self {
+            document,
+            look,
+            facts,
+            shape,
+            to_upright: chain.to_upright(),
+            to_source: chain.to_source(),
+            device,
+        })
     }
 
     /// Starts the exact analysis for the first query that has only an estimate.
@@ -240,6 +280,18 @@ impl Scene {
             let mean = values.map(|&value| f64::from(value)).sum::<f64>() / patch.shape.size.area() as f64;
             (mean.clamp(0.0, 1.0) * 1e5).round() / 1e5
         }))
+    }
+
+    /// A source for a spot of the step at this index, or `None` while the picture loads. See
+    /// [`heal::find_source`].
+    pub fn source_for(&self, step: usize, spot: &Spot) -> Result<Option<Position>> {
+        let radius = spot.value(&heal::RADIUS).in_pixels(self.document.picture.shape.size);
+        let level = ((radius / SEARCH_RADIUS).log2().max(0.0) as u32).min(self.document.top_level());
+        let control = Control::urgent();
+        let before = Settled { facts: &self.facts[..step.min(self.facts.len())], ..self.settled(&control) };
+        let input = before.chain(Show::Result, level, false)?;
+        let retoucher = self.document.retoucher(&input, false)?;
+        retoucher.map(|retoucher| heal::find_source(spot, &input, &retoucher, &control)).transpose()
     }
 
     /// Unless it is to be `exact`, an enlargement is left to the screen.

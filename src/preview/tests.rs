@@ -13,7 +13,7 @@ use crate::base::geometry::{Rect, Size};
 use crate::codec::{Metadata, WriteOptions};
 use crate::colour::Profile;
 use crate::filters::Step;
-use crate::filters::tests::queries::{GUIDED, PATCHED};
+use crate::filters::tests::queries::GUIDED;
 use crate::graph::Operation;
 use crate::job::{Job, Resources};
 use crate::plan::{Limits, Stage, TilePlan};
@@ -35,10 +35,11 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         write(&folder.path().join(name), pixels, metadata, options);
         let request = Request {
-            document: Document::open(&folder.path().join(name), folder.path()).unwrap(),
+            document: Document::open(&folder.path().join(name), Default::default(), folder.path()).unwrap(),
             look: Look { steps: Vec::new(), show: Show::Result },
             viewport: Viewport::fitted([400.0, 300.0]),
             compare: false,
+            overlays: Vec::new(),
             device: Device::cpu(),
         };
         Self { folder, watched: Watched::start().unwrap(), request }
@@ -185,7 +186,7 @@ fn a_cut_file_fails_with_its_name() {
     let (whole, cut) = (rig.folder.path().join("in.png"), rig.folder.path().join("cut.png"));
     let bytes = std::fs::read(whole).unwrap();
     std::fs::write(&cut, &bytes[..bytes.len() / 2]).unwrap();
-    let shown = Document::open(&cut, rig.folder.path()).and_then(|document| {
+    let shown = Document::open(&cut, Default::default(), rig.folder.path()).and_then(|document| {
         rig.request.document = document;
         rig.watched.show(&rig.request)
     });
@@ -213,7 +214,8 @@ fn masks_guides_and_patches_show_at_full_size_as_they_export() {
         "exposure:-1",
         "mask:ellipse,centre=50%/50%,radius=150,refine=6",
     ]);
-    rig.request.look.steps.extend([&PATCHED, &GUIDED].map(Step::new));
+    rig.request.look.steps.extend(parse("heal:at=400/300 460/380,radius=30"));
+    rig.request.look.steps.push(Step::new(&GUIDED));
     rig.request.viewport.set_zoom(size, 1.0);
     for count in [3, 5] {
         let all = rig.request.look.steps.clone();

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::frame::{ScreenTile, TilePixels};
 use super::level_pipeline::{LevelPipeline, Loaded};
 use super::merge::merged;
+use super::tint::Tint;
 use crate::base::geometry::{Rect, Size};
 use crate::raster::Pixels;
 
@@ -27,10 +28,18 @@ struct Kept<T> {
     has_gaps: bool,
 }
 
+/// How rendered pixels become a texture.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Finish {
+    pub tint: Tint,
+    /// Whether it is to be enlarged without smoothing.
+    pub sharp: bool,
+}
+
 /// The tiles of one pipeline.
 struct LevelTiles<T> {
     pipeline: Arc<LevelPipeline>,
-    sharp: bool,
+    finish: Finish,
     used: u64,
     tiles: HashMap<Rect, Kept<T>>,
 }
@@ -54,21 +63,32 @@ impl<T: Send + Sync> TileCache<T> {
         self.levels.clear();
     }
 
-    pub fn key(&mut self, pipeline: LevelPipeline, sharp: bool) -> Key {
-        let found = self.levels.iter().position(|level| level.sharp == sharp && *level.pipeline == pipeline);
+    pub fn key(&mut self, pipeline: LevelPipeline, finish: Finish) -> Key {
+        let found =
+            self.levels.iter().position(|level| level.finish == finish && *level.pipeline == pipeline);
         let index = found.unwrap_or(self.levels.len());
         match self.levels.get_mut(index) {
             // The pixels are the same, but another step may be in hand.
             Some(level) => level.pipeline = Arc::new(pipeline),
-            None => self.levels.push(LevelTiles {
-                pipeline: Arc::new(pipeline),
-                sharp,
-                used: 0,
-                tiles: HashMap::new(),
-            }),
+            None => {
+                let tiles = self.unchanged_tiles(&pipeline, finish).unwrap_or_default();
+                self.levels.push(LevelTiles { pipeline: Arc::new(pipeline), finish, used: 0, tiles });
+            }
         }
         self.levels[index].used = self.clock;
         Key(index)
+    }
+
+    /// A stroke or a spot changes few tiles. The rest are those of the pipeline that it was added to.
+    fn unchanged_tiles(&self, pipeline: &LevelPipeline, finish: Finish) -> Option<HashMap<Rect, Kept<T>>> {
+        let mut alike = self.levels.iter().filter(|level| level.finish == finish && !level.tiles.is_empty());
+        let (earlier, change) =
+            alike.find_map(|level| Some((level, pipeline.change_from(&level.pipeline)?)))?;
+        let unchanged = earlier
+            .tiles
+            .iter()
+            .filter(|(place, kept)| kept.loaded_rows.is_none() && !change.touches(**place));
+        Some(unchanged.map(|(place, kept)| (*place, Kept { tile: kept.tile.clone(), ..*kept })).collect())
     }
 
     pub fn pipeline(&self, key: Key) -> Arc<LevelPipeline> {
@@ -98,7 +118,7 @@ impl<T: Send + Sync> TileCache<T> {
 
     /// Cuts the rendered `rect`, which is made of whole tiles, into textures.
     pub fn insert(&mut self, key: Key, rect: Rect, pixels: &Pixels, loaded: Loaded) {
-        let LevelTiles { pipeline, sharp, tiles, .. } = &mut self.levels[key.0];
+        let LevelTiles { pipeline, finish, tiles, .. } = &mut self.levels[key.0];
         let places: Vec<Rect> = rect.tiles(TILE).collect();
         tiles.par_extend(places.into_par_iter().map(|place| {
             let within = Rect { x: place.x - rect.x, y: place.y - rect.y, ..place };
@@ -107,9 +127,9 @@ impl<T: Send + Sync> TileCache<T> {
                 let run = loaded.run(place.columns(), y);
                 let (first, end, channels) =
                     (run.start - place.x, run.end - place.x, row.len() / place.width);
-                to_rgba(&row[first * channels..], channels, &mut out[first..end]);
+                finish.tint.apply(&row[first * channels..], channels, &mut out[first..end]);
             }
-            let texture = (self.upload)(TilePixels { size: place.size(), pixels: out, sharp: *sharp });
+            let texture = (self.upload)(TilePixels { size: place.size(), pixels: out, sharp: finish.sharp });
             let [x, y, width, height] =
                 [place.x, place.y, place.width, place.height].map(|n| n << pipeline.level);
             let tile = Arc::new(ScreenTile { place: Rect::new(x, y, width, height), texture });
@@ -142,20 +162,5 @@ impl<T: Send + Sync> TileCache<T> {
             }
         }
         self.clock += 1;
-    }
-}
-
-fn to_rgba(row: &[u8], channels: usize, out: &mut [u32]) {
-    fn convert<const N: usize>(row: &[u8], out: &mut [u32], rgba: impl Fn([u8; N]) -> [u8; 4]) {
-        for (out, pixel) in out.iter_mut().zip(row.as_chunks().0) {
-            *out = u32::from_ne_bytes(rgba(*pixel));
-        }
-    }
-    let times = |value: u8, alpha: u8| ((u16::from(value) * u16::from(alpha) + 127) / 255) as u8;
-    match channels {
-        1 => convert(row, out, |[v]| [v, v, v, 255]),
-        2 => convert(row, out, |[v, a]| [times(v, a), times(v, a), times(v, a), a]),
-        3 => convert(row, out, |[r, g, b]| [r, g, b, 255]),
-        _ => convert(row, out, |[r, g, b, a]| [times(r, a), times(g, a), times(b, a), a]),
     }
 }

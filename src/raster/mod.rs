@@ -12,8 +12,11 @@ mod source;
 mod pixels;
 mod store;
 
+mod block_cache;
+
 pub(crate) mod pyramid;
 
+pub(crate) use block_cache::{BlockCache, Cached};
 pub(crate) use buffer::Buffer;
 pub(crate) use halve::halve_into;
 pub(crate) use histogram::Histogram;

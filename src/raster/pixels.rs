@@ -1,7 +1,7 @@
 //! A picture, or a piece of one, that is small enough to hold in memory.
 
 use super::buffer::Buffer;
-use super::pixel::Shape;
+use super::pixel::{Layout, Shape};
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::Result;
@@ -16,6 +16,12 @@ pub(crate) struct Pixels {
 impl Pixels {
     pub fn zeroed(shape: Shape) -> Self {
         Self { shape, bytes: Buffer::zeroed(shape.bytes()) }
+    }
+
+    /// A copy of `rect` of a source that has this layout.
+    pub fn read_from(source: &dyn Source, layout: Layout, rect: Rect) -> Result<Self> {
+        let mut pixels = Self::zeroed(Shape { size: rect.size(), layout });
+        source.read(rect, &mut pixels.bytes).map(|()| pixels)
     }
 
     /// The rows of `rect`, each cut to its width.

@@ -10,7 +10,7 @@ use parking_lot::RwLock;
 
 use super::pixel::Shape;
 use super::source::{Sink, Source};
-use crate::base::error::{Error, Hint, Result};
+use crate::base::error::Result;
 use crate::base::geometry::Rect;
 use crate::system::{self, Workspace};
 
@@ -40,11 +40,10 @@ impl Store {
         }
         if held < shape.bytes() {
             let open = || {
-                std::fs::create_dir_all(&workspace.scratch)?;
-                let file = tempfile::tempfile_in(&workspace.scratch)?;
+                let file = system::scratch_file(&workspace.scratch)?;
                 file.set_len((shape.bytes() - held) as u64).map(|()| file)
             };
-            store.spill = Some(open().map_err(|error| store.scratch_error(error))?);
+            store.spill = Some(open().map_err(|error| system::scratch_error(error, &workspace.scratch))?);
         }
         Ok(store)
     }
@@ -104,14 +103,7 @@ impl Store {
         let file = self.spill.as_ref().expect("columns that are not resident have a file");
         let column_bytes = COLUMN_WIDTH * self.shape.size.height * self.shape.layout.bytes();
         let offset = (piece.column - self.resident.len()) * column_bytes + piece.start;
-        transfer(file, offset as u64).map_err(|error| self.scratch_error(error))
-    }
-
-    fn scratch_error(&self, error: std::io::Error) -> Error {
-        Error::from(error)
-            .at("cannot use this scratch folder")
-            .with_hint(Hint::ChooseScratchFolder)
-            .in_file(&self.workspace.scratch)
+        transfer(file, offset as u64).map_err(|error| system::scratch_error(error, &self.workspace.scratch))
     }
 }
 
@@ -160,7 +152,8 @@ impl Sink for Store {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+use super::*;
+use crate::base::error::{Error, Hint};
     use crate::base::geometry::Size;
     use crate::raster::Layout;
     use crate::raster::Pixels;

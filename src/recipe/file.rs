@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::filters::{self, Arguments, Files, Length, MaskShape, Step, Value};
 use crate::system::small_file;
 
-/// Version 2 adds masks and `[input]`.
+/// Version 2 adds masks, spots and `[input]`.
 const LATEST_VERSION: i64 = 2;
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -60,15 +60,15 @@ impl Recipe {
             }
         }
         if recipe.least_version() > version {
-            return Err(Error::usage("masks and [input] need the line: version = 2"));
+            return Err(Error::usage("masks, spots and [input] need the line: version = 2"));
         }
         Ok(recipe)
     }
 
     /// It is saved as this, so that earlier releases can open what they are able to do.
     fn least_version(&self) -> i64 {
-        let has_mask = self.steps.iter().any(|step| !step.mask().is_empty());
-        if has_mask || self.input != InputSettings::default() { 2 } else { 1 }
+        let is_local = self.steps.iter().any(|step| !step.mask().is_empty() || !step.spots().is_empty());
+        if is_local || self.input != InputSettings::default() { 2 } else { 1 }
     }
 
     /// Files are named by their full paths.
@@ -137,12 +137,20 @@ fn read_step(step: &Toml, base: &Path) -> Result<Step> {
     let (table, name) =
         named.ok_or_else(|| Error::usage("it names no filter; add a line such as: filter = \"blur\""))?;
     let filter = filters::find(typed(name).trim())?;
-    let given = parameters(table, &["filter", "enabled", "mask"]);
-    let enabled = entry(table, "enabled").map_or(Some(true), Toml::as_bool);
-    let enabled = enabled.ok_or_else(|| Error::usage("enabled must be true or false"))?;
+    let given = parameters(table, &["filter", "enabled", "mask", "spot"]);
+    let enabled = read_enabled(table)?;
     let files = if enabled { Files::Needed } else { Files::Optional };
     let mut step = Step::from_text(filter, &given, base, files).map_err(|error| error.at(filter.name))?;
     step.enabled = enabled;
+    let spots = match entry(table, "spot") {
+        None => &[][..],
+        Some(Toml::Array(spots)) if spots.iter().all(Toml::is_table) => spots,
+        Some(_) => return Err(Error::usage("each spot begins with the line [[step.spot]]")),
+    };
+    for (spot, number) in spots.iter().filter_map(Toml::as_table).zip(1..) {
+        step.add_spot(&parameters(spot, &[]))
+            .map_err(|error| error.at(format!("spot {number}")).at(filter.name))?;
+    }
     let shapes = match entry(table, "mask") {
         None => &[][..],
         Some(Toml::Array(shapes)) => shapes,
@@ -160,8 +168,15 @@ fn read_shape(shape: &Toml, base: &Path, files: Files) -> Result<MaskShape> {
     let (table, name) =
         named.ok_or_else(|| Error::usage("it names no shape; add a line such as: shape = \"gradient\""))?;
     let kind = filters::find_shape(typed(name).trim())?;
-    MaskShape::from_text(kind, &parameters(table, &["shape"]), base, files)
-        .map_err(|error| error.at(kind.name))
+    let shape = MaskShape::from_text(kind, &parameters(table, &["shape", "enabled"]), base, files);
+    let mut shape = shape.map_err(|error| error.at(kind.name))?;
+    shape.enabled = read_enabled(table)?;
+    Ok(shape)
+}
+
+fn read_enabled(table: &Table) -> Result<bool> {
+    let enabled = entry(table, "enabled").map_or(Some(true), Toml::as_bool);
+    enabled.ok_or_else(|| Error::usage("enabled must be true or false"))
 }
 
 /// A TOML value as it would be typed on the command line, so that one parser serves both.
@@ -179,24 +194,31 @@ fn typed(value: &Toml) -> String {
 }
 
 fn write_step(step: &Step) -> Table {
-    let mut table = Table::from_iter([("filter".into(), step.filter.name.into())]);
-    if !step.enabled {
+    let mut table = write_arguments(heading("filter", step.filter.name, step.enabled), step);
+    if !step.spots().is_empty() {
+        let spots = step.spots().iter().map(|spot| write_arguments(Table::new(), spot));
+        table.insert("spot".into(), Vec::from_iter(spots).into());
+    }
+    if !step.mask().is_empty() {
+        let shapes = step
+            .mask()
+            .iter()
+            .map(|shape| write_arguments(heading("shape", shape.kind.name, shape.enabled), shape));
+        table.insert("mask".into(), Vec::from_iter(shapes).into());
+    }
+    table
+}
+
+/// The first lines of a step or of a shape.
+fn heading(key: &str, name: &str, enabled: bool) -> Table {
+    let mut table = Table::from_iter([(key.into(), name.into())]);
+    if !enabled {
         table.insert("enabled".into(), false.into());
     }
-    write_arguments(step, &mut table);
-    if !step.mask().is_empty() {
-        table.insert("mask".into(), step.mask().iter().map(write_shape).collect::<Vec<_>>().into());
-    }
     table
 }
 
-fn write_shape(shape: &MaskShape) -> Table {
-    let mut table = Table::from_iter([("shape".into(), shape.kind.name.into())]);
-    write_arguments(shape, &mut table);
-    table
-}
-
-fn write_arguments(arguments: &Arguments, table: &mut Table) {
+fn write_arguments(mut table: Table, arguments: &Arguments) -> Table {
     for (param, value) in arguments.given() {
         let value = match *value {
             Value::Number(number) | Value::Length(Length::Pixels(number)) if number.fract() == 0.0 => {
@@ -208,6 +230,7 @@ fn write_arguments(arguments: &Arguments, table: &mut Table) {
         };
         table.insert(param.name.into(), value);
     }
+    table
 }
 
 #[cfg(test)]

@@ -17,5 +17,5 @@ pub(crate) use input::InputSettings;
 pub(crate) use output::{
     DialogSection, OUTPUT_OPTIONS, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget,
 };
-pub(crate) use steps::{MAX_STEPS, Recipe};
+pub(crate) use steps::{MAX_STEPS, Recipe, check_limits};
 pub(crate) use syntax::{is_mask, parse_step};

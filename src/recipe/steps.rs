@@ -7,10 +7,11 @@ use super::output::OutputSettings;
 use super::syntax::{self, Typed};
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
-use crate::filters::{MaskShape, Step};
+use crate::filters::Step;
 
 pub(crate) const MAX_STEPS: usize = 256;
 const MAX_SHAPES: usize = 10_000;
+const MAX_SPOTS: usize = 10_000;
 const MAX_POINTS: usize = 1_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,10 +23,7 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     pub fn push(&mut self, step: Step) -> Result<()> {
-        if self.steps.len() >= MAX_STEPS {
-            return Err(past_the_limit(MAX_STEPS, "steps"));
-        }
-        self.check_room_for(step.mask())?;
+        check_limits(self.steps.iter().chain([&step]))?;
         self.steps.push(step);
         Ok(())
     }
@@ -35,28 +33,31 @@ impl Recipe {
         match syntax::parse(text, base)? {
             Typed::Step(step) => self.push(step),
             Typed::Shape(shape) => {
-                self.check_room_for(std::slice::from_ref(&shape))?;
-                let step = self
+                let mut step = self
                     .steps
-                    .last_mut()
+                    .pop()
                     .ok_or_else(|| Error::usage("a mask comes after the step that it is for"))?;
-                step.add_to_mask(shape).map_err(|error| error.at(step.filter.name))
+                step.add_to_mask(shape).map_err(|error| error.at(step.filter.name))?;
+                self.push(step)
             }
         }
     }
-
-    fn check_room_for(&self, added: &[MaskShape]) -> Result<()> {
-        let shapes = self.steps.iter().flat_map(Step::mask).chain(added);
-        if shapes.clone().count() > MAX_SHAPES {
-            return Err(past_the_limit(MAX_SHAPES, "shapes"));
-        }
-        if shapes.map(MaskShape::points).sum::<usize>() > MAX_POINTS {
-            return Err(past_the_limit(MAX_POINTS, "points"));
-        }
-        Ok(())
-    }
 }
 
-fn past_the_limit(limit: usize, what: &str) -> Error {
-    Error::usage(format!("past the limit of {} {what}", grouped(limit)))
+/// Fails if one recipe cannot hold these steps.
+pub(crate) fn check_limits<'a>(steps: impl Iterator<Item = &'a Step> + Clone) -> Result<()> {
+    let (shapes, spots) = (steps.clone().flat_map(Step::mask), steps.clone().flat_map(Step::spots));
+    let points =
+        shapes.clone().map(|shape| shape.points()).chain(spots.clone().map(|spot| spot.points())).sum();
+    for (count, limit, what) in [
+        (steps.count(), MAX_STEPS, "steps"),
+        (shapes.count(), MAX_SHAPES, "shapes"),
+        (spots.count(), MAX_SPOTS, "spots"),
+        (points, MAX_POINTS, "points"),
+    ] {
+        if count > limit {
+            return Err(Error::usage(format!("past the limit of {} {what}", grouped(limit))));
+        }
+    }
+    Ok(())
 }

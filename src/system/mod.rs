@@ -26,4 +26,4 @@ pub(crate) use process::{
 };
 pub(crate) use simd::vectorised;
 pub(crate) use staged_folder::MayHold;
-pub(crate) use workspace::Workspace;
+pub(crate) use workspace::{Workspace, scratch_error, scratch_file};

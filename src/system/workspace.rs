@@ -1,11 +1,13 @@
 //! The room that a job has, and the means to stop it.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::desktop::cache_folder;
 use super::process::total_memory;
 use crate::base::control::Control;
+use crate::base::error::{Error, Hint};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
@@ -27,4 +29,17 @@ impl Default for Workspace {
     fn default() -> Self {
         Self { memory: total_memory() / 4, scratch: cache_folder(), control: Control::new() }
     }
+}
+
+/// A file that has no name, so that nothing is left of it after a kill.
+pub(crate) fn scratch_file(folder: &Path) -> std::io::Result<File> {
+    std::fs::create_dir_all(folder)?;
+    tempfile::tempfile_in(folder)
+}
+
+pub(crate) fn scratch_error(error: std::io::Error, folder: &Path) -> Error {
+    Error::from(error)
+        .at("cannot use this scratch folder")
+        .with_hint(Hint::ChooseScratchFolder)
+        .in_file(folder)
 }

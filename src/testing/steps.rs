@@ -12,6 +12,7 @@ use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, RowReader, Sample, Shape, Source, Store, with_sample};
 use crate::recipe::Recipe;
+use crate::retouch::Retoucher;
 use crate::system::Workspace;
 
 pub(crate) fn cpu() -> Arc<dyn Backend> {
@@ -90,6 +91,10 @@ impl Analyst for InMemory<'_> {
         )
     }
 
+    fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+        Ok(Some(job::RetouchRoom::new(64 << 20, Workspace::default()).retoucher(input, self.0.clone(), None)))
+    }
+
     fn read(&self, file: &PictureFile) -> Result<Levels> {
         file.levels(|path| job::read_side_picture(path, usize::MAX, &Workspace::default()))
     }
@@ -121,7 +126,9 @@ pub(crate) fn random_steps(random: &mut fastrand::Rng, most: usize) -> String {
         "flip:vertical",
         "crop:margin=10",
     ];
-    const STILL: [&str; 10] = [
+    const STILL: [&str; 12] = [
+        "heal:at=40%/40% 55%/60%,radius=9",
+        "dust:1",
         "invert",
         "exposure:0.5",
         "grayscale",

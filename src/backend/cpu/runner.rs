@@ -130,6 +130,7 @@ impl<'a> CpuRunner<'a> {
             Operation::Warp(warp) => warp::run(*warp, layout.channels(), &inputs[0], output),
             Operation::Draw(drawing) => draw::run(drawing, layout, &inputs, output),
             Operation::Combine(formula) => combine::run(formula, layout, &inputs, output),
+            Operation::Paste(_) => unreachable!("the engine lays patches on by itself"),
         }
     }
 }

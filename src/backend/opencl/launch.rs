@@ -70,6 +70,7 @@ impl Launch {
                     .with_further_inputs(1)
             }
             Operation::Combine(formula) => Self::of_formula(formula),
+            Operation::Paste(_) => unreachable!("the engine lays patches on by itself"),
         }
     }
 

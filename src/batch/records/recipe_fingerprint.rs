@@ -10,8 +10,12 @@ pub(in crate::batch) fn recipe_fingerprint(recipe: &Recipe) -> u32 {
     let mut lines = Vec::new();
     for step in recipe.steps.iter().filter(|step| step.enabled) {
         lines.extend(argument_lines(step.filter.name.to_owned(), step));
+        for spot in step.spots() {
+            lines.extend(argument_lines("spot".into(), spot));
+        }
         for shape in step.mask() {
-            lines.extend(argument_lines(format!("mask {}", shape.kind.name), shape));
+            let role = if shape.enabled { "mask" } else { "hidden" };
+            lines.extend(argument_lines(format!("{role} {}", shape.kind.name), shape));
         }
     }
     lines.extend(output_lines(&recipe.output));

@@ -76,6 +76,7 @@ impl FileInfo {
             "depth": layout.depth,
             "channels": layout.channels(),
             "alpha": layout.alpha,
+            "infrared": picture.has_infrared(),
             "pages": picture.pages,
             "details": details,
             "profile": self.profile,

@@ -15,7 +15,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "A 1D or 3D table, or one after the other; a 3D table is read tetrahedrally. A grey picture becomes RGB, unless the table is one curve for all channels.",
     example: "lut:warm.cube",
     params: &[FILE.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["colour lookup", "cube"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -20,6 +20,7 @@ pub(crate) static FILTER: Filter = Filter {
     example: "negative",
     params: &[BASE.any(), BLACK.any(), WHITE.any(), EXPOSURE.any(), CONTRAST.any()],
     presentation: Presentation {
+        also_called: &["film", "negadoctor", "orange mask"],
         suggested: Some(6),
         advice_if_uncropped: Some("Crop the film holder away, so that only the film is measured."),
         example_picture: "film",
@@ -133,6 +134,7 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         Curve::line(1.0 / SHOULDER_END, -at_black.exp2() / SHOULDER_END),
         Curve::Table([shoulder.clone(), shoulder.clone(), shoulder].into()),
     ]);
+    chain.set_reversed(!chain.is_reversed());
     Ok(())
 }
 

@@ -13,7 +13,10 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "Converts from the picture's colour space, and embeds the new profile.",
     example: "profile:display-p3",
     params: &[TO.any(), INTENT.any(), COMPENSATE.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation {
+        also_called: &["icc", "colour space", "convert to profile"],
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

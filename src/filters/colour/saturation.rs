@@ -12,7 +12,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`luma + amount (v - luma)`.",
     example: "saturation:1.7",
     params: &[AMOUNT.any()],
-    presentation: Presentation { suggested: Some(4), ..Presentation::PLAIN },
+    presentation: Presentation { also_called: &["chroma"], suggested: Some(4), ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

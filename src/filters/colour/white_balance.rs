@@ -12,7 +12,11 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "Channel gains in linear light that keep the luma of `gray`, or of white. A `temperature` of 100 adds a stop of red and takes one of blue; a `tint` of 100 takes a stop of green. A grey picture passes through.",
     example: "white-balance:temperature=-40,tint=10",
     params: &[TEMPERATURE.any(), TINT.any(), GRAY.any()],
-    presentation: Presentation { suggested: Some(2), ..Presentation::PLAIN },
+    presentation: Presentation {
+        also_called: &["warmth", "kelvin", "colour cast"],
+        suggested: Some(2),
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

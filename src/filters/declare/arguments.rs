@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::param::Param;
-use super::value::{FromValue, Value};
+use super::value::{FromValue, IntoValue, Value};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
@@ -20,13 +21,13 @@ pub(crate) enum Files {
 #[derive(Clone)]
 pub(crate) struct Arguments {
     params: &'static [Param],
-    /// One for each parameter.
-    values: Vec<Option<Value>>,
+    /// One for each parameter. Clones share them, as undo keeps many copies of many shapes.
+    values: Arc<[Option<Value>]>,
 }
 
 impl Arguments {
     /// With the values that the window starts from.
-    pub(super) fn starting(params: &'static [Param]) -> Self {
+    pub(in crate::filters) fn starting(params: &'static [Param]) -> Self {
         let values = params.iter().map(|param| param.parse(param.start?, Path::new("")).ok());
         Self { params, values: values.collect() }
     }
@@ -38,7 +39,7 @@ impl Arguments {
         base: &Path,
         files: Files,
     ) -> Result<Self> {
-        let mut arguments = Self { params, values: vec![None; params.len()] };
+        let mut arguments = Self { params, values: vec![None; params.len()].into() };
         for (name, text) in typed {
             let index = arguments.position(name)?;
             let param = &params[index];
@@ -48,7 +49,7 @@ impl Arguments {
             if let Some((other, _)) = arguments.given().find(|(other, _)| clash(param, other)) {
                 return Err(Error::usage(format!("give {} or {name}, not both", other.name)));
             }
-            arguments.values[index] = Some(match param.parse(text, base) {
+            Arc::make_mut(&mut arguments.values)[index] = Some(match param.parse(text, base) {
                 Err(_) if files == Files::Optional && param.takes_file() && !text.trim().is_empty() => {
                     Value::Unread(std::path::absolute(base.join(text.trim()))?)
                 }
@@ -81,24 +82,36 @@ impl Arguments {
         if !param.allows(&value) {
             return Err(param.refusal(&value.to_string()));
         }
-        for (other, value) in self.params.iter().zip(&mut self.values) {
+        for (other, value) in self.params.iter().zip(Arc::make_mut(&mut self.values)) {
             if clash(param, other) {
                 *value = None;
             }
         }
-        self.values[index] = Some(value);
+        Arc::make_mut(&mut self.values)[index] = Some(value);
         Ok(())
+    }
+
+    /// The same, for code that knows the parameter. A value that it does not allow changes nothing.
+    pub fn put<T: IntoValue>(&mut self, param: &Param<T>, value: T) {
+        self.set(param.name, value.into_value()).ok();
+    }
+
+    /// How many positions its lists hold.
+    pub fn points(&self) -> usize {
+        self.given()
+            .map(|(_, value)| if let Value::Positions(positions) = value { positions.len() } else { 0 })
+            .sum()
     }
 
     pub fn clear(&mut self, name: &str) {
         if let Ok(index) = self.position(name) {
-            self.values[index] = None;
+            Arc::make_mut(&mut self.values)[index] = None;
         }
     }
 
     /// The values that were given, without the defaults.
     pub fn given(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
-        self.params.iter().zip(&self.values).filter_map(|(param, value)| Some((param, value.as_ref()?)))
+        self.params.iter().zip(&*self.values).filter_map(|(param, value)| Some((param, value.as_ref()?)))
     }
 
     pub(super) fn unread_file(&self) -> Option<&Path> {
@@ -107,7 +120,7 @@ impl Arguments {
 
     /// Tries again to read the files that could not be.
     pub(super) fn read_files(&mut self) -> Result<()> {
-        for (param, value) in self.params.iter().zip(&mut self.values) {
+        for (param, value) in self.params.iter().zip(Arc::make_mut(&mut self.values)) {
             if let Some(Value::Unread(path)) = value {
                 *value = Some(param.parse(&path.to_string_lossy(), Path::new(""))?);
             }
@@ -116,7 +129,7 @@ impl Arguments {
     }
 
     pub(super) fn check_required(&self) -> Result<()> {
-        for (param, value) in self.params.iter().zip(&self.values) {
+        for (param, value) in self.params.iter().zip(&*self.values) {
             if param.required && value.is_none() {
                 return Err(Error::usage(format!("{} is missing; give {}", param.name, param.accepts())));
             }
@@ -137,7 +150,7 @@ fn clash(a: &Param, b: &Param) -> bool {
 
 impl PartialEq for Arguments {
     fn eq(&self, other: &Self) -> bool {
-        self.values == other.values
+        Arc::ptr_eq(&self.values, &other.values) || self.values == other.values
     }
 }
 

@@ -8,8 +8,8 @@ use crate::base::geometry::{Affine, Orientation, Rect, Size};
 use crate::codec::Rendering;
 use crate::colour::{ColourSpace, Profile, Transfer, conversion};
 use crate::graph::{
-    Blur, Curve, Formula, Graph, Interpolation, Kernel, Neighbourhood, NodeId, PointOp, Remap, SidePicture,
-    Warp,
+    Blur, Curve, Formula, Graph, Interpolation, Kernel, Neighbourhood, NodeId, Paste, PointOp, Remap,
+    SidePicture, Warp,
 };
 use crate::plan::{self, Pipeline};
 use crate::raster::{AlphaKind, Depth, Layout, Shape};
@@ -25,6 +25,10 @@ pub(crate) struct Chain {
     /// Whether a resize may change the level.
     approximate: bool,
     alpha: AlphaKind,
+    /// Whether the source is a scan that has an infrared channel.
+    pub has_infrared: bool,
+    /// How many times the source is halved.
+    source_level: u32,
     /// The full size of the source once it is upright, and the map to that from the source as stored.
     upright_size: Size,
     to_upright: Affine,
@@ -38,6 +42,7 @@ pub(crate) struct Tip {
     level: u32,
     to_source: Affine,
     colour: ColourSpace,
+    is_reversed: bool,
     /// The way back from linear light, put off in case the next step wants linear light too.
     pending_encode: Option<Vec<Curve>>,
 }
@@ -51,6 +56,7 @@ impl Chain {
             level,
             to_source: Affine::IDENTITY,
             colour,
+            is_reversed: false,
             pending_encode: None,
         };
         let mut chain = Self {
@@ -58,6 +64,8 @@ impl Chain {
             tip,
             approximate: level > 0,
             alpha: AlphaKind::Opacity,
+            has_infrared: false,
+            source_level: level,
             upright_size: orientation.apply(source.size),
             to_upright: Remap::orient(orientation, source.size).to_source().inverse(),
         };
@@ -111,6 +119,24 @@ impl Chain {
 
     pub fn colour(&self) -> &ColourSpace {
         &self.tip.colour
+    }
+
+    /// Whether light and dark have changed places since the source, as in a print from a negative.
+    pub fn is_reversed(&self) -> bool {
+        self.tip.is_reversed
+    }
+
+    pub fn set_reversed(&mut self, is_reversed: bool) {
+        self.tip.is_reversed = is_reversed;
+    }
+
+    pub fn source_level(&self) -> u32 {
+        self.source_level
+    }
+
+    /// From full-size positions in the picture so far to positions in the upright source.
+    pub fn to_upright(&self) -> Affine {
+        self.to_source().then(self.to_upright)
     }
 
     /// From full-size positions in the picture so far to positions in the source as stored.
@@ -270,6 +296,11 @@ impl Chain {
         }
     }
 
+    pub fn paste(&mut self, paste: Paste) {
+        let input = self.node();
+        self.tip.node = self.graph.paste(input, paste);
+    }
+
     /// A node in which a side picture lies over the picture so far. `to_upright` maps positions in
     /// the side picture to the upright source.
     pub fn lay_over(&mut self, picture: SidePicture, to_upright: Affine) -> NodeId {
@@ -329,6 +360,21 @@ impl Chain {
     pub fn schedule_around(&mut self, depth: Depth, step: usize) -> Option<(Pipeline, Pipeline)> {
         let output = self.node();
         plan::schedule_around(&self.graph, output, depth, step + 1)
+    }
+
+    /// The pipeline that takes a further plane of the source, such as its infrared, through the same
+    /// geometry. It makes floats.
+    pub fn schedule_plane(&self, layout: Layout) -> Pipeline {
+        let mut graph = Graph::new(Shape { layout, ..self.graph[Graph::SOURCE].shape });
+        let (from_working, to_level) = (1.0 / self.scale(), 0.5f64.powi(self.source_level as i32));
+        let to_plane = Affine::scale(from_working, from_working)
+            .then(self.to_source())
+            .then(Affine::scale(to_level, to_level));
+        let mut output = Graph::SOURCE;
+        if (to_plane, self.working_size()) != (Affine::IDENTITY, graph[output].shape.size) {
+            output = graph.warp(output, Warp::new(to_plane, Interpolation::Linear), self.working_size());
+        }
+        plan::schedule(&graph, output, Depth::F32)
     }
 
     fn add_curves(&mut self, curves: Vec<Curve>) {

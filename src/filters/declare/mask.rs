@@ -8,7 +8,7 @@ use super::query::Analyst;
 use super::shape::{Figure, MaskShape, REFINE};
 use crate::base::error::Result;
 use crate::base::geometry::Affine;
-use crate::graph::{Blur, Drawing, Formula, LUMA, Layer, MaskMode, Mixing, NodeId, PointOp, Support};
+use crate::graph::{Blur, Drawing, Formula, LUMA, Layer, MaskMode, Mixing, NodeId, Paste, PointOp, Support};
 
 /// The blur that finds a refined shape's neighbours, as a share of the distance that its edge may move.
 const REFINE_SIGMA: f64 = 0.75;
@@ -33,14 +33,39 @@ impl Mask {
         &self.0
     }
 
-    pub(super) fn push(&mut self, shape: MaskShape) {
-        Arc::make_mut(&mut self.0).push(shape);
+    pub(super) fn shapes_mut(&mut self) -> &mut Vec<MaskShape> {
+        Arc::make_mut(&mut self.0)
     }
 
     pub(super) fn read_files(&mut self) -> Result<()> {
-        for shape in Arc::make_mut(&mut self.0) {
+        for shape in self.shapes_mut() {
             shape.read_files()?;
         }
+        Ok(())
+    }
+
+    /// Makes the picture so far `marks`, or else white, times the mask: one channel of floats.
+    pub(super) fn draw_alone(
+        &self,
+        chain: &mut Chain,
+        analyst: &dyn Analyst,
+        marks: Option<Paste>,
+    ) -> Result<()> {
+        let (input, size) = (chain.node(), chain.working_size());
+        // A pipeline must lead back to its source, which a mask's file does not.
+        let even = Mixing { invert: marks.is_none(), opacity: f32::from(marks.is_none()), ..Mixing::PLAIN };
+        let mut node = chain.graph.draw(input, None, Drawing::new(size, vec![Layer::nowhere(even, size)]));
+        if let Some(marks) = marks {
+            node = chain.graph.paste(node, marks);
+        }
+        if !self.shapes().is_empty() {
+            let (mask, _) = MaskBuilder::new(chain, input).build(self.shapes(), analyst)?;
+            node = chain.graph.combine(
+                Formula::Merge(Mixing { mode: MaskMode::Intersect, ..Mixing::PLAIN }),
+                vec![mask, node],
+            );
+        }
+        chain.go_on_from(node);
         Ok(())
     }
 
@@ -56,8 +81,10 @@ impl Mask {
         }
         let (input, before) = (chain.node(), chain.tip());
         let (mask, support) = MaskBuilder::new(chain, input).build(self.shapes(), analyst)?;
+        let is_reversed = chain.is_reversed();
         let outcome = lower(chain)?;
         blend(chain, before, mask, support);
+        chain.set_reversed(is_reversed);
         Ok(outcome)
     }
 }
@@ -96,8 +123,12 @@ impl<'a> MaskBuilder<'a> {
     }
 
     fn build(mut self, shapes: &[MaskShape], analyst: &dyn Analyst) -> Result<(NodeId, Support)> {
-        for group in shapes.chunk_by(are_refined_together) {
+        let shown: Vec<MaskShape> = shapes.iter().filter(|shape| shape.enabled).cloned().collect();
+        for group in shown.chunk_by(are_refined_together) {
             self.add_group(group, analyst)?;
+        }
+        if shown.is_empty() {
+            self.undrawn.push(Layer::nowhere(Mixing::PLAIN, self.chain.working_size()));
         }
         self.draw_undrawn();
         Ok((self.mask.expect("a mask has a shape"), self.support))

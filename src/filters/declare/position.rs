@@ -20,6 +20,12 @@ impl Length {
         self.of(source.width.max(source.height))
     }
 
+    /// As a percentage of `side`, with as many decimals as tell one pixel from the next.
+    pub fn share(pixels: f64, side: usize) -> Self {
+        let precision = 10f64.powi(side.ilog10() as i32 - 1).max(1.0);
+        Self::Percent((pixels / side as f64 * 100.0 * precision).round() / precision)
+    }
+
     pub(super) fn number(self) -> f64 {
         let (Self::Pixels(number) | Self::Percent(number)) = self;
         number
@@ -57,6 +63,16 @@ pub(crate) struct Position {
 }
 
 impl Position {
+    /// In pixels, to a tenth, which keeps a long stroke short to write.
+    pub fn at(point: [f64; 2]) -> Self {
+        let [x, y] = point.map(|at| Length::Pixels((at * 10.0).round() / 10.0));
+        Self { x, y }
+    }
+
+    /// As shares of the source, so that it suits a picture of another size too.
+    pub fn relative(point: [f64; 2], source: Size) -> Self {
+        Self { x: Length::share(point[0], source.width), y: Length::share(point[1], source.height) }
+    }
     pub fn in_pixels(self, source: Size) -> [f64; 2] {
         [self.x.of(source.width), self.y.of(source.height)]
     }

@@ -1,16 +1,18 @@
 //! How a step sees more of the picture than a tile's halo.
 //!
 //! It asks a query about the picture as it reaches the step. The answer is worked out once, on the
-//! host, and becomes part of the graph. So a wide effect needs no wide halo.
+//! host, and becomes part of the graph. So a wide effect needs no wide halo. A step that retouches
+//! asks for a [`Retoucher`] instead, which reads that picture wherever it needs to.
 
 use std::sync::Arc;
 
 use super::chain::Chain;
 use super::picture_file::{Levels, PictureFile};
 use crate::base::error::Result;
-use crate::base::geometry::{Affine, Rect, Size};
+use crate::base::geometry::{Affine, Size};
 use crate::graph::{Kernel, SidePicture};
 use crate::raster::{Depth, Histogram, Layout, Pixels, Shape};
+use crate::retouch::Retoucher;
 
 /// It does not depend on the level of a preview, so the preview and the export share the answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +22,6 @@ pub(crate) enum Query {
     Guide {
         longest_side: usize,
     },
-    /// These rectangles, at full size. They lie inside the picture.
-    Patches(Vec<Rect>),
 }
 
 /// Pixels in an answer are floats, in the picture's own encoding.
@@ -29,7 +29,6 @@ pub(crate) enum Query {
 pub(crate) enum Answer {
     Histogram(Arc<Histogram>),
     Guide(Guide),
-    Patches(Arc<[Pixels]>),
 }
 
 #[derive(Clone)]
@@ -61,6 +60,9 @@ pub(crate) trait Analyst {
     fn answer(&self, step: usize, query: &Query, input: &Chain) -> Result<Answer>;
 
     fn read(&self, file: &PictureFile) -> Result<Levels>;
+
+    /// One that works on the picture of `input`, or `None` while that cannot be read.
+    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>>;
 }
 
 /// Gives blank answers, for lowering a recipe before any pixel is read.
@@ -74,8 +76,11 @@ impl Analyst for StandIn {
             Query::Guide { .. } => {
                 Answer::Guide(Guide::of(input.clone(), 1, |small| Ok(blank(small.working_size())))?)
             }
-            Query::Patches(rects) => Answer::Patches(rects.iter().map(|rect| blank(rect.size())).collect()),
         })
+    }
+
+    fn retoucher(&self, _: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+        Ok(None)
     }
 
     fn read(&self, _: &PictureFile) -> Result<Levels> {
@@ -105,10 +110,9 @@ impl Queries<'_> {
         Ok(guide)
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for patches yet"))]
-    pub fn patches(&self, rects: Vec<Rect>) -> Result<Arc<[Pixels]>> {
-        let Answer::Patches(patches) = self.ask(Query::Patches(rects))? else { unreachable!("{MISMATCH}") };
-        Ok(patches)
+    /// See [`Analyst::retoucher`].
+    pub fn retoucher(&self, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
+        self.analyst.retoucher(&self.input, with_infrared)
     }
 
     fn ask(&self, query: Query) -> Result<Answer> {

@@ -1,7 +1,7 @@
 //! A mask shape's declaration, and one shape with its values.
 
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,6 @@ use super::arguments::{Arguments, Files};
 use super::param::{ChoiceItem, Number, Param, Unit};
 use super::picture_file::PictureFile;
 use super::position::{Length, Position};
-use super::value::Value;
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Size};
 use crate::colour::ColourSpace;
@@ -103,10 +102,27 @@ pub(crate) fn line_through<'a>(
 #[derive(Clone)]
 pub(crate) struct MaskShape {
     pub kind: &'static ShapeKind,
+    /// A hidden shape is kept, but is no part of the mask.
+    pub enabled: bool,
     arguments: Arguments,
 }
 
 impl MaskShape {
+    /// It lacks its required values until they are set.
+    pub fn new(kind: &'static ShapeKind) -> Self {
+        Self { kind, enabled: true, arguments: Arguments::starting(kind.params) }
+    }
+
+    /// Whether nothing is missing and the values go together.
+    pub fn check(&self) -> Result<()> {
+        self.check_required()?;
+        (self.kind.check)(self)
+    }
+
+    pub fn is(&self, kind: &ShapeKind) -> bool {
+        std::ptr::eq(self.kind, kind)
+    }
+
     /// From names and values as they are typed, all checked. Paths may be relative to `base`.
     pub fn from_text(
         kind: &'static ShapeKind,
@@ -114,21 +130,13 @@ impl MaskShape {
         base: &Path,
         files: Files,
     ) -> Result<Self> {
-        let arguments = Arguments::parse(kind.params, typed, base, files)?;
-        arguments.check_required()?;
-        (kind.check)(&arguments)?;
-        Ok(Self { kind, arguments })
+        let shape =
+            Self { kind, enabled: true, arguments: Arguments::parse(kind.params, typed, base, files)? };
+        shape.check().map(|()| shape)
     }
 
     pub(super) fn read_files(&mut self) -> Result<()> {
         self.arguments.read_files()
-    }
-
-    /// How many positions its lists hold.
-    pub fn points(&self) -> usize {
-        self.given()
-            .map(|(_, value)| if let Value::Positions(positions) = value { positions.len() } else { 0 })
-            .sum()
     }
 
     pub(super) fn mixing(&self) -> Mixing {
@@ -149,9 +157,15 @@ impl Deref for MaskShape {
     }
 }
 
+impl DerefMut for MaskShape {
+    fn deref_mut(&mut self) -> &mut Arguments {
+        &mut self.arguments
+    }
+}
+
 impl PartialEq for MaskShape {
     fn eq(&self, other: &Self) -> bool {
-        (self.kind.name, &self.arguments) == (other.kind.name, &other.arguments)
+        (self.kind.name, self.enabled, &self.arguments) == (other.kind.name, other.enabled, &other.arguments)
     }
 }
 

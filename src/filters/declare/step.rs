@@ -1,8 +1,9 @@
-//! A filter's declaration, and a step: a filter with its values and its mask.
+//! A filter's declaration, and a step: a filter with its values, its spots and its mask.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::arguments::{Arguments, Files};
 use super::chain::Chain;
@@ -11,6 +12,7 @@ use super::param::Param;
 use super::query::{Analyst, Queries};
 use super::shape::MaskShape;
 use crate::base::error::{Error, Result};
+use crate::graph::Paste;
 
 #[derive(Debug)]
 pub(crate) struct Filter {
@@ -31,6 +33,16 @@ pub(crate) struct Filter {
     pub lower: Lower,
 }
 
+impl Filter {
+    /// Those of `params` that a step holds itself, and not in its spots.
+    pub fn own_params(&self) -> &'static [Param] {
+        if self.effect == Effect::Spots { &[] } else { self.params }
+    }
+}
+
+/// The values of one spot.
+pub(crate) type Spot = Arguments;
+
 /// What a filter does to the picture. Other code decides by this, and never by the filter's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
@@ -38,6 +50,8 @@ pub(crate) enum Effect {
     Tone,
     /// It changes each pixel by its neighbours.
     Spatial,
+    /// It changes the places that its spots name. Its parameters are those of a spot.
+    Spots,
     /// It chooses what is in the picture and which way up, which differs from frame to frame.
     Framing,
     /// It changes the number of pixels.
@@ -55,6 +69,12 @@ impl Effect {
 pub(crate) struct Presentation {
     /// The part that it plays in a tool on the canvas.
     pub tool: Option<Tool>,
+    /// The graph on which its card edits it, over the histogram of its input.
+    pub graph: Option<CardGraph>,
+    /// Other editors' words for it, for the search.
+    pub also_called: &'static [&'static str],
+    /// Marks what it finds, as patches for a mask.
+    pub marks: Option<Marks>,
     /// Its place among the steps that an empty stack suggests.
     pub suggested: Option<u8>,
     /// Shown on its card while it measures a picture that has not been cropped.
@@ -66,9 +86,14 @@ pub(crate) struct Presentation {
     pub example_picture: &'static str,
 }
 
+type Marks = fn(&Step, &Chain, &Queries) -> Result<Paste>;
+
 impl Presentation {
     pub const PLAIN: Self = Self {
         tool: None,
+        graph: None,
+        also_called: &[],
+        marks: None,
         suggested: None,
         advice_if_uncropped: None,
         shows: |_, _| true,
@@ -84,12 +109,20 @@ pub(crate) enum Tool {
     CropAngle,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CardGraph {
+    Curves,
+    Levels,
+}
+
 /// A heading in the menu of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Group {
     Tone,
     Colour,
     Detail,
+    /// Its steps do best on the picture as it was scanned, so the window puts them first.
+    Retouch,
     Geometry,
 }
 
@@ -117,13 +150,20 @@ pub(crate) struct Step {
     pub filter: &'static Filter,
     pub enabled: bool,
     arguments: Arguments,
+    spots: Arc<Vec<Spot>>,
     mask: Mask,
 }
 
 impl Step {
     /// With the values that the window starts from.
     pub fn new(filter: &'static Filter) -> Self {
-        Self { filter, enabled: true, arguments: Arguments::starting(filter.params), mask: Mask::default() }
+        Self {
+            filter,
+            enabled: true,
+            arguments: Arguments::starting(filter.own_params()),
+            spots: Arc::default(),
+            mask: Mask::default(),
+        }
     }
 
     /// From names and values as they are typed, all checked. Paths may be relative to `base`.
@@ -133,10 +173,35 @@ impl Step {
         base: &Path,
         files: Files,
     ) -> Result<Self> {
-        let step =
-            Self { arguments: Arguments::parse(filter.params, typed, base, files)?, ..Self::new(filter) };
+        let mut step = Self::new(filter);
+        if filter.effect != Effect::Spots {
+            step.arguments = Arguments::parse(filter.params, typed, base, files)?;
+        } else if !typed.is_empty() {
+            step.add_spot(typed)?;
+        }
         step.check()?;
         Ok(step)
+    }
+
+    /// Adds a spot from names and values as they are typed, all checked.
+    pub fn add_spot(&mut self, typed: &[(String, String)]) -> Result<()> {
+        if self.filter.effect != Effect::Spots {
+            return Err(Error::usage("it takes no spots"));
+        }
+        let spot = Arguments::parse(self.filter.params, typed, Path::new(""), Files::Needed)?;
+        spot.check_required()?;
+        self.spots_mut().push(spot);
+        Ok(())
+    }
+
+    /// In the order in which they apply.
+    pub fn spots(&self) -> &[Spot] {
+        &self.spots
+    }
+
+    /// Only for a filter that takes spots.
+    pub fn spots_mut(&mut self) -> &mut Vec<Spot> {
+        Arc::make_mut(&mut self.spots)
     }
 
     /// Whether nothing is missing and the values go together.
@@ -163,15 +228,30 @@ impl Step {
     }
 
     pub fn add_to_mask(&mut self, shape: MaskShape) -> Result<()> {
+        self.mask_mut().map(|shapes| shapes.push(shape))
+    }
+
+    pub fn mask_mut(&mut self) -> Result<&mut Vec<MaskShape>> {
         if self.filter.effect.moves_pixels() {
             return Err(Error::usage("it moves pixels, so it cannot take a mask"));
         }
-        self.mask.push(shape);
-        Ok(())
+        Ok(self.mask.shapes_mut())
     }
 
-    pub fn remove_mask(&mut self) {
-        self.mask = Mask::default();
+    /// In place of [`Self::lower`]: makes the picture a grey one of the step's mask, or with `marks`,
+    /// of what the step finds within its mask.
+    pub fn lower_overlay(
+        &self,
+        index: usize,
+        chain: &mut Chain,
+        analyst: &dyn Analyst,
+        marks: bool,
+    ) -> Result<()> {
+        chain.graph.step = index + 1;
+        let queries = Queries { analyst, step: index, input: chain.clone() };
+        let marks =
+            self.filter.presentation.marks.filter(|_| marks).map(|marks| marks(self, chain, &queries));
+        self.mask.draw_alone(chain, analyst, marks.transpose()?)
     }
 
     /// Whether it has parameters that are left to be measured from the picture.
@@ -229,12 +309,17 @@ impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
         (self.filter.name, self.enabled, &self.arguments, &self.mask)
             == (other.filter.name, other.enabled, &other.arguments, &other.mask)
+            && (Arc::ptr_eq(&self.spots, &other.spots) || self.spots == other.spots)
     }
 }
 
-/// As on the command line, where the shapes of its mask would follow it.
+/// As on the command line, where the shapes of its mask would follow it, and each spot is a step.
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.spots.is_empty() {
+            let spots = self.spots.iter().map(|spot| format!("{}:{spot}", self.filter.name));
+            return f.write_str(&Vec::from_iter(spots).join(" "));
+        }
         let colon = if self.given().next().is_some() { ":" } else { "" };
         write!(f, "{}{colon}{}", self.filter.name, self.arguments)
     }
@@ -244,7 +329,7 @@ impl fmt::Debug for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{self}")?;
         for shape in self.mask() {
-            write!(f, " {shape}")?;
+            write!(f, " {shape}{}", if shape.enabled { "" } else { " (hidden)" })?;
         }
         f.write_str(if self.enabled { "" } else { " (off)" })
     }

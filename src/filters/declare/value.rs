@@ -76,6 +76,24 @@ from_value!(Arc<PictureFile>, Value::Picture(file) => file);
 from_value!(Arc<CubeFile>, Value::Lut(file) => file);
 from_value!(Profile, Value::Profile { profile, .. } => profile);
 
+/// The Rust type of a [`Value`] that the window's tools set.
+pub(crate) trait IntoValue {
+    fn into_value(self) -> Value;
+}
+
+macro_rules! into_value {
+    ($($type:ty => $variant:ident),*) => {
+        $(impl IntoValue for $type {
+            fn into_value(self) -> Value {
+                Value::$variant(self)
+            }
+        })*
+    };
+}
+
+into_value!(f64 => Number, &'static str => Choice, [f64; 3] => Triple, Length => Length);
+into_value!(Position => Position, Arc<[Position]> => Positions, [Length; 2] => Radii, bool => Switch);
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let joined = |numbers: &[f64], by| numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(by);

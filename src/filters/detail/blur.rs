@@ -11,7 +11,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "A normalised Gaussian of radius `ceil(3 sigma)`, with colour weighted by alpha. From a sigma of 10 up it is computed on a reduced copy, within 2 of 255, and costs the same at any sigma.",
     example: "blur:3",
     params: &[SIGMA.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["gaussian", "soften"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -12,7 +12,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "A correlation with the matrix, over `divisor`.",
     example: "convolve:matrix=-2 -1 0 -1 1 1 0 1 2",
     params: &[MATRIX.any(), DIVISOR.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["custom filter", "kernel"], ..Presentation::PLAIN },
     check,
     lower: Lower::Direct(lower),
 };

@@ -12,7 +12,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "The Sobel magnitude / 4, for each colour channel.",
     example: "edges",
     params: &[],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["sobel", "outline"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

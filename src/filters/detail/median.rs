@@ -8,11 +8,11 @@ pub(crate) static FILTER: Filter = Filter {
     label: "Median",
     group: Group::Detail,
     effect: Effect::Spatial,
-    summary: "Remove dust and specks",
+    summary: "Smooth away single-pixel noise, and keep edges",
     definition: "The median of the square, for each colour channel.",
     example: "median:3",
     params: &[RADIUS.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["salt and pepper"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -12,7 +12,11 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`v + amount (v - blur)`, where the difference is at least `threshold`.",
     example: "sharpen:sigma=1.5,amount=1.5",
     params: &[SIGMA.any(), AMOUNT.any(), THRESHOLD.any()],
-    presentation: Presentation { suggested: Some(5), ..Presentation::PLAIN },
+    presentation: Presentation {
+        also_called: &["unsharp mask", "usm"],
+        suggested: Some(5),
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

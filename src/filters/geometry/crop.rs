@@ -16,6 +16,7 @@ pub(crate) static FILTER: Filter = Filter {
     example: "crop:aspect=1:1,margin=10",
     params: &[X.any(), Y.any(), WIDTH.any(), HEIGHT.any(), ASPECT.any(), MARGIN.any()],
     presentation: Presentation {
+        also_called: &["trim", "cut"],
         tool: Some(Tool::CropFrame),
         suggested: Some(0),
         shows,

@@ -12,7 +12,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`horizontal` swaps left and right; `vertical` swaps top and bottom.",
     example: "flip",
     params: &[AXIS.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["mirror"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

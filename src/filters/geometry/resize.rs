@@ -13,7 +13,10 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "Keeps the aspect; with both sides given, it fits inside them. Sides are rounded, and at least 1. Pixel centres line up, the kernel widens when shrinking, and colour is weighted by alpha. `cubic` is Catmull-Rom. A shrink of 16 times or more goes in stages, within 2 of 255.",
     example: "resize:scale=0.4",
     params: &[WIDTH.any(), HEIGHT.any(), SCALE.any(), KERNEL.any(), ENLARGE.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation {
+        also_called: &["image size", "resample", "downscale", "enlarge"],
+        ..Presentation::PLAIN
+    },
     check,
     lower: Lower::Direct(lower),
 };

@@ -12,7 +12,11 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "Quarter turns are lossless. Any other angle is bicubic about the centre, with colour weighted by alpha, and is cropped to the largest upright rectangle.",
     example: "rotate:8",
     params: &[DEGREES.any()],
-    presentation: Presentation { tool: Some(Tool::CropAngle), ..Presentation::PLAIN },
+    presentation: Presentation {
+        also_called: &["straighten", "turn", "horizon"],
+        tool: Some(Tool::CropAngle),
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -14,11 +14,11 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const POINTS: Param<Arc<[Position]>> =
+pub(crate) const POINTS: Param<Arc<[Position]>> =
     Param::positions("points", "Points", "The path of the stroke; one point is a dab", 1).required();
-const RADIUS: Param<Length> =
+pub(crate) const RADIUS: Param<Length> =
     Param::length("radius", "Radius", "Half the width of the stroke", false).required();
-const FEATHER: Param<f64> = Param::number(
+pub(crate) const FEATHER: Param<f64> = Param::number(
     "feather",
     "Feather",
     "The share of the radius over which it fades; 0 is a hard edge",

@@ -12,14 +12,14 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const COLOUR: Param<[f64; 3]> = Param::colour(
+pub(crate) const COLOUR: Param<[f64; 3]> = Param::colour(
     "colour",
     "Colour",
     "As the step's input holds it",
     Eyedropper { target: "the colour to select", needs_whole_picture: false },
 )
 .required();
-const RANGE: Param<f64> = Param::number(
+pub(crate) const RANGE: Param<f64> = Param::number(
     "range",
     "Range",
     "How different a colour may be",

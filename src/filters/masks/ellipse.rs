@@ -12,13 +12,13 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const CENTRE: Param<Position> = Param::position("centre", "Centre", "Its middle").required();
-const RADIUS: Param<[Length; 2]> =
+pub(crate) const CENTRE: Param<Position> = Param::position("centre", "Centre", "Its middle").required();
+pub(crate) const RADIUS: Param<[Length; 2]> =
     Param::radii("radius", "Radius", "From the centre to the outline").required();
-const ANGLE: Param<f64> =
+pub(crate) const ANGLE: Param<f64> =
     Param::number("angle", "Angle", "Clockwise, in degrees", Number::new(-360.0..=360.0, Unit::Degrees))
         .default("0");
-const FEATHER: Param<f64> = Param::number(
+pub(crate) const FEATHER: Param<f64> = Param::number(
     "feather",
     "Feather",
     "The share of the radius over which it fades; 0 is a hard edge",

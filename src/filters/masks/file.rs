@@ -15,7 +15,7 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const FILE: Param<Arc<PictureFile>> =
+pub(crate) const FILE: Param<Arc<PictureFile>> =
     Param::picture("file", "File", "White where the step applies").required();
 
 fn figure(shape: &Arguments, _: Size, _: &ColourSpace) -> Figure {

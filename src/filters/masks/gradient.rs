@@ -12,8 +12,9 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const FROM: Param<Position> = Param::position("from", "From", "Where it begins to fade").required();
-const TO: Param<Position> = Param::position("to", "To", "Where it has faded to 0").required();
+pub(crate) const FROM: Param<Position> =
+    Param::position("from", "From", "Where it begins to fade").required();
+pub(crate) const TO: Param<Position> = Param::position("to", "To", "Where it has faded to 0").required();
 
 fn check(shape: &Arguments) -> Result<()> {
     if shape.value(&FROM) == shape.value(&TO) {

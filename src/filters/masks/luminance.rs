@@ -12,11 +12,11 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const LOW: Param<f64> =
+pub(crate) const LOW: Param<f64> =
     Param::number("low", "From", "The darkest luma that is wholly inside", LUMA).default("0");
-const HIGH: Param<f64> =
+pub(crate) const HIGH: Param<f64> =
     Param::number("high", "To", "The lightest luma that is wholly inside", LUMA).default("1");
-const FEATHER: Param<f64> = Param::number(
+pub(crate) const FEATHER: Param<f64> = Param::number(
     "feather",
     "Feather",
     "How far beyond the range it fades; 0 is a hard edge",

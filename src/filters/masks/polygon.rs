@@ -14,9 +14,9 @@ pub(crate) static SHAPE: ShapeKind = ShapeKind {
     figure,
 };
 
-const POINTS: Param<Arc<[Position]>> =
+pub(crate) const POINTS: Param<Arc<[Position]>> =
     Param::positions("points", "Points", "The corners; the last is joined to the first", 3).required();
-const FEATHER: Param<Length> =
+pub(crate) const FEATHER: Param<Length> =
     Param::length("feather", "Feather", "How far inwards it fades; 0 is a hard edge", true).default("0");
 
 fn figure(shape: &Arguments, source: Size, _: &ColourSpace) -> Figure {

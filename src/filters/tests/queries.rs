@@ -1,4 +1,4 @@
-//! Guides and patches, through two filters that exist only here.
+//! Guides, through a filter that exists only here.
 
 use std::sync::Arc;
 
@@ -36,15 +36,6 @@ pub(crate) static GUIDED: Filter = querying("guided", |_, chain, queries| {
     Ok(())
 });
 
-/// Takes the first sample of the picture's last pixel away from every sample.
-pub(crate) static PATCHED: Filter = querying("patched", |_, chain, queries| {
-    let size = chain.size();
-    let patches =
-        queries.patches(vec![Rect::new(0, 0, 2, 2), Rect::new(size.width - 1, size.height - 1, 1, 1)])?;
-    chain.curve(Curve::line(1.0, -values(&patches[1])[0]));
-    Ok(())
-});
-
 fn after(steps: &str, filter: &'static Filter, source: &Arc<Pixels>) -> (Pixels, usize) {
     let mut chain = Chain::plain(source.shape);
     job::lower(&mut chain, &[parse(steps), vec![Step::new(filter)]].concat(), &InMemory(source)).unwrap();
@@ -64,12 +55,4 @@ fn a_guide_is_a_small_copy_that_lies_over_the_picture_and_needs_no_halo() {
     let smooth = apply(cpu(), geometry, &picture(size, grainy.shape.layout, |x, y, _| ramp(x, y)));
     assert!(largest_difference(&values(&guided), &values(&smooth)) < 0.03);
     assert_eq!(halo, 1);
-}
-
-#[test]
-fn patches_hold_the_picture_as_it_reaches_the_step() {
-    let source = noise(90, 70, Depth::F32, 1);
-    let before = values(&apply(cpu(), "blur:2|flip", &source));
-    let expected: Vec<f64> = before.iter().map(|value| value - before[before.len() - 1]).collect();
-    assert!(largest_difference(&values(&after("blur:2|flip", &PATCHED, &source).0), &expected) < 1e-6);
 }

@@ -11,7 +11,11 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`levels` for each channel, from the histogram of the whole picture as it reaches this step. Invisible pixels do not count, and a channel of one value is left alone.",
     example: "auto-levels:2",
     params: &[CLIP.any(), LINKED.any()],
-    presentation: Presentation { example_picture: "faded", ..Presentation::PLAIN },
+    presentation: Presentation {
+        also_called: &["auto tone", "auto contrast", "normalise", "normalize"],
+        example_picture: "faded",
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Querying(lower),
 };

@@ -1,6 +1,6 @@
 //! `curves`: a smooth tone curve that never overshoots its points.
 
-use crate::filters::declare::channel::{CHANNEL, per_channel};
+use crate::filters::declare::channel::{CHANNEL, channel_of, per_channel};
 use crate::filters::declare::prelude::*;
 use crate::graph::Table;
 
@@ -12,8 +12,15 @@ pub(crate) static FILTER: Filter = Filter {
     summary: "Shape the tones with a curve",
     definition: "A monotone cubic (PCHIP) through the points. It is level beyond the first and the last, unless they lie at 0 and 1.",
     example: "curves:points=0/0 0.25/0.15 0.7/0.85 1/1",
-    params: &[POINTS.any(), CHANNEL.any()],
-    presentation: Presentation { suggested: Some(3), ..Presentation::PLAIN },
+    params: &[POINTS.any(), CHANNEL.any(), RED.any(), GREEN.any(), BLUE.any()],
+    presentation: Presentation {
+        also_called: &["tone curve", "gradation"],
+        suggested: Some(3),
+        graph: Some(CardGraph::Curves),
+        // The graph's tabs have the rest, and make `channel` needless for a new edit.
+        shows: |step, param| param.name == CHANNEL.name && channel_of(step).is_some(),
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Direct(lower),
 };
@@ -21,17 +28,34 @@ pub(crate) static FILTER: Filter = Filter {
 const POINTS: Param<Vec<[f64; 2]>> =
     Param::points("points", "Curve", "The points that the curve passes through").default("0/0 1/1");
 
+const RED: Param<Vec<[f64; 2]>> =
+    Param::points("red", "Red", "A further curve for red, after `points`; it makes a grey picture RGB");
+const GREEN: Param<Vec<[f64; 2]>> = Param::points("green", "Green", "The same for green");
+const BLUE: Param<Vec<[f64; 2]>> = Param::points("blue", "Blue", "The same for blue");
+
+/// The curve of all channels, and then those of each.
+pub(crate) static CURVES: [Param<Vec<[f64; 2]>>; 4] = [POINTS, RED, GREEN, BLUE];
+
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let points = step.value(&POINTS);
-    let spline = Spline::through(&points);
+    let identity = Table { samples: vec![0.0, 1.0], beyond: [1.0; 2] };
+    let tables = per_channel(step, chain, table(&step.value(&POINTS)), identity.clone());
+    chain.curve(Curve::Table(tables.into()));
+    let further = [RED, GREEN, BLUE].map(|param| step.optional(&param));
+    if further.iter().any(Option::is_some) {
+        chain.require_rgb();
+        chain.curve(Curve::Table(
+            further.map(|points| points.map_or(identity.clone(), |points| table(&points))).into(),
+        ));
+    }
+    Ok(())
+}
+
+fn table(points: &[[f64; 2]]) -> Table {
+    let spline = Spline::through(points);
     let last = points.len() - 1;
     let carried_on =
         |index: usize, end: f64| if points[index][0] == end { spline.slopes[index] } else { 0.0 };
-    let table = Table::of(|x| spline.at(x), [carried_on(0, 0.0), carried_on(last, 1.0)]);
-    let identity = Table { samples: vec![0.0, 1.0], beyond: [1.0; 2] };
-    let tables = per_channel(step, chain, table, identity);
-    chain.curve(Curve::Table(tables.into()));
-    Ok(())
+    Table::of(|x| spline.at(x), [carried_on(0, 0.0), carried_on(last, 1.0)])
 }
 
 pub(crate) struct Spline<'a> {

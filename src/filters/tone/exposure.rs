@@ -11,7 +11,11 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "Times `2 ^ stops`, in linear light.",
     example: "exposure:1",
     params: &[STOPS.any()],
-    presentation: Presentation { suggested: Some(1), ..Presentation::PLAIN },
+    presentation: Presentation {
+        also_called: &["dodge", "burn", "lighten", "darken", "brighten", "graduated filter"],
+        suggested: Some(1),
+        ..Presentation::PLAIN
+    },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

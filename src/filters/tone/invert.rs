@@ -11,12 +11,13 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`1 - v`.",
     example: "invert",
     params: &[],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["negate"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };
 
 fn lower(_: &Step, chain: &mut Chain) -> Result<()> {
     chain.curve(Curve::line(-1.0, 1.0));
+    chain.set_reversed(!chain.is_reversed());
     Ok(())
 }

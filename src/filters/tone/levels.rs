@@ -13,14 +13,20 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`clamp((v - black) / (white - black)) ^ (1 / gamma)`.",
     example: "levels:black=0.1,white=0.85,gamma=1.3",
     params: &[BLACK.any(), WHITE.any(), GAMMA.any(), CHANNEL.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation {
+        also_called: &["black point", "white point", "gamma"],
+        graph: Some(CardGraph::Levels),
+        ..Presentation::PLAIN
+    },
     check,
     lower: Lower::Direct(lower),
 };
 
-const BLACK: Param<f64> = Param::number("black", "Black", "The value that becomes black", POINT).default("0");
-const WHITE: Param<f64> = Param::number("white", "White", "The value that becomes white", POINT).default("1");
-const GAMMA: Param<f64> = Param::number(
+pub(crate) const BLACK: Param<f64> =
+    Param::number("black", "Black", "The value that becomes black", POINT).default("0");
+pub(crate) const WHITE: Param<f64> =
+    Param::number("white", "White", "The value that becomes white", POINT).default("1");
+pub(crate) const GAMMA: Param<f64> = Param::number(
     "gamma",
     "Midtones",
     "Above 1 lightens the midtones",

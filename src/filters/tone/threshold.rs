@@ -12,7 +12,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "1 where `luma >= level`, else 0. The output has one colour channel.",
     example: "threshold:0.45",
     params: &[LEVEL.any()],
-    presentation: Presentation::PLAIN,
+    presentation: Presentation { also_called: &["bitmap", "binarise", "binarize"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -131,6 +131,11 @@ impl Layer {
         Self { field, mixing, bounds, anchor, map: [map.x, map.y].map(|row| row.map(|entry| entry as f32)) }
     }
 
+    /// A field that is 0 all over a picture of this size.
+    pub fn nowhere(mixing: Mixing, size: Size) -> Self {
+        Self::new(Field::Disc { steepness: 1.0 }, Affine::shift(10.0, 10.0), mixing, size)
+    }
+
     /// The field's coordinates at the centre of a pixel.
     #[inline(always)]
     pub fn position(&self, x: i32, y: i32) -> [f32; 2] {

@@ -2,6 +2,7 @@
 
 pub(super) mod curve;
 pub(super) mod neighbourhood;
+pub(super) mod paste;
 pub(super) mod polyline;
 pub(super) mod remap;
 pub(super) mod taps;

@@ -7,7 +7,7 @@ use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
 use crate::codec;
 use crate::filters::Step;
-use crate::filters::tests::queries::{GUIDED, PATCHED};
+use crate::filters::tests::queries::GUIDED;
 use crate::job::analyse::FileAnalyst;
 use crate::job::lower;
 use crate::raster::{Depth, Layout};
@@ -34,7 +34,7 @@ fn after_the_first_query_the_file_is_never_read_again() {
         std::fs::write(&input, "gone").unwrap();
         lower(
             &mut chain,
-            &[parse("negative"), vec![Step::new(&GUIDED), Step::new(&PATCHED)]].concat(),
+            &[parse("negative|heal:at=99/99,radius=9"), vec![Step::new(&GUIDED)]].concat(),
             &analyst,
         )
         .unwrap();

@@ -75,6 +75,12 @@ impl Cuts<'_> {
             self.ends.insert(id);
         }
         let input = node.inputs[0];
+        if let Operation::Paste(_) = operation {
+            if !self.is_boundary(input) {
+                self.ends.insert(input);
+            }
+            self.ends.insert(id);
+        }
         if self.is_boundary(input) || (!operation.has_halo() && operation.keeps_row_order()) {
             return;
         }

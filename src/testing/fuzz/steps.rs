@@ -13,6 +13,7 @@ use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, Step};
 use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, Shape};
+use crate::retouch::Retoucher;
 use crate::recipe::{Recipe, parse_step};
 
 /// Where a step finds the table that it names.
@@ -88,7 +89,12 @@ impl Analyst for Sparing<'_> {
         job::answer(query, input.clone(), Input::Random(self.0.clone()), &engine, &workspace(), 1.0)
     }
 
-    fn read(&self, file: &PictureFile) -> Result<Levels> {
+    fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+engine_for(&input.clone().schedule(Depth::F32))?;
+Ok(Some(job::RetouchRoom::new(1 << 20, workspace()).retoucher(input, self.0.clone(), None)))
+}
+
+fn read(&self, file: &PictureFile) -> Result<Levels> {
         file.levels(|path| job::read_side_picture(path, usize::MAX, &workspace()))
     }
 }

@@ -52,6 +52,7 @@ pub(crate) fn preview_request(editor: &Editor, tools: &Toolbox, devices: &Device
         look: Look { steps: editor.steps().cloned().collect(), show: tools.steps_shown(editor) },
         viewport: editor.viewport,
         compare: editor.split.is_some() && !tools.has_tool(),
+        overlays: Vec::new(),
         device: devices.preview().clone(),
     }
 }

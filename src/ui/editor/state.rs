@@ -262,7 +262,7 @@ impl Editor {
     }
 
     pub fn remove_mask(&mut self, index: usize) {
-        self.edit(|cards| cards[index].step.remove_mask());
+        self.edit(|cards| cards[index].step.mask_mut().unwrap().clear());
     }
 
     pub fn remove(&mut self, card: CardId) {

@@ -15,7 +15,7 @@ use super::neighbour::find_neighbour;
 use super::sample::SamplePainter;
 use crate::base::error::{InFile, Result};
 use crate::preview::Document;
-use crate::recipe::Recipe;
+use crate::recipe::{InputSettings, Recipe};
 use crate::ui::kit::Task;
 use crate::ui::messages::notices::Notices;
 use crate::ui::request::BatchRequest;
@@ -172,7 +172,7 @@ impl Opener {
         self.last_tried.clone_from(&path);
         let scratch = scratch.to_owned();
         let task = Task::spawn(&self.ctx, move || {
-            let document = Document::open(&path, &scratch).in_file(&path)?;
+            let document = Document::open(&path, InputSettings::default(), &scratch).in_file(&path)?;
             let dropped_steps = step_files.iter().map(|file| NamedSteps::load(file)).collect();
             Ok(Progress::Opened { document, dropped_steps })
         });

@@ -78,7 +78,7 @@ pub fn model(
 }
 
 /// Stitchers leave their alpha unmarked, and scanners their infrared. Only the names tell which it is.
-fn is_from_scanner(ifd: &Ifd<InputFile>) -> bool {
+pub fn is_from_scanner(ifd: &Ifd<InputFile>) -> bool {
     const SIGNS: &[&str] =
         &["scan", "silverfast", "sane", "epson", "plustek", "reflecta", "pacific image", "microtek"];
     [tag::SOFTWARE, tag::MAKE, tag::MODEL].into_iter().any(|tag| {

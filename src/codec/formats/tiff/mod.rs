@@ -23,6 +23,7 @@ mod source;
 mod write;
 
 mod holes;
+mod infrared;
 
 mod read;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::holes::HoledPage;
 use super::map::{self, StoredNoData};
 use super::page::{MASK, REDUCED, TiffPage, kind};
-use super::{metadata, slide, source};
+use super::{infrared, metadata, slide, source};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
@@ -31,7 +31,7 @@ struct Family<'a> {
 pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     let mut warnings = Vec::new();
     let structure = TiffStructure::new(file)?;
-    let (Family { main, others }, pages) = find(structure, number, &mut warnings)?;
+    let (Family { main, mut others }, pages) = find(structure, number, &mut warnings)?;
     let mut metadata = metadata::read(&main)?;
     if let Some(dpi) = slide::resolution(&structure.directory(structure.first)?, &main) {
         metadata.set_measured_dpi(dpi);
@@ -41,6 +41,13 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     let page = TiffPage::new(&main, is_map, &mut metadata.icc)?;
     let nodata = map::read(&main, &page, &mut metadata);
 
+    let infrared_sample = infrared::in_samples(&main, &page)?;
+    let used_samples = page.kept.len() + usize::from(infrared_sample.is_some());
+    let infrared = infrared_sample.or_else(|| infrared::take_page(&main, &page, &mut others));
+    if infrared.is_some() {
+        let text = "its infrared channel serves the dust step, and is dropped from outputs";
+        warnings.push(Warning::new(Topic::PartLeftOut, text));
+    }
     let (mut masks, copies) = companions(&others, is_map, profile, file.length());
     let mask = take_mask(&mut masks, page.size);
     let holed = Arc::new(HoledPage::new(page, nodata, mask));
@@ -50,7 +57,7 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
         copies.into_iter().filter_map(|copy| reduced(copy, nodata, &mut masks, &holed)).collect();
     levels.sort_by_key(|(size, _)| std::cmp::Reverse(size.width));
 
-    warnings.extend(losses(&holed, &main, &others));
+    warnings.extend(losses(&holed, used_samples, &main, &others));
     let mut details = details(&holed.page, main.structure.big, levels.len());
     details.extend(holed.describe().map(|marks| ("holes", marks)));
     let header = if holed.is_plain() {
@@ -61,16 +68,21 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     } else {
         PictureHeader::new(shape, move |workspace| holed.decode(workspace))
     };
-    Ok(PictureHeader { metadata, pages, details, warnings, levels, ..header })
+    Ok(PictureHeader { metadata, pages, details, warnings, levels, infrared, ..header })
 }
 
 /// What the file holds that reading it changes or leaves out.
-fn losses(holed: &HoledPage, main: &Ifd<InputFile>, others: &[Ifd<InputFile>]) -> Vec<Warning> {
+fn losses(
+    holed: &HoledPage,
+    used_samples: usize,
+    main: &Ifd<InputFile>,
+    others: &[Ifd<InputFile>],
+) -> Vec<Warning> {
     let page = &holed.page;
     let mut warnings = Vec::from_iter(page.model.colour.warning());
     warnings.extend(map::conversion(page));
     let mut warn = |topic, text| warnings.push(Warning::new(topic, text));
-    if page.samples > page.kept.len() {
+    if page.samples > used_samples {
         warn(Topic::PartLeftOut, "its extra channels that are not marked as alpha are dropped");
     }
     if page.model.alpha != Alpha::None && !main.has(tag::EXTRA_SAMPLES) {
