@@ -61,19 +61,19 @@ impl Source for Padded {
 #[cfg(test)]
 mod tests {
     use super::*;
-use crate::raster::{Depth, Layout};
+    use crate::raster::{Depth, Layout};
 
-#[test]
+    #[test]
     fn a_level_made_on_demand_equals_the_halved_picture() {
         let finer_shape = Shape { size: Size::new(1301, 1107), layout: Layout::RGB8 };
         let mut picture = Pixels::zeroed(finer_shape);
         fastrand::Rng::with_seed(5).fill(&mut picture.bytes);
         let half = halve(finer_shape, &picture.bytes);
         let level = Halved { finer: Arc::new(picture), finer_shape };
-for rect in half.shape.size.rect().tiles(Size::new(300, 211)) {
-            let [got, expected] = [&level as &dyn Source, &half].map(|source| Pixels::read_from(source, Layout::RGB8, rect));
+        for rect in half.shape.size.rect().tiles(Size::new(300, 211)) {
+            let [got, expected] =
+                [&level as &dyn Source, &half].map(|source| Pixels::read_from(source, Layout::RGB8, rect));
             assert!(*got.unwrap().bytes == *expected.unwrap().bytes, "{rect:?}");
-            
         }
     }
 
@@ -83,7 +83,10 @@ for rect in half.shape.size.rect().tiles(Size::new(300, 211)) {
         let mut picture = Pixels::zeroed(shape);
         picture.bytes.copy_from_slice(&[1, 2, 3, 4]);
         let padded = Padded { source: Arc::new(picture), shape };
-        assert_eq!(*Pixels::read_from(&padded, shape.layout, Rect::new(0, 0, 3, 3)).unwrap().bytes, [1, 2, 2, 3, 4, 4, 3, 4, 4]);
+        assert_eq!(
+            *Pixels::read_from(&padded, shape.layout, Rect::new(0, 0, 3, 3)).unwrap().bytes,
+            [1, 2, 2, 3, 4, 4, 3, 4, 4]
+        );
         assert_eq!(*Pixels::read_from(&padded, shape.layout, Rect::new(2, 2, 1, 1)).unwrap().bytes, [4]);
     }
 }

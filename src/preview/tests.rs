@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::bench::Watched;
+use super::bench::watched::Watched;
 use super::*;
 use crate::backend::{Backend, Choice, Fault, Runner};
 use crate::base::error::Hint;

@@ -107,6 +107,26 @@ impl Viewport {
         self.set_zoom(size, next.unwrap_or(now));
     }
 
+    /// Goes through the picture at 100%, in reading order or against it. Screenfuls overlap a little.
+    pub fn turn_page(&mut self, size: Size, forwards: bool) {
+        const OVERLAP: f64 = 0.1;
+        let Placement { origin, zoom } = self.place(size);
+        let spare = [0, 1].map(|axis| (sides(size)[axis] - self.screen[axis]).max(0.0));
+        let counts = [0, 1].map(|axis| (spare[axis] / (self.screen[axis] * (1.0 - OVERLAP))).ceil() + 1.0);
+        let strides = [0, 1].map(|axis| (spare[axis] / (counts[axis] - 1.0).max(1.0)).max(1.0));
+        let [column, row] = [0, 1].map(|axis| (-origin[axis] / strides[axis]).round().max(0.0));
+        let last = counts[0] * counts[1] - 1.0;
+        let page = match (zoom == 1.0, forwards) {
+            (true, true) => (row * counts[0] + column + 1.0).min(last),
+            (true, false) => (row * counts[0] + column - 1.0).max(0.0),
+            (false, true) => 0.0,
+            (false, false) => last,
+        };
+        let place = [page % counts[0], (page / counts[0]).floor()];
+        self.zoom = Some(1.0);
+        self.look_at(size, [0, 1].map(|axis| place[axis] * strides[axis] + self.screen[axis] / 2.0));
+    }
+
     /// Moves the picture by this many screen pixels.
     pub fn pan(&mut self, size: Size, by: [f64; 2]) {
         let placement = self.place(size);

@@ -86,40 +86,49 @@ impl Source for Cached {
 
 #[cfg(test)]
 mod tests {
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::*;
-use crate::base::error::{Error, Kind};
-use crate::raster::Layout;
+    use super::*;
+    use crate::base::error::{Error, Kind};
+    use crate::raster::Layout;
 
-#[test]
-fn pictures_that_share_a_cache_read_as_they_are_within_its_budget() {
-let (shape, cache) = (Shape { size: Size::new(651, 554), layout: Layout::RGB8 }, BlockCache::new(500_000));
-let pictures = [5, 6].map(|seed| {
-let mut picture = Pixels::zeroed(shape);
-fastrand::Rng::with_seed(seed).fill(&mut picture.bytes);
-let picture = Arc::new(picture);
-[picture.clone() as Arc<dyn Source>, Cached::new(picture, shape, &cache)]
-});
-for rect in shape.size.rect().tiles(Size::new(300, 211)) {
-for both in &pictures {
-let [expected, got] = both.each_ref().map(|source| Pixels::read_from(&**source, shape.layout, rect).unwrap());
-assert!(*got.bytes == *expected.bytes, "{rect:?}");
-assert!(cache.state.lock().bytes <= 500_000);
-}
-}
-}
+    #[test]
+    fn pictures_that_share_a_cache_read_as_they_are_within_its_budget() {
+        let (shape, cache) =
+            (Shape { size: Size::new(651, 554), layout: Layout::RGB8 }, BlockCache::new(500_000));
+        let pictures = [5, 6].map(|seed| {
+            let mut picture = Pixels::zeroed(shape);
+            fastrand::Rng::with_seed(seed).fill(&mut picture.bytes);
+            let picture = Arc::new(picture);
+            [picture.clone() as Arc<dyn Source>, Cached::new(picture, shape, &cache)]
+        });
+        for rect in shape.size.rect().tiles(Size::new(300, 211)) {
+            for both in &pictures {
+                let [expected, got] =
+                    both.each_ref().map(|source| Pixels::read_from(&**source, shape.layout, rect).unwrap());
+                assert!(*got.bytes == *expected.bytes, "{rect:?}");
+                assert!(cache.state.lock().bytes <= 500_000);
+            }
+        }
+    }
 
-#[test]
-fn a_block_that_could_not_be_read_is_tried_again() {
-struct FailsOnce(AtomicBool);
-impl Source for FailsOnce {
-fn read(&self, _: Rect, _: &mut [u8]) -> Result<()> {
-if self.0.swap(true, Relaxed) { Ok(()) } else { Err(Error::new(Kind::Io, "the share is away")) }
-}
-}
-let shape = Shape { size: Size::new(2, 2), layout: Layout::RGB8 };
-let cached = Cached::new(Arc::new(FailsOnce(AtomicBool::new(false))), shape, &BlockCache::new(100));
-assert_eq!([(); 2].map(|()| Pixels::read_from(&*cached, shape.layout, shape.size.rect()).is_ok()), [false, true]);
-}
+    #[test]
+    fn a_block_that_could_not_be_read_is_tried_again() {
+        struct FailsOnce(AtomicBool);
+        impl Source for FailsOnce {
+            fn read(&self, _: Rect, _: &mut [u8]) -> Result<()> {
+                if self.0.swap(true, Relaxed) {
+                    Ok(())
+                } else {
+                    Err(Error::new(Kind::Io, "the share is away"))
+                }
+            }
+        }
+        let shape = Shape { size: Size::new(2, 2), layout: Layout::RGB8 };
+        let cached = Cached::new(Arc::new(FailsOnce(AtomicBool::new(false))), shape, &BlockCache::new(100));
+        assert_eq!(
+            [(); 2].map(|()| Pixels::read_from(&*cached, shape.layout, shape.size.rect()).is_ok()),
+            [false, true]
+        );
+    }
 }

@@ -152,8 +152,8 @@ impl Sink for Store {
 
 #[cfg(test)]
 mod tests {
-use super::*;
-use crate::base::error::{Error, Hint};
+    use super::*;
+    use crate::base::error::{Error, Hint};
     use crate::base::geometry::Size;
     use crate::raster::Layout;
     use crate::raster::Pixels;

@@ -4,6 +4,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::canvas::tools::tool::ToolKind;
 use super::canvas::tools::toolbox::picture_tools;
+use super::editor::local::dust_step;
 use super::editor::state::Editor;
 use crate::filters::{self, Filter};
 
@@ -35,6 +36,13 @@ pub(crate) enum Command {
     ZoomIn,
     ZoomOut,
     Compare,
+    ShowMask,
+    ShowDust,
+    ShowClipping,
+    NextScreenful,
+    PreviousScreenful,
+    SmallerBrush,
+    LargerBrush,
     ShowEngine,
     ShowShortcuts,
     ShowAbout,
@@ -77,6 +85,13 @@ const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::ZoomOut, plain(Key::Minus)),
     (Command::ZoomOut, ctrl(Key::Minus)),
     (Command::Compare, plain(Key::Backslash)),
+    (Command::ShowMask, plain(Key::O)),
+    (Command::ShowDust, plain(Key::D)),
+    (Command::ShowClipping, plain(Key::J)),
+    (Command::NextScreenful, plain(Key::PageDown)),
+    (Command::PreviousScreenful, plain(Key::PageUp)),
+    (Command::SmallerBrush, plain(Key::OpenBracket)),
+    (Command::LargerBrush, plain(Key::CloseBracket)),
     (Command::ShowShortcuts, plain(Key::F1)),
 ];
 
@@ -95,6 +110,7 @@ pub(crate) fn keymap() -> Vec<(Command, KeyboardShortcut)> {
 pub(crate) struct Availability {
     has_picture: bool,
     has_steps: bool,
+    has_dust_step: bool,
     can_undo: bool,
     can_redo: bool,
     is_painting_sample: bool,
@@ -105,6 +121,7 @@ impl Availability {
         Self {
             has_picture: editor.is_some(),
             has_steps: editor.is_some_and(|editor| !editor.cards().is_empty()),
+            has_dust_step: editor.and_then(dust_step).is_some(),
             can_undo: editor.is_some_and(Editor::can_undo),
             can_redo: editor.is_some_and(Editor::can_redo),
             is_painting_sample,
@@ -116,6 +133,7 @@ impl Availability {
         match command {
             Open | Batch | ChooseScratch | Quit | ShowEngine | ShowShortcuts | ShowAbout => true,
             OpenSample => !self.is_painting_sample,
+            ShowDust => self.has_dust_step,
             Undo => self.can_undo,
             Redo => self.can_redo,
             SaveRecipe | SavePreset | CopySteps | RemoveSteps => self.has_steps,
@@ -130,10 +148,15 @@ impl Command {
         std::ptr::eq(filter, &filters::invert::FILTER).then_some(Self::Invert)
     }
 
-    /// Whether it only changes the view, and so leaves the tool in hand.
-    pub fn keeps_tool(self) -> bool {
+    /// Whether it leaves the tool in hand. Undo does, unless the tool's whole use is one edit.
+    pub fn keeps_tool(self, is_one_edit: bool) -> bool {
         use Command::*;
-        matches!(self, Fit | ActualSize | ZoomIn | ZoomOut | ShowEngine | ShowShortcuts)
+        match self {
+            Undo | Redo => !is_one_edit,
+            Fit | ActualSize | ZoomIn | ZoomOut | NextScreenful | PreviousScreenful | SmallerBrush
+            | LargerBrush => true,
+            _ => matches!(self, ShowMask | ShowDust | ShowClipping | ShowEngine | ShowShortcuts),
+        }
     }
 
     pub const fn label(self) -> &'static str {
@@ -163,6 +186,13 @@ impl Command {
             Self::ZoomIn => "Zoom in",
             Self::ZoomOut => "Zoom out",
             Self::Compare => "Before and after",
+            Self::ShowMask => "Show mask",
+            Self::ShowDust => "Show dust",
+            Self::ShowClipping => "Show clipping",
+            Self::NextScreenful => "Next part at 100%",
+            Self::PreviousScreenful => "Previous part at 100%",
+            Self::SmallerBrush => "Smaller brush",
+            Self::LargerBrush => "Larger brush",
             Self::ShowEngine => "Engine",
             Self::ShowShortcuts => "Keyboard shortcuts",
             Self::ShowAbout => "About Tilewright",
@@ -186,6 +216,8 @@ impl Command {
         let key = match shortcut.logical_key {
             Key::ArrowLeft => "←",
             Key::ArrowRight => "→",
+            Key::PageDown => "Page Down",
+            Key::PageUp => "Page Up",
             key => key.symbol_or_name(),
         };
         match ctx.format_modifiers(shortcut.modifiers) {

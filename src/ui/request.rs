@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::canvas::tools::tool::Target;
 use super::command::Command;
-use super::editor::state::CardId;
+use super::editor::state::{CardId, Owner};
 use crate::filters::{Filter, Param, Step};
 
 /// What a path is being asked for.
@@ -16,7 +16,13 @@ pub(crate) enum PathPurpose {
     AddLut,
     Export,
     ScratchFolder,
-    Param { card: CardId, param: &'static Param },
+    InputProfile,
+    /// A picture that becomes a shape of the chosen step's mask.
+    AddMaskFile,
+    Param {
+        owner: Owner,
+        param: &'static Param,
+    },
 }
 
 /// What the batch dialog is to open with.
@@ -46,7 +52,9 @@ pub(crate) enum AppRequest {
     /// Takes up the tool that works on this target.
     UseTool(Target),
     PutToolDown,
-    /// Cancels the tool in hand, or else clears the notices away.
+    /// Sends the keyboard into the chosen step, if there is one.
+    TabIntoChosen,
+    /// Puts down the tool in hand, or else clears the notices away.
     BackOut,
     RemovePreset(PathBuf),
     ChoosePath(PathPurpose),

@@ -17,7 +17,7 @@ mod built {
         let scratch = &resources.workspace.scratch;
         let backend = resources.backends.get(resources.device)?;
         let device = backend.name();
-        let preview = preview::bench(size, backend, scratch)?;
+        let preview = preview::bench(size, backend, resources)?;
         let frames = ui::bench(size, scratch)?;
         let document = json!({"device": device, "preview": preview, "frames": frames});
         json.print(&document, || toml::to_string(&document).unwrap_or_default())

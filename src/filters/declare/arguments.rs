@@ -109,6 +109,11 @@ impl Arguments {
         }
     }
 
+    /// What the window starts a parameter from, or else its default.
+    pub fn resting(&self, name: &str) -> Option<Value> {
+        Self::starting(self.params).get(name)
+    }
+
     /// The values that were given, without the defaults.
     pub fn given(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
         self.params.iter().zip(&*self.values).filter_map(|(param, value)| Some((param, value.as_ref()?)))

@@ -32,7 +32,8 @@ const WIDTH: Param<f64> =
     Param::number("width", "Width", "If left out: to the right edge", LENGTH).along(Axis::X);
 const HEIGHT: Param<f64> =
     Param::number("height", "Height", "If left out: to the bottom edge", LENGTH).along(Axis::Y);
-const ASPECT: Param<[f64; 2]> = Param::aspect("aspect", "Aspect", "The shape to cut to").excludes(OUTRIGHT);
+pub(crate) const ASPECT: Param<[f64; 2]> =
+    Param::aspect("aspect", "Aspect", "The shape to cut to").excludes(OUTRIGHT);
 const MARGIN: Param<f64> = Param::number(
     "margin",
     "Margin",

@@ -1,6 +1,7 @@
 //! `luminance`: a range of tones.
 
 use crate::filters::declare::prelude::*;
+use crate::filters::declare::shape::MaskShape;
 
 pub(crate) static SHAPE: ShapeKind = ShapeKind {
     name: "luminance",
@@ -27,6 +28,14 @@ pub(crate) const FEATHER: Param<f64> = Param::number(
 const LUMA: Number = Number::new(-1e6..=1e6, Unit::Plain).slider(0.0..=1.0);
 /// A luma that equals an end of the range must not miss it by a rounding error.
 const SLACK: f64 = 3e-7;
+
+/// A shape that is 1 everywhere, for others to be taken from.
+pub(crate) fn whole_picture() -> MaskShape {
+    let mut shape = MaskShape::new(&SHAPE);
+    shape.put(&LOW, *LUMA.range.start());
+    shape.put(&HIGH, *LUMA.range.end());
+    shape
+}
 
 fn check(shape: &Arguments) -> Result<()> {
     if shape.value(&LOW) > shape.value(&HIGH) {

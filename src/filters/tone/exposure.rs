@@ -20,7 +20,7 @@ pub(crate) static FILTER: Filter = Filter {
     lower: Lower::Direct(lower),
 };
 
-const STOPS: Param<f64> = Param::number(
+pub(crate) const STOPS: Param<f64> = Param::number(
     "stops",
     "Exposure",
     "Each stop doubles the light",

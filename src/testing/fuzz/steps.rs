@@ -13,8 +13,8 @@ use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, Step};
 use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, Shape};
-use crate::retouch::Retoucher;
 use crate::recipe::{Recipe, parse_step};
+use crate::retouch::Retoucher;
 
 /// Where a step finds the table that it names.
 pub(super) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
@@ -90,11 +90,11 @@ impl Analyst for Sparing<'_> {
     }
 
     fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
-engine_for(&input.clone().schedule(Depth::F32))?;
-Ok(Some(job::RetouchRoom::new(1 << 20, workspace()).retoucher(input, self.0.clone(), None)))
-}
+        engine_for(&input.clone().schedule(Depth::F32))?;
+        Ok(Some(job::RetouchRoom::new(1 << 20, workspace()).retoucher(input, self.0.clone(), None)))
+    }
 
-fn read(&self, file: &PictureFile) -> Result<Levels> {
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
         file.levels(|path| job::read_side_picture(path, usize::MAX, &workspace()))
     }
 }

@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
-use egui::ViewportCommand;
+use egui::{FocusDirection, ViewportCommand};
 
+use super::pictures::OpenPicture;
 use super::state::App;
 use crate::base::error::Error;
 use crate::filters::{self, Filter, ParamKind, Step};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::tool_for;
 use crate::ui::command::Command;
+use crate::ui::editor::local;
 use crate::ui::editor::state::CardId;
 use crate::ui::messages::notices::Severity;
 use crate::ui::request::{AppRequest, BatchRequest, PathPurpose};
@@ -46,8 +48,9 @@ impl App {
                 }
             }
             AppRequest::PutToolDown => self.put_tool_down(),
+            AppRequest::TabIntoChosen => self.tab_into_chosen(),
             AppRequest::BackOut => match &mut self.pictures.current {
-                Some(picture) if picture.tools.has_tool() => picture.tools.cancel(&mut picture.editor),
+                Some(picture) if picture.tools.has_tool() => picture.tools.put_down(&mut picture.editor),
                 _ => self.notices.dismiss_all(),
             },
             AppRequest::RemovePreset(file) => self.presets.remove(&self.storage, file),
@@ -67,7 +70,8 @@ impl App {
             (Command::Tool(kind), Some(picture)) => picture.tools.holds(kind),
             _ => false,
         };
-        if !command.keeps_tool() {
+        let is_one_edit = self.pictures.current.as_ref().is_some_and(|picture| picture.tools.is_one_edit());
+        if !command.keeps_tool(is_one_edit) {
             self.put_tool_down();
         }
         match command {
@@ -99,7 +103,7 @@ impl App {
             Command::Export => picture.export.open(editor),
             Command::AddStep => picture.add_menu.open(),
             Command::CopySteps => {
-                self.ctx.copy_text(editor.recipe().to_toml());
+                self.ctx.copy_text(editor.recipe_to_share().to_toml());
                 self.notices.tell(Severity::Info, "Steps copied", "paste them onto another picture");
             }
             Command::Undo => editor.undo(),
@@ -110,8 +114,28 @@ impl App {
             Command::ZoomIn => editor.zoom_in(),
             Command::ZoomOut => editor.zoom_out(),
             Command::Compare => editor.split = editor.split.xor(Some(0.5)),
+            Command::ShowMask => editor.overlays.mask ^= true,
+            Command::ShowDust => editor.overlays.dust ^= true,
+            Command::ShowClipping => editor.overlays.clipping ^= true,
+            Command::NextScreenful | Command::PreviousScreenful => {
+                editor.viewport.turn_page(editor.shown_size(), command == Command::NextScreenful)
+            }
+            Command::SmallerBrush | Command::LargerBrush => {
+                picture.tools.resize_tip(editor, command == Command::LargerBrush)
+            }
             Command::Tool(kind) => picture.use_tool(kind, Target::Picture, &mut self.notices),
             _ => {}
+        }
+    }
+
+    /// egui would start from the first menu. The card takes the key up again when it is drawn.
+    fn tab_into_chosen(&mut self) {
+        if let Some(OpenPicture { editor, tools, .. }) = &mut self.pictures.current
+            && editor.chosen.and_then(|card| editor.index_of(card)).is_some()
+            && !tools.has_panel()
+        {
+            editor.tabs_into_chosen = true;
+            self.ctx.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         }
     }
 
@@ -159,8 +183,14 @@ impl App {
             (PathPurpose::LoadRecipe | PathPurpose::AddLut, _) => self.opener.load_steps(path),
             (PathPurpose::ScratchFolder, _) => self.settings.choose_scratch(&self.ctx, path),
             (PathPurpose::Export, Some(picture)) => picture.export.set_path(path),
-            (PathPurpose::Param { card, param }, Some(picture)) => {
-                picture.editor.set_typed(&self.ctx, card, param, path.to_string_lossy().into());
+            (PathPurpose::Param { owner, param }, Some(picture)) => {
+                picture.editor.set_typed(&self.ctx, owner, param, path.to_string_lossy().into());
+            }
+            (PathPurpose::InputProfile, Some(picture)) => {
+                picture.editor.assume_profile(&self.ctx, path.to_string_lossy().into())
+            }
+            (PathPurpose::AddMaskFile, Some(picture)) => {
+                local::add_mask_file(&self.ctx, &mut picture.editor, path)
             }
             (PathPurpose::SaveRecipe, Some(picture)) => {
                 self.recipe_saver.save(&self.storage, path, &picture.editor.recipe())
@@ -169,7 +199,7 @@ impl App {
             (PathPurpose::SaveRecipe, None) => {
                 self.notices.failed_on("save", &path, &Error::usage("no picture is open"))
             }
-            (PathPurpose::Export | PathPurpose::Param { .. }, None) => {}
+            (_, None) => {}
         }
         self.ctx.request_repaint();
     }

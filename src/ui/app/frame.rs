@@ -7,9 +7,10 @@ use crate::ui::canvas::live_preview::preview_request;
 use crate::ui::canvas::view;
 use crate::ui::diagnostics::tile_overlay;
 use crate::ui::kit::theme::palette;
-use crate::ui::messages::toasts;
+use crate::ui::messages::toasts::{self, Corner};
 use crate::ui::open::welcome;
 use crate::ui::shell::keys::Keyboard;
+use crate::ui::shell::rail;
 use crate::ui::shell::status_bar::StatusBar;
 use crate::ui::shell::top_bar::TopBar;
 use crate::ui::steps::panel::StepsPanel;
@@ -17,6 +18,7 @@ use crate::ui::steps::panel::StepsPanel;
 const BAR_HEIGHT: f32 = 44.0;
 const STATUS_HEIGHT: f32 = 34.0;
 const ENGINE_HEIGHT: f32 = 204.0;
+const RAIL_WIDTH: f32 = 48.0;
 const SIDE_WIDTH: f32 = 320.0;
 
 impl eframe::App for App {
@@ -36,7 +38,7 @@ impl App {
         self.read_keys(ui);
 
         self.show_bars(ui);
-        self.show_steps(ui);
+        self.show_sides(ui);
         // What a menu or a card has asked for shows on the canvas in the same frame.
         self.dispatch_queued();
         let middle = ui.available_rect_before_wrap();
@@ -73,7 +75,6 @@ impl App {
         let editor = self.pictures.editor();
         let mut top_bar = TopBar {
             editor,
-            tools: self.pictures.current.as_ref().map(|picture| &picture.tools),
             recent: &self.settings.current.recent,
             theme: &mut self.settings.current.theme,
             available,
@@ -84,6 +85,7 @@ impl App {
         let mut status_bar = StatusBar {
             editor,
             probe: &self.probe,
+            hint: self.pictures.current.as_ref().map_or("", |picture| picture.tools.hint()),
             sample_progress: self.opener.sample_progress(),
             exports: &mut self.exports,
             devices: &self.devices,
@@ -100,9 +102,12 @@ impl App {
         }
     }
 
-    fn show_steps(&mut self, ui: &mut Ui) {
+    fn show_sides(&mut self, ui: &mut Ui) {
         let available = self.availability();
         let Some(picture) = &mut self.pictures.current else { return };
+        fixed_panel(ui, Panel::left("rail"), RAIL_WIDTH, |ui| {
+            rail::show(ui, &picture.tools, &mut self.requests)
+        });
         let mut panel = StepsPanel {
             editor: &mut picture.editor,
             tools: &mut picture.tools,
@@ -144,7 +149,13 @@ impl App {
         if let Some((purpose, paths)) = self.prompt.show(ctx) {
             self.use_paths(purpose, paths);
         }
-        if let Some(folder) = toasts::show(ctx, &mut self.notices, middle) {
+        let corner = match &self.pictures.current {
+            Some(picture) if picture.tools.has_tool() => {
+                Corner::OfPanel(middle.with_min_x(middle.right()).with_max_x(middle.right() + SIDE_WIDTH))
+            }
+            _ => Corner::OfCanvas(middle),
+        };
+        if let Some(folder) = toasts::show(ctx, &mut self.notices, corner) {
             self.file_manager.show_folder(ctx, folder);
         }
         self.drop_overlay.show(ctx, self.pictures.current.is_some(), middle);

@@ -1,8 +1,10 @@
 //! Which picture is open. Whenever that changes, the steps of the one that goes are saved first.
 
+use egui::Context;
+
 use crate::base::error::Error;
 use crate::preview::Viewport;
-use crate::recipe::{InputSettings, OutputSettings};
+use crate::recipe::OutputSettings;
 use crate::ui::canvas::tools::tool::{Target, ToolKind};
 use crate::ui::canvas::tools::toolbox::Toolbox;
 use crate::ui::editor::autosave::{Autosave, EditsFile};
@@ -52,11 +54,6 @@ impl OpenPicture {
                 }
                 let detail =
                     if self.editor.cards().is_empty() { "" } else { "undo brings back the earlier steps" };
-                if recipe.input != InputSettings::default() {
-                    let detail =
-                        "only a batch and the command line read a picture by a recipe's [input] settings";
-                    notices.tell(Severity::Warning, format!("Part of {name} is left out"), detail);
-                }
                 self.editor_without_tool().apply(recipe);
                 notices.tell(Severity::Info, format!("Applied {name}"), detail);
             }
@@ -106,6 +103,8 @@ impl Pictures {
         let (recipe, edits_file) = self.autosave.resume(opened.edits_file, opened.edits);
         let mut viewport = self.editor().map_or(Viewport::fitted([1024.0; 2]), |editor| editor.viewport);
         viewport.fit();
+        let mut editor = Editor::new(opened.document, recipe, viewport);
+        editor.options = self.editor().map(|earlier| earlier.options).unwrap_or_default();
         if let Some(mut earlier) = self.current.take() {
             earlier.close_dialogs();
             // It keeps its frame, as the preview sends no other unless it is asked for a new view.
@@ -114,7 +113,7 @@ impl Pictures {
             self.earlier.push(earlier);
         }
         let picture = self.current.insert(OpenPicture {
-            editor: Editor::new(opened.document, recipe, viewport),
+            editor,
             tools: Toolbox::default(),
             add_menu: AddMenu::default(),
             export: ExportDialog::default(),
@@ -145,11 +144,11 @@ impl Pictures {
     }
 
     /// Lets go of the picture before once this one has loaded, or goes back to it if this one fails.
-    pub fn poll(&mut self, storage: &Storage, settings: &mut Settings, notices: &mut Notices) {
+    pub fn poll(&mut self, ctx: &Context, storage: &Storage, settings: &mut Settings, notices: &mut Notices) {
         self.autosave.poll(notices);
         let Some(OpenPicture { editor, warnings_told, .. }) = &mut self.current else { return };
-        editor.poll(notices);
-        match editor.document.outcome() {
+        editor.poll(ctx, notices);
+        match editor.outcome() {
             None => {}
             Some(Ok(())) => {
                 settings.note_opened(editor.path());

@@ -104,7 +104,7 @@ impl App {
     /// Takes in what the other threads have finished. It also runs while the window is hidden.
     pub fn poll(&mut self) {
         self.poll_opener();
-        self.pictures.poll(&self.storage, &mut self.settings.current, &mut self.notices);
+        self.pictures.poll(&self.ctx, &self.storage, &mut self.settings.current, &mut self.notices);
         self.settings.poll(&mut self.notices);
         self.presets.poll(&mut self.notices);
         self.recipe_saver.poll(&mut self.notices);

@@ -82,7 +82,8 @@ impl BatchForm {
     /// that one roll's steps do not reach another's outputs. The settings stay as they were left, but
     /// for overwriting, which is agreed to for one set of files.
     pub fn prepare(&mut self, request: BatchRequest, editor: Option<&Editor>) {
-        let recipe = editor.map(Editor::recipe).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
+        let recipe =
+            editor.map(Editor::recipe_to_share).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
         self.steps = match (request.recipe, &recipe, std::mem::take(&mut self.steps)) {
             (Some(file), ..) => StepSource::File(file),
             (None, Some(_), _) if recipe != self.editor_recipe => StepSource::Editor,

@@ -6,8 +6,9 @@ use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOp
 
 use super::tools::toolbox::Toolbox;
 use crate::base::error::Result;
-use crate::preview::{Look, Preview, Request, TilePixels};
+use crate::preview::{Frame, Look, Preview, Request, Scene, Show, TilePixels};
 use crate::ui::devices::state::Devices;
+use crate::ui::editor::local;
 use crate::ui::editor::state::Editor;
 use crate::ui::messages::notices::Notices;
 
@@ -35,6 +36,7 @@ impl LivePreview {
         if let (Some(frame), Some(editor)) = (self.preview.take_frame(), editor)
             && Arc::ptr_eq(&frame.scene.document, &editor.document)
         {
+            keep_subject_in_view(editor, &frame.scene);
             editor.frame = Some(frame);
         }
     }
@@ -47,13 +49,30 @@ impl LivePreview {
 
 /// What the canvas needs of the preview now.
 pub(crate) fn preview_request(editor: &Editor, tools: &Toolbox, devices: &Devices) -> Request {
+    let show = tools.steps_shown(editor);
     Request {
         document: editor.document.clone(),
-        look: Look { steps: editor.steps().cloned().collect(), show: tools.steps_shown(editor) },
+        look: Look { steps: editor.steps().cloned().collect(), show },
         viewport: editor.viewport,
         compare: editor.split.is_some() && !tools.has_tool(),
-        overlays: Vec::new(),
+        overlays: if show == Show::Result { local::overlays(editor) } else { Vec::new() },
         device: devices.preview().clone(),
+    }
+}
+
+/// A tool may show more of the picture than the crop keeps. What was in the middle stays there.
+fn keep_subject_in_view(editor: &mut Editor, scene: &Scene) {
+    if let Some(Frame { scene: before, .. }) = editor.frame.as_deref()
+        && before.look.show != scene.look.show
+        && !editor.viewport.is_fitted()
+    {
+        let middle = editor
+            .viewport
+            .place(before.shape.size)
+            .to_picture(editor.viewport.screen.map(|side| side / 2.0));
+        editor
+            .viewport
+            .look_at(scene.shape.size, before.to_upright.then(scene.to_upright.inverse()).apply(middle));
     }
 }
 

@@ -7,6 +7,7 @@ use egui::{
 
 use super::marks::draft_mark;
 use super::probe::PixelProbe;
+use super::tools::surface::is_panning;
 use super::tools::toolbox::Toolbox;
 use super::transform::CanvasTransform;
 use super::{navigator, split, zoom_bar};
@@ -16,8 +17,9 @@ use crate::ui::editor::state::Editor;
 use crate::ui::kit::focus_ring;
 use crate::ui::kit::theme::{palette, space};
 
-/// What a fitted picture leaves free. The zoom bar needs the room below it.
-const MARGIN: [f32; 2] = [space::XL, 56.0];
+/// What a fitted picture leaves free. A tool's bar needs the room above it, and the zoom bar
+/// that below.
+const MARGIN: [f32; 2] = [space::XL, 64.0];
 /// Points of scrolling that double the zoom.
 const SCROLL_PER_OCTAVE: f32 = 240.0;
 const KEY_PAN: f32 = 80.0;
@@ -61,7 +63,11 @@ pub(crate) fn show(
 
 fn navigate(ui: &Ui, response: &Response, editor: &mut Editor, tools: &Toolbox, transform: &CanvasTransform) {
     let viewport = &mut editor.viewport;
-    if response.dragged() && !(tools.takes_drags() && response.dragged_by(PointerButton::Primary)) {
+    let is_the_tools = tools.takes_drags() && !is_panning(ui);
+    if tools.takes_drags() && !is_the_tools && response.hovered() {
+        ui.set_cursor_icon(CursorIcon::Grab);
+    }
+    if response.dragged() && !(is_the_tools && response.dragged_by(PointerButton::Primary)) {
         viewport.pan(transform.size, transform.device_length(response.drag_delta()));
         if !viewport.is_fitted() {
             ui.set_cursor_icon(CursorIcon::Grabbing);
@@ -120,4 +126,5 @@ fn paint(ui: &Ui, editor: &Editor, transform: &CanvasTransform) {
         }
         None => paint_layer(&frame.after, transform.canvas),
     }
+    transform.paint(ui.painter(), &frame.overlays, false);
 }

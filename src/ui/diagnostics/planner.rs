@@ -63,7 +63,7 @@ impl ExportPlanner {
             self.latest = Some(plan);
         }
         let inputs = PlanInputs {
-            recipe: form.recipe(editor.steps().cloned()),
+            recipe: form.recipe(editor),
             format: form.format(),
             choice: devices.choice(),
             scratch: scratch.to_owned(),

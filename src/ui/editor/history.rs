@@ -28,6 +28,11 @@ impl<T: PartialEq> History<T> {
         self.before_gesture.get_or_insert(before);
     }
 
+    /// Corrects the present, with nothing to undo.
+    pub fn amend(&mut self, next: T) {
+        self.present = next;
+    }
+
     pub fn end_gesture(&mut self) {
         if let Some(before) = self.before_gesture.take().filter(|before| *before != self.present) {
             if self.past.len() == DEPTH {

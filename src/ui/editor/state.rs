@@ -7,11 +7,14 @@ use std::sync::Arc;
 use egui::{Context, TextureHandle};
 
 use super::history::History;
+use super::options::{Overlays, ToolOptions};
+use super::reader::Reader;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
-use crate::filters::{Effect, Param, Step, Value};
+use crate::colour::Profile;
+use crate::filters::{Effect, Group, Param, Step, Value};
 use crate::preview::{Document, Frame, StepFacts, Viewport};
-use crate::recipe::{MAX_STEPS, OutputSettings, Recipe};
+use crate::recipe::{InputSettings, MAX_STEPS, OutputSettings, Recipe, check_limits};
 use crate::ui::kit::Task;
 use crate::ui::messages::notices::Notices;
 
@@ -25,20 +28,27 @@ pub(crate) struct Card {
     pub step: Step,
 }
 
-/// A parameter's value that another thread is working out.
-struct PendingValue {
-    card: CardId,
-    param: &'static Param,
-    /// What a failure is reported as: "use", "pick the colour".
-    action: &'static str,
-    task: Task<Value>,
+/// Whose parameter something is: a step's, or that of one shape of its mask.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Owner {
+    pub card: CardId,
+    pub shape: Option<usize>,
 }
 
-/// A step that is switched on once another thread has read its files.
-struct PendingStep {
-    /// As it was when the reading began.
-    card: Card,
-    task: Task<Step>,
+/// All that undo covers.
+#[derive(Clone, Default, PartialEq)]
+struct Stack {
+    input: InputSettings,
+    cards: Vec<Card>,
+}
+
+type Edit = Box<dyn FnOnce(&mut Editor) -> Result<()> + Send>;
+
+/// An edit that another thread is working out.
+struct PendingEdit {
+    /// What a failure is reported as: "use", "pick the colour".
+    action: &'static str,
+    task: Task<Edit>,
 }
 
 pub(crate) struct Editor {
@@ -51,11 +61,22 @@ pub(crate) struct Editor {
     pub collapsed: HashSet<CardId>,
     /// A card that the panel is to scroll to.
     pub reveal: Option<CardId>,
-    history: History<Vec<Card>>,
+    /// The step that mask tools draw on.
+    pub chosen: Option<CardId>,
+    /// The index of one of its shapes, and of one of its spots, whose handles are shown.
+    pub picked_shape: Option<usize>,
+    pub picked_spot: Option<usize>,
+    /// Whether the keyboard is to go to the chosen step's first control.
+    pub tabs_into_chosen: bool,
+    pub options: ToolOptions,
+    pub overlays: Overlays,
+    history: History<Stack>,
     /// The output settings of the last recipe that had any.
     output: OutputSettings,
-    pending_values: Vec<PendingValue>,
-    pending_steps: Vec<PendingStep>,
+    reader: Reader,
+    pending: Vec<PendingEdit>,
+    /// Why a tool's edit was not made. The next poll reports it.
+    pub(super) refusal: Option<Error>,
     next_id: CardId,
 }
 
@@ -70,10 +91,17 @@ impl Editor {
             collapsed: all_but_last_two(&cards).collect(),
             reveal: None,
             next_id: cards.len() as CardId,
-            history: History::new(cards),
+            history: History::new(Stack { input: recipe.input, cards }),
             output: recipe.output,
-            pending_values: Vec::new(),
-            pending_steps: Vec::new(),
+            chosen: None,
+            picked_shape: None,
+            picked_spot: None,
+            tabs_into_chosen: false,
+            options: ToolOptions::default(),
+            overlays: Overlays::default(),
+            reader: Reader::default(),
+            pending: Vec::new(),
+            refusal: None,
         }
     }
 
@@ -82,10 +110,24 @@ impl Editor {
     }
 
     pub fn cards(&self) -> &[Card] {
-        self.history.present()
+        &self.history.present().cards
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+    /// How the file is to be read. The document follows it a moment later.
+    pub fn input(&self) -> &InputSettings {
+        &self.history.present().input
+    }
+
+    pub fn set_input(&mut self, input: InputSettings) {
+        self.history.change(Stack { input, cards: self.cards().to_vec() });
+    }
+
+    /// How the picture's loading ended, once it has.
+    pub fn outcome(&self) -> Option<&Result<()>> {
+        self.document.outcome().filter(|_| !self.reader.has_fallback())
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> + Clone {
         self.cards().iter().map(|card| &card.step)
     }
 
@@ -94,7 +136,26 @@ impl Editor {
     }
 
     pub fn recipe(&self) -> Recipe {
-        Recipe { steps: self.steps().cloned().collect(), output: self.output.clone(), ..Recipe::default() }
+        Recipe {
+            steps: self.steps().cloned().collect(),
+            output: self.output.clone(),
+            input: self.input().clone(),
+        }
+    }
+
+    /// The same for other pictures, to which this one's page means nothing.
+    pub fn recipe_to_share(&self) -> Recipe {
+        Recipe { input: InputSettings { page: None, ..self.input().clone() }, ..self.recipe() }
+    }
+
+    pub fn step(&self, card: CardId) -> Option<&Step> {
+        Some(&self.cards()[self.index_of(card)?].step)
+    }
+
+    pub fn choose(&mut self, card: CardId) {
+        if self.chosen.replace(card) != Some(card) {
+            (self.picked_shape, self.picked_spot) = (None, None);
+        }
     }
 
     pub fn index_of(&self, card: CardId) -> Option<usize> {
@@ -167,7 +228,7 @@ impl Editor {
 
     /// Replaces the whole stack. Whoever adds cards this way asks [`Self::check_room`] first.
     pub fn set_cards(&mut self, cards: Vec<Card>) {
-        self.history.change(cards);
+        self.history.change(Stack { input: self.input().clone(), cards });
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Vec<Card>)) {
@@ -183,70 +244,116 @@ impl Editor {
         Ok(())
     }
 
-    pub fn add(&mut self, step: Step) -> Result<()> {
+    /// A step goes last, unless it retouches. Dust then goes first, and spots after that, so that no
+    /// other edit makes their patches stale. The new step is the chosen one.
+    pub fn add(&mut self, step: Step) -> Result<CardId> {
         self.check_room(1)?;
+        let index = match (step.filter.group, step.filter.effect) {
+            (Group::Retouch, Effect::Spots) => self.leading_retouches(),
+            (Group::Retouch, _) => 0,
+            _ => self.cards().len(),
+        };
         let id = self.new_card_id();
-        self.edit(|cards| cards.push(Card { id, step }));
+        self.edit(|cards| cards.insert(index, Card { id, step }));
         self.reveal = Some(id);
-        Ok(())
+        self.choose(id);
+        Ok(id)
     }
 
-    /// Values that do not go together are refused, so the stack can always be saved and read back.
+    /// How many steps at the top of the stack retouch.
+    pub fn leading_retouches(&self) -> usize {
+        self.steps().take_while(|step| step.filter.group == Group::Retouch).count()
+    }
+
+    /// What could not be saved and read back is refused: values that do not go together, and too many.
     pub fn replace(&mut self, card: CardId, step: Step) -> Result<()> {
+        let Some(index) = self.index_of(card) else { return Ok(()) };
         step.check()?;
-        if let Some(index) = self.index_of(card) {
-            self.edit(|cards| cards[index].step = step);
-        }
+        step.mask().iter().try_for_each(|shape| shape.check())?;
+        check_limits(self.steps().take(index).chain([&step]).chain(self.steps().skip(index + 1)))?;
+        self.edit(|cards| cards[index].step = step);
         Ok(())
     }
 
-    /// Sets a parameter, or with `None` leaves it out.
-    pub fn set_value(&mut self, card: CardId, param: &Param, value: Option<Value>) -> Result<()> {
-        let Some(index) = self.index_of(card) else { return Ok(()) };
-        let mut step = self.cards()[index].step.clone();
-        match value {
-            Some(value) => step.set(param.name, value)?,
-            None => step.clear(param.name),
-        }
+    /// Changes a copy of a step, which then replaces it.
+    pub fn change(&mut self, card: CardId, change: impl FnOnce(&mut Step) -> Result<()>) -> Result<()> {
+        let Some(mut step) = self.step(card).cloned() else { return Ok(()) };
+        change(&mut step)?;
         self.replace(card, step)
     }
 
-    /// Sets a parameter when `task` ends. A failure is reported as that of `action`.
-    pub fn set_value_later(
+    /// Sets a parameter, or with `None` leaves it out.
+    pub fn set_value(&mut self, owner: Owner, name: &str, value: Option<Value>) -> Result<()> {
+        // Whoever moves a step's own slider wants to see what it does.
+        self.overlays.mask &= owner.shape.is_some();
+        self.change(owner.card, |step| {
+            let arguments = match owner.shape {
+                None => Some(&mut **step),
+                Some(index) => step.mask_mut()?.get_mut(index).map(|shape| &mut **shape),
+            };
+            match (arguments, value) {
+                (Some(arguments), Some(value)) => arguments.set(name, value)?,
+                (Some(arguments), None) => arguments.clear(name),
+                (None, _) => {}
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs `work` on another thread, and then edits with its result. A failure is reported as that of
+    /// `action`, and the edits of one action keep their order.
+    pub fn edit_later<T: Send + 'static>(
         &mut self,
-        card: CardId,
-        param: &'static Param,
+        ctx: &Context,
         action: &'static str,
-        task: Task<Value>,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+        edit: impl FnOnce(&mut Self, T) -> Result<()> + Send + 'static,
     ) {
-        self.pending_values.push(PendingValue { card, param, action, task });
+        let task = Task::spawn(ctx, || {
+            work().map(|result| Box::new(|editor: &mut Self| edit(editor, result)) as Edit)
+        });
+        self.pending.push(PendingEdit { action, task });
     }
 
     /// Sets a parameter from text, which may name a file to read.
-    pub fn set_typed(&mut self, ctx: &Context, card: CardId, param: &'static Param, typed: String) {
-        let task = Task::spawn(ctx, move || param.parse(&typed, Path::new("")));
-        self.set_value_later(card, param, "use", task);
+    pub fn set_typed(&mut self, ctx: &Context, owner: Owner, param: &'static Param, typed: String) {
+        let parse = move || param.parse(&typed, Path::new(""));
+        self.edit_later(ctx, "use", parse, move |editor, value| {
+            editor.set_value(owner, param.name, Some(value))
+        });
     }
 
-    pub fn poll(&mut self, notices: &mut Notices) {
-        for pending in std::mem::take(&mut self.pending_values) {
-            match pending.task.poll() {
-                None => self.pending_values.push(pending),
-                Some(Err(error)) => notices.failed(pending.action, &error),
-                Some(Ok(value)) => {
-                    notices.check("set the value", self.set_value(pending.card, pending.param, Some(value)));
+    /// Has the file read by a built-in profile, or by an ICC file.
+    pub fn assume_profile(&mut self, ctx: &Context, name: String) {
+        self.edit_later(
+            ctx,
+            "use",
+            move || Profile::named(&name, Path::new("")),
+            |editor, profile| {
+                editor.set_input(InputSettings { profile: Some(profile), ..editor.input().clone() });
+                Ok(())
+            },
+        );
+    }
+
+    pub fn poll(&mut self, ctx: &Context, notices: &mut Notices) {
+        for pending in std::mem::take(&mut self.pending) {
+            let is_next = self.pending.iter().all(|earlier| earlier.action != pending.action);
+            match is_next.then(|| pending.task.poll()).flatten() {
+                None => self.pending.push(pending),
+                Some(edit) => {
+                    self.end_gesture();
+                    notices.check(pending.action, edit.and_then(|edit| edit(self)));
+                    self.end_gesture();
                 }
             }
         }
-        for pending in std::mem::take(&mut self.pending_steps) {
-            match pending.task.poll() {
-                None => self.pending_steps.push(pending),
-                Some(Err(error)) => notices.failed("use", &error),
-                Some(Ok(step)) if self.cards().contains(&pending.card) => {
-                    notices.check("use the step", self.replace(pending.card.id, step));
-                }
-                Some(Ok(_)) => {}
-            }
+        if let Some(refusal) = self.refusal.take() {
+            notices.failed("draw that", &refusal);
+        }
+        if let Err(error) = self.reader.follow(ctx, &mut self.document, &self.history.present().input) {
+            notices.failed("read", &error);
+            self.history.amend(Stack { input: self.document.input.clone(), cards: self.cards().to_vec() });
         }
     }
 
@@ -255,14 +362,18 @@ impl Editor {
         let card = self.cards()[index].clone();
         if enabled && card.step.unread_file().is_some() {
             let step = card.step.clone();
-            self.pending_steps.push(PendingStep { card, task: Task::spawn(ctx, move || step.switched_on()) });
+            self.edit_later(
+                ctx,
+                "use",
+                move || step.switched_on(),
+                move |editor, step| {
+                    // An edit that was made meanwhile is not overwritten.
+                    if editor.cards().contains(&card) { editor.replace(card.id, step) } else { Ok(()) }
+                },
+            );
         } else {
             self.edit(|cards| cards[index].step.enabled = enabled);
         }
-    }
-
-    pub fn remove_mask(&mut self, index: usize) {
-        self.edit(|cards| cards[index].step.mask_mut().unwrap().clear());
     }
 
     pub fn remove(&mut self, card: CardId) {
@@ -280,18 +391,24 @@ impl Editor {
         });
     }
 
-    /// Replaces the steps. The picture's own framing stays, unless the recipe brings one.
+    /// Replaces the steps. The picture's own framing and spots stay, unless the recipe brings its own.
     pub fn apply(&mut self, recipe: Recipe) {
-        let is_framing = |step: &Step| step.filter.effect == Effect::Framing;
-        let keeps_framing = !recipe.steps.iter().any(is_framing);
+        let brings = |effect| recipe.steps.iter().any(|step| step.filter.effect == effect);
+        let own: Vec<Effect> =
+            [Effect::Framing, Effect::Spots].into_iter().filter(|&effect| !brings(effect)).collect();
         let mut cards = self.cards().to_vec();
-        cards.retain(|card| keeps_framing && is_framing(&card.step));
-        cards.truncate(MAX_STEPS - recipe.steps.len());
+        cards.retain(|card| own.contains(&card.step.filter.effect));
+        while check_limits(cards.iter().map(|card| &card.step).chain(&recipe.steps)).is_err()
+            && cards.pop().is_some()
+        {}
         for step in recipe.steps {
             cards.push(Card { id: self.new_card_id(), step });
         }
         self.collapsed.extend(all_but_last_two(&cards));
-        self.set_cards(cards);
+        let InputSettings { profile, page } = self.input().clone();
+        let input =
+            InputSettings { profile: recipe.input.profile.or(profile), page: recipe.input.page.or(page) };
+        self.history.change(Stack { input, cards });
         if recipe.output != OutputSettings::default() {
             self.output = recipe.output;
         }

@@ -68,7 +68,7 @@ impl ExportDialog {
     /// The export that the form describes.
     pub fn job(&self, editor: &Editor, if_taken: IfTaken) -> Result<ExportJob> {
         let form = self.form(editor);
-        let recipe = form.recipe(editor.steps().cloned())?;
+        let recipe = form.recipe(editor)?;
         Ok(ExportJob { picture: editor.document.picture.clone(), output: form.path(), recipe, if_taken })
     }
 
@@ -180,7 +180,7 @@ struct Forecast {
 impl Forecast {
     fn new(editor: &Editor, form: &ExportForm) -> Result<Self> {
         let format = form.format()?;
-        let recipe = form.recipe(editor.steps().cloned())?;
+        let recipe = form.recipe(editor)?;
         for (index, step) in editor.steps().enumerate() {
             if let Some(problem) = editor.facts(index).and_then(|facts| facts.problem.clone()) {
                 return Err(problem.at(step.filter.label));

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::codec::{self, Format, Picture};
-use crate::filters::{self, Step};
+use crate::filters;
 use crate::recipe::{OutputSettings, Recipe};
+use crate::ui::editor::state::Editor;
 use crate::ui::kit::typed_path;
 
 #[derive(Clone)]
@@ -72,9 +73,9 @@ impl ExportForm {
     }
 
     /// The picture's steps, then those that the form adds.
-    pub fn recipe(&self, steps: impl IntoIterator<Item = Step>) -> Result<Recipe> {
+    pub fn recipe(&self, editor: &Editor) -> Result<Recipe> {
         let mut recipe =
-            Recipe { steps: steps.into_iter().collect(), output: self.output.clone(), ..Recipe::default() };
+            Recipe { input: editor.document.input.clone(), output: self.output.clone(), ..editor.recipe() };
         let depths = self.format()?.depths(&self.output.write);
         recipe.output.depth.take_if(|depth| !depths.contains(depth));
         if let Some(side) = self.long_side {

@@ -5,7 +5,7 @@ use egui::{
     pos2, vec2,
 };
 
-use super::label::elided;
+use super::label::{elided, weak};
 use super::theme::{CONTROL_HEIGHT, CONTROL_RADIUS, font, palette, space};
 
 const ICON_GAP: f32 = 6.0;
@@ -17,12 +17,14 @@ enum ButtonStyle {
     Outlined,
     Quiet,
     Link,
+    Tool,
 }
 
 #[must_use]
 pub(crate) struct Button<'a> {
     /// The text is also its accessible name.
     text: &'a str,
+    detail: &'a str,
     icon: Option<&'a str>,
     icon_only: bool,
     icon_size: f32,
@@ -37,6 +39,7 @@ impl<'a> Button<'a> {
         let min_size = Vec2::splat(CONTROL_HEIGHT);
         Self {
             text,
+            detail: "",
             icon: None,
             icon_only: false,
             icon_size: 16.0,
@@ -65,6 +68,22 @@ impl<'a> Button<'a> {
     /// Makes it small text in the accent colour.
     pub fn link(self) -> Self {
         Self { style: ButtonStyle::Link, min_size: Vec2::splat(22.0), ..self }
+    }
+
+    /// Makes it one of the tool rail's.
+    pub fn tool(self) -> Self {
+        Self {
+            style: ButtonStyle::Tool,
+            icon_only: true,
+            icon_size: 19.0,
+            min_size: Vec2::splat(36.0),
+            ..self
+        }
+    }
+
+    /// Quiet text after the name in the tooltip of a bare icon, such as its key.
+    pub fn detail(self, detail: &'a str) -> Self {
+        Self { detail, ..self }
     }
 
     pub fn icon(self, icon: &'a str) -> Self {
@@ -111,6 +130,9 @@ impl<'a> Button<'a> {
             }
             ButtonStyle::Primary => (palette.accent, palette.on_accent),
             ButtonStyle::Link => (fill, palette.accent_text),
+            ButtonStyle::Tool if self.selected == Some(true) => {
+                (palette.accent.gamma_multiply(0.2), palette.accent_text)
+            }
             ButtonStyle::Quiet if self.selected == Some(true) => (fill, palette.accent_text),
             ButtonStyle::Quiet if self.icon_only && !lit => (fill, palette.weak),
             _ => (fill, palette.text),
@@ -123,7 +145,7 @@ impl Widget for Button<'_> {
         let (font, padding) = match self.style {
             ButtonStyle::Primary => (font::strong(), space::L),
             ButtonStyle::Link => (font::small(), ICON_GAP),
-            ButtonStyle::Quiet => (font::body(), 10.0),
+            ButtonStyle::Quiet | ButtonStyle::Tool => (font::body(), 10.0),
             ButtonStyle::Plain | ButtonStyle::Outlined => (font::body(), space::M),
         };
         let galley = (!self.icon_only).then(|| elided(ui, self.text, font, Color32::PLACEHOLDER, 320.0));
@@ -154,7 +176,15 @@ impl Widget for Button<'_> {
                 painter.galley(start + vec2(lead, -galley.size().y / 2.0), galley, ink);
                 response
             }
-            None => response.on_hover_text(self.text),
+            None => response.on_hover_ui(|ui| {
+                ui.spacing_mut().interact_size.y = 0.0;
+                ui.horizontal(|ui| {
+                    ui.label(self.text);
+                    if !self.detail.is_empty() {
+                        ui.label(weak(self.detail));
+                    }
+                });
+            }),
         }
     }
 }

@@ -1,6 +1,9 @@
 //! The frame of a dialog inside the window: title, body and foot, with Enter and Esc.
 
-use egui::{Context, Frame, Id, Key, Label, Margin, Modal, Modifiers, Popup, RichText, ScrollArea, Ui, vec2};
+use egui::{
+    Align2, Context, Frame, Id, Key, Label, Margin, Modal, Modifiers, Popup, Rect, RichText, ScrollArea, Ui,
+    vec2,
+};
 
 use super::button::{Button, icon_button};
 use super::icons;
@@ -25,6 +28,30 @@ pub(crate) struct DialogAnswer {
     pub entered: bool,
 }
 
+/// A dialog is centred as it opens. Then its top stays, so that a row that comes or goes does not move
+/// the control that is under the pointer.
+#[derive(Clone, Copy)]
+struct Place {
+    top: f32,
+    /// For how many frames it has been centred, and in which it was last shown.
+    frames: u32,
+    last_frame: u64,
+    window: Rect,
+}
+
+impl Place {
+    /// egui takes these to learn the size.
+    const SETTLING_FRAMES: u32 = 4;
+
+    fn of(ctx: &Context, id: Id) -> Self {
+        let fresh =
+            Self { top: 0.0, frames: 0, last_frame: ctx.cumulative_frame_nr(), window: ctx.content_rect() };
+        let kept = ctx.data(|data| data.get_temp::<Self>(id));
+        let kept = kept.filter(|kept| kept.last_frame + 1 >= fresh.last_frame && kept.window == fresh.window);
+        kept.map_or(fresh, |kept| Self { last_frame: fresh.last_frame, ..kept })
+    }
+}
+
 impl<'a> Dialog<'a> {
     /// `width` shrinks to fit the window.
     pub fn new(title: &'a str, width: f32) -> Self {
@@ -38,7 +65,12 @@ impl<'a> Dialog<'a> {
         let was_on_top = ctx.memory(|memory| memory.top_modal_layer().is_some_and(|layer| layer.id == id));
         let has_keys = was_on_top && !Popup::is_any_open(ctx);
         let frame = Frame::window(&ctx.global_style()).inner_margin(0);
-        let modal = Modal::new(id).area(Modal::default_area(id).accessible_name(self.title));
+        let mut place = Place::of(ctx, id);
+        let mut area = Modal::default_area(id).accessible_name(self.title);
+        if place.frames >= Place::SETTLING_FRAMES {
+            area = area.anchor(Align2::CENTER_TOP, vec2(0.0, place.top));
+        }
+        let modal = Modal::new(id).area(area);
         let closed = modal.frame(frame).backdrop_color(palette(ctx).veil).show(ctx, |ui| {
             ui.set_width(self.width.min(ctx.content_rect().width() - 2.0 * space::L));
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -50,6 +82,12 @@ impl<'a> Dialog<'a> {
             contents(ui);
             closed
         });
+        if place.frames < Place::SETTLING_FRAMES {
+            place.top = closed.response.rect.top() - ctx.content_rect().top();
+            place.frames += 1;
+            ctx.request_repaint();
+        }
+        ctx.data_mut(|data| data.insert_temp(id, place));
         let pressed = |key| has_keys && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let focused = ctx.memory(|memory| memory.focused()).and_then(|id| ctx.read_response(id));
         DialogAnswer {

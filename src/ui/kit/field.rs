@@ -26,6 +26,17 @@ pub(crate) fn text_field(ui: &mut Ui, name: &str, text: &mut String, placeholder
     ui.add_sized(vec2(ui.available_width(), FIELD_HEIGHT), edit).accessible_name(name)
 }
 
+/// A text field for a value. It returns new text once the keyboard leaves it.
+pub(crate) fn entry_field(ui: &mut Ui, name: &str, current: String, placeholder: &str) -> Option<String> {
+    let id = ui.make_persistent_id((name, "draft"));
+    let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| current.clone());
+    if text_field(ui, name, &mut text, placeholder).has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return None;
+    }
+    (text != current).then_some(text)
+}
+
 /// Selects all the text of the field `id`, so that typing replaces it.
 pub(crate) fn select_all(ctx: &Context, id: Id, text: &str) {
     let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();

@@ -23,7 +23,7 @@ mod file_prompt;
 
 pub(crate) use button::{Button, focus_ring, icon_button, labelled_switch, segmented, switch};
 pub(crate) use dialog::Dialog;
-pub(crate) use field::{path_field, select, text_field, typed_path};
+pub(crate) use field::{entry_field, path_field, select, text_field, typed_path};
 pub(crate) use file_prompt::{FilePrompt, use_system_dialogs};
 pub(crate) use file_query::{FileMode, FileQuery};
 pub(crate) use label::{

@@ -28,6 +28,8 @@ pub(crate) mod overlay {
 
     pub const INK: Color32 = Color32::WHITE;
     pub const FAINT_INK: Color32 = Color32::from_rgba_premultiplied(90, 90, 90, 90);
+    /// Round thin lines, so that they show on white too.
+    pub const HALO: Color32 = Color32::from_black_alpha(90);
     pub const SHADE: Color32 = Color32::from_black_alpha(160);
     pub const CHEQUERS: [Color32; 2] = [Color32::from_gray(204), Color32::from_gray(153)];
 }

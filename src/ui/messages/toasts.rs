@@ -1,14 +1,25 @@
-//! Messages, stacked in a corner of the canvas.
+//! Messages, stacked in a corner.
 
 use std::path::PathBuf;
 
-use egui::{Align2, Area, Context, Id, Label, Margin, Order, Rect, Role, Ui, vec2};
+use egui::{Align2, Area, Context, Id, Label, Margin, Order, Rect, Role, Ui};
 
 use super::notices::{Notice, Notices, Severity};
 use crate::ui::kit::theme::{self, palette, space};
 use crate::ui::kit::{Button, icon, icon_button, icons, note, strong};
 
 const TEXT_WIDTH: f32 = 290.0;
+/// What a message takes beside its text.
+const FRAME_WIDTH: f32 = 78.0;
+
+/// Where messages go.
+#[derive(Clone, Copy)]
+pub(crate) enum Corner {
+    /// At the top left of this canvas.
+    OfCanvas(Rect),
+    /// At the foot of this side panel, clear of the handles of a tool.
+    OfPanel(Rect),
+}
 
 enum Reply {
     Dismiss,
@@ -16,16 +27,19 @@ enum Reply {
 }
 
 /// Returns a folder that the user has asked to see.
-pub(crate) fn show(ctx: &Context, notices: &mut Notices, canvas: Rect) -> Option<PathBuf> {
+pub(crate) fn show(ctx: &Context, notices: &mut Notices, corner: Corner) -> Option<PathBuf> {
     if notices.all().is_empty() {
         return None;
     }
-    let area =
-        Area::new(Id::unique("notices")).order(Order::Middle).pivot(Align2::LEFT_TOP).role(Role::Alert);
+    let (pivot, room) = match corner {
+        Corner::OfCanvas(canvas) => (Align2::LEFT_TOP, canvas.shrink(space::M)),
+        Corner::OfPanel(panel) => (Align2::LEFT_BOTTOM, panel.shrink(space::M)),
+    };
+    let area = Area::new(Id::unique("notices")).order(Order::Middle).pivot(pivot).role(Role::Alert);
     let mut answered = None;
-    area.fixed_pos(canvas.left_top() + vec2(space::M, space::M)).show(ctx, |ui| {
+    area.fixed_pos(pivot.pos_in_rect(&room)).show(ctx, |ui| {
         for (index, notice) in notices.all().iter().enumerate() {
-            if let Some(reply) = toast(ui, notice) {
+            if let Some(reply) = toast(ui, notice, TEXT_WIDTH.min(room.width() - FRAME_WIDTH)) {
                 answered = Some((index, reply));
             }
         }
@@ -38,7 +52,7 @@ pub(crate) fn show(ctx: &Context, notices: &mut Notices, canvas: Rect) -> Option
     }
 }
 
-fn toast(ui: &mut Ui, notice: &Notice) -> Option<Reply> {
+fn toast(ui: &mut Ui, notice: &Notice, text_width: f32) -> Option<Reply> {
     let palette = palette(ui);
     let (symbol, colour) = match notice.severity {
         Severity::Done => (icons::DONE, palette.good),
@@ -52,7 +66,7 @@ fn toast(ui: &mut Ui, notice: &Notice) -> Option<Reply> {
         ui.horizontal_top(|ui| {
             icon(ui, symbol, 18.0, colour);
             ui.vertical(|ui| {
-                ui.set_width(TEXT_WIDTH);
+                ui.set_width(text_width);
                 ui.spacing_mut().item_spacing.y = space::XS;
                 ui.add_space(1.0);
                 ui.add(Label::new(strong(&notice.title)).wrap());

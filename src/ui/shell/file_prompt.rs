@@ -27,7 +27,12 @@ pub(crate) fn file_query(purpose: PathPurpose, near: Option<&Path>) -> FileQuery
             folder: near.map(Path::to_owned),
             ..query("Choose a scratch folder", FileMode::Folder, &[])
         },
-        PathPurpose::Param { param: Param { kind: ParamKind::Profile, .. }, .. } => {
+        PathPurpose::AddMaskFile
+        | PathPurpose::Param { param: Param { kind: ParamKind::Picture, .. }, .. } => {
+            query("Choose a mask", FileMode::Open, &picture_extensions())
+        }
+        PathPurpose::InputProfile
+        | PathPurpose::Param { param: Param { kind: ParamKind::Profile, .. }, .. } => {
             query("Choose a profile", FileMode::Open, &["icc", "icm"])
         }
         PathPurpose::AddLut | PathPurpose::Param { .. } => query("Choose a look", FileMode::Open, &["cube"]),

@@ -52,8 +52,11 @@ fn shortcuts(ui: &mut Ui) {
         ("Zoom about the pointer", "Wheel"),
         ("Fit or 100%", "Double-click"),
         ("Reset a slider", "Double-click"),
-        ("Start, or keep a crop", "Enter"),
-        ("Close, or back out", "Esc"),
+        ("Pan in any tool", "Space"),
+        ("Erase, or subtract", "Alt"),
+        ("Remove a spot or shape", "Delete"),
+        ("Start", "Enter"),
+        ("Close, or put the tool down", "Esc"),
     ];
     let lines: Vec<_> = keys.chain(gestures.map(|(name, keys)| (name, keys.to_owned()))).collect();
     ui.spacing_mut().item_spacing = egui::vec2(2.0 * space::XL, 0.0);

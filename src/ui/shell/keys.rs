@@ -37,6 +37,11 @@ impl Keyboard {
             Event::Key { key: Key::Enter, pressed: true, .. } if !self.has_focus => {
                 Some(AppRequest::PutToolDown)
             }
+            Event::Key { key: Key::Tab, pressed: true, modifiers: Modifiers::NONE, .. }
+                if !self.has_focus =>
+            {
+                Some(AppRequest::TabIntoChosen)
+            }
             Event::Key { key, pressed: true, modifiers, .. } => {
                 let command = Command::of_key(key, modifiers)?;
                 if self.control_takes(command, modifiers) {

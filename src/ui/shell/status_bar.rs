@@ -21,6 +21,8 @@ const PROGRESS_WIDTH: f32 = 620.0;
 pub(crate) struct StatusBar<'a> {
     pub editor: Option<&'a Editor>,
     pub probe: &'a PixelProbe,
+    /// What to do with the tool in hand.
+    pub hint: &'a str,
     pub sample_progress: Option<f64>,
     pub exports: &'a mut ExportQueue,
     pub devices: &'a Devices,
@@ -50,6 +52,10 @@ impl StatusBar<'_> {
         if is_working {
             ui.scope_builder(from_left(middle).id_salt("progress"), |ui| self.work_in_progress(ui, loading));
             ui.request_repaint_after(PROGRESS_TICK);
+        } else if !self.hint.is_empty() {
+            ui.scope_builder(from_left(middle).id_salt("hint"), |ui| {
+                ui.add(Label::new(weak(self.hint)).truncate())
+            });
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Popup, Rect, Role, Sense, Ui, WidgetInfo, pos2};
 
 use crate::base::text::printable;
-use crate::ui::canvas::tools::toolbox::{Toolbox, picture_tools};
+use crate::ui::canvas::tools::toolbox::picture_tools;
 use crate::ui::command::{Availability, Command};
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{font, palette, space};
@@ -19,7 +19,7 @@ const ROOMY: f32 = 1180.0;
 
 pub(crate) struct TopBar<'a> {
     pub editor: Option<&'a Editor>,
-    pub tools: Option<&'a Toolbox>,
+
     pub recent: &'a [PathBuf],
     pub theme: &'a mut ThemeChoice,
     pub available: Availability,
@@ -99,14 +99,22 @@ impl TopBar<'_> {
 
     fn edit_menu(&mut self, ui: &mut Ui) {
         use Command::*;
-        let mut adding = vec![AddStep, Invert];
-        adding.extend(picture_tools().map(Command::Tool));
-        self.items(ui, &[&[Undo, Redo], &adding, &[CopySteps, PasteSteps, SavePreset, RemoveSteps]]);
+        let tools = Vec::from_iter(picture_tools().map(Command::Tool));
+        self.items(
+            ui,
+            &[&[Undo, Redo], &[AddStep, Invert], &tools, &[CopySteps, PasteSteps, SavePreset, RemoveSteps]],
+        );
     }
 
     fn view_menu(&mut self, ui: &mut Ui) {
         use Command::*;
-        self.items(ui, &[&[Fit, ActualSize, ZoomIn, ZoomOut], &[Compare, ShowEngine]]);
+        self.items(
+            ui,
+            &[
+                &[Fit, ActualSize, ZoomIn, ZoomOut, NextScreenful],
+                &[Compare, ShowMask, ShowDust, ShowClipping, ShowEngine],
+            ],
+        );
         menu::separator(ui);
         menu::heading(ui, "Theme");
         let themes = [
@@ -128,7 +136,7 @@ impl TopBar<'_> {
 
     /// Adds the buttons from right to left.
     fn buttons(&mut self, ui: &mut Ui, is_tight: bool) {
-        let (Some(editor), Some(tools)) = (self.editor, self.tools) else {
+        let Some(editor) = self.editor else {
             self.button(ui, Command::Batch, Button::new("Batch…"));
             return ui.add_space(space::S);
         };
@@ -141,13 +149,6 @@ impl TopBar<'_> {
             Command::Compare,
             with_icon("Compare", icons::COMPARE).selected(editor.split.is_some()),
         );
-        for kind in picture_tools().rev() {
-            self.button(
-                ui,
-                Command::Tool(kind),
-                with_icon(kind.label, kind.icon).selected(tools.holds(kind)),
-            );
-        }
         ui.add_space(space::S);
         self.button(ui, Command::Redo, with_icon("Redo", icons::REDO).icon_only(true));
         ui.add_space(-space::XS);

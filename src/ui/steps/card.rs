@@ -2,19 +2,26 @@
 
 use std::path::Path;
 
-use egui::{Align2, CursorIcon, Frame, Margin, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{
+    Align2, CursorIcon, FocusDirection, Frame, Margin, Rect, Response, Role, Sense, StrokeKind, Ui,
+    WidgetInfo, vec2,
+};
 
+use super::mask_list::MaskList;
 use super::parameter::{ParamChange, ParamControl, profile_title, shown_as};
+use super::{curve, levels};
 use crate::base::error::Error;
 use crate::base::geometry::Size;
 use crate::base::text::grouped;
-use crate::filters::{Effect, Param, ParamKind, Step, Tool, Value};
+use crate::filters::{CardGraph, Effect, Param, ParamKind, Step, Tool, Value};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::{Toolbox, tool_for};
-use crate::ui::editor::state::{Card, Editor};
-use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
+use crate::ui::editor::local::takes_shapes;
+use crate::ui::editor::state::{Card, Editor, Owner};
+use crate::ui::kit::theme::{self, CARD_RADIUS, CONTROL_RADIUS, font, palette, space};
 use crate::ui::kit::{
-    Button, elided, file_name, focus_ring, icon_button, icons, note, right_aligned, row, switch, weak,
+    Button, elided, file_name, focus_ring, icon_button, icons, labelled_switch, note, right_aligned, row,
+    switch,
 };
 use crate::ui::messages::wording;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
@@ -42,14 +49,33 @@ impl CardView<'_> {
         let is_open = !self.editor.collapsed.contains(&self.card.id) && has_body(&self.card.step);
         let shown = theme::card(ui).inner_margin(0).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
+            let tabs_in =
+                self.editor.chosen == Some(self.card.id) && std::mem::take(&mut self.editor.tabs_into_chosen);
+            let take_tab = |ui: &Ui| ui.memory_mut(|memory| memory.move_focus(FocusDirection::Next));
+            if tabs_in && !is_open {
+                take_tab(ui);
+            }
             let grip = row(ui, HEADING_HEIGHT, |ui| self.heading(ui, is_open));
+            if tabs_in && is_open {
+                take_tab(ui);
+            }
             if is_open || problem.is_some() {
                 let margin = Margin { left: 14, right: 14, top: 0, bottom: space::M as i8 };
                 Frame::new().inner_margin(margin).show(ui, |ui| self.body(ui, problem.as_ref(), is_open));
             }
             grip
         });
-        ShownCard { rect: shown.response.rect, grip: shown.inner }
+        let rect = shown.response.rect;
+        // Only a click chooses it. A slider that is dragged must not move under the pointer.
+        if ui.rect_contains_pointer(rect)
+            && ui.input(|input| input.pointer.primary_released() && !input.pointer.is_decidedly_dragging())
+        {
+            self.editor.choose(self.card.id);
+        }
+        if self.editor.chosen == Some(self.card.id) {
+            ui.painter().rect_stroke(rect, CARD_RADIUS, (1.0, palette(ui).accent), StrokeKind::Inside);
+        }
+        ShownCard { rect, grip: shown.inner }
     }
 
     fn heading(&mut self, ui: &mut Ui, is_open: bool) -> Response {
@@ -68,8 +94,11 @@ impl CardView<'_> {
             ui.allocate_exact_size(vec2(ui.available_width() - 72.0, 30.0), Sense::click_and_drag());
         title.widget_info(|| WidgetInfo::selected(Role::DisclosureTriangle, true, is_open, label));
         focus_ring(ui, &title, rect, CONTROL_RADIUS);
-        if title.clicked() && !self.editor.collapsed.remove(&card.id) {
+        // The first click on an open card only chooses it.
+        if title.clicked() && !self.editor.collapsed.remove(&card.id) && self.editor.chosen == Some(card.id) {
             self.editor.collapsed.insert(card.id);
+        } else if title.clicked() {
+            self.editor.choose(card.id);
         }
         if has_body(&card.step) {
             let caret = if is_open { icons::CARET_DOWN } else { icons::CARET_RIGHT };
@@ -78,7 +107,7 @@ impl CardView<'_> {
         let room = rect.with_min_x(rect.left() + 21.0).with_max_x(rect.right() - space::XS);
         let ink = if card.step.enabled { palette.text } else { palette.weak };
         let name = ui.painter().text(room.left_center(), Align2::LEFT_CENTER, label, font::strong(), ink);
-        if !is_open || !card.step.enabled {
+        if !is_open || !card.step.enabled || card.step.filter.effect == Effect::Spots {
             let text = summary(&card.step, || self.editor.size_before(self.index + 1));
             let galley =
                 elided(ui, &text, font::small(), palette.weak, room.right() - name.right() - space::S);
@@ -116,37 +145,40 @@ impl CardView<'_> {
         {
             note(ui, advice, palette(ui).weak);
         }
-        for param in step.filter.params {
+        self.graph(ui);
+        for param in step.filter.own_params() {
             if (presentation.shows)(step, param) {
                 self.parameter(ui, param);
             }
         }
-        if !step.mask().is_empty() {
-            self.mask(ui);
-        }
         self.actions(ui);
+        if takes_shapes(step) || !step.mask().is_empty() {
+            MaskList { card: self.card, editor: self.editor, requests: self.requests }.show(ui);
+        }
     }
 
-    /// Says what the step's mask is made of, and offers to remove it.
-    fn mask(&mut self, ui: &mut Ui) {
-        let step = &self.card.step;
-        row(ui, 24.0, |ui| {
-            ui.label(weak("Mask"));
-            right_aligned(ui, |ui| {
-                let name = format!("Remove the mask of {}", step.filter.label);
-                if ui.add(icon_button(icons::CLOSE, &name).icon_size(12.0)).clicked() {
-                    self.editor.remove_mask(self.index);
-                }
-                ui.add(egui::Label::new(shapes_of(step)).truncate());
-            });
-        });
+    fn graph(&mut self, ui: &mut Ui) {
+        let (step, frame) = (&self.card.step, self.editor.frame.clone());
+        let histogram = frame.as_ref().and_then(|frame| frame.input_histograms.get(self.index)?.as_deref());
+        let change = match step.filter.presentation.graph {
+            Some(CardGraph::Curves) => curve::show(ui, step, histogram),
+            Some(CardGraph::Levels) => levels::show(ui, step, histogram),
+            None => None,
+        };
+        if let Some((name, value)) = change {
+            self.set_value(name, value);
+        }
+    }
+
+    fn owner(&self) -> Owner {
+        Owner { card: self.card.id, shape: None }
     }
 
     fn parameter(&mut self, ui: &mut Ui, param: &'static Param) {
         let card = self.card.id;
         let measured = self.editor.facts(self.index).and_then(|facts| facts.measured.as_ref());
         let control = ParamControl {
-            step: &self.card.step,
+            values: &self.card.step,
             param,
             measured: measured.and_then(|measured| measured.get(param.name)),
             extent: param.along.map(|axis| self.editor.size_before(self.index).along(axis) as f64),
@@ -154,11 +186,11 @@ impl CardView<'_> {
         };
         let Some(change) = ui.push_id(param.name, |ui| control.show(ui)).inner else { return };
         match change {
-            ParamChange::Set(value) => self.set_value(param, Some(value)),
-            ParamChange::Clear => self.set_value(param, None),
-            ParamChange::Typed(text) => self.editor.set_typed(ui, card, param, text),
+            ParamChange::Set(value) => self.set_value(param.name, Some(value)),
+            ParamChange::Clear => self.set_value(param.name, None),
+            ParamChange::Typed(text) => self.editor.set_typed(ui, self.owner(), param, text),
             ParamChange::ChooseFile => {
-                self.requests.push(AppRequest::ChoosePath(PathPurpose::Param { card, param }))
+                self.requests.push(AppRequest::ChoosePath(PathPurpose::Param { owner: self.owner(), param }))
             }
             ParamChange::ToggleTool if control.has_tool => self.requests.push(AppRequest::PutToolDown),
             ParamChange::ToggleTool => self.requests.push(AppRequest::UseTool(Target::Param { card, param })),
@@ -166,8 +198,8 @@ impl CardView<'_> {
     }
 
     /// A value that the step refuses leaves the control where it was, which says enough.
-    fn set_value(&mut self, param: &Param, value: Option<Value>) {
-        self.editor.set_value(self.card.id, param, value).ok();
+    fn set_value(&mut self, name: &str, value: Option<Value>) {
+        self.editor.set_value(self.owner(), name, value).ok();
     }
 
     /// Shows what can be done with the step as a whole.
@@ -179,6 +211,10 @@ impl CardView<'_> {
             if ui.add(wide_button(ui, "Adjust on the picture", tool.icon)).clicked() {
                 self.requests.push(AppRequest::UseTool(target));
             }
+        }
+        if self.card.step.filter.presentation.marks.is_some() {
+            labelled_switch(ui, "Show dust", &mut self.editor.overlays.dust)
+                .on_hover_text("Outlines what is found. Page Down goes through the picture at 100%");
         }
         if self.card.step.has_values_to_measure() {
             let measured = self.editor.measured(self.index);
@@ -201,15 +237,7 @@ fn wide_button<'a>(ui: &Ui, text: &'a str, icon: &'a str) -> Button<'a> {
 }
 
 fn has_body(step: &Step) -> bool {
-    !step.filter.params.is_empty() || !step.mask().is_empty()
-}
-
-/// A few shapes by name, or many by their number.
-fn shapes_of(step: &Step) -> String {
-    match step.mask() {
-        shapes @ [_, _, _, _, ..] => format!("{} shapes", grouped(shapes.len())),
-        shapes => Vec::from_iter(shapes.iter().map(|shape| shape.kind.name)).join(", "),
-    }
+    !step.filter.params.is_empty() || takes_shapes(step)
 }
 
 /// Whether the step cuts the picture's edges away.
@@ -227,10 +255,21 @@ fn summary(step: &Step, output_size: impl FnOnce() -> Size) -> String {
     }
     let mut values: Vec<String> =
         step.given().filter_map(|(param, value)| short_text(param, value)).take(2).collect();
+    if step.filter.effect == Effect::Spots {
+        values.push(spot_count(step));
+    }
     if !step.mask().is_empty() {
         values.push("masked".into());
     }
     values.join("  ·  ")
+}
+
+fn spot_count(step: &Step) -> String {
+    match step.spots().len() {
+        0 => "No spots yet".into(),
+        1 => "1 spot".into(),
+        count => format!("{} spots", grouped(count)),
+    }
 }
 
 fn short_text(param: &Param, value: &Value) -> Option<String> {

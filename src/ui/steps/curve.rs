@@ -6,9 +6,12 @@ use egui::{
     vec2,
 };
 
-use crate::filters::curves::Spline;
-use crate::ui::kit::focus_ring;
-use crate::ui::kit::theme::{CONTROL_RADIUS, palette, space};
+use super::histogram;
+use crate::filters::curves::{CURVES, Spline};
+use crate::filters::{Step, Value, channel_of};
+use crate::preview::DisplayHistogram;
+use crate::ui::kit::theme::{CHANNELS, CONTROL_RADIUS, palette, space};
+use crate::ui::kit::{focus_ring, segmented};
 
 const HEIGHT: f32 = 176.0;
 const LEAST_GAP: f64 = 0.01;
@@ -16,12 +19,44 @@ const KEY_STEP: f64 = 0.01;
 
 type Points = Vec<[f64; 2]>;
 
-/// Returns whether the points changed.
-pub(crate) fn show(ui: &mut Ui, points: &mut Points, ink: Color32) -> bool {
-    let before = points.clone();
+const STRAIGHT: [[f64; 2]; 2] = [[0.0, 0.0], [1.0, 1.0]];
+const TABS: [(usize, &str); 4] = [(0, "RGB"), (1, "Red"), (2, "Green"), (3, "Blue")];
+
+/// A tab for each of the step's curves, and the graph of one over the histogram of the step's input.
+/// Returns the name of a curve that has changed, and its value unless it is to be left out.
+pub(super) fn show(
+    ui: &mut Ui,
+    step: &Step,
+    histogram: Option<&DisplayHistogram>,
+) -> Option<(&'static str, Option<Value>)> {
+    let id = ui.make_persistent_id("tab");
+    let mut tab = ui.data(|data| data.get_temp(id)).unwrap_or(0);
+    segmented(ui, &mut tab, &TABS);
+    ui.data_mut(|data| data.insert_temp(id, tab));
+    let channel = |tab: usize| tab.checked_sub(1).or(channel_of(step));
+    let ink = |tab| channel(tab).map_or(palette(ui).text, |index| CHANNELS[index]);
+    let inks = [0, 1, 2, 3].map(ink);
+
     let (rect, graph) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
-    graph.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Add a point to the curve"));
     let plot = rect.shrink(space::S);
+    ui.painter().rect_filled(rect, CONTROL_RADIUS, palette(ui).sunken);
+    histogram::paint_behind(ui, plot.with_min_y(plot.top() + space::XL), histogram, channel(tab));
+    paint_grid(ui, rect, plot);
+    for other in (0..CURVES.len()).filter(|&other| other != tab) {
+        if let Some(points) = step.optional(&CURVES[other]).filter(|points| *points != STRAIGHT) {
+            paint_curve(ui, plot, &points, inks[other].gamma_multiply(0.4));
+        }
+    }
+    let before = step.optional(&CURVES[tab]).unwrap_or(STRAIGHT.into());
+    let mut points = before.clone();
+    edit(ui, &graph, plot, &mut points, inks[tab]);
+    // A straight curve for one channel would still make a grey picture RGB.
+    (points != before)
+        .then(|| (CURVES[tab].name, (tab == 0 || points != STRAIGHT).then_some(Value::Points(points))))
+}
+
+fn edit(ui: &Ui, graph: &Response, plot: Rect, points: &mut Points, ink: Color32) {
+    graph.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Add a point to the curve"));
     // A point that was made by pressing on the graph follows the pointer until it is let go.
     let made = ui.data_mut(|data| data.remove_temp::<usize>(graph.id));
     match graph.interact_pointer_pos().map(|pointer| to_curve(plot, pointer)) {
@@ -37,9 +72,9 @@ pub(crate) fn show(ui: &mut Ui, points: &mut Points, ink: Color32) -> bool {
         _ => {}
     }
     let handles: Vec<Response> =
-        (0..points.len()).map(|index| handle(ui, &graph, plot, points, index)).collect();
-    paint(ui, rect, plot, points, ink);
-    focus_ring(ui, &graph, rect, CONTROL_RADIUS);
+        (0..points.len()).map(|index| handle(ui, graph, plot, points, index)).collect();
+    paint_curve(ui, plot, points, ink);
+    focus_ring(ui, graph, graph.rect, CONTROL_RADIUS);
     for (handle, point) in handles.iter().zip(&*points) {
         let radius = if handle.hovered() || handle.dragged() { 6.0 } else { 4.5 };
         ui.painter().circle_filled(to_screen(plot, *point), radius, palette(ui).accent);
@@ -49,7 +84,6 @@ pub(crate) fn show(ui: &mut Ui, points: &mut Points, ink: Color32) -> bool {
     {
         points.remove(index);
     }
-    *points != before
 }
 
 fn is_removed(ui: &Ui, handle: &Response) -> bool {
@@ -77,18 +111,20 @@ fn handle(ui: &Ui, graph: &Response, plot: Rect, points: &mut Points, index: usi
     response
 }
 
-fn paint(ui: &Ui, rect: Rect, plot: Rect, points: &Points, ink: Color32) {
+fn paint_grid(ui: &Ui, rect: Rect, plot: Rect) {
     let painter = ui.painter();
     let grid = (1.0, palette(ui).line.gamma_multiply(0.6));
-    painter.rect_filled(rect, CONTROL_RADIUS, palette(ui).sunken);
     for quarter in [0.25, 0.5, 0.75] {
         painter.vline(lerp(plot.x_range(), quarter), rect.y_range(), grid);
         painter.hline(rect.x_range(), lerp(plot.y_range(), quarter), grid);
     }
     painter.line_segment([plot.left_bottom(), plot.right_top()], grid);
+}
+
+fn paint_curve(ui: &Ui, plot: Rect, points: &Points, ink: Color32) {
     let spline = Spline::through(points);
     let line = (0..=128).map(|step| f64::from(step) / 128.0).map(|x| to_screen(plot, [x, spline.at(x)]));
-    painter.line(line.collect(), (1.75, ink));
+    ui.painter().line(line.collect(), (1.75, ink));
 }
 
 fn to_screen(plot: Rect, [x, y]: [f64; 2]) -> Pos2 {

@@ -3,12 +3,19 @@
 use egui::{Color32, Mesh, Rect, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, lerp, pos2, vec2};
 
 use crate::preview::DisplayHistogram;
+use crate::ui::kit::focus_ring;
 use crate::ui::kit::theme::{CARD_RADIUS, CHANNELS, palette, space};
 
 /// From this share of the pixels on, clipping is marked.
 const NOTICEABLE: f64 = 0.002;
 
-pub(crate) fn show(ui: &mut Ui, histogram: Option<&DisplayHistogram>, height: f32) {
+/// A click on either mark flips `shows_clipping`.
+pub(crate) fn show(
+    ui: &mut Ui,
+    histogram: Option<&DisplayHistogram>,
+    height: f32,
+    shows_clipping: &mut bool,
+) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, "Histogram"));
     ui.painter().rect_filled(rect, CARD_RADIUS, palette(ui).sunken);
@@ -19,8 +26,28 @@ pub(crate) fn show(ui: &mut Ui, histogram: Option<&DisplayHistogram>, height: f3
         paint_area(ui, plot, heights, colour);
     }
     let [shadows, highlights] = histogram.clipped();
-    clip_mark(ui, rect.left_top() + vec2(11.0, 10.0), -1.0, "Shadows", shadows);
-    clip_mark(ui, rect.right_top() + vec2(-11.0, 10.0), 1.0, "Highlights", highlights);
+    clip_mark(ui, rect.left_top() + vec2(11.0, 10.0), -1.0, "Shadows", shadows, shows_clipping);
+    clip_mark(ui, rect.right_top() + vec2(-11.0, 10.0), 1.0, "Highlights", highlights, shows_clipping);
+}
+
+/// Paints one channel, or all in grey, behind a graph.
+pub(super) fn paint_behind(
+    ui: &Ui,
+    plot: Rect,
+    histogram: Option<&DisplayHistogram>,
+    channel: Option<usize>,
+) {
+    let Some(heights) = histogram.map(heights) else { return };
+    match channel {
+        Some(channel) => {
+            paint_area(ui, plot, &heights[channel % heights.len()], CHANNELS[channel].gamma_multiply(0.5))
+        }
+        None => {
+            let mean = (0..256)
+                .map(|bin| heights.iter().map(|channel| channel[bin]).sum::<f32>() / heights.len() as f32);
+            paint_area(ui, plot, &Vec::from_iter(mean), palette(ui).weak.gamma_multiply(0.6));
+        }
+    }
 }
 
 /// Each channel's heights from 0 to 1, lightly smoothed. A few tall spikes may go off the top, so that a
@@ -60,12 +87,17 @@ fn paint_area(ui: &Ui, plot: Rect, heights: &[f32], colour: Color32) {
 }
 
 /// A small arrow that points out of the graph, and lights up when pixels are lost that way.
-fn clip_mark(ui: &Ui, centre: egui::Pos2, direction: f32, name: &str, share: f64) {
+fn clip_mark(ui: &Ui, centre: egui::Pos2, direction: f32, name: &str, share: f64, is_shown: &mut bool) {
     let text = format!("{name} clipped: {:.1}%", share * 100.0);
     let response =
-        ui.interact(Rect::from_center_size(centre, Vec2::splat(18.0)), ui.auto_id_with(name), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
-    response.on_hover_text(text);
+        ui.interact(Rect::from_center_size(centre, Vec2::splat(18.0)), ui.auto_id_with(name), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, *is_shown, &text));
+    *is_shown ^= response.clicked();
+    if *is_shown || response.hovered() {
+        ui.painter().rect_filled(response.rect.shrink(1.0), 4, palette(ui).hovered);
+    }
+    focus_ring(ui, &response, response.rect, 4);
+    response.on_hover_text(format!("{text}. Click to see where"));
     let colour = if share >= NOTICEABLE { palette(ui).accent } else { palette(ui).track };
     let corners =
         [vec2(3.5, 0.0), vec2(-3.0, 4.0), vec2(-3.0, -4.0)].map(|corner| centre + corner * direction);

@@ -27,7 +27,8 @@ impl StepsPanel<'_> {
         let shows_tool = self.tools.has_panel();
         Frame::new().inner_margin(padding).show(ui, |ui| {
             let height = if ui.available_height() < 600.0 { 72.0 } else { 96.0 };
-            histogram::show(ui, self.editor.frame.as_ref().map(|frame| &*frame.histogram), height);
+            let counts = self.editor.frame.as_ref().map(|frame| &*frame.histogram);
+            histogram::show(ui, counts, height, &mut self.editor.overlays.clipping);
             ui.add_space(space::XS);
             if shows_tool {
                 self.tools.show_panel(ui, self.editor);

@@ -4,14 +4,17 @@ use std::path::Path;
 
 use egui::{Color32, Sense, StrokeKind, Ui, vec2};
 
-use super::curve;
+use crate::base::geometry::Size;
 use crate::colour::BUILT_IN;
-use crate::filters::{self, FromValue, Param, ParamKind, Step, Unit, Value, channel_of};
-use crate::ui::kit::theme::{CHANNELS, CONTROL_HEIGHT, palette, space};
+use crate::filters::{self, Arguments, FromValue, Length, Param, ParamKind, Unit, Value};
+use crate::ui::kit::theme::{CONTROL_HEIGHT, palette, space};
 use crate::ui::kit::{
-    Button, Slider, SliderSpec, caption, file_name, icon_button, icons, right_aligned, row, segmented,
-    select, switch, text_field, weak,
+    Button, Slider, SliderSpec, caption, entry_field, file_name, icon_button, icons, right_aligned, row,
+    segmented, select, switch, weak,
 };
+
+/// Choices whose labels have more letters than this between them are a list, and not tabs.
+const LONGEST_TABS: usize = 28;
 
 /// What the user did to a parameter.
 pub(crate) enum ParamChange {
@@ -26,11 +29,12 @@ pub(crate) enum ParamChange {
 
 /// A parameter, and all that its control shows.
 pub(crate) struct ParamControl<'a> {
-    pub step: &'a Step,
+    /// A step's, or a shape's.
+    pub values: &'a Arguments,
     pub param: &'static Param,
     /// What applies while it is left out, where that is known.
     pub measured: Option<Value>,
-    /// The end of the track, where the picture's size sets it.
+    /// The end of the track, where the picture's size sets it. For a length, it is the longer side.
     pub extent: Option<f64>,
     /// Whether the tool in hand is on this parameter.
     pub has_tool: bool,
@@ -39,7 +43,7 @@ pub(crate) struct ParamControl<'a> {
 impl ParamControl<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<ParamChange> {
         let param = self.param;
-        match (&param.kind, self.step.get(param.name)) {
+        match (&param.kind, self.values.get(param.name)) {
             (ParamKind::Number(number), value) => self.number(ui, number, value),
             (ParamKind::Triple(number), _) => self.triple(ui, number),
             (ParamKind::Colour(_), _) => self.colour(ui),
@@ -52,13 +56,23 @@ impl ParamControl<'_> {
                 let mut chosen = if let Some(Value::Choice(chosen)) = value { chosen } else { "" };
                 let options: Vec<_> =
                     options.iter().map(|option| (option.name, option.label.to_owned())).collect();
-                segmented(ui, &mut chosen, &options).then_some(ParamChange::Set(Value::Choice(chosen)))
+                let has_changed =
+                    if options.iter().map(|(_, label)| label.len()).sum::<usize>() > LONGEST_TABS {
+                        caption(ui, param.label);
+                        select(ui, param.label, &mut chosen, &options)
+                    } else {
+                        // Words such as "Red" and "Add" say by themselves what is being chosen.
+                        if !["channel", "combine"].contains(&param.name) {
+                            caption(ui, param.label);
+                        }
+                        segmented(ui, &mut chosen, &options)
+                    };
+                has_changed.then_some(ParamChange::Set(Value::Choice(chosen)))
             }
-            (ParamKind::Points, Some(Value::Points(mut points))) => {
-                let ink = channel_of(self.step).map_or(palette(ui).text, |index| CHANNELS[index]);
-                curve::show(ui, &mut points, ink).then_some(ParamChange::Set(Value::Points(points)))
+            (ParamKind::Length { .. }, Some(Value::Length(length))) if self.extent.is_some() => {
+                self.length(ui, length)
             }
-            (ParamKind::Lut, value) => {
+            (ParamKind::Lut | ParamKind::Picture, value) => {
                 let name =
                     value.map_or_else(|| "Choose…".into(), |file| file_name(Path::new(&file.to_string())));
                 let button = Button::new(&name).icon(icons::FILE).outlined().width(ui.available_width());
@@ -77,8 +91,7 @@ impl ParamControl<'_> {
                 | ParamKind::Position
                 | ParamKind::Positions { .. }
                 | ParamKind::Length { .. }
-                | ParamKind::Radii
-                | ParamKind::Picture,
+                | ParamKind::Radii,
                 value,
             ) => self.text(ui, value.map(|value| value.to_string()).unwrap_or_default()),
         }
@@ -94,7 +107,7 @@ impl ParamControl<'_> {
     }
 
     fn number(&self, ui: &mut Ui, declared: &filters::Number, value: Option<Value>) -> Option<ParamChange> {
-        let resting = Step::new(self.step.filter).get(self.param.name).and_then(f64::from_value);
+        let resting = self.values.resting(self.param.name).and_then(f64::from_value);
         let mut number = shown_as(declared, resting.unwrap_or(*declared.slider.start()));
         if let Some(extent) = self.extent.filter(|extent| extent > number.span.start()) {
             number.span = *number.span.start()..=extent;
@@ -108,8 +121,20 @@ impl ParamControl<'_> {
         }
     }
 
+    fn length(&self, ui: &mut Ui, length: Length) -> Option<ParamChange> {
+        let side = self.extent?;
+        let mut pixels = length.in_pixels(Size::new(side as usize, 1));
+        let spec = SliderSpec {
+            limits: 0.0..=side,
+            unit: " px",
+            ..SliderSpec::whole(0.0..=(side / 20.0).ceil(), 0.0)
+        };
+        let response = ui.add(Slider::new(self.param.label, &mut pixels, spec).help(self.param.help));
+        response.changed().then_some(ParamChange::Set(Value::Length(Length::Pixels(pixels))))
+    }
+
     fn given_triple(&self) -> Option<[f64; 3]> {
-        self.step.get(self.param.name).and_then(FromValue::from_value)
+        self.values.get(self.param.name).and_then(FromValue::from_value)
     }
 
     fn measured_triple(&self) -> Option<[f64; 3]> {
@@ -160,7 +185,9 @@ impl ParamControl<'_> {
                 let outline = (1.0, palette(ui).track);
                 ui.painter().rect(swatch, 6, fill, outline, StrokeKind::Inside);
             }
-            let cleared = given.is_some() && ui.add(icon_button(icons::UNDO, &self.named("Clear"))).clicked();
+            let cleared = given.is_some()
+                && !self.param.required
+                && ui.add(icon_button(icons::UNDO, &self.named("Clear"))).clicked();
             if given.is_none() && known.is_some() {
                 ui.label(weak("Auto"));
             }
@@ -169,35 +196,38 @@ impl ParamControl<'_> {
     }
 
     fn profile(&self, ui: &mut Ui, current: String) -> Option<ParamChange> {
-        let mut options: Vec<_> =
-            BUILT_IN.iter().map(|name| (Some(name.to_string()), profile_title(name))).collect();
-        if !BUILT_IN.contains(&current.as_str()) {
-            options.push((Some(current.clone()), file_name(Path::new(&current))));
-        }
-        options.push((None, "An ICC file…".into()));
-        let mut chosen = Some(current);
-        select(ui, self.param.label, &mut chosen, &options)
-            .then(|| chosen.map_or(ParamChange::ChooseFile, ParamChange::Typed))
+        profile_list(ui, self.param.label, &current, None)
+            .map(|chosen| chosen.map_or(ParamChange::ChooseFile, ParamChange::Typed))
     }
 
-    /// A field whose text counts once the keyboard leaves it.
     fn text(&self, ui: &mut Ui, current: String) -> Option<ParamChange> {
         caption(ui, self.param.label);
         ui.add_space(space::XS);
-        let id = ui.make_persistent_id(self.param.name);
-        let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| current.clone());
-        let field = text_field(ui, self.param.label, &mut text, "").on_hover_text(self.param.help);
-        if field.has_focus() {
-            ui.data_mut(|data| data.insert_temp(id, text));
-            return None;
-        }
-        (text != current)
-            .then(|| if text.trim().is_empty() { ParamChange::Clear } else { ParamChange::Typed(text) })
+        let text = entry_field(ui, self.param.label, current, &self.param.accepts())?;
+        Some(if text.trim().is_empty() { ParamChange::Clear } else { ParamChange::Typed(text) })
     }
 
     fn named(&self, verb: &str) -> String {
         format!("{verb} {}", self.param.label.to_lowercase())
     }
+}
+
+/// A list of profiles, headed by `unset` for the empty name. Returns the name that has just been
+/// chosen, or `Some(None)` if a file is to be.
+pub(super) fn profile_list(
+    ui: &mut Ui,
+    label: &str,
+    current: &str,
+    unset: Option<String>,
+) -> Option<Option<String>> {
+    let mut options = Vec::from_iter(unset.map(|text| (Some(String::new()), text)));
+    options.extend(BUILT_IN.map(|name| (Some(name.to_owned()), profile_title(name))));
+    if !options.iter().any(|(name, _)| name.as_deref() == Some(current)) {
+        options.push((Some(current.into()), file_name(Path::new(current))));
+    }
+    options.push((None, "An ICC file…".into()));
+    let mut chosen = Some(current.to_owned());
+    select(ui, label, &mut chosen, &options).then_some(chosen)
 }
 
 /// How a declared number is shown: in its unit, to about a hundredth of its track.

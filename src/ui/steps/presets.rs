@@ -126,7 +126,7 @@ impl Presets {
             });
         });
         if (saved || answer.entered) && !name.trim().is_empty() {
-            self.save(storage, &name, &editor.recipe());
+            self.save(storage, &name, &editor.recipe_to_share());
         } else if !cancelled && !answer.dismissed {
             self.naming = Some(name);
         }

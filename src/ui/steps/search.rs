@@ -22,6 +22,9 @@ fn rank(filter: &Filter, typed: &str) -> Option<usize> {
     let tests = [
         names.iter().any(|name| name.starts_with(typed)),
         names.iter().any(|name| starts_a_word(name)),
+        filter.presentation.also_called.iter().any(|word| plain(word).starts_with(typed)),
+        filter.params.iter().any(|param| starts_a_word(&plain(param.label))),
+        filter.presentation.also_called.iter().any(|word| starts_a_word(&plain(word))),
         names.iter().any(|name| name.contains(typed)),
         starts_a_word(&plain(filter.summary)),
         names.iter().any(|name| strsim::jaro_winkler(name, typed) > 0.87),
@@ -46,7 +49,12 @@ mod tests {
     #[test]
     fn other_spellings_and_purposes_are_understood() {
         let first = ["Grey", "neg", "dust", "shrapen", "straighten"].map(|typed| find_filters(typed)[0].name);
-        assert_eq!(first, ["grayscale", "negative", "median", "sharpen", "rotate"]);
+        assert_eq!(first, ["grayscale", "negative", "dust", "sharpen", "rotate"]);
+        let by_slider = ["temperature", "tint", "midtones"].map(|typed| find_filters(typed)[0].name);
+        assert_eq!(by_slider, ["white-balance", "white-balance", "levels"]);
+        let by_other_words = ["unsharp mask", "Clone stamp", "B&W", "ICE", "noise red"]
+            .map(|typed| find_filters(typed)[0].name);
+        assert_eq!(by_other_words, ["sharpen", "heal", "grayscale", "dust", "denoise"]);
         assert!(find_filters("zzz").is_empty() && find_filters("").len() == FILTERS.len());
     }
 }

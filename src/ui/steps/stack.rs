@@ -3,6 +3,7 @@
 use egui::{CursorIcon, EventFilter, Id, Key, Ui, UiBuilder, vec2};
 
 use super::card::{CardView, ShownCard};
+use super::input;
 use crate::filters;
 use crate::ui::canvas::tools::toolbox::Toolbox;
 use crate::ui::editor::state::Editor;
@@ -13,11 +14,12 @@ use crate::ui::request::{AppRequest, Requests};
 const CARD_GAP: f32 = 6.0;
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, tools: &Toolbox, requests: &mut Requests) {
+    ui.spacing_mut().item_spacing.y = CARD_GAP;
+    input::show(ui, editor, requests);
     let cards = editor.cards().to_vec();
     if cards.is_empty() {
         return suggestions(ui, requests);
     }
-    ui.spacing_mut().item_spacing.y = CARD_GAP;
     let mut shown = Vec::new();
     for (index, card) in cards.iter().enumerate() {
         // A card's controls keep their identity, and so the keyboard, wherever it moves.

@@ -8,8 +8,8 @@ use crate::filters::{Eyedropper, Param, ParamKind, Value};
 use crate::preview::Show;
 use crate::ui::canvas::marks::instruction;
 use crate::ui::canvas::transform::CanvasTransform;
-use crate::ui::editor::state::{CardId, Editor};
-use crate::ui::kit::{Task, icons};
+use crate::ui::editor::state::{CardId, Editor, Owner};
+use crate::ui::kit::icons;
 
 pub(crate) static EYEDROPPER_TOOL: ToolKind =
     ToolKind { label: "Pick", title: "Pick a colour", icon: icons::EYEDROPPER, key: None, accepts, start };
@@ -30,8 +30,13 @@ impl EyedropperTool {
     fn pick(&self, ctx: &Context, editor: &mut Editor, point: [f64; 2], zoom: f64) {
         let (Some(frame), Some(index)) = (&editor.frame, editor.index_of(self.card)) else { return };
         let scene = frame.scene.clone();
-        let task = Task::spawn(ctx, move || scene.colour_reaching(index, point, zoom).map(Value::Triple));
-        editor.set_value_later(self.card, self.param, "pick the colour", task);
+        let (owner, name) = (Owner { card: self.card, shape: None }, self.param.name);
+        editor.edit_later(
+            ctx,
+            "pick the colour",
+            move || scene.colour_reaching(index, point, zoom),
+            move |editor, colour| editor.set_value(owner, name, Some(Value::Triple(colour))),
+        );
     }
 }
 

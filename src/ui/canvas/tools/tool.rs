@@ -3,9 +3,10 @@
 use egui::{Key, Response, Ui};
 
 use crate::base::error::Result;
-use crate::filters::{Filter, Param};
+use crate::filters::{Filter, Param, ShapeKind};
 use crate::preview::Show;
 use crate::ui::canvas::transform::CanvasTransform;
+use crate::ui::editor::options::{Tip, ToolOptions};
 use crate::ui::editor::state::{CardId, Editor};
 
 /// What a tool is taken up for.
@@ -23,18 +24,22 @@ pub(crate) enum Target {
         card: CardId,
         param: &'static Param,
     },
+    /// A shape for the chosen step's mask that is still to be drawn.
+    NewShape(&'static ShapeKind),
+    /// The shape of that mask that is picked.
+    PickedShape(&'static ShapeKind),
 }
 
 /// A tool's entry in the list of tools.
 #[derive(Debug)]
 pub(crate) struct ToolKind {
-    /// The text of its button, which is also a verb: "Crop".
+    /// Its short name: "Crop".
     pub label: &'static str,
-    /// Its name in menus and in the list of shortcuts.
+    /// Its name on the rail, in menus and in the list of shortcuts.
     pub title: &'static str,
     pub icon: &'static str,
     pub key: Option<Key>,
-    /// Whether it works on a target. One that takes [`Target::Picture`] gets a button and a menu item.
+    /// Whether it works on a target.
     pub accepts: fn(Target) -> bool,
     /// Takes it up, for a target that it accepts.
     pub start: fn(&mut Editor, Target) -> Result<Box<dyn CanvasTool>>,
@@ -65,6 +70,16 @@ pub(crate) trait CanvasTool {
         transform: &CanvasTransform,
     ) -> ToolStatus;
 
+    /// What to do with it, for the status bar.
+    fn hint(&self) -> &'static str {
+        ""
+    }
+
+    /// The options of its round tip, if it has one.
+    fn tip<'a>(&self, _options: &'a mut ToolOptions) -> Option<&'a mut Tip> {
+        None
+    }
+
     /// Which of the steps the canvas shows meanwhile.
     fn steps_shown(&self, _editor: &Editor) -> Show {
         Show::Result
@@ -89,7 +104,7 @@ pub(crate) trait CanvasTool {
         ToolStatus::InUse
     }
 
-    /// Takes back its work, on Esc. [`Self::finish`] follows.
+    /// Takes back its work, on Cancel. [`Self::finish`] follows.
     fn revert(&mut self, _editor: &mut Editor) {}
 
     /// It is put down, for whatever reason.

@@ -4,6 +4,8 @@ use egui::{Response, Ui};
 
 use super::crop::tool::CROP_TOOL;
 use super::eyedropper::EYEDROPPER_TOOL;
+use super::heal::HEAL_TOOL;
+use super::mask;
 use super::tool::{CanvasTool, Target, ToolKind, ToolStatus};
 use crate::base::error::Result;
 use crate::filters::Param;
@@ -11,16 +13,28 @@ use crate::preview::Show;
 use crate::ui::canvas::transform::CanvasTransform;
 use crate::ui::editor::state::{CardId, Editor};
 
-static TOOLS: &[&ToolKind] = &[&CROP_TOOL, &EYEDROPPER_TOOL];
+/// The rail's groups, from the top.
+pub(crate) static RAIL: &[&[&ToolKind]] = &[
+    &[&CROP_TOOL],
+    &[&HEAL_TOOL],
+    &[
+        &mask::GRADIENT_TOOL,
+        &mask::ELLIPSE_TOOL,
+        &mask::BRUSH_TOOL,
+        &mask::POLYGON_TOOL,
+        &mask::TONES_TOOL,
+        &mask::COLOUR_TOOL,
+    ],
+];
 
 /// The first tool that works on `target`.
 pub(crate) fn tool_for(target: Target) -> Option<&'static ToolKind> {
-    TOOLS.iter().copied().find(|kind| (kind.accepts)(target))
+    picture_tools().chain([&EYEDROPPER_TOOL]).find(|kind| (kind.accepts)(target))
 }
 
 /// The tools that have a button and a menu item.
-pub(crate) fn picture_tools() -> impl DoubleEndedIterator<Item = &'static ToolKind> {
-    TOOLS.iter().copied().filter(|kind| (kind.accepts)(Target::Picture))
+pub(crate) fn picture_tools() -> impl Iterator<Item = &'static ToolKind> {
+    RAIL.iter().copied().flatten().copied()
 }
 
 struct InHand {
@@ -57,6 +71,16 @@ impl Toolbox {
         }
     }
 
+    pub fn hint(&self) -> &'static str {
+        self.tool().map_or("", CanvasTool::hint)
+    }
+
+    pub fn resize_tip(&self, editor: &mut Editor, larger: bool) {
+        if let Some(tip) = self.tool().and_then(|tool| tool.tip(&mut editor.options)) {
+            tip.resize(larger);
+        }
+    }
+
     pub fn takes_drags(&self) -> bool {
         self.tool().is_some_and(CanvasTool::takes_drags)
     }
@@ -87,7 +111,7 @@ impl Toolbox {
         editor.end_gesture();
     }
 
-    pub fn cancel(&mut self, editor: &mut Editor) {
+    fn cancel(&mut self, editor: &mut Editor) {
         if let Some(in_hand) = &mut self.in_hand {
             in_hand.tool.revert(editor);
         }

@@ -10,6 +10,10 @@ pub(crate) type Grip = [i8; 2];
 /// The first and the last edge on each axis, in fractions of the turned picture's sides.
 pub(crate) type Edges = [[f64; 2]; 2];
 
+/// The aspects that have a button, each with its longer side first.
+pub(crate) const ASPECTS: [[f64; 2]; 6] =
+    [[1.0, 1.0], [3.0, 2.0], [4.0, 3.0], [5.0, 4.0], [16.0, 9.0], [3.0, 1.0]];
+
 const WHOLE: Edges = [[0.0, 1.0]; 2];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +43,22 @@ impl CropFrame {
                 [0, 1].map(|axis| [ranges[axis].start, ranges[axis].end].map(|at| at as f64 / sides[axis]));
         }
         frame
+    }
+
+    /// Locks it to the aspect that it was cut to, if that is `last` or a usual one. An uncut picture
+    /// takes `last`, which shapes the frame once it is dragged.
+    pub fn resume_aspect(&mut self, last: Option<[f64; 2]>) {
+        let (kept, whole) = (self.kept(), self.sides());
+        let [width, height] = [kept.width as f64, kept.height as f64];
+        let mut known = last.into_iter().chain(ASPECTS).chain([whole]).map(|aspect| self.oriented(aspect));
+        let fits = |[across, down]: &[f64; 2]| (width * down - height * across).abs() <= across.max(*down);
+        let aspect = if self.keeps_all() { last.map(|last| self.oriented(last)) } else { known.find(fits) };
+        self.aspect = aspect;
+    }
+
+    /// An aspect the way round that the frame is now.
+    pub fn oriented(&self, [a, b]: [f64; 2]) -> [f64; 2] {
+        if self.kept().height > self.kept().width { [a.min(b), a.max(b)] } else { [a.max(b), a.min(b)] }
     }
 
     fn degrees(&self) -> f64 {

@@ -4,6 +4,7 @@ use egui::{Align2, CursorIcon, PointerButton, Pos2, Rect, Response, StrokeKind, 
 
 use super::frame::{CropFrame, Edges, Grip};
 use crate::ui::canvas::marks::{instruction, tag};
+use crate::ui::canvas::tools::surface::is_panning;
 use crate::ui::canvas::transform::CanvasTransform;
 use crate::ui::kit::theme::{DARK, overlay, space};
 
@@ -30,6 +31,7 @@ pub(crate) fn show(
     drag: &mut Option<Drag>,
 ) {
     if response.drag_started_by(PointerButton::Primary)
+        && !is_panning(ui)
         && let Some(from) = ui.input(|input| input.pointer.press_origin())
     {
         *drag = Some(Drag::begin(from, frame, transform));
@@ -53,7 +55,7 @@ pub(crate) fn show(
         let below_top = outline.intersect(transform.canvas).center_top() + vec2(0.0, space::M);
         tag(ui.painter(), below_top, Align2::CENTER_TOP, &frame.kept().size().to_string());
     }
-    if let Some(pointer) = response.hover_pos() {
+    if let Some(pointer) = response.hover_pos().filter(|_| !is_panning(ui)) {
         let grip = drag.map(|drag| drag.grip).or_else(|| grip_at(outline, pointer));
         ui.set_cursor_icon(cursor(grip, frame));
     }

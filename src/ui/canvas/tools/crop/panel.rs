@@ -1,21 +1,17 @@
 //! The crop tool's controls, which take the place of the steps while it is in hand.
 
+use std::path::Path;
+
 use egui::{Ui, vec2};
 
-use super::frame::CropFrame;
+use super::frame::{ASPECTS, CropFrame};
 use crate::base::geometry::Size;
+use crate::filters::{FromValue, crop};
 use crate::ui::canvas::tools::tool::ToolStatus;
 use crate::ui::kit::theme::{self, CONTROL_HEIGHT, space};
-use crate::ui::kit::{Button, Slider, SliderSpec, caption, icons, right_aligned, row, strong, weak};
-
-const ASPECTS: [(&str, [f64; 2]); 6] = [
-    ("1:1", [1.0, 1.0]),
-    ("3:2", [3.0, 2.0]),
-    ("4:3", [4.0, 3.0]),
-    ("5:4", [5.0, 4.0]),
-    ("16:9", [16.0, 9.0]),
-    ("3:1", [3.0, 1.0]),
-];
+use crate::ui::kit::{
+    Button, Slider, SliderSpec, caption, entry_field, icons, right_aligned, row, strong, weak,
+};
 
 pub(crate) fn show(ui: &mut Ui, frame: &mut CropFrame) -> ToolStatus {
     let mut status = ToolStatus::InUse;
@@ -23,10 +19,10 @@ pub(crate) fn show(ui: &mut Ui, frame: &mut CropFrame) -> ToolStatus {
         ui.add_space(2.0);
         ui.label(strong("Crop"));
         right_aligned(ui, |ui| {
-            if ui.add(Button::new("Done").primary()).on_hover_text("Enter").clicked() {
+            if ui.add(Button::new("Done").primary()).on_hover_text("Enter or Esc").clicked() {
                 status = ToolStatus::Done;
             }
-            if ui.add(Button::new("Cancel")).on_hover_text("Esc").clicked() {
+            if ui.add(Button::new("Cancel")).on_hover_text("Back to the crop as it was").clicked() {
                 status = ToolStatus::Cancelled;
             }
             if ui.add(Button::new("Reset").quiet()).clicked() {
@@ -48,30 +44,43 @@ fn aspect(ui: &mut Ui, frame: &mut CropFrame) {
     caption(ui, "Aspect");
     let Size { width, height } = frame.size();
     let kept = frame.kept();
-    // A preset takes the way round that the frame has now.
-    let oriented =
-        |[long, short]: [f64; 2]| if kept.height > kept.width { [short, long] } else { [long, short] };
     let original = [width.max(height), width.min(height)].map(|side| side as f64);
-    let mut choices = vec![("Free", None), ("Original", Some(original))];
-    choices.extend(ASPECTS.map(|(name, aspect)| (name, Some(aspect))));
+    let mut choices = vec![("Free".to_owned(), None), ("Original".into(), Some(original))];
+    choices.extend(ASPECTS.map(|aspect| (ratio_text(aspect), Some(aspect))));
     ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
     let width = ((ui.available_width() - 18.0) / 4.0).floor();
     for line in choices.chunks(4) {
         row(ui, CONTROL_HEIGHT, |ui| {
-            for &(name, aspect) in line {
+            for &(ref name, aspect) in line {
                 let is_chosen = frame.aspect == aspect || frame.aspect.map(|[a, b]| [b, a]) == aspect;
                 if ui.add(Button::new(name).outlined().selected(is_chosen).width(width)).clicked() {
-                    frame.set_aspect(aspect.map(oriented));
+                    frame.set_aspect(aspect.map(|aspect| frame.oriented(aspect)));
                 }
             }
         });
     }
+    any_ratio(ui, frame);
     let swap = Button::new("Swap width and height").icon(icons::SWAP).outlined().width(4.0 * width + 18.0);
     if ui.add(swap).clicked() {
         let locked = frame.aspect;
         let [width, height] = locked.unwrap_or([kept.width as f64, kept.height as f64]);
         frame.set_aspect(Some([height, width]));
         frame.aspect = locked.and(frame.aspect);
+    }
+}
+
+fn ratio_text([width, height]: [f64; 2]) -> String {
+    format!("{width}:{height}")
+}
+
+fn any_ratio(ui: &mut Ui, frame: &mut CropFrame) {
+    let current = frame.aspect.map(ratio_text).unwrap_or_default();
+    if let Some(typed) = entry_field(ui, "Ratio", current, "Any ratio, such as 65:24") {
+        match crop::ASPECT.any().parse(&typed, Path::new("")) {
+            Ok(aspect) => frame.set_aspect(FromValue::from_value(aspect)),
+            Err(_) if typed.trim().is_empty() => frame.set_aspect(None),
+            Err(_) => {}
+        }
     }
 }
 

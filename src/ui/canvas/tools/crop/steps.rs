@@ -21,7 +21,8 @@ impl CropSteps {
     pub fn find(editor: &mut Editor, card: Option<CardId>) -> Result<(Self, CropFrame)> {
         editor.check_room(2)?;
         let original = editor.cards().to_vec();
-        let index = first_index(&original, card.and_then(|card| editor.index_of(card)));
+        let index = first_index(&original, card.and_then(|card| editor.index_of(card)))
+            .unwrap_or(editor.leading_retouches());
         let angle = playing(&original, index, Tool::CropAngle);
         let kept = playing(&original, index + usize::from(angle.is_some()), Tool::CropFrame);
         let frame = CropFrame::new(
@@ -82,13 +83,13 @@ fn playing(cards: &[Card], index: usize, part: Tool) -> Option<&Card> {
     cards.get(index).filter(|card| card.step.filter.presentation.tool == Some(part))
 }
 
-/// Where the pair of steps begins. New ones go before the colour steps, which should measure only
-/// what is kept.
-fn first_index(cards: &[Card], chosen: Option<usize>) -> usize {
+/// Where the pair of steps begins, if the picture has any framing. New ones go before the colour
+/// steps, which should measure only what is kept.
+fn first_index(cards: &[Card], chosen: Option<usize>) -> Option<usize> {
     let last_framing =
         cards.iter().rposition(|card| card.step.enabled && card.step.filter.effect == Effect::Framing);
-    let Some(index) = chosen.or(last_framing) else { return 0 };
-    if playing(cards, index, Tool::CropFrame).is_some() {
+    let index = chosen.or(last_framing)?;
+    Some(if playing(cards, index, Tool::CropFrame).is_some() {
         let follows_angle =
             index > 0 && playing(cards, index - 1, Tool::CropAngle).is_some_and(|card| card.step.enabled);
         if follows_angle { index - 1 } else { index }
@@ -96,5 +97,5 @@ fn first_index(cards: &[Card], chosen: Option<usize>) -> usize {
         index
     } else {
         index + 1
-    }
+    })
 }

@@ -36,15 +36,15 @@ fn accepts(target: Target) -> bool {
         Target::Step { filter, .. } => {
             matches!(filter.presentation.tool, Some(Tool::CropFrame | Tool::CropAngle))
         }
-        Target::Param { .. } => false,
+        _ => false,
     }
 }
 
 fn start(editor: &mut Editor, target: Target) -> Result<Box<dyn CanvasTool>> {
     let card = if let Target::Step { card, .. } = target { Some(card) } else { None };
-    let (steps, frame) = CropSteps::find(editor, card)?;
+    let (steps, mut frame) = CropSteps::find(editor, card)?;
+    frame.resume_aspect(editor.options.crop_aspect);
     editor.split = None;
-    editor.viewport.fit();
     Ok(Box::new(CropTool { frame, steps, drag: None }))
 }
 
@@ -66,6 +66,10 @@ impl CanvasTool for CropTool {
 
     fn steps_shown(&self, editor: &Editor) -> Show {
         Show::Uncropped(self.steps.first_hidden(editor))
+    }
+
+    fn hint(&self) -> &'static str {
+        "Drag the handles, or draw a new frame  ·  Space pans"
     }
 
     fn takes_drags(&self) -> bool {
@@ -94,6 +98,6 @@ impl CanvasTool for CropTool {
     }
 
     fn finish(&mut self, editor: &mut Editor) {
-        editor.viewport.fit();
+        editor.options.crop_aspect = self.frame.aspect;
     }
 }

@@ -1,25 +1,24 @@
-//! Measures how soon the preview answers, in a view of 1920 × 1080.
-//!
-//! Each time runs from a request to the frame that has its pixels ready to be made textures. What
-//! the display's driver then takes to upload them is not in it.
+//! Opens a sample, and times its sliders and its local edits.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
 use serde::Serialize;
 use tempfile::TempDir;
 
-use super::device::Device;
-use super::document::Document;
-use super::frame::{Frame, Request, TilePixels};
-use super::scene::{Look, Show};
-use super::viewport::Viewport;
-use super::worker::Preview;
+use super::local::{self, ExportTimes, ToolTimes};
+use super::watched::{Watched, median, milliseconds};
 use crate::backend::Backend;
 use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::geometry::Size;
 use crate::demo::sample;
+use crate::job::Resources;
+use crate::preview::device::Device;
+use crate::preview::document::Document;
+use crate::preview::frame::Request;
+use crate::preview::scene::{Look, Show};
+use crate::preview::viewport::Viewport;
 use crate::recipe::Recipe;
 use crate::system::Workspace;
 
@@ -59,6 +58,8 @@ pub(crate) struct PreviewTimes {
     pub first_pixels_ms: f64,
     pub loaded_ms: f64,
     pub sliders: Vec<SliderReport>,
+    pub tools: Vec<ToolTimes>,
+    pub local_export: ExportTimes,
 }
 
 /// Medians over the moves.
@@ -73,42 +74,6 @@ pub(crate) struct SliderReport {
     pub sharp_ms: f64,
 }
 
-/// A preview whose frames are waited for, as a window never does.
-pub(super) struct Watched {
-    preview: Preview<TilePixels>,
-    woken: mpsc::Receiver<()>,
-}
-
-impl Watched {
-    pub fn start() -> Result<Self> {
-        let (wake, woken) = mpsc::channel();
-        Ok(Self { preview: Preview::start(|tile| tile, move || wake.send(()).unwrap_or_default())?, woken })
-    }
-
-    /// Asks for a view. Returns when its first pixels came, and its final frame.
-    pub fn show(&self, request: &Request) -> Result<(Instant, Arc<Frame<TilePixels>>)> {
-        self.preview.show(Some(request.clone()));
-        let mut first = None;
-        loop {
-            let silence = |_| Error::new(Kind::Internal, "the preview did not answer");
-            self.woken.recv_timeout(Duration::from_secs(600)).map_err(silence)?;
-            let failed_load = request.document.outcome().cloned().and_then(Result::err);
-            if let Some(error) = self.preview.take_failure().or(failed_load) {
-                return Err(error);
-            }
-            let Some(frame) = self.preview.take_frame().filter(|frame| *frame.request == *request) else {
-                continue;
-            };
-            if !frame.after.detail.is_empty() {
-                let first = *first.get_or_insert_with(Instant::now);
-                if frame.is_final() {
-                    return Ok((first, frame));
-                }
-            }
-        }
-    }
-}
-
 /// Paints the sample into a folder under `scratch`, which goes when it is dropped.
 pub(crate) fn temporary_sample(size: Size, scratch: &Path) -> Result<(TempDir, PathBuf)> {
     let folder =
@@ -118,11 +83,11 @@ pub(crate) fn temporary_sample(size: Size, scratch: &Path) -> Result<(TempDir, P
     Ok((folder, path))
 }
 
-/// Opens a sample of this size, and moves sliders on it.
-pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Result<PreviewTimes> {
+/// Opens a sample of this size, and edits it.
+pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, resources: &Resources) -> Result<PreviewTimes> {
+    let scratch = &resources.workspace.scratch;
     let (_folder, picture) = temporary_sample(size, scratch)?;
 
-    let milliseconds = |time: Duration| (time.as_secs_f64() * 1e4).round() / 10.0;
     let watched = Watched::start()?;
     // A window opens its device as it starts, and previews on the CPU until that is done.
     let device = Device::open(backend)?;
@@ -144,6 +109,8 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Re
         first_pixels_ms: milliseconds(first - opened),
         loaded_ms: milliseconds(opened.elapsed()),
         sliders: Vec::new(),
+        tools: Vec::new(),
+        local_export: ExportTimes::default(),
     };
     for view in ["fit", "100%"] {
         if view == "100%" {
@@ -161,10 +128,11 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, scratch: &Path) -> Re
                 shown.push(watched.show(&request)?.0 - moved);
                 sharp.push(moved.elapsed());
             }
-            let [shown_ms, sharp_ms] =
-                [shown, sharp].map(|mut times| milliseconds(*times.select_nth_unstable(MOVES / 2).1));
+            let [shown_ms, sharp_ms] = [shown, sharp].map(median);
             report.sliders.push(SliderReport { step: name, view, shown_ms, sharp_ms });
         }
+        report.tools.push(local::time_tools(&watched, &request, view)?);
     }
+    report.local_export = local::time_exports(&request.document.picture, resources)?;
     request.device.trouble().map_or(Ok(report), |trouble| Err(Error::new(Kind::Device, trouble)))
 }

@@ -1,0 +1,88 @@
+//! The card that says how the file is read.
+
+use egui::{Align2, Frame, Margin, Role, Sense, Ui, WidgetInfo, vec2};
+
+use super::parameter::{profile_list, profile_title};
+use crate::colour::BUILT_IN;
+use crate::recipe::InputSettings;
+use crate::ui::editor::state::Editor;
+use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
+use crate::ui::kit::{Slider, SliderSpec, caption, elided, focus_ring, icons, note};
+use crate::ui::request::{AppRequest, PathPurpose, Requests};
+
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {
+    let id = ui.make_persistent_id("input");
+    let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    theme::card(ui).inner_margin(0).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        is_open ^= heading(ui, editor, is_open);
+        if is_open {
+            let margin = Margin { left: 14, right: 14, top: 0, bottom: space::M as i8 };
+            Frame::new().inner_margin(margin).show(ui, |ui| body(ui, editor, requests));
+        }
+    });
+    ui.data_mut(|data| data.insert_temp(id, is_open));
+}
+
+/// Returns whether it was clicked.
+fn heading(ui: &mut Ui, editor: &Editor, is_open: bool) -> bool {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 38.0), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::DisclosureTriangle, true, is_open, "Input"));
+    focus_ring(ui, &response, rect.shrink(space::XS), CONTROL_RADIUS);
+    let (painter, palette) = (ui.painter(), palette(ui));
+    let caret = if is_open { icons::CARET_DOWN } else { icons::CARET_RIGHT };
+    painter.text(
+        rect.left_center() + vec2(space::XL, 0.0),
+        Align2::LEFT_CENTER,
+        caret,
+        font::icon(13.0),
+        palette.weak,
+    );
+    let name = painter.text(
+        rect.left_center() + vec2(45.0, 0.0),
+        Align2::LEFT_CENTER,
+        "Input",
+        font::strong(),
+        palette.text,
+    );
+    let right = rect.right_center() - vec2(14.0, 0.0);
+    let galley = elided(ui, &summary(editor), font::small(), palette.weak, right.x - name.right() - space::S);
+    painter.galley(right - galley.size() * vec2(1.0, 0.5), galley, palette.weak);
+    response.clicked()
+}
+
+fn summary(editor: &Editor) -> String {
+    let (document, pages) = (&editor.document, editor.document.picture.pages);
+    let implied = if document.colour.is_linear() { "Linear" } else { "sRGB" };
+    let mut parts =
+        Vec::from_iter((pages > 1).then(|| format!("Page {} of {pages}", editor.input().page.unwrap_or(1))));
+    parts.extend(document.picture.has_infrared().then(|| "Infrared".into()));
+    parts.push(match editor.input().profile.as_ref().and_then(|profile| profile.name()) {
+        Some(name) if BUILT_IN.contains(&name) => profile_title(name),
+        _ => document.colour.stated_profile().map_or(implied.into(), |profile| profile.description()),
+    });
+    parts.join("  ·  ")
+}
+
+fn body(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {
+    ui.spacing_mut().item_spacing.y = 6.0;
+    let input = editor.input().clone();
+    caption(ui, "Read as");
+    let current = input.profile.as_ref().and_then(|profile| profile.name()).unwrap_or_default();
+    match profile_list(ui, "Read as", current, Some("What the file says".into())) {
+        Some(Some(name)) if name.is_empty() => {
+            editor.set_input(InputSettings { profile: None, ..input.clone() })
+        }
+        Some(Some(name)) => editor.assume_profile(ui, name),
+        Some(None) => requests.push(AppRequest::ChoosePath(PathPurpose::InputProfile)),
+        None => {}
+    }
+    note(ui, "Choose Linear for a scanner's raw file that looks far too dark.", palette(ui).weak);
+    let (pages, mut page) = (editor.document.picture.pages, input.page.unwrap_or(1) as f64);
+    if pages > 1
+        && ui.add(Slider::new("Page", &mut page, SliderSpec::whole(1.0..=pages as f64, 1.0))).changed()
+    {
+        editor
+            .set_input(InputSettings { page: Some(page.round() as usize).filter(|&page| page > 1), ..input });
+    }
+}
