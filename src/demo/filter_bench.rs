@@ -12,7 +12,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::geometry::Size;
 use crate::engine::Engine;
-use crate::filters::{Analyst, Answer, Chain, FILTERS, Levels, PictureFile, Query, StandIn, Step};
+use crate::filters::{Analyst, Answer, Chain, FILTERS, Levels, Needs, PictureFile, Query, StandIn, Step};
 use crate::job::{self, RetouchRoom};
 use crate::raster::{Buffer, Layout, Pixels, RowsMut, Shape, Source, Store};
 use crate::recipe::Recipe;
@@ -72,7 +72,7 @@ impl Analyst for Unmeasured<'_> {
         StandIn.read(file)
     }
 
-    fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+    fn retoucher(&self, input: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
         Ok(Some(RetouchRoom::new(64 << 20, self.workspace.clone()).retoucher(
             input,
             self.source.clone(),

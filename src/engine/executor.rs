@@ -12,13 +12,13 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
-use crate::graph::Paste;
+use crate::graph::{Effort, Paste};
 use crate::plan::{Limits, Stage, TilePlan};
 use crate::raster::{Buffer, Rows, RowsMut, Source};
 
 /// Past this many, the trouble is not the size of the tiles.
 const MOST_HALVINGS: usize = 8;
-const PASTE_TILE: Size = Size::new(1024, 256);
+const PASTE_TILE: Size = Size::new(4096, 64);
 
 pub(super) struct Executor<'a> {
     engine: &'a Engine,
@@ -86,16 +86,34 @@ impl<'a> Executor<'a> {
 
     /// Copies the input, and lays the patches on the copy. No backend takes part.
     fn run_paste(&self, paste: &Paste, feeds: &[Feed], output: RowsMut, control: &Control) -> Result<()> {
+        let input: &dyn Source = match &feeds[0] {
+            Feed::Rows(rows) => rows,
+            Feed::Source(source) => *source,
+        };
+        if let (Some(patches), Some(_)) = (&paste.patches, paste.halo) {
+            patches.prepare(
+                output.rect,
+                Some(input),
+                Effort { threads: 1, memory: 0, control, share: 0.0 },
+            )?;
+        }
         let tiles = output.into_tiles(PASTE_TILE);
         let workers = self.work.workers.min(tiles.len());
         let tiles = Mutex::new(tiles.into_iter());
         on_workers(workers, || {
-            let mut buffers = [Buffer::default()];
+            let mut buffer = Buffer::default();
             loop {
                 control.check()?;
                 let Some(mut tile) = tiles.lock().next() else { return Ok(()) };
-                let inputs = self.read_inputs(feeds, &tile, &mut buffers)?;
-                for (out, row) in tile.rows.iter_mut().zip(&inputs[0].rows) {
+                let rows = match &feeds[0] {
+                    Feed::Rows(rows) => rows.cut(tile.rect),
+                    Feed::Source(source) => {
+                        let bytes = buffer.reuse(tile.rect.area() * self.stage.output().layout.bytes());
+                        source.read(tile.rect, bytes)?;
+                        Rows::over(bytes, tile.rect)
+                    }
+                };
+                for (out, row) in tile.rows.iter_mut().zip(rows.rows) {
                     out.copy_from_slice(row);
                 }
                 if let Some(patches) = &paste.patches {

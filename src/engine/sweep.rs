@@ -125,15 +125,15 @@ impl Execution<'_> {
         self.sweep(self.plan.stages.len() - 1, &whole, source_rows, deliver)
     }
 
-    /// All are made ahead of the sweeps, so that no two lanes make the same one.
+    /// Those that read the picture by themselves are made ahead of the sweeps, on all threads.
     fn prepare_patches(&self) -> Result<()> {
         for ((stage, plan), &share) in self.pipeline.stages.iter().zip(&self.plan.stages).zip(&self.shares) {
             let Some(paste) = stage.paste() else { continue };
             let Workspace { memory, ref control, .. } = *self.workspace;
             let effort = Effort { threads: self.engine.threads, memory, control, share: share * PREPARING };
             match &paste.patches {
-                Some(patches) => patches.prepare(plan.region, effort)?,
-                None => control.advance(effort.share),
+                Some(patches) if paste.halo.is_none() => patches.prepare(plan.region, None, effort)?,
+                _ => control.advance(effort.share),
             }
         }
         Ok(())

@@ -22,7 +22,7 @@ pub(crate) use declare::chain::Chain;
 pub(crate) use declare::param::{Eyedropper, Number, Param, ParamKind, Unit};
 pub(crate) use declare::picture_file::{Levels, PictureFile};
 pub(crate) use declare::position::{Length, Position};
-pub(crate) use declare::query::{Analyst, Answer, Guide, Query, StandIn};
+pub(crate) use declare::query::{Analyst, Answer, Guide, Needs, Query, StandIn};
 pub(crate) use declare::shape::{COMBINE, MaskShape, OPACITY, REFINE, ShapeKind};
 pub(crate) use declare::step::{CardGraph, Effect, Filter, Group, Spot, Step, Tool};
 pub(crate) use declare::value::{FromValue, Value};

@@ -22,7 +22,7 @@ pub(crate) use ops::draw::{Drawing, Field, Layer, MaskMode, Mixing, Support};
 pub(crate) use ops::neighbourhood::Neighbourhood;
 pub(crate) use ops::paste::{Effort, Paste, PastePart, Patches};
 pub(crate) use ops::point::{Cube, LUMA, Masked, PointOp};
-pub(crate) use ops::polyline::{Bounds, Polyline};
+pub(crate) use ops::polyline::{Bounds, Polyline, Segment, square_distance};
 pub(crate) use ops::remap::Remap;
 pub(crate) use ops::taps::{Grid, Taps};
 pub(crate) use ops::warp::{Interpolation, Warp};

@@ -43,7 +43,8 @@ impl Operation {
     pub fn has_halo(&self) -> bool {
         match self {
             Self::Taps(_) | Self::Neighbourhood(_) | Self::Warp(_) => true,
-            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => false,
+            Self::Paste(paste) => paste.halo.is_some(),
+            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) => false,
         }
     }
 
@@ -83,9 +84,10 @@ impl Operation {
             range.start as isize - by as isize..(range.end + by) as isize
         };
         match self {
-            Self::Point(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => {
-                [widened(Axis::X, 0), widened(Axis::Y, 0)]
+            Self::Paste(paste) => {
+                [Axis::X, Axis::Y].map(|axis| widened(axis, paste.halo.unwrap_or_default().along(axis)))
             }
+            Self::Point(_) | Self::Draw(_) | Self::Combine(_) => [widened(Axis::X, 0), widened(Axis::Y, 0)],
             Self::Taps(taps) if taps.axis == Axis::X => [taps.reach(output.columns()), widened(Axis::Y, 0)],
             Self::Taps(taps) => [widened(Axis::X, 0), taps.reach(output.rows())],
             Self::Neighbourhood(square) => [Axis::X, Axis::Y].map(|axis| widened(axis, square.radius())),
@@ -113,6 +115,9 @@ impl Operation {
             Self::Neighbourhood(square) => Size::new(width + square.side() - 1, height + square.side() - 1),
             Self::Remap(remap) if remap.transposes() => output.transposed(),
             Self::Warp(warp) => warp.longest_reach(output),
+            Self::Paste(Paste { halo: Some(halo), .. }) => {
+                Size::new(width + 2 * halo.width, height + 2 * halo.height)
+            }
             Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => output,
         };
         Size::new(need.width.min(input.width), need.height.min(input.height))

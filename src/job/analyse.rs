@@ -9,14 +9,16 @@ use crate::base::error::{Hint, Result};
 use crate::base::geometry::{Rect, Size};
 use crate::codec::Picture;
 use crate::engine::Engine;
-use crate::filters::{Analyst, Answer, Chain, Guide, Levels, PictureFile, Query, StandIn};
+use crate::filters::{Analyst, Answer, Chain, Guide, Levels, Needs, PictureFile, Query, StandIn};
 use crate::raster::{Cached, Depth, Input, Source};
-use crate::retouch::Retoucher;
+use crate::retouch::{Retoucher, halo_of};
 use crate::system::Workspace;
 
 /// A decoded picture keeps at most this in memory, so that memory does not grow with the picture.
 /// The rest goes to a scratch file, which is still several times quicker than decoding.
 const MOST_RESIDENT: usize = 32 << 20;
+/// Spots are healed as the picture streams past if the rows that they read take no more than this.
+const LARGEST_HALO: usize = 256 << 20;
 /// Retouching decodes again what it reads of a file whose blocks are no larger than this.
 const SMALL_BLOCK: Size = Size::new(1024, 1024);
 
@@ -60,7 +62,7 @@ impl Analyst for QueryCounter {
         StandIn.read(file)
     }
 
-    fn retoucher(&self, _: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+    fn retoucher(&self, _: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
         self.retouches.set(true);
         Ok(None)
     }
@@ -177,10 +179,20 @@ impl Analyst for FileAnalyst<'_> {
         answer(query, input.clone(), self.source()?, self.engine, self.workspace, share)
     }
 
-    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
+    fn retoucher(&self, input: &Chain, needs: Needs) -> Result<Option<Arc<Retoucher>>> {
+        if let Needs::Spots(spots) = needs
+            && self.kept.get().is_none()
+        {
+            let shape = RetouchRoom::pipeline_of(input).output();
+            if 2 * halo_of(spots, shape.size).height * shape.row_bytes()
+                <= (self.workspace.memory / 4).min(LARGEST_HALO)
+            {
+                return Ok(Some(self.room.streaming_retoucher(input)));
+            }
+        }
         let source = self.piecewise_source(region_of(input))?;
         let mut infrared = None;
-        if let Some(plane) = self.picture.infrared().filter(|_| with_infrared) {
+        if let Some(plane) = self.picture.infrared().filter(|_| matches!(needs, Needs::PictureAndInfrared)) {
             let layout = plane.shape.layout;
             let region = input.schedule_plane(layout).regions(input.size().rect()).source;
             let analyst = FileAnalyst::new(&plane, self.engine, self.workspace, 0.0, 0);

@@ -6,7 +6,7 @@ use crate::engine::rendered;
 use crate::filters::Chain;
 use crate::plan::Pipeline;
 use crate::raster::{BlockCache, Layout, Source};
-use crate::retouch::{Retoucher, Shelf, View};
+use crate::retouch::{Retoucher, Shelf, Subject};
 use crate::system::Workspace;
 
 /// What the retouchers of one picture share.
@@ -33,6 +33,16 @@ impl RetouchRoom {
         input.schedule(input.layout().depth)
     }
 
+    /// One that can only heal, and does so as the picture of `input` streams past.
+    pub fn streaming_retoucher(&self, input: &Chain) -> Arc<Retoucher> {
+        Retoucher::new(Subject {
+            shape: Self::pipeline_of(input).output(),
+            pixels: None,
+            infrared: None,
+            shelf: self.shelf.clone(),
+        })
+    }
+
     /// `source` and `infrared` are at the chain's source level, and quick to read in small pieces.
     pub fn retoucher(
         &self,
@@ -42,9 +52,9 @@ impl RetouchRoom {
     ) -> Arc<Retoucher> {
         let through = |pipeline, source| rendered(pipeline, source, &self.blocks, &self.workspace);
         let pipeline = Self::pipeline_of(input);
-        Retoucher::new(View {
+        Retoucher::new(Subject {
             shape: pipeline.output(),
-            pixels: through(pipeline, source),
+            pixels: Some(through(pipeline, source)),
             infrared: infrared.map(|(layout, plane)| through(input.schedule_plane(layout), plane)),
             shelf: self.shelf.clone(),
         })

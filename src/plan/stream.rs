@@ -58,9 +58,9 @@ impl StreamPlan {
     ) -> Self {
         let regions = pipeline.regions(output);
         let bands = BandPlanner::new(pipeline, &regions, around).plan();
-        let is_balanced = pipeline.stages.len() == 1
+        let is_balanced = pipeline.stages.iter().filter(|stage| stage.paste().is_none()).count() <= 1
             && bands.lanes >= threads
-            && output.height >= BANDS_TO_BALANCE * bands.lanes * bands.rows[0];
+            && output.height >= BANDS_TO_BALANCE * bands.lanes * bands.rows[bands.rows.len() - 1];
         let workers = if is_balanced { 1 } else { threads };
 
         let mut stages = Vec::new();
@@ -78,7 +78,10 @@ impl StreamPlan {
                 reads_store,
                 tiles: None,
             };
-            plan.tiles = TilePlan::new(stage, plan.band(), workers, limits);
+            // A paste's tiles only copy, so its halo needs no buffers.
+            if stage.paste().is_none_or(|paste| paste.halo.is_none()) {
+                plan.tiles = TilePlan::new(stage, plan.band(), workers, limits);
+            }
             stages.push(plan);
         }
         let mut plan = Self {

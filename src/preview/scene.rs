@@ -12,7 +12,7 @@ use super::level_pipeline::{LevelPipeline, RenderContext, source_level};
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{Affine, Rect};
-use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Position, Query, Spot, Step, heal};
+use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Position, Query, Spot, Step, heal};
 use crate::job;
 use crate::raster::{Depth, Layout, Pixels, Sample, Shape, with_sample};
 use crate::retouch::Retoucher;
@@ -151,8 +151,8 @@ impl Analyst for Settled<'_> {
         file.levels(|path| job::read_side_picture(path, SIDE_PICTURE_MEMORY, &self.context.workspace()))
     }
 
-    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
-        self.context.document.retoucher(input, with_infrared)
+    fn retoucher(&self, input: &Chain, needs: Needs) -> Result<Option<Arc<Retoucher>>> {
+        self.context.document.retoucher(input, matches!(needs, Needs::PictureAndInfrared))
     }
 }
 
@@ -192,8 +192,8 @@ impl Analyst for Resolver<'_> {
         Settled { context: self.context, steps: &[], facts: &[] }.read(file)
     }
 
-    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
-        self.context.document.retoucher(input, with_infrared)
+    fn retoucher(&self, input: &Chain, needs: Needs) -> Result<Option<Arc<Retoucher>>> {
+        self.context.document.retoucher(input, matches!(needs, Needs::PictureAndInfrared))
     }
 }
 

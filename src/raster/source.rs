@@ -31,6 +31,14 @@ pub(crate) trait Source: Send + Sync {
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()>;
 }
 
+/// Only what lies in its rectangle can be read.
+impl Source for Rows<'_> {
+    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
+        self.cut(rect).copy_to(out);
+        Ok(())
+    }
+}
+
 /// Pixels that come from top to bottom, once.
 pub(crate) trait RowReader: Send {
     /// Fills `out` with the next full-width rows. With the last row it checks the file's ending.

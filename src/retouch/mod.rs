@@ -1,7 +1,7 @@
 //! Heals spots and removes dust, on the host.
 //!
 //! Both change few pixels, and decide by looking well beyond them. So they read the picture where
-//! they please, through a [`View`], and make patches that a [`crate::graph::Paste`] lays on it.
+//! they please, and make patches that a [`crate::graph::Paste`] lays on it.
 
 mod area;
 mod shelf;
@@ -20,7 +20,7 @@ mod retoucher;
 mod tests;
 
 pub(crate) use dust::{DustSearch, Evidence};
-pub(crate) use heal::Spot;
+pub(crate) use heal::{Spot, halo_of};
 pub(crate) use retoucher::Retoucher;
 pub(crate) use shelf::Shelf;
-pub(crate) use view::View;
+pub(crate) use view::Subject;

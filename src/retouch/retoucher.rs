@@ -1,4 +1,4 @@
-//! All that has been repaired on one view, kept so that an edit makes only the patches that it changes.
+//! All that has been repaired on one subject, kept so that an edit makes only the patches that it changes.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use super::dust::{Cleaning, DustSearch};
 use super::heal::{self, Healing, Repair, Spot};
-use super::view::View;
+use super::view::Subject;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::graph::{Paste, PastePart};
@@ -15,7 +15,7 @@ use crate::graph::{Paste, PastePart};
 const MOST_CLEANINGS: usize = 4;
 
 pub(crate) struct Retoucher {
-    view: Arc<View>,
+    subject: Arc<Subject>,
     /// Each has been made on top of all before it.
     repairs: Mutex<Vec<Arc<Repair>>>,
     /// The newest comes first.
@@ -27,39 +27,42 @@ impl Retoucher {
     pub const HEALING_COST: usize = 6;
     pub const DUSTING_COST: usize = 400;
 
-    pub fn new(view: View) -> Arc<Self> {
-        Arc::new(Self { view: Arc::new(view), repairs: Mutex::default(), cleanings: Mutex::default() })
+    pub fn new(subject: Subject) -> Arc<Self> {
+        Arc::new(Self { subject: Arc::new(subject), repairs: Mutex::default(), cleanings: Mutex::default() })
     }
 
     /// Heals the spots in order.
     pub fn heal(&self, spots: Vec<Spot>) -> Paste {
         let mut kept = self.repairs.lock();
-        let count = spots.len();
+        let (count, halo) = (
+            spots.len(),
+            self.subject.pixels.is_none().then(|| heal::halo_of(&spots, self.subject.shape.size)),
+        );
         let unchanged = kept.iter().zip(&spots).take_while(|(repair, spot)| repair.spot == **spot).count();
         if unchanged < count {
             kept.truncate(unchanged);
             kept.extend(
-                spots.into_iter().skip(unchanged).map(|spot| Repair::new(spot, self.view.shape.size)),
+                spots.into_iter().skip(unchanged).map(|spot| Repair::new(spot, self.subject.shape.size)),
             );
         }
-        let healing = Healing::new(self.view.clone(), kept[..count].to_vec());
-        Paste { parts: healing.parts(), patches: Some(Arc::new(healing)), cost: Self::HEALING_COST }
+        let healing = Healing::new(self.subject.clone(), kept[..count].to_vec());
+        Paste { parts: healing.parts(), patches: Some(Arc::new(healing)), halo, cost: Self::HEALING_COST }
     }
 
     /// The way from a spot to a good source for it. If it has a source already, it is to another one.
     pub fn find_source(&self, spot: &Spot, control: &Control) -> Result<[isize; 2]> {
-        heal::find_source(&self.view, spot, control)
+        heal::find_source(self.subject.view(None), spot, control)
     }
 
     pub fn remove_dust(&self, search: DustSearch) -> Paste {
         let mut kept = self.cleanings.lock();
         let cleaning = match kept.iter().position(|cleaning| cleaning.search == search) {
             Some(index) => kept.remove(index),
-            None => Arc::new(Cleaning::new(self.view.clone(), search)),
+            None => Arc::new(Cleaning::new(self.subject.clone(), search)),
         };
         kept.insert(0, cleaning.clone());
         kept.truncate(MOST_CLEANINGS);
-        let part = PastePart { id: cleaning.id, bounds: self.view.shape.size.rect() };
-        Paste { parts: Arc::new([part]), patches: Some(cleaning), cost: Self::DUSTING_COST }
+        let part = PastePart { id: cleaning.id, bounds: self.subject.shape.size.rect() };
+        Paste { parts: Arc::new([part]), patches: Some(cleaning), halo: None, cost: Self::DUSTING_COST }
     }
 }

@@ -7,7 +7,7 @@ use crate::backend::{Backend, Backends, Caps, Choice};
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::engine::{Engine, Tally};
-use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, SHAPES, StandIn, Step};
+use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Query, SHAPES, StandIn, Step};
 use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, RowReader, Sample, Shape, Source, Store, with_sample};
@@ -91,7 +91,7 @@ impl Analyst for InMemory<'_> {
         )
     }
 
-    fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+    fn retoucher(&self, input: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
         Ok(Some(job::RetouchRoom::new(64 << 20, Workspace::default()).retoucher(input, self.0.clone(), None)))
     }
 

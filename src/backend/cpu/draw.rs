@@ -1,74 +1,110 @@
 //! The twin of `draw.cl`. It draws a run of pixels at a time, and only the layers that bear on it.
 
+use std::ops::Range;
+
 use super::planes::{Planes, RUN};
-use crate::base::geometry::Rect;
-use crate::graph::math::{clamp, smoothstep};
-use crate::graph::{Bounds, Drawing, Field, LUMA, Layer, MaskMode, Mixing, Polyline};
+use super::sketch::{Sketch, Sketched, Start};
+use crate::base::geometry::{Rect, Size};
+use crate::graph::math::smoothstep;
+use crate::graph::{
+    Bounds, Drawing, Field, LUMA, Layer, MaskMode, Mixing, Polyline, Segment, square_distance,
+};
 use crate::raster::{Layout, Rows, RowsMut};
 use crate::system::vectorised;
 
 /// The segments of a line are looked up for this many pixels at a time.
 const NEAR: usize = 64;
+/// A tile is sketched in blocks of at most this many rows.
+const BLOCK_ROWS: usize = 32;
 
 /// `inputs` are the picture, of this layout, and perhaps the mask so far.
 pub(super) fn run(drawing: &Drawing, layout: Layout, inputs: &[Rows], output: &mut RowsMut) {
     let tile = output.rect;
-    let layers = layers_on(drawing, tile, inputs.len() == 1);
-    let reads_colours = layers.iter().any(|layer| layer.field.reads_colour());
+    let mut mask =
+        TileMask::new(drawing, if inputs.len() == 1 { Start::Even(0.0) } else { Start::Given }, tile);
+    let reads_colours = mask.sketch.layers.iter().any(|sketched| sketched.layer.field.reads_colour());
     let mut planes = Planes::ZERO;
     for (y, out) in output.numbered::<f32>() {
-        match inputs.get(1) {
-            Some(so_far) => out.copy_from_slice(so_far.nearest(y)),
-            None => out.fill(0.0),
+        if let Some(so_far) = inputs.get(1) {
+            out.copy_from_slice(so_far.nearest(y));
         }
         let runs = inputs[0].nearest::<u8>(y).chunks(RUN * layout.bytes()).zip(out.chunks_mut(RUN));
-        for ((pixels, mask), x) in runs.zip((tile.x..).step_by(RUN)) {
+        for ((pixels, out), x) in runs.zip((tile.x..).step_by(RUN)) {
             if reads_colours {
                 planes.load(pixels, layout, None);
             }
-            for layer in &layers {
-                draw_layer(layer, Rect::new(x, y as usize, mask.len(), 1), planes.rgb(layout.colours), mask);
-            }
+            mask.draw(Rect::new(x, y as usize, out.len(), 1), planes.rgb(layout.colours), out);
         }
     }
 }
 
-/// The layers that can change the mask in a tile. While a mask is all zeros, only adding can.
-pub(super) fn layers_on(drawing: &Drawing, tile: Rect, starts_from_zeros: bool) -> Vec<&Layer> {
-    let mut layers = Vec::new();
-    for layer in &drawing.layers {
-        let is_zero = starts_from_zeros && layers.is_empty();
-        if (layer.mixing.acts_everywhere() || layer.touches(tile))
-            && (layer.mixing.mode == MaskMode::Add || !is_zero)
-        {
-            layers.push(layer);
-        }
-    }
-    layers
+/// A drawing on one tile, whose runs are drawn in reading order.
+pub(super) struct TileMask<'a> {
+    tile: Rect,
+    sketch: Sketch<'a>,
+    /// The rows in hand, and for each of their runs, its parts and their sketches.
+    rows: Range<usize>,
+    runs: Vec<Vec<(Rect, Sketch<'a>)>>,
 }
 
-/// Draws the mask of one run, and returns false if it is known to be all zeros.
-pub(super) fn onto_zeros(
-    layers: &[&Layer],
-    run: Rect,
-    colours: [&[f32; RUN]; 3],
-    mask: &mut [f32; RUN],
-) -> bool {
-    let mut has_drawn = false;
-    for layer in layers {
-        if layer.mixing.acts_everywhere() || layer.touches(run) {
-            if !has_drawn {
-                mask[..run.width].fill(0.0);
+impl<'a> TileMask<'a> {
+    pub fn new(drawing: &'a Drawing, start: Start, tile: Rect) -> Self {
+        Self { tile, sketch: Sketch::new(&drawing.layers, start, tile), rows: 0..0, runs: Vec::new() }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.sketch.even() == Some(0.0)
+    }
+
+    /// The value of a run that has only one.
+    pub fn even(&mut self, run: Rect) -> Option<f32> {
+        if !self.rows.contains(&run.y) {
+            let rows = Rect { y: run.y, height: BLOCK_ROWS, ..self.tile }.intersection(self.tile);
+            self.runs = rows.tiles(Size::new(RUN, BLOCK_ROWS)).map(|block| self.parts_of(block)).collect();
+            self.rows = rows.rows();
+        }
+        if let [(_, sketch)] = &self.runs[(run.x - self.tile.x) / RUN][..] { sketch.even() } else { None }
+    }
+
+    pub fn draw(&mut self, run: Rect, colours: [&[f32; RUN]; 3], mask: &mut [f32]) {
+        if let Some(even) = self.even(run) {
+            return mask.fill(even);
+        }
+        for (part, sketch) in &self.runs[(run.x - self.tile.x) / RUN] {
+            let columns = part.x - run.x..part.right() - run.x;
+            let (mask, colours) = (&mut mask[columns.clone()], colours.map(|plane| &plane[columns.clone()]));
+            if let Start::Even(value) = sketch.start {
+                mask.fill(value);
             }
-            draw_layer(layer, run, colours, &mut mask[..run.width]);
-            has_drawn = true;
+            for sketched in &sketch.layers {
+                draw_layer(sketched, Rect { y: run.y, height: 1, ..*part }, colours, mask);
+            }
         }
     }
-    has_drawn
+
+    /// Only strokes are worth looking at in smaller parts.
+    fn parts_of(&self, block: Rect) -> Vec<(Rect, Sketch<'a>)> {
+        let sketch = self.sketch.within(block);
+        if sketch.layers.iter().all(|sketched| sketched.segments.is_empty()) {
+            return vec![(block, sketch)];
+        }
+        let mut parts: Vec<(Rect, Sketch)> = Vec::new();
+        for part in block.tiles(Size::new(NEAR, BLOCK_ROWS)) {
+            let own = sketch.within(part);
+            match parts.last_mut() {
+                Some((last, sketch)) if own.even().is_some() && own.even() == sketch.even() => {
+                    last.width += part.width
+                }
+                _ => parts.push((part, own)),
+            }
+        }
+        parts
+    }
 }
 
 vectorised!(
-    fn draw_layer(layer: &Layer, run: Rect, colours: [&[f32; RUN]; 3], mask: &mut [f32]) {
+    fn draw_layer(sketched: &Sketched, run: Rect, colours: [&[f32]; 3], mask: &mut [f32]) {
+        let layer = sketched.layer;
         let inside = run.intersection(layer.bounds);
         let columns = if inside.area() == 0 { 0..0 } else { inside.x - run.x..inside.right() - run.x };
         if layer.mixing.acts_everywhere() {
@@ -95,9 +131,10 @@ vectorised!(
                     smoothstep((1.0 - (u * u + v * v).sqrt()) * steepness)
                 },
             ),
-            Field::Stroke { ref line, radius, steepness } => {
+            Field::Stroke { radius, steepness, .. } => {
                 for (mask, left) in mask.chunks_mut(NEAR).zip((left..).step_by(NEAR)) {
-                    let distances = Positions::new(layer, left, y).distances(line, layer.field.reach());
+                    let distances = Positions::new(layer, left, y)
+                        .distances(sketched.segments.iter().copied(), layer.field.reach());
                     mix(
                         layer.mixing,
                         mask,
@@ -109,8 +146,9 @@ vectorised!(
             Field::Polygon { ref line, steepness } => {
                 for (mask, left) in mask.chunks_mut(NEAR).zip((left..).step_by(NEAR)) {
                     let positions = Positions::new(layer, left, y);
-                    let (distances, windings) =
-                        (positions.distances(line, layer.field.reach()), positions.windings(line));
+                    let (reach, windings) = (layer.field.reach(), positions.windings(line));
+                    let distances =
+                        positions.distances(line.segments_in(positions.area.widened(reach)), reach);
                     mix(
                         layer.mixing,
                         mask,
@@ -183,21 +221,14 @@ impl Positions {
         Self { area: Bounds::around(&[[u[0], v[0]], [u[NEAR - 1], v[NEAR - 1]]]), u, v }
     }
 
-    /// The distance of each from the line, or `reach` if that is less.
+    /// The distance of each from the nearest segment, or `reach` if that is less.
     #[inline(always)]
-    fn distances(&self, line: &Polyline, reach: f32) -> [f32; NEAR] {
+    fn distances(&self, segments: impl Iterator<Item = Segment>, reach: f32) -> [f32; NEAR] {
         let mut squares = [reach * reach; NEAR];
-        for piece in line.pieces_in(self.area.widened(reach)) {
-            for &[start, end] in piece.array_windows() {
-                let (across, down) = (end[0] - start[0], end[1] - start[1]);
-                let per_length = 1.0 / (across * across + down * down + 1e-20);
-                for ((nearest, u), v) in squares.iter_mut().zip(&self.u).zip(&self.v) {
-                    let (u, v) = (u - start[0], v - start[1]);
-                    let along = clamp((u * across + v * down) * per_length, 0.0, 1.0);
-                    let (u, v) = (u - along * across, v - along * down);
-                    let square = u * u + v * v;
-                    *nearest = if square < *nearest { square } else { *nearest };
-                }
+        for segment in segments {
+            for ((nearest, &u), &v) in squares.iter_mut().zip(&self.u).zip(&self.v) {
+                let square = square_distance([u, v], segment);
+                *nearest = if square < *nearest { square } else { *nearest };
             }
         }
         for square in &mut squares {

@@ -7,6 +7,7 @@ mod channels;
 mod network;
 mod padded;
 mod remap;
+mod sketch;
 mod sum;
 
 mod neighbourhood;

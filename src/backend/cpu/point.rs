@@ -1,11 +1,12 @@
 //! The twin of `point.cl`. A short run of pixels is split into planes, goes through every
 //! operation while it is in the nearest cache, and is interleaved again.
 
-use super::draw;
+use super::draw::TileMask;
 use super::planes::{Planes, RUN, Tables};
+use super::sketch::Start;
 use crate::base::geometry::Rect;
 use crate::graph::math::{blend, cell, clamp};
-use crate::graph::{Cube, Curve, Layer, Operation, PointOp};
+use crate::graph::{Cube, Curve, Operation, PointOp};
 use crate::plan::Pass;
 use crate::raster::{Depth, LEAST_WHOLE_ALPHA, Layout, Rows, RowsMut, Sample, with_sample};
 use crate::system::vectorised;
@@ -62,18 +63,15 @@ impl<'a> PointPass<'a> {
     }
 
     pub fn run(&self, input: &Rows, output: &mut RowsMut) {
-        // For each operation, the layers of its mask that bear on this tile.
-        let layers: Vec<Vec<&Layer>> = self.ops.iter().map(|op| layers_on(op, output.rect)).collect();
-        let is_idle =
-            |(op, layers): (&PointOp, &Vec<&Layer>)| matches!(op, PointOp::Masked(_)) && layers.is_empty();
-        if self.baked.is_none() && self.ops.iter().zip(&layers).all(is_idle) {
+        let mut masks: Vec<Option<TileMask>> = self.ops.iter().map(|op| mask_of(op, output.rect)).collect();
+        if self.baked.is_none() && masks.iter().all(|mask| mask.as_ref().is_some_and(TileMask::is_zero)) {
             self.convert(input, output);
         } else if self.is_plain_inversion() {
             for (row, out) in input.rows.iter().zip(&mut output.rows) {
                 complement(row, out);
             }
         } else {
-            self.run_in_planes(&layers, input, output);
+            self.run_in_planes(&mut masks, input, output);
         }
     }
 
@@ -97,28 +95,40 @@ impl<'a> PointPass<'a> {
             && self.ops == [PointOp::Curve(Curve::line(-1.0, 1.0))]
     }
 
-    fn run_in_planes(&self, layers: &[Vec<&Layer>], input: &Rows, output: &mut RowsMut) {
+    /// `masks` has an entry for each operation.
+    fn run_in_planes(&self, masks: &mut [Option<TileMask>], input: &Rows, output: &mut RowsMut) {
         let (mut planes, mut after, mut mask) = (Planes::ZERO, Planes::ZERO, MaskRun([0.0; RUN]));
         let tile = output.rect;
         for ((row, out), y) in input.rows.iter().zip(&mut output.rows).zip(tile.rows()) {
             let runs = row.chunks(RUN * self.input.bytes()).zip(out.chunks_mut(RUN * self.output.bytes()));
             for ((bytes, out), x) in runs.zip((tile.x..).step_by(RUN)) {
-                planes.load(bytes, self.input, self.baked.as_ref());
+                let rect = Rect::new(x, y, bytes.len() / self.input.bytes(), 1);
+                // Where the first mask is solid, what its operations start from need not be loaded.
+                let solid = self
+                    .baked_masked
+                    .as_ref()
+                    .filter(|_| masks[0].as_mut().is_some_and(|mask| mask.even(rect) == Some(1.0)));
+                planes.load(bytes, self.input, solid.or(self.baked.as_ref()));
                 let mut run = PixelRun {
-                    rect: Rect::new(x, y, bytes.len() / self.input.bytes(), 1),
+                    rect,
                     bytes,
                     colours: self.input.colours,
                     planes: &mut planes,
                     after: &mut after,
                     mask: &mut mask.0,
                 };
-                for (index, (op, layers)) in self.ops.iter().zip(layers).enumerate() {
-                    match op {
-                        PointOp::Masked(masked) => {
-                            let tables = self.baked_masked.as_ref().filter(|_| index == 0);
-                            self.apply_masked(&masked.ops, layers, tables, &mut run);
+                for (index, step) in self.ops.iter().zip(&mut *masks).enumerate() {
+                    match step {
+                        (PointOp::Masked(masked), _) if index == 0 && solid.is_some() => {
+                            for op in after_leading_curves(&masked.ops) {
+                                run.colours = apply(op, run.colours, rect.width, run.planes);
+                            }
                         }
-                        _ => run.colours = apply(op, run.colours, run.rect.width, run.planes),
+                        (PointOp::Masked(masked), Some(mask)) => {
+                            let tables = self.baked_masked.as_ref().filter(|_| index == 0);
+                            self.apply_masked(&masked.ops, mask, tables, &mut run);
+                        }
+                        (op, _) => run.colours = apply(op, run.colours, run.rect.width, run.planes),
                     }
                 }
                 planes.store(out, self.output);
@@ -127,18 +137,25 @@ impl<'a> PointPass<'a> {
     }
 
     /// `tables` give the result of the leading curves of `ops` straight from the input.
-    fn apply_masked(&self, ops: &[PointOp], layers: &[&Layer], tables: Option<&Tables>, run: &mut PixelRun) {
+    fn apply_masked(
+        &self,
+        ops: &[PointOp],
+        mask: &mut TileMask,
+        tables: Option<&Tables>,
+        run: &mut PixelRun,
+    ) {
         let length = run.rect.width;
-        if !draw::onto_zeros(layers, run.rect, run.planes.rgb(run.colours), run.mask) {
+        if mask.even(run.rect) == Some(0.0) {
             return;
         }
+        mask.draw(run.rect, run.planes.rgb(run.colours), &mut run.mask[..length]);
         if let &[PointOp::Matrix(rows)] = ops {
             return blend_matrix(rows, run.planes, &run.mask[..length]);
         }
         let mut ops = ops;
         if tables.is_some() {
             run.after.load(run.bytes, self.input, tables);
-            ops = &ops[ops.iter().take_while(|op| matches!(op, PointOp::Curve(_))).count()..];
+            ops = after_leading_curves(ops);
         } else {
             for (after, before) in run.after.0.iter_mut().zip(&run.planes.0).take(run.colours) {
                 after[..length].copy_from_slice(&before[..length]);
@@ -156,8 +173,16 @@ fn leading_curves(ops: &[PointOp]) -> Vec<&Curve> {
     ops.iter().map_while(|op| if let PointOp::Curve(curve) = op { Some(curve) } else { None }).collect()
 }
 
-fn layers_on(op: &PointOp, tile: Rect) -> Vec<&Layer> {
-    if let PointOp::Masked(masked) = op { draw::layers_on(&masked.mask, tile, true) } else { Vec::new() }
+fn after_leading_curves(ops: &[PointOp]) -> &[PointOp] {
+    &ops[ops.iter().take_while(|op| matches!(op, PointOp::Curve(_))).count()..]
+}
+
+fn mask_of(op: &PointOp, tile: Rect) -> Option<TileMask<'_>> {
+    if let PointOp::Masked(masked) = op {
+        Some(TileMask::new(&masked.mask, Start::Even(0.0), tile))
+    } else {
+        None
+    }
 }
 
 /// A few lines are quicker to work out than to look up.

@@ -4,7 +4,7 @@ pub(crate) use super::arguments::Arguments;
 pub(crate) use super::chain::Chain;
 pub(crate) use super::param::{ChoiceItem, Eyedropper, Number, Param, Unit};
 pub(crate) use super::position::{Length, Position};
-pub(crate) use super::query::Queries;
+pub(crate) use super::query::{Needs, Queries};
 pub(crate) use super::shape::{Figure, ShapeKind, line_through, shape_params, steepness};
 pub(crate) use super::step::{
     CardGraph, Effect, Filter, Group, Lower, Presentation, Step, Tool, any_combination,

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Affine, Size};
 use crate::graph::{Kernel, SidePicture};
 use crate::raster::{Depth, Histogram, Layout, Pixels, Shape};
-use crate::retouch::Retoucher;
+use crate::retouch::{Retoucher, Spot};
 
 /// It does not depend on the level of a preview, so the preview and the export share the answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +54,15 @@ impl Guide {
     }
 }
 
+/// What a step that retouches must be able to read.
+#[derive(Clone, Copy)]
+pub(crate) enum Needs<'a> {
+    Picture,
+    PictureAndInfrared,
+    /// What these spots read. If that lies near them, they can be healed as the picture streams past.
+    Spots(&'a [Spot]),
+}
+
 /// Whoever has the pixels: a job, or the preview.
 pub(crate) trait Analyst {
     /// `input` is the picture as it reaches the recipe's step of this index.
@@ -62,7 +71,7 @@ pub(crate) trait Analyst {
     fn read(&self, file: &PictureFile) -> Result<Levels>;
 
     /// One that works on the picture of `input`, or `None` while that cannot be read.
-    fn retoucher(&self, input: &Chain, with_infrared: bool) -> Result<Option<Arc<Retoucher>>>;
+    fn retoucher(&self, input: &Chain, needs: Needs) -> Result<Option<Arc<Retoucher>>>;
 }
 
 /// Gives blank answers, for lowering a recipe before any pixel is read.
@@ -79,7 +88,7 @@ impl Analyst for StandIn {
         })
     }
 
-    fn retoucher(&self, _: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+    fn retoucher(&self, _: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
         Ok(None)
     }
 
@@ -111,8 +120,8 @@ impl Queries<'_> {
     }
 
     /// See [`Analyst::retoucher`].
-    pub fn retoucher(&self, with_infrared: bool) -> Result<Option<Arc<Retoucher>>> {
-        self.analyst.retoucher(&self.input, with_infrared)
+    pub fn retoucher(&self, needs: Needs) -> Result<Option<Arc<Retoucher>>> {
+        self.analyst.retoucher(&self.input, needs)
     }
 
     fn ask(&self, query: Query) -> Result<Answer> {

@@ -71,7 +71,8 @@ fn paste(step: &Step, chain: &Chain, queries: &Queries, only_marks: bool) -> Res
     if size == 0 {
         return Ok(Paste::blank(0));
     }
-    let Some(retoucher) = queries.retoucher(evidence != Evidence::Picture)? else {
+    let needs = if evidence == Evidence::Picture { Needs::Picture } else { Needs::PictureAndInfrared };
+    let Some(retoucher) = queries.retoucher(needs)? else {
         return Ok(Paste::blank(Retoucher::DUSTING_COST));
     };
     Ok(retoucher.remove_dust(DustSearch {

@@ -83,8 +83,9 @@ pub(crate) fn find_source(
 
 fn lower(step: &Step, chain: &mut Chain, queries: &Queries) -> Result<()> {
     if !step.spots().is_empty() {
-        let paste = match queries.retoucher(false)? {
-            Some(retoucher) => retoucher.heal(step.spots().iter().map(|spot| placed(spot, chain)).collect()),
+        let spots: Vec<_> = step.spots().iter().map(|spot| placed(spot, chain)).collect();
+        let paste = match queries.retoucher(Needs::Spots(&spots))? {
+            Some(retoucher) => retoucher.heal(spots),
             None => Paste::blank(Retoucher::HEALING_COST),
         };
         chain.paste(paste);

@@ -144,19 +144,25 @@ impl Layer {
         [u[0] * x + (u[1] * y + u[2]), v[0] * x + (v[1] * y + v[2])]
     }
 
+    /// The box round the centres of some pixels, in the field's coordinates.
+    pub fn area_of(&self, rect: Rect) -> Bounds {
+        let [left, right, top, bottom] =
+            [rect.x, rect.right() - 1, rect.y, rect.bottom() - 1].map(|n| n as i32);
+        Bounds::around(
+            &[(left, top), (right, top), (left, bottom), (right, bottom)].map(|(x, y)| self.position(x, y)),
+        )
+    }
+
     /// False only if the field is 0 all over `rect`.
     pub fn touches(&self, rect: Rect) -> bool {
         let rect = rect.intersection(self.bounds);
         if rect.area() == 0 {
             return false;
         }
-        let [left, right, top, bottom] =
-            [rect.x, rect.right() - 1, rect.y, rect.bottom() - 1].map(|n| n as i32);
-        let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
-        let area = Bounds::around(&corners.map(|(x, y)| self.position(x, y)));
+        let area = self.area_of(rect);
         match &self.field {
             Field::Ramp => area.low[0] < 1.0,
-            Field::Stroke { line, .. } => line.pieces_in(area.widened(self.field.reach())).next().is_some(),
+            Field::Stroke { line, .. } => line.segments_in(area.widened(self.field.reach())).next().is_some(),
             Field::Disc { .. } | Field::Polygon { .. } | Field::Luma { .. } | Field::Hue { .. } => true,
         }
     }

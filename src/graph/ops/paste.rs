@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::geometry::Rect;
-use crate::raster::RowsMut;
+use crate::base::geometry::{Rect, Size};
+use crate::raster::{RowsMut, Source};
 
 /// Patches are made from whatever parts of the picture they need, however far away. They are made
 /// when they are first wanted, and do not depend on which rectangles are asked for.
 pub(crate) trait Patches: Send + Sync {
-    /// Makes those that lie on `rect`, and advances the progress by the effort's share.
-    fn prepare(&self, rect: Rect, effort: Effort) -> Result<()>;
+    /// Makes those that lie on `rect`, and advances the progress by the effort's share. A paste with
+    /// a halo is given its input, which covers that halo. Any other reads the picture by itself.
+    fn prepare(&self, rect: Rect, input: Option<&dyn Source>, effort: Effort) -> Result<()>;
 
     /// Lays them on rows of the picture, for which they have been prepared.
     fn lay_on(&self, rows: &mut RowsMut) -> Result<()>;
@@ -43,6 +44,8 @@ pub(crate) struct Paste {
     pub patches: Option<Arc<dyn Patches>>,
     /// In the order in which they are laid.
     pub parts: Arc<[PastePart]>,
+    /// How far across and down the patches look, if they are made as the picture streams past.
+    pub halo: Option<Size>,
     /// The mean work for one pixel, in multiply-adds or their like.
     pub cost: usize,
 }
@@ -50,7 +53,7 @@ pub(crate) struct Paste {
 impl Paste {
     /// It changes nothing, but takes the place of one that would.
     pub fn blank(cost: usize) -> Self {
-        Self { patches: None, parts: Arc::new([]), cost }
+        Self { patches: None, parts: Arc::new([]), halo: None, cost }
     }
 }
 

@@ -1,7 +1,23 @@
 //! A line through many points, indexed so that the segments near a place are quick to find.
 
+use crate::graph::math::clamp;
+
 /// A leaf of the index holds at most this many segments.
 const LEAF_SEGMENTS: usize = 8;
+
+/// Its start and its end.
+pub(crate) type Segment = [[f32; 2]; 2];
+
+/// `draw.cl` does the same sums in the same order.
+#[inline(always)]
+pub(crate) fn square_distance(point: [f32; 2], [start, end]: Segment) -> f32 {
+    let (across, down) = (end[0] - start[0], end[1] - start[1]);
+    let per_length = 1.0 / (across * across + down * down + 1e-20);
+    let (u, v) = (point[0] - start[0], point[1] - start[1]);
+    let along = clamp((u * across + v * down) * per_length, 0.0, 1.0);
+    let (u, v) = (u - along * across, v - along * down);
+    u * u + v * v
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Bounds {
@@ -19,6 +35,10 @@ impl Bounds {
             }
         }
         bounds
+    }
+
+    pub fn middle(self) -> [f32; 2] {
+        [0, 1].map(|axis| (self.low[axis] + self.high[axis]) / 2.0)
     }
 
     pub fn widened(self, margin: f32) -> Self {
@@ -80,6 +100,12 @@ impl Polyline {
             }
             None
         })
+    }
+
+    /// The segments whose own boxes overlap `area`.
+    pub fn segments_in(&self, area: Bounds) -> impl Iterator<Item = Segment> {
+        let segments = self.pieces_in(area).flat_map(|piece| piece.array_windows().copied());
+        segments.filter(move |segment: &Segment| Bounds::around(segment).overlaps(area))
     }
 
     fn add_span(&mut self, first_point: usize, segments: usize) {

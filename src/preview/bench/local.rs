@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::watched::{Watched, median};
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
-use crate::codec::{Compression, Picture};
 use crate::filters::masks::brush;
 use crate::filters::{Length, MaskShape, Position, Spot, Step, exposure, heal};
 use crate::job::{Job, Resources};
 use crate::preview::frame::Request;
+use crate::preview::scene::Scene;
 use crate::recipe::Recipe;
 
 const STROKES: usize = 200;
@@ -37,12 +37,14 @@ pub(crate) struct ToolTimes {
     pub heal_click_ms: f64,
 }
 
-/// Medians of a heal step and an exposure, from the sample's file to an uncompressed TIFF.
+/// Medians of a heal step and an exposure, from the sample's file to a TIFF with the default settings.
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct ExportTimes {
     pub without_spots_or_strokes_ms: f64,
-    /// The spots have no sources yet, so the export must find them.
+    /// Each spot has its source, as the window saves it.
     pub with_them_ms: f64,
+    /// The export must find the sources too.
+    pub with_spots_that_lack_sources_ms: f64,
 }
 
 fn anywhere_in(area: Rect, random: &mut Rng) -> [f64; 2] {
@@ -120,22 +122,30 @@ pub(super) fn time_tools(watched: &Watched, request: &Request, view: &'static st
     Ok(ToolTimes { view, brush_move_ms: median(moves), heal_click_ms: median(clicks) })
 }
 
-/// The two exports take turns, so that both meet the disk in the same state.
-pub(super) fn time_exports(picture: &Picture, resources: &Resources) -> Result<ExportTimes> {
+/// The exports take turns, so that all meet the disk in the same state.
+pub(super) fn time_exports(scene: &Scene, resources: &Resources) -> Result<ExportTimes> {
+    let picture = &*scene.document.picture;
     let (area, random) = (picture.shape.size.rect(), &mut Rng::with_seed(2));
     let output = picture.path.with_file_name("export.tif");
-    let mut times = [Vec::new(), Vec::new()];
+    let searching =
+        vec![healed(SPOTS_EXPORTED, area, EXPORTED_RADIUS, random), painted(STROKES, area, random)?];
+    let mut as_saved = searching.clone();
+    for spot in as_saved[0].spots_mut() {
+        if let Some(source) = scene.source_for(0, spot)? {
+            spot.put(&heal::SOURCE, source);
+        }
+    }
+    let plain = vec![Step::new(&heal::FILTER), painted(0, area, random)?];
+    let recipes = [plain, as_saved, searching].map(|steps| Recipe { steps, ..Recipe::default() });
+    let mut times = [const { Vec::new() }; 3];
     for _ in 0..EXPORTS {
-        for (times, [spots, strokes]) in times.iter_mut().zip([[0, 0], [SPOTS_EXPORTED, STROKES]]) {
-            let steps = vec![healed(spots, area, EXPORTED_RADIUS, random), painted(strokes, area, random)?];
-            let mut recipe = Recipe { steps, ..Recipe::default() };
-            recipe.output.write.compression = Some(Compression::None);
+        for (times, recipe) in times.iter_mut().zip(&recipes) {
             let started = Instant::now();
-            Job { picture, recipe: &recipe }.save(&output, false, resources)?;
+            Job { picture, recipe }.save(&output, false, resources)?;
             times.push(started.elapsed());
             std::fs::remove_file(&output)?;
         }
     }
-    let [without_spots_or_strokes_ms, with_them_ms] = times.map(median);
-    Ok(ExportTimes { without_spots_or_strokes_ms, with_them_ms })
+    let [without_spots_or_strokes_ms, with_them_ms, with_spots_that_lack_sources_ms] = times.map(median);
+    Ok(ExportTimes { without_spots_or_strokes_ms, with_them_ms, with_spots_that_lack_sources_ms })
 }

@@ -133,6 +133,6 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, resources: &Resources
         }
         report.tools.push(local::time_tools(&watched, &request, view)?);
     }
-    report.local_export = local::time_exports(&request.document.picture, resources)?;
+    report.local_export = local::time_exports(&frame.scene, resources)?;
     request.device.trouble().map_or(Ok(report), |trouble| Err(Error::new(Kind::Device, trouble)))
 }

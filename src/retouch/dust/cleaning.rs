@@ -1,4 +1,4 @@
-//! One search for dust on one view: its cells, and their patches.
+//! One search for dust on one subject: its cells, and their patches.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -14,10 +14,10 @@ use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::base::identity::new_id;
 use crate::graph::{Effort, Patches};
-use crate::raster::{Depth, Layout, RowsMut};
+use crate::raster::{Depth, Layout, RowsMut, Source};
 use crate::retouch::area::{ALPHA, Area};
 use crate::retouch::patch::Patch;
-use crate::retouch::view::View;
+use crate::retouch::view::Subject;
 use crate::retouch::workers::for_each;
 
 const CELL: Size = Size::new(384, 384);
@@ -40,7 +40,7 @@ pub(crate) struct DustSearch {
     pub evidence: Evidence,
     /// From 0 to 1.
     pub strength: f32,
-    /// The width of the largest speck, in the view's pixels.
+    /// The width of the largest speck, in the subject's pixels.
     pub size: usize,
     pub is_linear: bool,
     /// Whether dust is light in this picture, as it is once a negative has been turned.
@@ -52,15 +52,15 @@ pub(crate) struct DustSearch {
 pub(in crate::retouch) struct Cleaning {
     pub search: DustSearch,
     pub id: u64,
-    view: Arc<View>,
+    subject: Arc<Subject>,
     /// `None` if the infrared is not used.
     calibration: OnceLock<Option<Calibration>>,
     patches: RwLock<HashMap<Rect, Patch>>,
 }
 
 impl Cleaning {
-    pub fn new(view: Arc<View>, search: DustSearch) -> Self {
-        Self { search, id: new_id(), view, calibration: OnceLock::new(), patches: RwLock::default() }
+    pub fn new(subject: Arc<Subject>, search: DustSearch) -> Self {
+        Self { search, id: new_id(), subject, calibration: OnceLock::new(), patches: RwLock::default() }
     }
 
     /// Infrared cannot mistake the picture for dust, so it may look for twice the size.
@@ -71,9 +71,9 @@ impl Cleaning {
     fn calibrate(&self) -> Result<Option<&Calibration>> {
         if self.calibration.get().is_none() {
             let evidence = self.search.evidence;
-            let infrared = self.view.infrared.as_deref().filter(|_| evidence != Evidence::Picture);
+            let infrared = self.subject.infrared.as_deref().filter(|_| evidence != Evidence::Picture);
             let measured = infrared
-                .map(|infrared| Calibration::measure(&self.view, infrared, self.radius(true)))
+                .map(|infrared| Calibration::measure(self.subject.view(None), infrared, self.radius(true)))
                 .transpose()?;
             self.calibration.get_or_init(|| {
                 measured.filter(|measured| measured.is_clear || evidence == Evidence::Infrared)
@@ -83,16 +83,16 @@ impl Cleaning {
     }
 
     fn cells_on(&self, rect: Rect) -> impl Iterator<Item = Rect> {
-        self.view.clip(rect.aligned_to(CELL)).tiles(CELL)
+        self.subject.clip(rect.aligned_to(CELL)).tiles(CELL)
     }
 
     fn make(&self, cell: Rect, calibration: Option<&Calibration>) -> Result<Patch> {
         let DustSearch { strength, is_linear, is_light, .. } = self.search;
         let radius = self.radius(calibration.is_some());
-        let area = self.view.area(self.view.clip(cell.widened(dips::margin(radius))))?;
-        let specks = match calibration.zip(self.view.infrared.as_deref()) {
+        let area = self.subject.view(None).area(self.subject.clip(cell.widened(dips::margin(radius))))?;
+        let specks = match calibration.zip(self.subject.infrared.as_deref()) {
             Some((calibration, infrared)) => {
-                calibration.specks(&area, infrared, self.view.shape.size, radius, strength)?
+                calibration.specks(&area, infrared, self.subject.shape.size, radius, strength)?
             }
             None => in_picture::specks(&area, Tones { is_linear, is_reversed: is_light }, radius, strength),
         };
@@ -111,7 +111,7 @@ impl Cleaning {
             dust.values[index] = 1.0;
         }
         let blob = dust.dilated(MARK_DISTANCE).smoothed(12);
-        Patch::new(cell, Layout::new(Depth::F32, 1), &self.view.shelf, |x, y| {
+        Patch::new(cell, Layout::new(Depth::F32, 1), &self.subject.shelf, |x, y| {
             // The outline is where the blurred blob is at half its height.
             let mark = (1.6 - 7.0 * (blob.values[area.index(x, y)] - 0.5).abs()).min(1.0);
             (mark > 0.0).then_some([mark; 4])
@@ -140,12 +140,12 @@ impl Cleaning {
         {
             filled[index] = Some(pixel);
         }
-        self.view.patch(cell, |x, y| filled[area.index(x, y)])
+        self.subject.view(None).patch(cell, |x, y| filled[area.index(x, y)])
     }
 }
 
 impl Patches for Cleaning {
-    fn prepare(&self, rect: Rect, effort: Effort) -> Result<()> {
+    fn prepare(&self, rect: Rect, _: Option<&dyn Source>, effort: Effort) -> Result<()> {
         let calibration = self.calibrate()?;
         let missing: Vec<Rect> =
             self.cells_on(rect).filter(|cell| !self.patches.read().contains_key(cell)).collect();

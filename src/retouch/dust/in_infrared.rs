@@ -70,7 +70,7 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 
 impl Calibration {
     /// `radius` is that of the largest speck.
-    pub fn measure(view: &View, infrared: &dyn Source, radius: usize) -> Result<Self> {
+    pub fn measure(view: View, infrared: &dyn Source, radius: usize) -> Result<Self> {
         let size = view.shape.size;
         let cell = Size::new(
             size.width.div_ceil(GRID.width).max(WINDOW),

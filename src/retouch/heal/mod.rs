@@ -12,5 +12,6 @@ mod repair;
 mod healing;
 
 pub(super) use healing::Healing;
+pub(crate) use healing::halo_of;
 pub(crate) use repair::Spot;
 pub(super) use repair::{Repair, find_source};

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::OnceLock;
 
 use crate::base::geometry::{Rect, Size};
-use crate::graph::{Bounds, Polyline};
+use crate::graph::{Bounds, Polyline, Segment, square_distance};
 
 /// How many points stand for a long line.
 const MOST_SAMPLES: usize = 32;
@@ -26,7 +26,7 @@ pub(super) struct Outline {
 /// The segments of a line that come near some place.
 pub(super) struct Nearby {
     origin: Point,
-    segments: Vec<[[f32; 2]; 2]>,
+    segments: Vec<Segment>,
 }
 
 impl Outline {
@@ -47,7 +47,7 @@ impl Outline {
     pub fn near(&self, rect: Rect, reach: f64) -> Nearby {
         let corners = [[rect.x, rect.y], [rect.right(), rect.bottom()]];
         let area = Bounds::around(&corners.map(|corner| relative(corner.map(|at| at as f64), self.origin)));
-        Nearby { origin: self.origin, segments: self.segments_in(area.widened(reach as f32)).collect() }
+        Nearby { origin: self.origin, segments: self.line.segments_in(area.widened(reach as f32)).collect() }
     }
 
     /// Whether it may cover any pixel of `rect`.
@@ -60,7 +60,7 @@ impl Outline {
     pub fn is_within(&self, point: Point, reach: f64) -> bool {
         let (point, reach) = (relative(point, self.origin), reach as f32);
         let area = Bounds::around(&[point]).widened(reach);
-        self.segments_in(area).any(|segment| square_distance(point, segment) <= reach * reach)
+        self.line.segments_in(area).any(|segment| square_distance(point, segment) <= reach * reach)
     }
 
     /// Roughly how far its innermost point is from its edge. That is the radius, unless the line
@@ -82,10 +82,6 @@ impl Outline {
             depth
         })
     }
-
-    fn segments_in(&self, area: Bounds) -> impl Iterator<Item = [[f32; 2]; 2]> {
-        self.line.pieces_in(area).flat_map(|piece| piece.array_windows().copied())
-    }
 }
 
 impl Nearby {
@@ -105,14 +101,6 @@ impl Nearby {
 #[inline]
 fn relative(point: Point, origin: Point) -> [f32; 2] {
     [(point[0] - origin[0]) as f32, (point[1] - origin[1]) as f32]
-}
-
-#[inline]
-fn square_distance(point: [f32; 2], [start, end]: [[f32; 2]; 2]) -> f32 {
-    let (across, down) = (end[0] - start[0], end[1] - start[1]);
-    let (x, y) = (point[0] - start[0], point[1] - start[1]);
-    let along = ((x * across + y * down) / (across * across + down * down + 1e-20)).clamp(0.0, 1.0);
-    (x - along * across).powi(2) + (y - along * down).powi(2)
 }
 
 pub(super) fn distance(a: Point, b: Point) -> f64 {

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use super::membrane::{self, Membrane};
 use super::outline::Outline;
-use super::search::{Offset, best_offset};
+use super::search::{self, Offset, best_offset};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
@@ -37,7 +37,7 @@ pub(crate) struct Spot {
 }
 
 /// See [`crate::retouch::Retoucher::find_source`].
-pub(in crate::retouch) fn find_source(view: &View, spot: &Spot, control: &Control) -> Result<Offset> {
+pub(in crate::retouch) fn find_source(view: View, spot: &Spot, control: &Control) -> Result<Offset> {
     best_offset(view, &Outline::new(&spot.points, spot.radius, view.shape.size), spot.offset, control)
 }
 
@@ -50,6 +50,8 @@ pub(in crate::retouch) struct Repair {
     offset: OnceLock<Offset>,
     membrane: OnceLock<Membrane>,
     patches: RwLock<HashMap<Rect, Patch>>,
+    /// Held by a lane that works on it, as the next lane mostly wants the same spot.
+    pub(super) turn: Mutex<()>,
 }
 
 impl Repair {
@@ -62,13 +64,14 @@ impl Repair {
             offset: spot.offset.map_or_else(OnceLock::new, OnceLock::from),
             membrane: OnceLock::new(),
             patches: RwLock::default(),
+            turn: Mutex::default(),
             spot,
         })
     }
 
     /// The search looks at the step's input. What earlier spots have healed is still to be seen
     /// there, so it keeps away from them.
-    pub(super) fn find_offset(&self, view: &View, control: &Control) -> Result<()> {
+    pub(super) fn find_offset(&self, view: View, control: &Control) -> Result<()> {
         if self.offset.get().is_none() {
             let found = best_offset(view, &self.outline, None, control)?;
             self.offset.get_or_init(|| found);
@@ -102,6 +105,17 @@ impl Repair {
         [target, self.source_of(target).0]
     }
 
+    /// All that may be read for any of its cells, before its source has been looked for.
+    pub(super) fn may_read(&self) -> [Rect; 2] {
+        let target = membrane::footprint(&self.outline, self.size);
+        let searched = || target.widened(search::reach(&self.outline)).intersection(self.size.rect());
+        [target, if self.has_offset() { self.source_of(target).0 } else { searched() }]
+    }
+
+    pub(super) fn has_cell(&self, cell: Rect) -> bool {
+        self.patches.read().contains_key(&cell)
+    }
+
     fn lacks_membrane(&self) -> bool {
         !self.spot.is_clone && self.membrane.get().is_none()
     }
@@ -117,7 +131,7 @@ impl Repair {
     }
 
     /// It must have been measured.
-    pub(super) fn make(&self, cell: Rect, view: &View, read: impl Fn(Rect) -> Result<Area>) -> Result<()> {
+    pub(super) fn make(&self, cell: Rect, view: View, read: impl Fn(Rect) -> Result<Area>) -> Result<()> {
         let (target, source) = (read(cell)?, self.read_source(cell, &read)?);
         let Spot { radius, feather, .. } = self.spot;
         let nearby = self.outline.near(cell, radius);

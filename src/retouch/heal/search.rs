@@ -21,7 +21,7 @@ const MOST_PROBES: usize = 10;
 const REFINEMENT: usize = 4;
 const ROUNDS: usize = 3;
 /// How many squares of a probe are compared, in the spot and round it.
-const MOST_COMPARED: usize = 160;
+const MOST_COMPARED: usize = 100;
 /// A difference of tone counts this much beside one of texture, since the membrane evens it out.
 const TONE_WEIGHT: f32 = 0.05;
 
@@ -29,7 +29,7 @@ pub(super) type Offset = [isize; 2];
 
 /// The way from a spot to its source. It keeps clear of `unwanted`, where it can.
 pub(super) fn best_offset(
-    view: &View,
+    view: View,
     outline: &Outline,
     unwanted: Option<Offset>,
     control: &Control,
@@ -47,6 +47,12 @@ pub(super) fn best_offset(
     Ok(best)
 }
 
+/// How far beyond a spot's bounds the search may read, and its source may lie.
+pub(super) fn reach(outline: &Outline) -> usize {
+    // The rounds that follow the first, and the rounding to whole squares, add less than two depths.
+    ((RANGE + SIGHT + 2.0) * outline.depth()) as usize + 4
+}
+
 /// Points of the line that are spread along it, each moved into the picture.
 fn probes(outline: &Outline, size: Size) -> Vec<Point> {
     let mut probes: Vec<Point> = Vec::new();
@@ -61,7 +67,7 @@ fn probes(outline: &Outline, size: Size) -> Vec<Point> {
 }
 
 struct Search<'a> {
-    view: &'a View,
+    view: View<'a>,
     outline: &'a Outline,
     unwanted: Option<Offset>,
     control: &'a Control,

@@ -9,7 +9,7 @@ use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{Orientation, Size};
 use crate::colour::{ColourSpace, Profile, cube_file};
 use crate::engine::Engine;
-use crate::filters::{Analyst, Answer, Chain, Levels, PictureFile, Query, Step};
+use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Query, Step};
 use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::{Depth, Input, Layout, Pixels, Shape};
@@ -89,7 +89,7 @@ impl Analyst for Sparing<'_> {
         job::answer(query, input.clone(), Input::Random(self.0.clone()), &engine, &workspace(), 1.0)
     }
 
-    fn retoucher(&self, input: &Chain, _: bool) -> Result<Option<Arc<Retoucher>>> {
+    fn retoucher(&self, input: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
         engine_for(&input.clone().schedule(Depth::F32))?;
         Ok(Some(job::RetouchRoom::new(1 << 20, workspace()).retoucher(input, self.0.clone(), None)))
     }

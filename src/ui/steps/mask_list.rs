@@ -73,7 +73,6 @@ impl MaskList<'_> {
         ui.label(egui::RichText::new("Mask").small().color(ink));
         right_aligned(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            ui.add_space(-6.0);
             let add = ui.add(Button::new("Add shape").icon(icons::ADD).icon_size(11.0).link());
             menu::show(Popup::menu(&add.accessible_name(format!("Add a shape to {label}"))), 190.0, |ui| {
                 self.shape_menu(ui)
