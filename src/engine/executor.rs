@@ -97,7 +97,9 @@ impl<'a> Executor<'a> {
                 Effort { threads: 1, memory: 0, control, share: 0.0 },
             )?;
         }
-        let tiles = output.into_tiles(PASTE_TILE);
+        // Each tile looks for its patches, so rows that are at hand are not cut any finer than threads need.
+        let is_whole = self.work.workers == 1 && matches!(feeds[0], Feed::Rows(_));
+        let tiles = if is_whole { vec![output] } else { output.into_tiles(PASTE_TILE) };
         let workers = self.work.workers.min(tiles.len());
         let tiles = Mutex::new(tiles.into_iter());
         on_workers(workers, || {

@@ -1,10 +1,10 @@
 //! The twin of `draw.cl`. It draws a run of pixels at a time, and only the layers that bear on it.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use super::planes::{Planes, RUN};
-use super::sketch::{Sketch, Sketched, Start};
-use crate::base::geometry::{Rect, Size};
+use super::sketch::{BLOCK, BlockRow, Sketched, Sketcher, Start};
+use crate::base::geometry::Rect;
 use crate::graph::math::smoothstep;
 use crate::graph::{
     Bounds, Drawing, Field, LUMA, Layer, MaskMode, Mixing, Polyline, Segment, square_distance,
@@ -13,16 +13,13 @@ use crate::raster::{Layout, Rows, RowsMut};
 use crate::system::vectorised;
 
 /// The segments of a line are looked up for this many pixels at a time.
-const NEAR: usize = 64;
-/// A tile is sketched in blocks of at most this many rows.
-const BLOCK_ROWS: usize = 32;
+const NEAR: usize = BLOCK.width;
 
 /// `inputs` are the picture, of this layout, and perhaps the mask so far.
 pub(super) fn run(drawing: &Drawing, layout: Layout, inputs: &[Rows], output: &mut RowsMut) {
     let tile = output.rect;
-    let mut mask =
-        TileMask::new(drawing, if inputs.len() == 1 { Start::Even(0.0) } else { Start::Given }, tile);
-    let reads_colours = mask.sketch.layers.iter().any(|sketched| sketched.layer.field.reads_colour());
+    let sketcher = Sketcher::new(drawing, if inputs.len() == 1 { Start::Even(0.0) } else { Start::Given });
+    let (mut mask, reads_colours) = (TileMask::new(&sketcher, tile), sketcher.reads_colour());
     let mut planes = Planes::ZERO;
     for (y, out) in output.numbered::<f32>() {
         if let Some(so_far) = inputs.get(1) {
@@ -39,38 +36,34 @@ pub(super) fn run(drawing: &Drawing, layout: Layout, inputs: &[Rows], output: &m
 }
 
 /// A drawing on one tile, whose runs are drawn in reading order.
-pub(super) struct TileMask<'a> {
+pub(super) struct TileMask<'s, 'a> {
+    sketcher: &'s Sketcher<'a>,
     tile: Rect,
-    sketch: Sketch<'a>,
-    /// The rows in hand, and for each of their runs, its parts and their sketches.
-    rows: Range<usize>,
-    runs: Vec<Vec<(Rect, Sketch<'a>)>>,
+    in_hand: Arc<BlockRow<'a>>,
 }
 
-impl<'a> TileMask<'a> {
-    pub fn new(drawing: &'a Drawing, start: Start, tile: Rect) -> Self {
-        Self { tile, sketch: Sketch::new(&drawing.layers, start, tile), rows: 0..0, runs: Vec::new() }
-    }
-
-    pub fn is_zero(&self) -> bool {
-        self.sketch.even() == Some(0.0)
+impl<'s, 'a> TileMask<'s, 'a> {
+    pub fn new(sketcher: &'s Sketcher<'a>, tile: Rect) -> Self {
+        Self { sketcher, tile, in_hand: sketcher.block_row(tile, tile.y) }
     }
 
     /// The value of a run that has only one.
     pub fn even(&mut self, run: Rect) -> Option<f32> {
-        if !self.rows.contains(&run.y) {
-            let rows = Rect { y: run.y, height: BLOCK_ROWS, ..self.tile }.intersection(self.tile);
-            self.runs = rows.tiles(Size::new(RUN, BLOCK_ROWS)).map(|block| self.parts_of(block)).collect();
-            self.rows = rows.rows();
+        if !self.in_hand.area.rows().contains(&run.y) {
+            self.in_hand = self.sketcher.block_row(self.tile, run.y);
         }
-        if let [(_, sketch)] = &self.runs[(run.x - self.tile.x) / RUN][..] { sketch.even() } else { None }
+        if let [(_, sketch)] = &self.in_hand.runs[(run.x - self.tile.x) / RUN][..] {
+            sketch.even()
+        } else {
+            None
+        }
     }
 
     pub fn draw(&mut self, run: Rect, colours: [&[f32; RUN]; 3], mask: &mut [f32]) {
         if let Some(even) = self.even(run) {
             return mask.fill(even);
         }
-        for (part, sketch) in &self.runs[(run.x - self.tile.x) / RUN] {
+        for (part, sketch) in &self.in_hand.runs[(run.x - self.tile.x) / RUN] {
             let columns = part.x - run.x..part.right() - run.x;
             let (mask, colours) = (&mut mask[columns.clone()], colours.map(|plane| &plane[columns.clone()]));
             if let Start::Even(value) = sketch.start {
@@ -80,25 +73,6 @@ impl<'a> TileMask<'a> {
                 draw_layer(sketched, Rect { y: run.y, height: 1, ..*part }, colours, mask);
             }
         }
-    }
-
-    /// Only strokes are worth looking at in smaller parts.
-    fn parts_of(&self, block: Rect) -> Vec<(Rect, Sketch<'a>)> {
-        let sketch = self.sketch.within(block);
-        if sketch.layers.iter().all(|sketched| sketched.segments.is_empty()) {
-            return vec![(block, sketch)];
-        }
-        let mut parts: Vec<(Rect, Sketch)> = Vec::new();
-        for part in block.tiles(Size::new(NEAR, BLOCK_ROWS)) {
-            let own = sketch.within(part);
-            match parts.last_mut() {
-                Some((last, sketch)) if own.even().is_some() && own.even() == sketch.even() => {
-                    last.width += part.width
-                }
-                _ => parts.push((part, own)),
-            }
-        }
-        parts
     }
 }
 

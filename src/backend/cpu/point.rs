@@ -3,7 +3,7 @@
 
 use super::draw::TileMask;
 use super::planes::{Planes, RUN, Tables};
-use super::sketch::Start;
+use super::sketch::{Sketcher, Start};
 use crate::base::geometry::Rect;
 use crate::graph::math::{blend, cell, clamp};
 use crate::graph::{Cube, Curve, Operation, PointOp};
@@ -20,6 +20,8 @@ pub(super) struct PointPass<'a> {
     baked_masked: Option<Tables>,
     /// What is left to do after `baked`.
     ops: &'a [PointOp],
+    /// For each of those, its mask if it has one.
+    masks: Vec<Option<Sketcher<'a>>>,
 }
 
 /// Aligned, so that no vector load straddles two cache lines.
@@ -59,19 +61,19 @@ impl<'a> PointPass<'a> {
             }
             _ => None,
         };
-        Some(Self { input, output, ops: if baked.is_some() { rest } else { ops }, baked, baked_masked })
+        let ops = if baked.is_some() { rest } else { ops };
+        Some(Self { input, output, ops, masks: ops.iter().map(mask_of).collect(), baked, baked_masked })
     }
 
     pub fn run(&self, input: &Rows, output: &mut RowsMut) {
-        let mut masks: Vec<Option<TileMask>> = self.ops.iter().map(|op| mask_of(op, output.rect)).collect();
-        if self.baked.is_none() && masks.iter().all(|mask| mask.as_ref().is_some_and(TileMask::is_zero)) {
+        if self.baked.is_none() && self.ops.is_empty() {
             self.convert(input, output);
         } else if self.is_plain_inversion() {
             for (row, out) in input.rows.iter().zip(&mut output.rows) {
                 complement(row, out);
             }
         } else {
-            self.run_in_planes(&mut masks, input, output);
+            self.run_in_planes(input, output);
         }
     }
 
@@ -95,14 +97,22 @@ impl<'a> PointPass<'a> {
             && self.ops == [PointOp::Curve(Curve::line(-1.0, 1.0))]
     }
 
-    /// `masks` has an entry for each operation.
-    fn run_in_planes(&self, masks: &mut [Option<TileMask>], input: &Rows, output: &mut RowsMut) {
+    fn run_in_planes(&self, input: &Rows, output: &mut RowsMut) {
         let (mut planes, mut after, mut mask) = (Planes::ZERO, Planes::ZERO, MaskRun([0.0; RUN]));
         let tile = output.rect;
+        let mut masks =
+            Vec::from_iter(self.masks.iter().map(|mask| Some(TileMask::new(mask.as_ref()?, tile))));
         for ((row, out), y) in input.rows.iter().zip(&mut output.rows).zip(tile.rows()) {
             let runs = row.chunks(RUN * self.input.bytes()).zip(out.chunks_mut(RUN * self.output.bytes()));
             for ((bytes, out), x) in runs.zip((tile.x..).step_by(RUN)) {
                 let rect = Rect::new(x, y, bytes.len() / self.input.bytes(), 1);
+                let is_idle = |mask: &mut Option<TileMask>| {
+                    mask.as_mut().is_some_and(|mask| mask.even(rect) == Some(0.0))
+                };
+                if self.baked.is_none() && self.input == self.output && masks.iter_mut().all(is_idle) {
+                    out.copy_from_slice(bytes);
+                    continue;
+                }
                 // Where the first mask is solid, what its operations start from need not be loaded.
                 let solid = self
                     .baked_masked
@@ -117,7 +127,7 @@ impl<'a> PointPass<'a> {
                     after: &mut after,
                     mask: &mut mask.0,
                 };
-                for (index, step) in self.ops.iter().zip(&mut *masks).enumerate() {
+                for (index, step) in self.ops.iter().zip(&mut masks).enumerate() {
                     match step {
                         (PointOp::Masked(masked), _) if index == 0 && solid.is_some() => {
                             for op in after_leading_curves(&masked.ops) {
@@ -177,12 +187,8 @@ fn after_leading_curves(ops: &[PointOp]) -> &[PointOp] {
     &ops[ops.iter().take_while(|op| matches!(op, PointOp::Curve(_))).count()..]
 }
 
-fn mask_of(op: &PointOp, tile: Rect) -> Option<TileMask<'_>> {
-    if let PointOp::Masked(masked) = op {
-        Some(TileMask::new(&masked.mask, Start::Even(0.0), tile))
-    } else {
-        None
-    }
+fn mask_of(op: &PointOp) -> Option<Sketcher<'_>> {
+    if let PointOp::Masked(masked) = op { Some(Sketcher::new(&masked.mask, Start::Even(0.0))) } else { None }
 }
 
 /// A few lines are quicker to work out than to look up.

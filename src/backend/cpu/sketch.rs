@@ -4,12 +4,62 @@
 //! middle from a stroke bounds the stroke all over the block, which rules out most layers, and most
 //! segments of the rest. The mask comes out the same, bit for bit.
 
-use crate::base::geometry::Rect;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::planes::RUN;
+use crate::base::geometry::{Rect, Size};
 use crate::graph::math::smoothstep;
-use crate::graph::{Field, Layer, MaskMode, Segment, square_distance};
+use crate::graph::{Drawing, Field, Layer, MaskMode, Segment, square_distance};
 
 /// Bounds are widened by this, against rounding.
 const SLACK: f32 = 1e-5;
+
+/// The smallest block that gets a sketch of its own. A row of blocks is as high.
+pub(super) const BLOCK: Size = Size::new(64, 32);
+/// Enough for every thread to be in a row of blocks of its own.
+const MOST_KEPT: usize = 32;
+
+/// Sketches one drawing. The tiles of a wide picture are only a few rows high, so they share its work.
+pub(super) struct Sketcher<'a> {
+    drawing: &'a Drawing,
+    start: Start,
+    /// The newest comes last.
+    kept: Mutex<Vec<Arc<BlockRow<'a>>>>,
+}
+
+pub(super) struct BlockRow<'a> {
+    pub area: Rect,
+    /// For each run of its columns, that run's parts and their sketches.
+    pub runs: Vec<Vec<(Rect, Sketch<'a>)>>,
+}
+
+impl<'a> Sketcher<'a> {
+    pub fn new(drawing: &'a Drawing, start: Start) -> Self {
+        Self { drawing, start, kept: Mutex::default() }
+    }
+
+    pub fn reads_colour(&self) -> bool {
+        self.drawing.layers.iter().any(|layer| layer.field.reads_colour())
+    }
+
+    /// The one that holds row `y` of a tile.
+    pub fn block_row(&self, tile: Rect, y: usize) -> Arc<BlockRow<'a>> {
+        let area = Rect { y: y - y % BLOCK.height, height: BLOCK.height, ..tile };
+        if let Some(known) = self.kept.lock().iter().find(|known| known.area == area) {
+            return known.clone();
+        }
+        let whole = Sketch::new(&self.drawing.layers, self.start, area);
+        let runs = area.tiles(Size::new(RUN, BLOCK.height)).map(|run| whole.within(run).in_parts(run));
+        let made = Arc::new(BlockRow { area, runs: runs.collect() });
+        let mut kept = self.kept.lock();
+        if kept.len() == MOST_KEPT {
+            kept.remove(0);
+        }
+        kept.push_mut(made).clone()
+    }
+}
 
 /// The mask is `start`, and then each of `layers` in turn.
 pub(super) struct Sketch<'a> {
@@ -31,15 +81,15 @@ pub(super) struct Sketched<'a> {
 }
 
 impl<'a> Sketch<'a> {
-    /// For a whole tile.
-    pub fn new(layers: &'a [Layer], start: Start, tile: Rect) -> Self {
+    /// For a whole row of blocks.
+    fn new(layers: &'a [Layer], start: Start, area: Rect) -> Self {
         let mut sketch = Self { start, layers: Vec::new() };
         for layer in layers {
             let is_zero = sketch.even() == Some(0.0) && layer.mixing.mode != MaskMode::Add;
-            if !is_zero && (layer.mixing.acts_everywhere() || layer.touches(tile)) {
+            if !is_zero && (layer.mixing.acts_everywhere() || layer.touches(area)) {
                 let mut segments = Vec::new();
                 if let Field::Stroke { line, .. } = &layer.field {
-                    segments.extend(line.segments_in(layer.area_of(tile).widened(layer.field.reach())));
+                    segments.extend(line.segments_in(layer.area_of(area).widened(layer.field.reach())));
                 }
                 sketch.layers.push(Sketched { layer, segments });
             }
@@ -55,8 +105,26 @@ impl<'a> Sketch<'a> {
         }
     }
 
-    /// For a part of its block.
-    pub fn within(&self, block: Rect) -> Self {
+    /// Only strokes are worth looking at block by block.
+    fn in_parts(self, run: Rect) -> Vec<(Rect, Self)> {
+        if self.layers.iter().all(|sketched| sketched.segments.is_empty()) {
+            return vec![(run, self)];
+        }
+        let mut parts: Vec<(Rect, Self)> = Vec::new();
+        for block in run.tiles(BLOCK) {
+            let own = self.within(block);
+            match parts.last_mut() {
+                Some((last, sketch)) if own.even().is_some() && own.even() == sketch.even() => {
+                    last.width += block.width
+                }
+                _ => parts.push((block, own)),
+            }
+        }
+        parts
+    }
+
+    /// For a part of its area.
+    fn within(&self, block: Rect) -> Self {
         let (mut start, mut kept) = (self.start, Vec::new());
         // The least and the most that the mask so far can be.
         let mut mask = if let Start::Even(value) = self.start { [value; 2] } else { [0.0, 1.0] };
@@ -68,12 +136,13 @@ impl<'a> Sketch<'a> {
             }
             let is_outside = layer.bounds.intersection(block).area() == 0;
             let (field, reach) = if is_outside { ([0.0; 2], 0.0) } else { sketched.range_over(block) };
-            let ends = field.map(|field| mask.map(|mask| mixing.apply(mask, field)));
-            let ends = ends.as_flattened().iter().copied();
-            let after = [ends.clone().fold(1.0, f32::min), ends.fold(0.0, f32::max)];
-            let is_idle = field.iter().all(|&field| {
-                mixing.apply(mask[0], field) == mask[0] && mixing.apply(mask[1], field) == mask[1]
-            });
+            if field == [0.0; 2] && !mixing.acts_everywhere() {
+                continue;
+            }
+            // Every mode rises with the mask so far, and rises or falls with the field.
+            let [first, second] = field.map(|field| mask.map(|mask| mixing.apply(mask, field)));
+            let after = [lesser(first[0], second[0]), first[1].max(second[1])];
+            let is_idle = first == mask && second == mask;
             if after[0] == after[1] {
                 start = Start::Even(after[0]);
                 kept.clear();
