@@ -183,4 +183,26 @@ mod tests {
         (0..4).for_each(|_| viewport.step_zoom(size, false));
         assert!(viewport.is_fitted());
     }
+
+    #[test]
+    fn paging_shows_every_pixel_at_full_size_and_stops_at_either_end() {
+        for (size, pages) in [(Size::new(2500, 1300), 9), (Size::new(700, 1300), 3), (Size::new(30, 20), 1)] {
+            let (mut viewport, mut seen) = (Viewport::fitted([1000.0, 600.0]), Vec::new());
+            for _ in 0..12 {
+                viewport.turn_page(size, true);
+                seen.push(viewport.visible(size));
+            }
+            seen.dedup();
+            assert_eq!((seen.len(), viewport.place(size).zoom), (pages, 1.0));
+            assert!(
+                size.rect()
+                    .tiles(Size::new(10, 10))
+                    .all(|cell| seen.iter().any(|view| view.intersection(cell) == cell))
+            );
+            for _ in 0..12 {
+                viewport.turn_page(size, false);
+            }
+            assert_eq!(viewport.visible(size), seen[0]);
+        }
+    }
 }

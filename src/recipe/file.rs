@@ -355,6 +355,21 @@ mod tests {
                 &format!("{MASKED}[[step.mask]]\nshape = 'luminance'\n[[step.mask]]\nshape = 'brush'"),
                 "step 1: invert: mask 2: brush: points is missing",
             ),
+            ("version = 1\nstep = [{filter = 'heal', at = '1/1', radius = 2}]", "version = 2"),
+            (
+                "version = 2\nstep = [{filter = 'blur', sigma = 1}, {filter = 'heal', spot = [{at = '1/1', radius = 2}, {at = '1/1', radius = 0}]}]",
+                "step 2: heal: spot 2: radius must be",
+            ),
+            ("version = 2\nstep = [{filter = 'heal', spot = [{radius = 2}]}]", "spot 1: at is missing"),
+            ("version = 2\n[[step]]\nfilter = 'heal'\n[step.spot]", "[[step.spot]]"),
+            (&format!("{MASKED}[[step.spot]]"), "invert: spot 1: it takes no spots"),
+            (
+                &format!(
+                    "version = 2\n[[step]]\nfilter = 'heal'\n{}",
+                    "[[step.spot]]\nat = '1/1'\nradius = 1\n".repeat(10_001)
+                ),
+                "10,000 spots",
+            ),
             (&format!("{MASKED}[step.mask]\nshape = 'luminance'"), "[[step.mask]]"),
             (&format!("{MASKED}{}", "[[step.mask]]\nshape = 'luminance'\n".repeat(10_001)), "10,000 shapes"),
             (

@@ -16,9 +16,6 @@ mod heal;
 
 mod retoucher;
 
-#[cfg(test)]
-mod tests;
-
 pub(crate) use dust::{DustSearch, Evidence};
 pub(crate) use heal::{Spot, halo_of};
 pub(crate) use retoucher::Retoucher;

@@ -84,3 +84,24 @@ impl Drop for Shelved {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_passes_the_budget_goes_to_a_file_and_dropping_makes_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let shelf = Shelf::new(10, folder.path().into());
+        let mut kept = Vec::from_iter((0..3).map(|value| shelf.put(vec![value; 8]).unwrap()));
+        for (value, shelved) in (0..).zip(&kept) {
+            assert_eq!(
+                (&*shelved.bytes().unwrap(), matches!(shelved.place, Place::Memory(_))),
+                (&[value; 8][..], value == 0)
+            );
+        }
+        kept.clear();
+        assert!(shelf.spill.lock().0.upgrade().is_none());
+        assert!(matches!(shelf.put(vec![0; 10]).unwrap().place, Place::Memory(_)));
+    }
+}

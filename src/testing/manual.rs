@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::scans::through_dust;
 use super::steps::*;
 use crate::base::geometry::Size;
 use crate::codec::{self, Metadata, WriteOptions};
@@ -76,6 +77,8 @@ fn save_pictures() {
             match name {
                 "film" => [0.9, 0.67, 0.5][c] * (v.max(0.08) / 0.08).powf(-[0.55, 0.62, 0.7][c]),
                 "faded" => [0.35, 0.3, 0.2][c] + 0.5 * v,
+                "marked" if (x as f64 - 108.0).hypot(y as f64 - 48.0) < 8.0 => 0.6 * v,
+                "dusty" => v * through_dust((x + 30) % 200 + 20, y + 20).max(f64::from(y > 90 || x > 300)),
                 _ => v,
             }
         })

@@ -4,6 +4,8 @@
 pub(crate) mod files;
 pub(crate) mod fuzz;
 #[cfg(test)]
+pub(crate) mod scans;
+#[cfg(test)]
 pub(crate) mod steps;
 
 #[cfg(test)]

@@ -271,3 +271,10 @@ fn the_black_point_of_levels_is_black_under_any_gamma() {
     let just_above = (1.0 / 65535.0 / 0.8f64).powf(0.1);
     check("levels:black=0.2,gamma=10", &row(1, &[0.2 + 1.0 / 65535.0]), &[just_above], 1e-3);
 }
+
+#[test]
+fn each_channels_own_curve_comes_after_the_shared_one() {
+    let grey = picture(Size::new(1, 1), Layout::new(Depth::F32, 1), |_, _, _| 0.4);
+    let result = values(&apply(cpu(), "curves:points=0/0 1/0.5,red=0/0.5 1/1,blue=0/1 1/0", &grey));
+    assert!(largest_difference(&result, &[0.6, 0.2, 0.8]) < 1e-5, "{result:?}");
+}

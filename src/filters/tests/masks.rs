@@ -240,3 +240,43 @@ fn refine_pulls_an_edge_onto_a_skyline_and_leaves_it_where_there_is_none() {
         largest_difference(&mask_on(&black(), &format!("{sky},refine=12")), &mask_on(&black(), sky)) < 1e-6
     );
 }
+
+#[test]
+fn many_strokes_make_the_mask_that_each_makes_by_itself() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let source = picture(Size::new(700, 150), Layout::new(Depth::F32, 1), |_, _, _| 0.0);
+    let (mut shapes, mut expected) = (Vec::new(), vec![0.0; 700 * 150]);
+    for _ in 0..40 {
+        let line = Vec::from_iter((0..3).map(|_| [700.0, 150.0].map(|side| (side * random.f64()).round())));
+        let (radius, feather) = (f64::from(random.u8(3..120)), [0.1, 0.5, 1.0][random.usize(..3)]);
+        let (opacity, is_erased) = ([1.0, 1.0, 0.6][random.usize(..3)], random.u8(..3) == 0);
+        for (index, mask) in expected.iter_mut().enumerate() {
+            let away = distance((index % 700) as f64 + 0.5, (index / 700) as f64 + 0.5, &line);
+            let shape = opacity * smooth((1.0 - away / radius) / feather);
+            *mask = if is_erased { *mask * (1.0 - shape) } else { shape.max(*mask) };
+        }
+        let points = Vec::from_iter(line.iter().map(|[x, y]| format!("{x}/{y}"))).join(" ");
+        let combine = if is_erased { "subtract" } else { "add" };
+        shapes.push(format!(
+            "mask:brush,points={points},radius={radius},feather={feather},opacity={opacity},combine={combine}"
+        ));
+    }
+    for backend in [cpu(), opencl()] {
+        let mask = values(&apply(backend, &format!("invert|{}", shapes.join("|")), &source));
+        assert!(largest_difference(&mask, &expected) < 1e-3);
+    }
+}
+
+#[test]
+fn a_mask_whose_shapes_are_all_hidden_is_empty() {
+    let (source, mut steps) =
+        (noise(40, 30, Depth::U8, 3), parse("invert|mask:luminance|blur:2|mask:luminance"));
+    for step in &mut steps {
+        step.mask_mut().unwrap()[0].enabled = false;
+    }
+    let mut chain = crate::filters::Chain::plain(source.shape);
+    crate::job::lower(&mut chain, &steps, &InMemory(&source)).unwrap();
+    for backend in [cpu(), opencl()] {
+        assert!(*render(&engine(backend, 1), &chain.schedule(Depth::U8), &source).bytes == *source.bytes);
+    }
+}

@@ -2,3 +2,4 @@ mod definitions;
 mod holes;
 mod masks;
 pub(crate) mod queries;
+mod retouch;

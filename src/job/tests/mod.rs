@@ -5,3 +5,4 @@ mod colour;
 mod little_cms;
 mod memory;
 mod queries;
+mod retouch;

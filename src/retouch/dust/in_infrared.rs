@@ -16,6 +16,8 @@ const GRID: Size = Size::new(5, 5);
 const MOST_SHIFT: usize = 6;
 /// From this depth, in stops, a dip is left out of the measuring of the ghost.
 const DUST_DEPTH: f32 = 0.17;
+/// But it is not if it has less than this share of the contrast that the red has round it.
+const GHOST_SHARE: f32 = 0.25;
 /// Where the infrared follows the red this steeply, the film blocks it: silver, or Kodachrome.
 const BLOCKING_SLOPE: f32 = 0.45;
 
@@ -41,16 +43,19 @@ fn stops(value: f32) -> f32 {
 fn read(infrared: &dyn Source, size: Size, rect: Rect, shift: [isize; 2]) -> Result<Plane> {
     let around = rect.widened(MOST_SHIFT).intersection(size.rect());
     let pixels = Pixels::read_from(infrared, Layout::new(Depth::F32, 1), around)?;
-    let values: &[f32] = bytemuck::cast_slice(&pixels.bytes);
+    Ok(shifted(bytemuck::cast_slice(&pixels.bytes), around, rect, shift).map(stops))
+}
+
+/// The values of `rect` moved by `shift`, from those of `held`. Beyond that, the nearest stand in.
+fn shifted(values: &[f32], held: Rect, rect: Rect, shift: [isize; 2]) -> Plane {
     let mut plane = Vec::with_capacity(rect.area());
     for y in rect.rows() {
-        let row =
-            &values[(y - around.y).saturating_add_signed(shift[1]).min(around.height - 1) * around.width..];
+        let row = &values[(y - held.y).saturating_add_signed(shift[1]).min(held.height - 1) * held.width..];
         let columns =
-            rect.columns().map(|x| (x - around.x).saturating_add_signed(shift[0]).min(around.width - 1));
+            rect.columns().map(|x| (x - held.x).saturating_add_signed(shift[0]).min(held.width - 1));
         plane.extend(columns.map(|column| row[column]));
     }
-    Ok(Plane::new(rect.size(), plane).map(stops))
+    Plane::new(rect.size(), plane)
 }
 
 /// The ghost is the cyan dye's, which the red channel sees.
@@ -107,17 +112,25 @@ impl Calibration {
         radius: usize,
         strength: f32,
     ) -> Result<Vec<Vec<usize>>> {
-        let ghost = red_of(area).map(|red| self.ghost[0] * red + self.ghost[1] * stops(red));
+        let mut ghost = red_of(area).map(|red| self.ghost[0] * red + self.ghost[1] * stops(red));
+        // At the picture's edge the shifted infrared repeats itself. There and back, the ghost does the same.
+        for shift in [self.shift.map(|by| -by), self.shift] {
+            ghost = shifted(&ghost.values, area.rect, area.rect, shift);
+        }
         let plane = read(infrared, size, area.rect, self.shift)?;
-        let mut found = {
-            let dips = Dips::new(plane.minus(&ghost), area.rect, radius);
-            // 1 at the default strength.
-            let caution = (2.0 - 4.0 * strength).exp2();
-            dips.find(&Prominence { typical: 0.4, factor: 1.5 + caution }, |_| 0.12 * caution)
-        };
+        let dips = Dips::new(plane.minus(&ghost), area.rect, radius);
+        // 1 at the default strength.
+        let caution = (2.0 - 4.0 * strength).exp2();
+        let mut found = dips.find(&Prominence { typical: 0.4, factor: 1.5 + caution }, |_| 0.12 * caution);
         found.retain(|dip| {
-            let mut near = dip.iter().flat_map(|&index| around(plane.size, index, 2));
-            near.any(|index| plane.values[index] > self.dimmest)
+            let highest = |value: &dyn Fn(usize) -> f32| {
+                dip.iter().flat_map(|&index| around(plane.size, index, 2)).map(value).fold(f32::MIN, f32::max)
+            };
+            // The ghost is known only roughly, so a dip that is no deeper than part of it may be its remains.
+            let ghost_contrast =
+                highest(&|index| ghost.values[index]) + highest(&|index| -ghost.values[index]);
+            highest(&|index| plane.values[index]) > self.dimmest
+                && highest(&|index| dips.depth.values[index]) > 0.7 * ghost_contrast
         });
         Ok(found)
     }
@@ -160,7 +173,18 @@ struct Fit {
 
 impl Fit {
     fn of(infrared: Plane, red: Plane, rect: Rect, radius: usize) -> Self {
-        let depth = Dips::new(infrared.clone(), rect, radius).depth;
+        let mut depth = Dips::new(infrared.clone(), rect, radius).depth;
+        // Dust is as deep in the infrared as in the red. What is much shallower is the ghost, and says most of it.
+        let log_red = red.map(stops).smoothed(1);
+        let contrast = log_red
+            .clone()
+            .dilated(radius)
+            .minus(&log_red.map(|value| -value).dilated(radius).map(|value| -value));
+        for (depth, contrast) in depth.values.iter_mut().zip(contrast.values) {
+            if *depth < GHOST_SHARE * contrast {
+                *depth = 0.0;
+            }
+        }
         let dusty =
             depth.values.iter().filter(|&&depth| depth > DUST_DEPTH).count() as f32 / rect.area() as f32;
         let near_dust = depth.dilated(6);

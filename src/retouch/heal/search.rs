@@ -20,8 +20,10 @@ const MOST_PROBES: usize = 10;
 /// Each round has squares this many times smaller than the last. The first has this many to a depth.
 const REFINEMENT: usize = 4;
 const ROUNDS: usize = 3;
-/// How many squares of a probe are compared, in the spot and round it.
+/// How many squares of a probe are compared, in the spot and round it. The later rounds try few
+/// places, and must see enough of the ring to notice an edge that is a pixel out.
 const MOST_COMPARED: usize = 100;
+const MOST_IN_A_FINE_RING: usize = 700;
 /// A difference of tone counts this much beside one of texture, since the membrane evens it out.
 const TONE_WEIGHT: f32 = 0.05;
 
@@ -157,7 +159,10 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        let (ring, inside) = (thinned(ring), thinned(inside));
+        let (ring, inside) = (
+            thinned(ring, if offset == [0, 0] { MOST_COMPARED } else { MOST_IN_A_FINE_RING }),
+            thinned(inside, MOST_COMPARED),
+        );
         let (mut colours, mut roughness) = (Moments::default(), 0.0);
         for (_, mean) in &ring {
             colours.add(features(mean, 0.0));
@@ -216,8 +221,8 @@ fn features(mean: &Mean, roughness_weight: f32) -> [f32; 4] {
     [mean.colour[0], mean.colour[1], mean.colour[2], roughness_weight * mean.roughness]
 }
 
-fn thinned<T>(items: Vec<T>) -> Vec<T> {
-    let stride = items.len().div_ceil(MOST_COMPARED).max(1);
+fn thinned<T>(items: Vec<T>, most: usize) -> Vec<T> {
+    let stride = items.len().div_ceil(most).max(1);
     items.into_iter().step_by(stride).collect()
 }
 

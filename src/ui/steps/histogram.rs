@@ -98,7 +98,13 @@ fn clip_mark(ui: &Ui, centre: egui::Pos2, direction: f32, name: &str, share: f64
     }
     focus_ring(ui, &response, response.rect, 4);
     response.on_hover_text(format!("{text}. Click to see where"));
-    let colour = if share >= NOTICEABLE { palette(ui).accent } else { palette(ui).track };
+    let colour = if share >= NOTICEABLE {
+        palette(ui).accent
+    } else if *is_shown {
+        palette(ui).weak
+    } else {
+        palette(ui).track
+    };
     let corners =
         [vec2(3.5, 0.0), vec2(-3.0, 4.0), vec2(-3.0, -4.0)].map(|corner| centre + corner * direction);
     ui.painter().add(Shape::convex_polygon(corners.into(), colour, Stroke::NONE));

@@ -36,12 +36,12 @@ fn a_recipes_mask_is_shown_kept_over_a_restart_and_can_be_removed() {
     let recipe = "version = 2\n[[step]]\nfilter = 'invert'\n[[step.mask]]\nshape = 'luminance'\nlow = 0.9";
     std::fs::write(window.path("light.toml"), recipe).unwrap();
     window.drop(&["light.toml"]);
-    window.says("luminance");
+    window.says("Bright tones");
     window.shows(RED);
     let picture = window.editor().path().file_name().unwrap().to_str().unwrap().to_owned();
     let mut window = window.restart();
     window.drop(&[&picture]);
-    window.says("luminance");
+    window.says("Bright tones");
     assert_eq!(window.steps(), "invert mask:luminance,low=0.9");
     window.click("Remove the mask of Invert");
     window.shows(CYAN);
@@ -117,7 +117,7 @@ fn a_curve_gets_and_loses_a_point() {
 }
 
 #[test]
-fn cropping_is_one_edit_that_goes_before_the_colours_and_esc_takes_it_back() {
+fn cropping_is_one_edit_that_goes_before_the_colours_and_cancel_takes_it_back() {
     let mut window = Window::with_picture();
     window.ctrl(Key::I);
     window.key(Key::C);
@@ -131,7 +131,7 @@ fn cropping_is_one_edit_that_goes_before_the_colours_and_esc_takes_it_back() {
     window.click("Draw the horizon");
     window.drag(&[[100.0, 100.0], [300.0, 110.0], [500.0, 120.0]].map(|point| window.on_screen(point)));
     assert!(window.steps().starts_with("rotate:degrees=-2.86 crop:"), "{}", window.steps());
-    window.key(Key::Escape);
+    window.click("Cancel");
     assert_eq!(window.steps(), "crop:x=150,y=0,width=400,height=400 invert");
     window.ctrl(Key::Z);
     assert_eq!(window.steps(), "invert");
@@ -224,7 +224,24 @@ fn the_preview_moves_to_the_device_that_is_picked() {
 #[test]
 fn random_use_breaks_nothing_and_can_all_be_undone() {
     use Key::*;
-    const KEYS: [Key; 8] = [C, Backslash, Plus, Minus, Escape, ArrowUp, ArrowDown, Delete];
+    const KEYS: [Key; 16] = [
+        H,
+        G,
+        E,
+        B,
+        O,
+        J,
+        PageDown,
+        CloseBracket,
+        C,
+        Backslash,
+        Plus,
+        Minus,
+        Escape,
+        ArrowUp,
+        ArrowDown,
+        Delete,
+    ];
     for (seed, size) in (1..).zip([Size::new(1, 1), Size::new(3000, 2), Size::new(900, 700)]) {
         let mut window = Window::empty();
         let mut random = fastrand::Rng::with_seed(seed);

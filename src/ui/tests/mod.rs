@@ -5,3 +5,5 @@ pub(super) mod window;
 mod editing;
 mod exporting;
 mod files;
+mod local;
+mod tools;

@@ -240,6 +240,18 @@ impl Window {
         self.settle();
     }
 
+    /// The same through points of the picture.
+    pub fn draw(&mut self, points: &[[f64; 2]]) {
+        self.drag(&Vec::from_iter(points.iter().map(|&point| self.on_screen(point))));
+    }
+
+    /// Waits until the picture has this colour at a point.
+    pub fn shows_at(&mut self, point: [f64; 2], colour: [u8; 3]) {
+        self.until(&format!("{colour:?} at {point:?}"), |window| {
+            window.is_drawn() && window.colour_at(window.on_screen(point)) == Some(colour)
+        });
+    }
+
     fn press_along(&mut self, path: &[Pos2]) {
         let button = |pos, pressed| Event::PointerButton {
             pos,

@@ -1,87 +1,23 @@
 //! The preview's promises, checked against real exports.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::bench::watched::Watched;
-use super::*;
-use crate::backend::{Backend, Choice, Fault, Runner};
+use super::rig::{Rig, differences};
+use crate::backend::{Backend, Fault, Runner};
 use crate::base::error::Hint;
-use crate::base::geometry::{Rect, Size};
+use crate::base::geometry::Size;
 use crate::codec::{Metadata, WriteOptions};
 use crate::colour::Profile;
 use crate::filters::Step;
 use crate::filters::tests::queries::GUIDED;
 use crate::graph::Operation;
-use crate::job::{Job, Resources};
 use crate::plan::{Limits, Stage, TilePlan};
-use crate::raster::Pixels;
+use crate::preview::*;
 use crate::raster::pyramid::halve;
-use crate::recipe::Recipe;
-use crate::system::Workspace;
-use crate::testing::files::{grainy, painted, read, write};
+use crate::testing::files::{grainy, painted};
 use crate::testing::steps::{cpu, parse};
-
-struct Rig {
-    folder: tempfile::TempDir,
-    watched: Watched,
-    request: Request,
-}
-
-impl Rig {
-    fn new(name: &str, pixels: Pixels, metadata: &Metadata, options: &WriteOptions) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        write(&folder.path().join(name), pixels, metadata, options);
-        let request = Request {
-            document: Document::open(&folder.path().join(name), Default::default(), folder.path()).unwrap(),
-            look: Look { steps: Vec::new(), show: Show::Result },
-            viewport: Viewport::fitted([400.0, 300.0]),
-            compare: false,
-            overlays: Vec::new(),
-            device: Device::cpu(),
-        };
-        Self { folder, watched: Watched::start().unwrap(), request }
-    }
-
-    fn grainy(size: Size) -> Self {
-        Self::new("in.png", grainy(size), &Metadata::default(), &WriteOptions::default())
-    }
-
-    fn set_steps(&mut self, typed: &[&str]) -> Size {
-        self.request.look.steps = if typed.is_empty() { Vec::new() } else { parse(&typed.join("|")) };
-        self.request.document.size_after(&self.request.look.steps)
-    }
-
-    fn frame(&self) -> Arc<Frame<TilePixels>> {
-        self.watched.show(&self.request).unwrap().1
-    }
-
-    fn export(&self) -> Pixels {
-        let path: PathBuf = self.folder.path().join("out.tif");
-        let recipe = Recipe { steps: self.request.look.steps.clone(), ..Recipe::default() };
-        let job = Job { picture: &self.request.document.picture, recipe: &recipe };
-        let resources = Resources::new(Arc::default(), Choice::Cpu, Workspace::default());
-        job.save(&path, true, &resources).unwrap();
-        read(&path)
-    }
-}
-
-/// The difference of each sample of the layer's detail from `expected`, which is at its level.
-fn differences(layer: &Pane<TilePixels>, expected: &Pixels, level: u32) -> Vec<u8> {
-    let mut all = Vec::new();
-    for tile in &layer.detail {
-        let place = Rect { x: tile.place.x >> level, y: tile.place.y >> level, ..tile.texture.size.rect() };
-        assert_eq!(tile.place.width, place.width << level);
-        let expected = expected.rows(place).flat_map(|row| row.chunks(expected.shape.layout.channels()));
-        for (shown, expected) in tile.texture.pixels.iter().zip(expected) {
-            all.extend(shown.to_ne_bytes().iter().zip(expected).map(|(a, b)| a.abs_diff(*b)));
-        }
-    }
-    assert!(!all.is_empty());
-    all
-}
 
 #[test]
 fn at_100_percent_every_filter_equals_its_export() {

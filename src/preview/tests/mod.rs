@@ -1,0 +1,4 @@
+mod rig;
+
+mod local;
+mod promises;
