@@ -11,6 +11,31 @@ kernel void unsharp(global const float *input, global float *output, int4 from, 
     output[y * WIDTH(to) * channels + sample] = sharpens ? value + amount * detail : value;
 }
 
+// A product, or a sum with `weight`.
+kernel void pairwise(global const float *input, global float *output, int4 from, int4 to, int channels,
+                     global const float *second, int4 second_rect, int second_channels, int is_sum, float weight) {
+    int sample = get_global_id(0), y = get_global_id(1), x = sample / channels, channel = sample % channels;
+    if (x >= WIDTH(to) || y >= HEIGHT(to)) return;
+    float v = input[AT(from) * channels + channel];
+    float w = second[AT(second_rect) * second_channels + (second_channels >= 3 ? min(channel, 2) : 0)];
+    output[y * WIDTH(to) * channels + sample] = is_alpha(channel, channels) ? v : is_sum ? v + weight * w : v * w;
+}
+
+// A tile that the mark does not touch has no `mark`.
+kernel void over(global const float *input, global float *output, int4 from, int4 to, int channels,
+                 global const float *mark, int4 mark_rect, float opacity) {
+    int sample = get_global_id(0), y = get_global_id(1), x = sample / channels, channel = sample % channels;
+    if (x >= WIDTH(to) || y >= HEIGHT(to)) return;
+    int colours = channels >= 3 ? 3 : 1, at = WIDTH(mark_rect) > 0 ? AT(mark_rect) * (colours + 1) : -1;
+    global const float *pixel = input + AT(from) * channels;
+    float value = pixel[channel], cover = at < 0 ? 0.0f : limit(mark[at + colours], 0.0f, 1.0f) * opacity;
+    if (cover > 0.0f) {
+        float beneath = (channels > colours ? pixel[colours] : 1.0f) * (1.0f - cover);
+        value = channel == colours ? beneath + cover : (value * beneath + mark[at + channel] * opacity) / (beneath + cover);
+    }
+    output[y * WIDTH(to) * channels + sample] = value;
+}
+
 // A tile that the mask does not touch has neither `after` nor `mask`.
 kernel void blend(global const float *input, global float *output, int4 from, int4 to, int channels,
                   global const float *after, int4 after_rect, global const float *mask, int4 mask_rect) {

@@ -23,6 +23,14 @@ float limit(float value, float low, float high) {
     return value < high ? value : high;
 }
 
+// The cell of a table that a position from 0 to `last` lies in, and the way across it.
+int locate(float position, float last, float *share) {
+    position = limit(position, 0.0f, last);
+    float cell = fmin(floor(position), last - 1.0f);
+    *share = position - cell;
+    return (int)cell;
+}
+
 bool is_alpha(int channel, int channels) {
     return channels % 2 == 0 && channel == channels - 1;
 }

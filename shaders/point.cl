@@ -74,6 +74,23 @@ float3 cube(global const float *entries, int side, bool is_trilinear, float3 v) 
     return p + most * (q - p) + middle * (s - q) + least * (t - s);
 }
 
+// `graph/ops/hues.rs` defines these two, on Oklab.
+float3 change_hue(global const float *table, float steps, float3 v) {
+    float across = v.y / (fabs(v.y) + fabs(v.z) + 1e-12f), share;
+    int cell = locate((v.z < 0.0f ? 3.0f + across : 1.0f - across) * (steps / 4.0f), steps, &share);
+    float4 low = vload4(cell, table), change = low + share * (vload4(cell + 1, table) - low);
+    float saturation = sqrt(v.y * v.y + v.z * v.z) / limit(v.x, 0.05f, FLT_MAX);
+    float lighter = 1.0f + change.w * saturation / (saturation + 0.12f) * (1.3f - limit(v.x, 0.3f, 1.0f));
+    float stronger = lighter * (1.0f + change.z / (1.0f + 45.0f * saturation * saturation));
+    return (float3)(v.x * lighter, (v.y * change.x - v.z * change.y) * stronger, (v.y * change.y + v.z * change.x) * stronger);
+}
+
+float2 tint(global const float *table, float steps, float lightness) {
+    float share;
+    int cell = locate(lightness * steps, steps, &share);
+    return vload2(cell, table) + share * (vload2(cell + 1, table) - vload2(cell, table));
+}
+
 kernel void point(global const uchar *input, global uchar *output, int4 from, int4 to, int channels,
                   global const float *program, int ops, int depth, int output_channels, int output_depth) {
     int x = get_global_id(0), y = get_global_id(1);
@@ -95,6 +112,9 @@ kernel void point(global const uchar *input, global uchar *output, int4 from, in
         switch (code) {
         case OP_MATRIX: v = (float3)(weighted(p, v), weighted(p + 8, v), weighted(p + 16, v)); break;
         case OP_CUBE: v = cube(program + as_int(p[0]), (int)p[1], p[2] != 0.0f, v); break;
+        case OP_HUES: v = change_hue(program + as_int(p[0]), p[1], v); break;
+        case OP_TINTS: v.yz += tint(program + as_int(p[0]), p[1], v.x); break;
+        case OP_OPAQUE: alpha = 1.0f; break;
         case OP_TOGREY: v = weighted(p, v); is_grey = true; break;
         case OP_TORGB: v = v.x; is_grey = false; break;
         case OP_PREMULTIPLY: v *= alpha; break;

@@ -16,6 +16,7 @@ mod codec;
 mod graph;
 
 mod colour;
+mod measure;
 mod plan;
 mod retouch;
 

@@ -38,6 +38,24 @@ impl Size {
         Rect::new(0, 0, self.width, self.height)
     }
 
+    pub fn longer_side(self) -> usize {
+        self.width.max(self.height)
+    }
+
+    pub fn sides(self) -> [f64; 2] {
+        [self.width as f64, self.height as f64]
+    }
+
+    pub fn centre(self) -> [f64; 2] {
+        self.sides().map(|side| side / 2.0)
+    }
+
+    /// Times `factor`, rounded, and at least one pixel each way.
+    pub fn scaled(self, factor: f64) -> Self {
+        let [width, height] = self.sides().map(|side| ((side * factor).round() as usize).max(1));
+        Self::new(width, height)
+    }
+
     pub const fn transposed(self) -> Self {
         Self::new(self.height, self.width)
     }

@@ -7,6 +7,9 @@ pub(crate) mod error;
 pub(crate) mod control;
 pub(crate) mod geometry;
 pub(crate) mod identity;
+pub(crate) mod matrix;
+pub(crate) mod memo;
 pub(crate) mod warning;
 
+pub(crate) mod mapping;
 pub(crate) mod trace;

@@ -25,6 +25,8 @@ pub(crate) enum Topic {
     Device,
     /// An output is skipped or gets another name.
     Name,
+    /// A step found nothing to work on.
+    Step,
     DiskSpace,
     /// An output option has no effect on the output's format.
     UnusedOption,

@@ -27,7 +27,7 @@ pub(super) fn overstated() -> Error {
     )
 }
 
-#[cfg(not(all(feature = "avif", feature = "heic", feature = "jxl")))]
+#[cfg(not(all(feature = "avif", feature = "heic", feature = "jxl", feature = "raw")))]
 pub(super) fn left_out(feature: &str) -> Error {
     Error::new(
         Kind::Unsupported,

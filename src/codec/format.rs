@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::camera::Camera;
 use super::io::input_file::InputFile;
 use super::io::output_file::OutputFile;
 use super::metadata::{Metadata, MetadataPart};
@@ -118,6 +119,8 @@ pub(super) struct PictureHeader {
     /// Set where `decode` is nothing but a model applied to stored samples.
     pub stored: Option<StoredSamples>,
     pub infrared: Option<Infrared>,
+    pub camera: Option<Arc<Camera>>,
+    pub is_linear_scan: bool,
 }
 
 pub(super) type Decode = Arc<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
@@ -151,6 +154,8 @@ impl PictureHeader {
             decode: Arc::new(decode),
             stored: None,
             infrared: None,
+            camera: None,
+            is_linear_scan: false,
         }
     }
 

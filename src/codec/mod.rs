@@ -3,6 +3,8 @@
 //! [`open`] reads a file's headers and [`Picture::decode`] its pixels. [`create`] starts an output.
 //! A cut or damaged input is always an error, and every error names its file.
 
+#[cfg_attr(not(feature = "raw"), allow(dead_code))]
+mod camera;
 mod errors;
 mod hdr;
 mod options;
@@ -28,13 +30,14 @@ mod picture;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use camera::Camera;
 pub(crate) use format::Format;
 pub(crate) use formats::deepzoom::{has_all_tiles, is_named_like_tile, owner_of_tiles, tiles_folder};
 pub(crate) use hdr::Hdr;
 pub(crate) use metadata::profile as icc;
 pub(crate) use metadata::{Metadata, MetadataLevel, Reframing};
 pub(crate) use options::{Chroma, Compression, WriteOptions};
-pub(crate) use output::{Finished, create};
+pub(crate) use output::{Finished, PictureOutput, create};
 pub(crate) use picture::{Picture, is_picture, open};
 #[cfg(any(test, fuzzing))]
 pub(crate) use registry::recognise;

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::camera::Camera;
 use super::format::{Decode, Format, Infrared, StoredSamples};
-use super::formats::camera_raw;
+use super::formats::raw;
 use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
 use super::metadata::ifd::tag;
@@ -39,6 +40,10 @@ pub(crate) struct Picture {
     /// How the file is encoded, as names and values for people to read.
     pub details: Vec<(&'static str, String)>,
     pub warnings: Vec<Warning>,
+    /// A raw file's pixels are its camera's own colours, which have yet to be developed into its profile.
+    pub camera: Option<Arc<Camera>>,
+    /// Whether its profile was inferred from the scanner's software, and is not in the file.
+    pub is_linear_scan: bool,
     origin: Arc<OpenFile>,
     levels: Vec<(Size, Arc<dyn Source>)>,
     decode: Decode,
@@ -61,17 +66,26 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
     let head = file.bytes_at(0, file.length().min(64))?;
     if head.is_empty() {
         return Err(Error::new(Kind::Unrecognised, "the file is empty"));
-    } else if camera_raw::recognises(&head, path) {
-        return Err(camera_raw::refusal());
     }
-    let Some(format @ Format { reader: Some(reader), .. }) = recognise(&head) else {
+    let Some(mut format) = raw::recognises(&head, path).then_some(&raw::FORMAT).or_else(|| recognise(&head))
+    else {
         return Err(Error::new(
             Kind::Unrecognised,
             "this is not a picture in any format that Tilewright reads",
         ));
     };
 
-    let mut header = (reader.open)(&file, page.unwrap_or(1).saturating_sub(1))?;
+    let open_as = |format: &Format| {
+        (format.reader.as_ref().expect("it was recognised").open)(&file, page.unwrap_or(1).saturating_sub(1))
+    };
+    let mut header = match open_as(format) {
+        // Only its tags tell a raw file that is named like a TIFF.
+        Err(error) if error.kind == Kind::CameraRaw && *format != raw::FORMAT => {
+            format = &raw::FORMAT;
+            open_as(format)?
+        }
+        header => header?,
+    };
     header.shape.size.within_limits()?;
     match (page, header.pages) {
         (Some(page), pages) if page == 0 || page > pages => {
@@ -105,6 +119,8 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         decode: header.decode,
         stored: header.stored,
         infrared: header.infrared,
+        camera: header.camera,
+        is_linear_scan: header.is_linear_scan,
     })
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::format::Format;
-use super::formats::{bmp, deepzoom, gif, heif, jpeg, jxl, png, pnm, psd, qoi, tga, tiff, webp};
+use super::formats::{bmp, deepzoom, gif, heif, jpeg, jxl, png, pnm, psd, qoi, raw, tga, tiff, webp};
 use crate::base::error::{Error, InFile, Result};
 
 /// Detection tries them in this order. TGA, which has no signature, comes last.
@@ -22,6 +22,7 @@ pub(crate) static FORMATS: &[&Format] = &[
     &heif::AVIF,
     &heif::HEIC,
     &jxl::FORMAT,
+    &raw::FORMAT,
     &gif::FORMAT,
     &qoi::FORMAT,
     &tga::FORMAT,

@@ -12,6 +12,9 @@ mod tables;
 mod conversion;
 mod space;
 
+pub(crate) mod develop;
+pub(crate) mod oklab;
+
 pub(crate) use conversion::conversion;
 pub(crate) use profile::{BUILT_IN, Profile};
 pub(crate) use space::ColourSpace;

@@ -7,6 +7,7 @@ use moxcms::{ColorProfile, DataColorSpace, LocalizableString, ProfileText, ToneR
 
 use super::transfer::Transfer;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
+use crate::base::matrix::{self, Matrix};
 use crate::base::text;
 use crate::codec::{Hdr, icc};
 use crate::system::small_file;
@@ -146,6 +147,14 @@ impl Profile {
         model.blue_colorant = own.blue_colorant;
         model.description = named(&format!("{}, with the curve of sRGB", self.description()));
         Self::made(model)
+    }
+
+    /// From linear light to XYZ. A profile that has no primaries is given sRGB's.
+    pub(super) fn primaries(&self) -> Matrix {
+        let own = Some(&self.0.model).filter(|model| model.is_matrix_shaper() && self.colours() == 3);
+        let own =
+            own.map(|model| model.colorant_matrix().v).filter(|&own| matrix::is_finite(matrix::inverse(own)));
+        own.unwrap_or_else(|| Self::srgb().0.model.colorant_matrix().v)
     }
 
     pub fn hdr(&self) -> Option<Hdr> {

@@ -2,6 +2,7 @@
 
 use super::profile::Profile;
 use super::transfer::Transfer;
+use crate::base::matrix::{self, Matrix};
 use crate::raster::{Depth, Layout};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +48,28 @@ impl ColourSpace {
 
     pub fn is_linear(&self) -> bool {
         self.transfer().decode.is_empty()
+    }
+
+    /// From its linear light to sRGB's.
+    pub fn to_linear_srgb(&self) -> Matrix {
+        matrix::keeping_white(matrix::chained(
+            self.profile.primaries(),
+            matrix::inverse(Profile::srgb().primaries()),
+        ))
+    }
+
+    /// The weights of its linear channels in luminance.
+    pub fn luminance(&self) -> [f32; 3] {
+        matrix::narrowed(matrix::keeping_white(self.profile.primaries()))[1]
+    }
+
+    /// The numbers that it has for a colour of sRGB.
+    pub fn colour_from_srgb(&self, colour: [f64; 3]) -> [f64; 3] {
+        if self.profile == Profile::srgb() {
+            return colour;
+        }
+        let light = Profile::srgb().transfer().light_of(colour);
+        self.transfer().colour_of(matrix::apply(matrix::inverse(self.to_linear_srgb()), light))
     }
 
     /// The space with the same tone curve for a picture of 1 or 3 colour channels.

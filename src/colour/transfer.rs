@@ -28,7 +28,7 @@ impl Transfer {
         }
         // Tables hold the square root of light: light itself is too steep to invert near black.
         let roots = curves.map(root_table);
-        let inverses = roots.each_ref().map(invert);
+        let inverses = roots.each_ref().map(Table::inverse);
         Self {
             decode: vec![Curve::Table(Arc::new(roots)), Curve::gamma(2.0)],
             encode: vec![Curve::gamma(0.5), Curve::Table(Arc::new(inverses))],
@@ -40,22 +40,30 @@ impl Transfer {
         // The range is so wide that it takes a fourth root.
         let peak = hdr.light(1.0);
         let root = Table::of(|signal| (hdr.light(signal) / peak).powf(0.25), [1.0, 1.0]);
-        let inverse = invert(&root);
+        let inverse = root.inverse();
         Self {
-            decode: vec![for_all_channels(root), Curve::gamma(4.0), Curve::line(peak, 0.0)],
-            encode: vec![Curve::line(1.0 / peak, 0.0), Curve::gamma(0.25), for_all_channels(inverse)],
+            decode: vec![Curve::for_all_channels(root), Curve::gamma(4.0), Curve::line(peak, 0.0)],
+            encode: vec![Curve::line(1.0 / peak, 0.0), Curve::gamma(0.25), Curve::for_all_channels(inverse)],
         }
     }
 
     pub fn light_of(&self, colour: [f64; 3]) -> [f64; 3] {
-        std::array::from_fn(|channel| {
-            let mut value = [colour[channel] as f32];
-            for curve in &self.decode {
-                curve.apply(channel, &mut value);
-            }
-            f64::from(value[0])
-        })
+        through(&self.decode, colour)
     }
+
+    pub fn colour_of(&self, light: [f64; 3]) -> [f64; 3] {
+        through(&self.encode, light)
+    }
+}
+
+fn through(curves: &[Curve], colour: [f64; 3]) -> [f64; 3] {
+    std::array::from_fn(|channel| {
+        let mut value = [colour[channel] as f32];
+        for curve in curves {
+            curve.apply(channel, &mut value);
+        }
+        f64::from(value[0])
+    })
 }
 
 /// The five kinds of ICC's `para` type, and the `curv` types that are plain powers.
@@ -88,10 +96,6 @@ fn is_straight(samples: &[u16]) -> bool {
     samples.iter().enumerate().all(|(index, &sample)| usize::from(sample).abs_diff(index * 65535 / last) <= 1)
 }
 
-fn for_all_channels(table: Table) -> Curve {
-    Curve::Table(Arc::new([table.clone(), table.clone(), table]))
-}
-
 /// Three of a profile's curves, just as they stand.
 pub(super) fn as_curve(curves: [&ToneReprCurve; 3]) -> Curve {
     if let [Some(red), Some(green), Some(blue)] = curves.map(as_power) {
@@ -118,17 +122,6 @@ fn value_of(curve: &Curve, stored: f64) -> f64 {
 fn root_table(curve: &ToneReprCurve) -> Table {
     let exact = as_curve([curve; 3]);
     Table::of(|stored| value_of(&exact, stored).max(0.0).sqrt(), [1.0, 1.0])
-}
-
-fn invert(table: &Table) -> Table {
-    let last = table.samples.len() - 1;
-    let position = |wanted: f64| {
-        let after = table.samples.partition_point(|&sample| f64::from(sample) < wanted).clamp(1, last);
-        let (low, high) = (f64::from(table.samples[after - 1]), f64::from(table.samples[after]));
-        let across = if high > low { ((wanted - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
-        ((after - 1) as f64 + across) / last as f64
-    };
-    Table::of(position, [1.0, 1.0])
 }
 
 #[cfg(test)]

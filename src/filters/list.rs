@@ -2,7 +2,7 @@
 
 use super::declare::shape::ShapeKind;
 use super::declare::step::Filter;
-use super::{colour, detail, geometry, masks, retouch, tone};
+use super::{colour, detail, film, finish, geometry, masks, retouch, tone};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
@@ -15,14 +15,24 @@ pub(crate) static FILTERS: &[&Filter] = &[
     &tone::exposure::FILTER,
     &tone::brightness_contrast::FILTER,
     &tone::curves::FILTER,
+    &tone::shadows_highlights::FILTER,
+    &tone::dehaze::FILTER,
     &colour::white_balance::FILTER,
     &colour::saturation::FILTER,
+    &colour::vibrance::FILTER,
+    &colour::colour_mixer::FILTER,
+    &colour::colour_grade::FILTER,
+    &colour::black_white::FILTER,
     &tone::threshold::FILTER,
     &colour::lut::FILTER,
     &colour::profile::FILTER,
-    &colour::negative::FILTER,
+    &film::negative::FILTER,
+    &film::auto_crop::FILTER,
+    &film::flat_field::FILTER,
     &detail::blur::FILTER,
     &detail::sharpen::FILTER,
+    &detail::clarity::FILTER,
+    &detail::reduce_noise::FILTER,
     &detail::median::FILTER,
     &detail::denoise::FILTER,
     &detail::edges::FILTER,
@@ -33,6 +43,13 @@ pub(crate) static FILTERS: &[&Filter] = &[
     &geometry::resize::FILTER,
     &geometry::rotate::FILTER,
     &geometry::flip::FILTER,
+    &geometry::perspective::FILTER,
+    &geometry::lens::FILTER,
+    &geometry::deskew::FILTER,
+    &finish::vignette::FILTER,
+    &finish::grain::FILTER,
+    &finish::pad::FILTER,
+    &finish::watermark::FILTER,
 ];
 
 pub(crate) static SHAPES: &[&ShapeKind] = &[

@@ -7,10 +7,13 @@ mod declare;
 
 mod colour;
 mod detail;
+mod finish;
 mod geometry;
 pub(crate) mod masks;
 mod retouch;
 mod tone;
+
+mod film;
 
 mod list;
 
@@ -18,19 +21,22 @@ mod list;
 pub(crate) mod tests;
 
 pub(crate) use declare::arguments::{Arguments, Files};
-pub(crate) use declare::chain::Chain;
+pub(crate) use declare::bands::{BANDS, GREEN_TO_MAGENTA, WARMTH};
+pub(crate) use declare::chain::{Chain, Note};
+pub(crate) use declare::guide::{Guide, measure_noise};
 pub(crate) use declare::param::{Eyedropper, Number, Param, ParamKind, Unit};
 pub(crate) use declare::picture_file::{Levels, PictureFile};
-pub(crate) use declare::position::{Length, Position};
-pub(crate) use declare::query::{Analyst, Answer, Guide, Needs, Query, StandIn};
+pub(crate) use declare::position::{Length, Position, PrintLength};
+pub(crate) use declare::query::{Analyst, Answer, Needs, Query, StandIn};
 pub(crate) use declare::shape::{COMBINE, MaskShape, OPACITY, REFINE, ShapeKind};
-pub(crate) use declare::step::{CardGraph, Effect, Filter, Group, Spot, Step, Tool};
+pub(crate) use declare::step::{CardGraph, Effect, Filter, Group, Lower, Spot, Step, Tool};
 pub(crate) use declare::value::{FromValue, Value};
 pub(crate) use list::{FILTERS, SHAPES, find, find_shape};
 // The filters that other code makes steps of, through functions in the filters' own files.
 pub(crate) use colour::{lut, profile};
 pub(crate) use declare::channel::channel_of;
 pub(crate) use detail::sharpen;
-pub(crate) use geometry::{crop, resize, rotate};
+pub(crate) use film::auto_crop;
+pub(crate) use geometry::{crop, perspective, resize, rotate};
 pub(crate) use retouch::heal;
 pub(crate) use tone::{curves, exposure, invert, levels};

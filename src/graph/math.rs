@@ -17,6 +17,12 @@ pub(crate) fn smoothstep(t: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// The same, for making tables.
+pub(crate) fn eased(t: f64) -> f64 {
+    let t = t.clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
 /// The value that is `share` of the way from `before` to `after`. At 0 and at 1 it is exactly the
 /// one or the other, so it makes no difference whether a tile that lies there skips the sum.
 #[inline(always)]

@@ -3,18 +3,22 @@
 
 use std::fmt;
 use std::ops::Index;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::operation::Operation;
 use super::ops::combine::Formula;
+use super::ops::curve::Curve;
 use super::ops::draw::Drawing;
 use super::ops::neighbourhood::Neighbourhood;
+use super::ops::pad::Pad;
 use super::ops::paste::Paste;
 use super::ops::point::PointOp;
 use super::ops::remap::Remap;
-use super::ops::warp::Warp;
-use crate::base::geometry::Size;
-use crate::raster::{Depth, Layout, Shape, Source};
+use super::ops::warp::{Interpolation, Warp};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::base::mapping::Mapping;
+use crate::raster::{Depth, Layout, Pixels, Shape, Source};
 
 /// A node's place in its graph. A node comes after all its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,6 +49,29 @@ pub(crate) enum NodeKind {
 pub(crate) struct SidePicture {
     pub pixels: Arc<dyn Source>,
     pub shape: Shape,
+}
+
+impl SidePicture {
+    /// One channel of zeros, which takes no memory.
+    pub fn blank(size: Size) -> Self {
+        struct Zeros;
+        impl Source for Zeros {
+            fn read(&self, _: Rect, out: &mut [u8]) -> Result<()> {
+                out.fill(0);
+                Ok(())
+            }
+        }
+        static ZEROS: LazyLock<Arc<dyn Source>> = LazyLock::new(|| Arc::new(Zeros));
+        Self { pixels: ZEROS.clone(), shape: Shape { size, layout: Layout::new(Depth::F32, 1) } }
+    }
+
+    /// `samples` are interleaved, and there are enough for this size.
+    pub fn of_floats(size: Size, samples: &[f32]) -> Self {
+        let mut pixels =
+            Pixels::zeroed(Shape { size, layout: Layout::new(Depth::F32, samples.len() / size.area()) });
+        pixels.bytes.copy_from_slice(bytemuck::cast_slice(samples));
+        Self { shape: pixels.shape, pixels: Arc::new(pixels) }
+    }
 }
 
 impl PartialEq for SidePicture {
@@ -142,8 +169,44 @@ impl Graph {
         self.operation(Operation::Remap(remap), vec![input], Shape { size, ..self[input].shape })
     }
 
-    pub fn warp(&mut self, input: NodeId, warp: Warp, size: Size) -> NodeId {
-        self.operation(Operation::Warp(warp), vec![input], self.floats(input, size))
+    /// See [`Warp::new`].
+    pub fn warp(
+        &mut self,
+        input: NodeId,
+        to_input: &[Mapping],
+        size: Size,
+        interpolation: Interpolation,
+    ) -> NodeId {
+        self.operation(
+            Operation::Warp(Warp::new(to_input, size, interpolation)),
+            vec![input],
+            self.floats(input, size),
+        )
+    }
+
+    pub fn pad(&mut self, input: NodeId, corner: [usize; 2], fill: [f32; 4], size: Size) -> NodeId {
+        let own = self[input].shape.size;
+        let inner = Rect::new(corner[0], corner[1], own.width, own.height);
+        self.operation(Operation::Pad(Pad { inner, fill }), vec![input], self.floats(input, size))
+    }
+
+    pub fn curves(&mut self, input: NodeId, curves: impl IntoIterator<Item = Curve>) -> NodeId {
+        self.point(input, curves.into_iter().map(PointOp::Curve).collect())
+    }
+
+    pub fn product(&mut self, input: NodeId, by: NodeId) -> NodeId {
+        self.combine(Formula::Product { channels: self[by].shape.layout.channels() }, vec![input, by])
+    }
+
+    /// `input` + `weight` × `other`.
+    pub fn sum(&mut self, input: NodeId, weight: f64, other: NodeId) -> NodeId {
+        let channels = self[other].shape.layout.channels();
+        self.combine(Formula::Sum { channels, weight: weight as f32 }, vec![input, other])
+    }
+
+    /// An operation that keeps the size and the channels of its one input.
+    pub fn alike(&mut self, input: NodeId, operation: Operation) -> NodeId {
+        self.operation(operation, vec![input], self.floats(input, self[input].shape.size))
     }
 
     /// Draws into `mask`, or into zeros. Some fields look at the colours of `picture`.

@@ -6,11 +6,14 @@ use std::sync::Arc;
 use super::ops::combine::Formula;
 use super::ops::draw::Drawing;
 use super::ops::neighbourhood::Neighbourhood;
+use super::ops::pad::Pad;
 use super::ops::paste::Paste;
 use super::ops::point::PointOp;
 use super::ops::remap::Remap;
+use super::ops::shrinkage::Shrinkage;
+use super::ops::slice::Slice;
 use super::ops::taps::Taps;
-use super::ops::warp::Warp;
+use super::ops::warp::{Warp, WarpMap};
 use crate::base::geometry::{Axis, Rect, Size};
 use crate::raster::Layout;
 
@@ -21,7 +24,10 @@ pub(crate) enum Operation {
     Point(Vec<PointOp>),
     Taps(Arc<Taps>),
     Neighbourhood(Neighbourhood),
+    Shrinkage(Arc<Shrinkage>),
+    Slice(Slice),
     Remap(Remap),
+    Pad(Pad),
     Warp(Warp),
     /// Its inputs are the picture and, if there is one, the mask so far. It makes one channel.
     Draw(Arc<Drawing>),
@@ -35,16 +41,27 @@ impl Operation {
         match self {
             Self::Point(_) | Self::Remap(_) | Self::Paste(_) => true,
             Self::Neighbourhood(square) => matches!(square, Neighbourhood::Median { .. }),
-            Self::Taps(_) | Self::Warp(_) | Self::Draw(_) | Self::Combine(_) => false,
+            Self::Taps(_)
+            | Self::Shrinkage(_)
+            | Self::Slice(_)
+            | Self::Pad(_)
+            | Self::Warp(_)
+            | Self::Draw(_)
+            | Self::Combine(_) => false,
         }
     }
 
     /// Whether an output pixel is made from several pixels of the input.
     pub fn has_halo(&self) -> bool {
         match self {
-            Self::Taps(_) | Self::Neighbourhood(_) | Self::Warp(_) => true,
+            Self::Taps(_) | Self::Neighbourhood(_) | Self::Shrinkage(_) | Self::Warp(_) => true,
             Self::Paste(paste) => paste.halo.is_some(),
-            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) => false,
+            Self::Point(_)
+            | Self::Slice(_)
+            | Self::Remap(_)
+            | Self::Pad(_)
+            | Self::Draw(_)
+            | Self::Combine(_) => false,
         }
     }
 
@@ -58,6 +75,9 @@ impl Operation {
             | Self::Neighbourhood(_)
             | Self::Draw(_)
             | Self::Combine(_)
+            | Self::Shrinkage(_)
+            | Self::Slice(_)
+            | Self::Pad(_)
             | Self::Paste(_) => true,
         }
     }
@@ -73,6 +93,9 @@ impl Operation {
             | Self::Warp(_)
             | Self::Draw(_)
             | Self::Combine(_)
+            | Self::Shrinkage(_)
+            | Self::Slice(_)
+            | Self::Pad(_)
             | Self::Paste(_) => 1.0,
         }
     }
@@ -87,7 +110,14 @@ impl Operation {
             Self::Paste(paste) => {
                 [Axis::X, Axis::Y].map(|axis| widened(axis, paste.halo.unwrap_or_default().along(axis)))
             }
-            Self::Point(_) | Self::Draw(_) | Self::Combine(_) => [widened(Axis::X, 0), widened(Axis::Y, 0)],
+            Self::Shrinkage(_) => [Axis::X, Axis::Y].map(|axis| widened(axis, Shrinkage::RADIUS)),
+            Self::Pad(Pad { inner, .. }) => [Axis::X, Axis::Y].map(|axis| {
+                let (range, by) = (widened(axis, 0), inner.along(axis).start as isize);
+                range.start - by..range.end - by
+            }),
+            Self::Point(_) | Self::Slice(_) | Self::Draw(_) | Self::Combine(_) => {
+                [widened(Axis::X, 0), widened(Axis::Y, 0)]
+            }
             Self::Taps(taps) if taps.axis == Axis::X => [taps.reach(output.columns()), widened(Axis::Y, 0)],
             Self::Taps(taps) => [widened(Axis::X, 0), taps.reach(output.rows())],
             Self::Neighbourhood(square) => [Axis::X, Axis::Y].map(|axis| widened(axis, square.radius())),
@@ -118,7 +148,14 @@ impl Operation {
             Self::Paste(Paste { halo: Some(halo), .. }) => {
                 Size::new(width + 2 * halo.width, height + 2 * halo.height)
             }
-            Self::Point(_) | Self::Remap(_) | Self::Draw(_) | Self::Combine(_) | Self::Paste(_) => output,
+            Self::Shrinkage(_) => Size::new(width + 2 * Shrinkage::RADIUS, height + 2 * Shrinkage::RADIUS),
+            Self::Point(_)
+            | Self::Slice(_)
+            | Self::Remap(_)
+            | Self::Pad(_)
+            | Self::Draw(_)
+            | Self::Combine(_)
+            | Self::Paste(_) => output,
         };
         Size::new(need.width.min(input.width), need.height.min(input.height))
     }
@@ -138,8 +175,10 @@ impl Operation {
                 }
             }
             Self::Combine(Formula::Snap) => 80,
-            Self::Combine(_) | Self::Remap(_) => 4,
-            Self::Warp(_) => 120,
+            Self::Combine(_) | Self::Remap(_) | Self::Pad(_) => 4,
+            Self::Shrinkage(_) => 250,
+            Self::Slice(_) => 100,
+            Self::Warp(warp) => 120 * warp.map.planes(),
             Self::Paste(paste) => return paste.cost as f64,
             Self::Draw(drawing) => 8 + drawing.cost(),
         };
@@ -154,10 +193,14 @@ impl Operation {
             Self::Neighbourhood(Neighbourhood::Bilateral { spatial, .. }) => spatial.len(),
             Self::Neighbourhood(Neighbourhood::Convolve { weights, .. }) => weights.len(),
             Self::Draw(drawing) => drawing.table_words(),
+            Self::Shrinkage(_) => 2 * 3 * 64,
+            Self::Slice(slice) => slice.grid.values.len(),
+            Self::Warp(Warp { map: WarpMap::Mesh(mesh), .. }) => 2 * mesh.planes.len() * mesh.corners.area(),
             Self::Neighbourhood(Neighbourhood::Median { .. } | Neighbourhood::Sobel { .. })
             | Self::Remap(_)
             | Self::Warp(_)
             | Self::Combine(_)
+            | Self::Pad(_)
             | Self::Paste(_) => 0,
         };
         4 * words

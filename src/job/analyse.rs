@@ -9,7 +9,9 @@ use crate::base::error::{Hint, Result};
 use crate::base::geometry::{Rect, Size};
 use crate::codec::Picture;
 use crate::engine::Engine;
-use crate::filters::{Analyst, Answer, Chain, Guide, Levels, Needs, PictureFile, Query, StandIn};
+use crate::filters::{
+    Analyst, Answer, Chain, Guide, Levels, Needs, PictureFile, Query, StandIn, measure_noise,
+};
 use crate::raster::{Cached, Depth, Input, Source};
 use crate::retouch::{Retoucher, halo_of};
 use crate::system::Workspace;
@@ -37,9 +39,21 @@ pub(crate) fn answer(
             let depth = input.layout().depth;
             Answer::Histogram(Arc::new(engine.count(&input.schedule(depth), source, workspace, share)?))
         }
-        Query::Guide { longest_side } => Answer::Guide(Guide::of(input, longest_side, |small| {
+        Query::Guide { longest_side } => Answer::Guide(Arc::new(Guide::of(input, longest_side, |small| {
             engine.collect(&small.schedule(Depth::F32), source, workspace, share)
-        })?),
+        })?)),
+        Query::Noise => {
+            let pipeline = input.clone().schedule(Depth::F32);
+            let source = match source {
+                Input::Random(source) => source,
+                in_order => {
+                    Arc::new(engine.keep(in_order, pipeline.source, region_of(&input), workspace, 0.0)?)
+                }
+            };
+            let noise = measure_noise(&input, |rect| engine.render(&pipeline, &*source, rect, workspace))?;
+            workspace.control.advance(share);
+            Answer::Noise(Arc::new(noise))
+        }
     })
 }
 

@@ -16,7 +16,9 @@ pub(crate) fn colour_space_of(
     assumed: Option<&Profile>,
 ) -> (ColourSpace, Option<Warning>) {
     let layout = picture.shape.layout;
-    match (assumed, picture.metadata.icc.as_deref().map(parse_embedded)) {
+    // A raw file is developed into a profile of our own choosing.
+    match (assumed.filter(|_| picture.camera.is_none()), picture.metadata.icc.as_deref().map(parse_embedded))
+    {
         (Some(assumed), _) => (ColourSpace::new(Some(assumed.clone()), layout), None),
         (None, Some(Err(error))) => {
             let text = format!("its colour profile is of no use, so it is taken as sRGB: {error}");
@@ -48,12 +50,12 @@ pub(super) fn unclipped(picture: &Picture, steps: &[Step]) -> Option<Picture> {
     picture.unclipped(rendering)
 }
 
-/// Eight bits can hold neither linear light nor HDR, so those are converted, unless a step asked for
-/// them. An input of eight bits has no more shadows to lose, and stays as it is.
+/// Eight bits can hold neither linear light, HDR nor a raw file's wide gamut, so those are converted, unless
+/// a step asked for them. An input of eight bits has no more shadows to lose, and stays as it is.
 pub(super) fn fit_to_depth(
     chain: &mut Chain,
     steps: &[Step],
-    from: Depth,
+    picture: &Picture,
     to: Depth,
 ) -> Result<Option<Warning>> {
     let colour = chain.colour().clone();
@@ -67,7 +69,9 @@ pub(super) fn fit_to_depth(
         let text = "its HDR values are kept as they are, so it looks flat where profiles are ignored";
         return Ok(Some(Warning::new(Topic::Profile, text)));
     }
-    if colour.is_linear() && may_convert && from != Depth::U8 {
+    if picture.camera.is_some() && may_convert {
+        chain.convert_profile(&Profile::srgb().for_colours(chain.layout().colours), Rendering::default())?;
+    } else if colour.is_linear() && may_convert && picture.shape.layout.depth != Depth::U8 {
         match colour.stated_profile() {
             Some(linear) => chain.convert_profile(&linear.with_srgb_curve(), Rendering::default())?,
             None => chain.encode_as_srgb(),

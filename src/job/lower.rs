@@ -4,13 +4,24 @@ use crate::base::error::{Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::Picture;
 use crate::colour::ColourSpace;
+use crate::colour::develop::Development;
 use crate::filters::{Analyst, Chain, Step};
 use crate::raster::Shape;
 
 /// A chain that sets upright a picture, or a copy of it that has another `size`, fed in halved `level` times.
-pub(crate) fn start_chain(picture: &Picture, size: Size, colour: ColourSpace, level: u32) -> Chain {
+/// A raw file is developed too.
+pub(crate) fn start_chain(
+    picture: &Picture,
+    size: Size,
+    colour: ColourSpace,
+    development: Development,
+    level: u32,
+) -> Chain {
     let mut chain = Chain::new(Shape { size, ..picture.shape }, picture.orientation, colour, level);
     chain.has_infrared = picture.has_infrared();
+    for operation in picture.camera.iter().flat_map(|camera| development.operations(camera)) {
+        chain.point(operation);
+    }
     chain.with_alpha(picture.alpha_kind())
 }
 

@@ -76,7 +76,10 @@ fn own_change(node: &Node) -> ValueChange {
         NodeKind::Operation(operation) => operation,
     };
     let is_weighting = |op: &PointOp| {
-        matches!(op, PointOp::Premultiply | PointOp::Unpremultiply | PointOp::UnpremultiplyHoles)
+        matches!(
+            op,
+            PointOp::AddAlpha | PointOp::Premultiply | PointOp::Unpremultiply | PointOp::UnpremultiplyHoles
+        )
     };
     match operation {
         Operation::Remap(_) => ValueChange::None,
@@ -88,6 +91,7 @@ fn own_change(node: &Node) -> ValueChange {
         }
         Operation::Taps(_)
         | Operation::Warp(_)
+        | Operation::Pad(_)
         | Operation::Paste(_)
         | Operation::Neighbourhood(Neighbourhood::Median { .. } | Neighbourhood::Bilateral { .. })
         | Operation::Combine(Formula::Unsharp { .. } | Formula::Blend(_) | Formula::TakeColours { .. }) => {

@@ -9,8 +9,8 @@ use super::maps::follow_values;
 use crate::base::error::{InFile, Result};
 use crate::base::warning::{Topic, Warning};
 use crate::codec::{Format, Metadata, Picture, Reframing, WriteOptions};
-use crate::colour::ColourSpace;
-use crate::filters::{Analyst, Chain};
+use crate::colour::{ColourSpace, Profile};
+use crate::filters::{Analyst, Chain, Lower, Note, Step};
 use crate::plan::Pipeline;
 use crate::raster::{Layout, Shape};
 use crate::recipe::Recipe;
@@ -39,20 +39,50 @@ pub(super) struct Outline<'a> {
     pub files: usize,
     /// Whether no step needs any pixels to be lowered, so that `chain` has no blanks.
     pub is_final: bool,
+    /// False if the size is a guess, as a step has yet to find what it crops to.
+    pub has_its_size: bool,
 }
 
 impl<'a> Job<'a> {
     pub(super) fn outline(self, format: &Format) -> Result<Outline<'a>> {
+        let counter = QueryCounter::default();
+        let outline = self.outline_by(format, &counter)?;
+        let (queries, files) = (counter.queries.get(), counter.files.get());
+        let is_measured_move =
+            |step: &Step| step.filter.effect.moves_pixels() && !matches!(step.filter.lower, Lower::Direct(_));
+        Ok(Outline {
+            queries,
+            files,
+            is_final: queries + files == 0 && !counter.retouches.get(),
+            has_its_size: !self.recipe.steps.iter().any(|step| step.enabled && is_measured_move(step)),
+            ..outline
+        })
+    }
+
+    /// With the analyst's answers, which are taken as final.
+    pub(super) fn outline_by(self, format: &Format, analyst: &dyn Analyst) -> Result<Outline<'a>> {
         let (picture, settings) = (self.picture, &self.recipe.output);
         let mut warnings = picture.warnings.clone();
-        let assumed = self.recipe.input.profile.as_ref();
+        let assumed = self.assumed_profile();
+        let assumed = assumed.as_ref();
+        if picture.camera.is_some() && assumed.is_some() {
+            warnings
+                .push(Warning::new(Topic::Profile, "it is a raw file, so no profile can be assumed for it"));
+        }
         let source = unclipped(picture, &self.recipe.steps).filter(|_| assumed.is_none());
         let source = source.map_or(Cow::Borrowed(picture), Cow::Owned);
         let (source_colour, unusable_profile) = colour_space_of(&source, assumed);
         // A plain conversion passes the profile on as it is, for readers that may understand it.
         warnings.extend(unusable_profile.filter(|_| !self.recipe.steps.is_empty()));
-        let counter = QueryCounter::default();
-        let mut chain = self.lower(&source, &source_colour, &counter)?;
+        let mut chain = self.lower(&source, &source_colour, analyst)?;
+        for (step, note) in &chain.notes {
+            if let Note::Warning(text) = note {
+                warnings.push(Warning::new(
+                    Topic::Step,
+                    format!("{}: {text}", self.recipe.steps[*step].filter.name),
+                ));
+            }
+        }
 
         let wanted = chain.layout().with_depth(settings.depth.unwrap_or(picture.shape.layout.depth));
         let options = self.write_options(format);
@@ -90,7 +120,7 @@ impl<'a> Job<'a> {
         warnings.extend(follow_values(&mut metadata, &mut chain, picture.shape.layout, layout));
         warnings.extend(metadata.left_out.warning());
         warnings.extend(format.would_drop(&metadata));
-        let (queries, shape) = (counter.queries.get(), Shape { size: chain.size(), layout });
+        let shape = Shape { size: chain.size(), layout };
 
         Ok(Outline {
             source,
@@ -101,17 +131,28 @@ impl<'a> Job<'a> {
             options,
             warnings,
             losses,
-            queries,
-            files: counter.files.get(),
-            is_final: queries + counter.files.get() == 0 && !counter.retouches.get(),
+            queries: 0,
+            files: 0,
+            is_final: true,
+            has_its_size: true,
         })
     }
 
     /// The pipeline that makes the output, with the analyst's answers in place of the outline's blank ones.
-    pub(super) fn answered(self, outline: &Outline, analyst: &dyn Analyst) -> Result<Pipeline> {
+    pub(super) fn answered(self, outline: &mut Outline, analyst: &dyn Analyst) -> Result<Pipeline> {
+        if outline.is_final {
+            return Ok(outline.chain.schedule(outline.shape.layout.depth));
+        }
         let mut chain = self.lower(&outline.source, &outline.source_colour, analyst)?;
         self.fit_to_output(&mut chain, outline.shape.layout)?;
         Ok(chain.schedule(outline.shape.layout.depth))
+    }
+
+    /// A print that was made the first way was made from a linear scan's numbers as if they were sRGB's.
+    fn assumed_profile(self) -> Option<Profile> {
+        let is_old_print = self.picture.is_linear_scan
+            && self.recipe.steps.iter().any(|step| step.enabled && step.has_former_value());
+        self.recipe.input.profile.clone().or(is_old_print.then(Profile::srgb))
     }
 
     /// A lossless input stays lossless in its own format, unless a quality is given.
@@ -124,7 +165,8 @@ impl<'a> Job<'a> {
     }
 
     fn lower(self, source: &Picture, colour: &ColourSpace, analyst: &dyn Analyst) -> Result<Chain> {
-        let mut chain = start_chain(source, source.shape.size, colour.clone(), 0);
+        let mut chain =
+            start_chain(source, source.shape.size, colour.clone(), self.recipe.input.development, 0);
         // The steps see the same values whether or not integers were read as linear floats.
         if source.shape != self.picture.shape {
             chain.encode_as_srgb();
@@ -134,7 +176,7 @@ impl<'a> Job<'a> {
     }
 
     fn fit_to_output(self, chain: &mut Chain, layout: Layout) -> Result<Option<Warning>> {
-        let warning = fit_to_depth(chain, &self.recipe.steps, self.picture.shape.layout.depth, layout.depth)?;
+        let warning = fit_to_depth(chain, &self.recipe.steps, self.picture, layout.depth)?;
         chain.fit(layout);
         Ok(warning)
     }
@@ -146,17 +188,17 @@ impl<'a> Job<'a> {
         metadata.follow(Reframing {
             source: self.picture.shape.size,
             output: chain.size(),
-            to_source: chain.to_source(),
+            to_source: chain.to_source().near(chain.size().centre()),
+            is_bent: chain.to_source().as_affine().is_none(),
         });
         // Without a profile, a reader would go by the depth, and misjudge a picture whose depth changed.
         let is_implied = *colour == ColourSpace::implied_by(layout.depth);
-        let is_as_read = colour == source_colour
-            && self.recipe.input.profile.is_none()
-            && colour.stated_profile().is_some();
+        let is_as_read =
+            colour == source_colour && self.assumed_profile().is_none() && colour.stated_profile().is_some();
         if !is_implied && !is_as_read {
             metadata.profile_changed(Some(colour.profile().for_colours(layout.colours).icc().to_vec()));
         }
-        metadata.dpi = settings.dpi.map(|dpi| [dpi; 2]).or(metadata.dpi);
+        metadata.dpi = settings.dpi.or(chain.dpi()).map(|dpi| [dpi; 2]).or(metadata.dpi);
         metadata
     }
 }

@@ -11,16 +11,15 @@ use super::resources::Resources;
 use crate::base::control::Control;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::warning::{Topic, Warning};
-use crate::codec::{self, Finished, Format};
+use crate::codec::{self, Finished, Format, PictureOutput};
 use crate::engine::{Engine, access_of};
-use crate::plan::{Access, Pipeline};
-use crate::raster::Sink;
+use crate::plan::Access;
 use crate::system::Workspace;
 
 /// The share of the progress bar that is kept for getting the file safely onto the disk.
 const FINISHING: f64 = 0.02;
 
-impl Job<'_> {
+impl<'a> Job<'a> {
     /// Fails if the steps cannot apply to this picture, or if `format` cannot hold the result.
     pub fn describe(self, format: &Format) -> Result<Description> {
         let Outline { shape, metadata, options, warnings, .. } = self.outline(format)?;
@@ -61,13 +60,18 @@ impl Job<'_> {
         let mut outline = self.outline(format).in_file(output)?;
         original::check_outside_folder(self.picture, output, format)?;
         original::check_nothing_lost(self.picture, output, &outline.losses)?;
-        let (shape, workspace) = (outline.shape, &resources.workspace);
-        let pipeline = outline.chain.schedule(shape.layout.depth);
+        let workspace = &resources.workspace;
+        let pipeline = outline.chain.schedule(outline.shape.layout.depth);
         let (engine, _) = resources.engine_for(&pipeline)?;
-        let file = codec::create(output, shape, &outline.metadata, &outline.options, overwrite, workspace)?;
-        let streamed = contain_panic(|| self.stream(&outline, pipeline, &engine, &file, workspace));
+        let create = |outline: &Outline| {
+            codec::create(output, outline.shape, &outline.metadata, &outline.options, overwrite, workspace)
+        };
+        // Whatever is wrong with the output is said before a pixel is read, even if its size may yet change.
+        let file = create(&outline)?;
+        let streamed = contain_panic(|| self.stream(format, outline, create, file, &engine, workspace));
         // A file that changed under us explains whatever else went wrong.
-        self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
+        let (outline, file) = self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
+        let shape = outline.shape;
         let finished = file.finish()?;
         workspace.control.check()?;
 
@@ -100,23 +104,29 @@ impl Job<'_> {
         Ok((finished, report))
     }
 
-    /// Answers the steps' queries, and then streams the picture. `pipeline` is the outline's.
+    /// Answers the steps' queries, and then streams the picture. If the answers change its size, the
+    /// outline and the file are made anew.
     fn stream(
         self,
-        outline: &Outline,
-        mut pipeline: Pipeline,
+        format: &Format,
+        mut outline: Outline<'a>,
+        create: impl Fn(&Outline) -> Result<PictureOutput>,
+        mut file: PictureOutput,
         engine: &Engine,
-        sink: &dyn Sink,
         workspace: &Workspace,
-    ) -> Result<()> {
+    ) -> Result<(Outline<'a>, PictureOutput)> {
         let share = (1.0 - FINISHING) / (outline.queries + 1) as f64;
         // A layout that cannot stream is rearranged in a store, which leaves the engine the other half.
-        let half = workspace.share(2);
-        let analyst = FileAnalyst::new(&outline.source, engine, &half, share, outline.files);
-        if !outline.is_final {
-            pipeline = self.answered(outline, &analyst)?;
+        let (half, source) = (workspace.share(2), outline.source.clone());
+        let analyst = FileAnalyst::new(&source, engine, &half, share, outline.files);
+        if !outline.has_its_size {
+            drop(file);
+            outline = self.outline_by(format, &analyst)?;
+            file = create(&outline)?;
         }
-        engine.stream(&pipeline, analyst.source()?, sink, &half, 1.0 - FINISHING - analyst.spent.get())
+        let pipeline = self.answered(&mut outline, &analyst)?;
+        engine.stream(&pipeline, analyst.source()?, &file, &half, 1.0 - FINISHING - analyst.spent.get())?;
+        Ok((outline, file))
     }
 
     /// If the input has lost its name, the result is still sound, as the file was held open, and may

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::lower::start_chain;
 use crate::backend::Cpu;
 use crate::base::error::Result;
 use crate::codec;
 use crate::colour::ColourSpace;
+use crate::colour::develop::{Development, Look};
 use crate::engine::Engine;
-use crate::filters::{Chain, Levels};
+use crate::filters::Levels;
 use crate::graph::SidePicture;
 use crate::raster::Shape;
 use crate::raster::pyramid::{Pyramid, top_level};
@@ -19,7 +21,8 @@ use crate::system::Workspace;
 pub(crate) fn read_side_picture(path: &Path, resident: usize, workspace: &Workspace) -> Result<Levels> {
     let picture = codec::open(path, None)?;
     let layout = picture.shape.layout;
-    let upright = Chain::new(picture.shape, picture.orientation, ColourSpace::new(None, layout), 0)
+    let neutral = Development { look: Some(Look::Neutral), ..Development::default() };
+    let upright = start_chain(&picture, picture.shape.size, ColourSpace::new(None, layout), neutral, 0)
         .schedule(layout.depth);
     let shape = upright.output();
     let room = Workspace { memory: resident, ..workspace.clone() };

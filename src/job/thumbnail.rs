@@ -24,7 +24,7 @@ pub(crate) fn thumbnail(path: &Path, bounds: Size, workspace: &Workspace) -> Res
         None => (picture.shape.size, picture.decode(workspace)?),
     };
     let (colour, _) = colour_space_of(&picture, None);
-    let mut chain = start_chain(&picture, size, colour, 0);
+    let mut chain = start_chain(&picture, size, colour, Default::default(), 0);
     lower(&mut chain, &[resize::quickly_fitting(bounds)?], &StandIn)?;
     chain.convert_for_display();
     chain.require_rgb();

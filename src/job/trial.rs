@@ -26,7 +26,7 @@ impl Job<'_> {
     /// `None` if the output is not compressed, or if the picture is too large to try.
     pub fn bytes_by_trial(self, format: &Format, workspace: &Workspace) -> Result<Option<usize>> {
         let mut outline = self.outline(format)?;
-        let (shape, source) = (outline.shape, &outline.source);
+        let source = &outline.source.clone();
         let is_huge = source.shape.size.area() > MOST_PIXELS;
         let ratio = format.ratio(&outline.options)?;
         if ratio >= 1.0
@@ -36,10 +36,14 @@ impl Job<'_> {
         }
         let engine = Engine::new(Arc::new(Cpu::default()));
         let analyst = FileAnalyst::new(source, &engine, workspace, 0.0, outline.files);
+        if !is_huge && !outline.has_its_size {
+            outline = self.outline_by(format, &analyst)?;
+        }
+        let shape = outline.shape;
         let pipeline = if is_huge {
             outline.chain.schedule(shape.layout.depth)
         } else {
-            self.answered(&outline, &analyst)?
+            self.answered(&mut outline, &analyst)?
         };
         let input = analyst.random_source(pipeline.regions(shape.size.rect()).source)?;
 

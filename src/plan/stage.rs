@@ -43,10 +43,13 @@ impl Pass {
         self.operation.cost(self.output.layout)
     }
 
-    /// The operands that matter to `output`. Where a mask is 0, its blend reads only the first.
+    /// The operands that matter to `output`. Where a mask is 0 or a mark is not, only the first does.
     pub fn operands_for(&self, output: Rect) -> &[usize] {
         match &self.operation {
             Operation::Combine(Formula::Blend(mask)) if !mask.touches(output) => &self.operands[..1],
+            Operation::Combine(Formula::Over { area, .. }) if area.intersection(output).area() == 0 => {
+                &self.operands[..1]
+            }
             _ => &self.operands,
         }
     }

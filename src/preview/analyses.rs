@@ -10,7 +10,7 @@ use super::input_cache::InputCache;
 use super::level_pipeline::{LevelPipeline, RenderContext, source_level};
 use crate::base::control::Control;
 use crate::base::error::{Result, contain_panic};
-use crate::filters::{Answer, Chain, Guide, Query, Step};
+use crate::filters::{Answer, Chain, Guide, Query, Step, measure_noise};
 use crate::job;
 use crate::raster::{Depth, Histogram, Input};
 use crate::system::Workspace;
@@ -160,7 +160,7 @@ fn estimate(
 ) -> Result<Answer> {
     let coarsest = lower(context.document.top_level(), false)?;
     let size = coarsest.size();
-    let level_for = |zoom: f64| source_level(context.document, coarsest.to_source(), zoom.min(1.0));
+    let level_for = |zoom: f64| source_level(context.document, coarsest.source_pixel(), zoom.min(1.0));
     match *query {
         Query::Histogram => {
             let level = level_for((ESTIMATE_AREA as f64 / 4.0 / size.area() as f64).sqrt());
@@ -180,7 +180,14 @@ fn estimate(
                     &mut InputCache::default(),
                 )
             });
-            guide.map(Answer::Guide)
+            Ok(Answer::Guide(Arc::new(guide?)))
+        }
+        Query::Noise => {
+            let mut input = lower(0, true)?;
+            let pipeline = LevelPipeline::new(&mut input, 0, Depth::F32, None);
+            Ok(Answer::Noise(Arc::new(measure_noise(&input, |rect| {
+                pipeline.render(rect, context, &mut InputCache::default())
+            })?)))
         }
     }
 }

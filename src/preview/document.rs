@@ -13,7 +13,7 @@ use crate::base::warning::Warning;
 use crate::codec::{self, Picture};
 use crate::colour::ColourSpace;
 use crate::engine::Engine;
-use crate::filters::{Chain, StandIn, Step};
+use crate::filters::{Analyst, Chain, StandIn, Step};
 use crate::job;
 use crate::plan::Pipeline;
 use crate::raster::pyramid::{Pyramid, top_level};
@@ -42,7 +42,7 @@ pub(crate) struct Document {
     pub warnings: Vec<Warning>,
     pub(super) workspace: Workspace,
     retouchers: Retouchers,
-    /// Documents that differ only in their profile share it.
+    /// Documents that differ only in their profile or development share it.
     loader: Arc<Loader>,
 }
 
@@ -138,16 +138,30 @@ impl Document {
 
     /// The size of the picture after these steps. It is quick enough for the interface thread.
     pub fn size_after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Size {
+        self.size_by(steps, &StandIn)
+    }
+
+    pub(super) fn size_by<'a>(
+        &self,
+        steps: impl IntoIterator<Item = &'a Step>,
+        analyst: &dyn Analyst,
+    ) -> Size {
         let mut chain = self.chain(self.top_level().max(1));
-        let moving = steps.into_iter().filter(|step| step.filter.effect.moves_pixels());
+        let moving = steps.into_iter().enumerate().filter(|(_, step)| step.filter.effect.moves_pixels());
         // A step that fails is left out of the preview too.
-        job::lower_each(&mut chain, moving.enumerate(), &StandIn, |_, _| Ok(())).ok();
+        job::lower_each(&mut chain, moving, analyst, |_, _| Ok(())).ok();
         chain.size()
     }
 
     /// The start of every chain: a level of the pyramid, set upright.
     pub(super) fn chain(&self, level: u32) -> Chain {
-        job::start_chain(&self.picture, self.picture.shape.size, self.colour.clone(), level)
+        job::start_chain(
+            &self.picture,
+            self.picture.shape.size,
+            self.colour.clone(),
+            self.input.development,
+            level,
+        )
     }
 
     pub(super) fn top_level(&self) -> u32 {

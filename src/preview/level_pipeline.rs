@@ -10,6 +10,7 @@ use crate::backend::Cpu;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::geometry::{Affine, Rect};
+use crate::base::mapping::Mapping;
 use crate::filters::Chain;
 use crate::plan::{Change, Pipeline};
 use crate::raster::{Depth, Pixels, Shape, Source};
@@ -22,9 +23,9 @@ const HANDLING_COST: f64 = 10.0;
 /// The CPU is through with less than this before a device could have answered.
 const LEAST_DEVICE_COST: f64 = Cpu::COST_A_SECOND / 2000.0;
 
-/// The coarsest level of the source that is sharp at this zoom of the output.
-pub(super) fn source_level(document: &Document, to_source: Affine, zoom: f64) -> u32 {
-    let source_pixels = to_source.stretch()[0] / zoom;
+/// The coarsest level of the source that is sharp at this zoom of an output whose pixel spans so many of its own.
+pub(super) fn source_level(document: &Document, pixel: f64, zoom: f64) -> u32 {
+    let source_pixels = pixel / zoom;
     ((source_pixels.log2() + STRETCH).max(0.0) as u32).min(document.top_level())
 }
 
@@ -32,7 +33,7 @@ pub(super) struct LevelPipeline {
     source_level: u32,
     /// How many times the output is halved.
     pub level: u32,
-    to_source: Affine,
+    to_source: Mapping,
     whole: Pipeline,
     /// The same in two parts, if there is work ahead of the step in hand that is worth keeping.
     parts: Option<Parts>,
@@ -47,7 +48,8 @@ struct Parts {
 /// Equal ones have equal pixels, whichever step is in hand.
 impl PartialEq for LevelPipeline {
     fn eq(&self, other: &Self) -> bool {
-        (self.source_level, self.level, self.to_source) == (other.source_level, other.level, other.to_source)
+        (self.source_level, self.level, &self.to_source)
+            == (other.source_level, other.level, &other.to_source)
             && self.whole == other.whole
     }
 }
@@ -70,8 +72,8 @@ impl LevelPipeline {
 
     /// `None` if the two may differ anywhere.
     pub fn change_from(&self, earlier: &Self) -> Option<Change<'_>> {
-        let is_alike = (self.source_level, self.level, self.to_source)
-            == (earlier.source_level, earlier.level, earlier.to_source);
+        let is_alike = (self.source_level, self.level, &self.to_source)
+            == (earlier.source_level, earlier.level, &earlier.to_source);
         is_alike.then(|| Change::between(&earlier.whole, &self.whole))?
     }
 
@@ -112,7 +114,10 @@ impl LevelPipeline {
     pub fn loaded(&self, document: &Document) -> Loaded {
         let rows = document.rows_ready(self.source_level);
         let scale = f64::from(1 << self.level);
-        let source_row = Affine::shift(0.5, 0.5).then(Affine::scale(scale, scale)).then(self.to_source).y;
+        let to_source = self.to_source.after(Affine::shift(0.5, 0.5).then(Affine::scale(scale, scale)));
+        // A bent picture counts as lying wholly on the last row.
+        let source_row =
+            to_source.as_affine().map_or([0.0, 0.0, document.picture.shape.size.height as f64], |map| map.y);
         Loaded { rows: (rows < document.picture.shape.size.height).then_some(rows), source_row }
     }
 

@@ -208,7 +208,7 @@ impl<T: Send + Sync> Renderer<T> {
 
     /// Chooses the levels for one picture.
     fn plan(&mut self, scene: &Scene, shown: (Show, Tint), visible: Rect, zoom: f64) -> Result<PanePlan> {
-        let level_for = |zoom| source_level(&scene.document, scene.to_source, zoom);
+        let level_for = |zoom| source_level(&scene.document, scene.pixel, zoom);
         let overview_level = level_for(overview_zoom(scene.shape.size));
         let overview = self.display_key(scene, shown, overview_level, false, false)?;
         // From 100% on, the preview is the export, even where a resize would allow a smaller level.
@@ -297,7 +297,12 @@ impl<T: Send + Sync> Renderer<T> {
         let of_picture = count(scene.look.show)?;
         let steps = scene.look.steps.iter().enumerate();
         let of_inputs = steps.map(|(index, step)| {
-            step.filter.presentation.graph.map(|_| count(Show::Input(index))).transpose()
+            step.filter
+                .presentation
+                .graph
+                .filter(|graph| graph.has_histogram())
+                .map(|_| count(Show::Input(index)))
+                .transpose()
         });
         Ok((of_picture, of_inputs.collect::<Result<_>>()?))
     }
@@ -310,7 +315,7 @@ impl<T: Send + Sync> Renderer<T> {
         earlier: &[Counted],
         control: &Arc<Control>,
     ) -> Result<SharedHistogram> {
-        let level = source_level(&scene.document, scene.to_source, overview_zoom(scene.shape.size));
+        let level = source_level(&scene.document, scene.pixel, overview_zoom(scene.shape.size));
         let pipeline = LevelPipeline::new(
             &mut scene.chain(show, level, false)?,
             level,

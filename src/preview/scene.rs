@@ -11,10 +11,13 @@ use super::input_cache::InputCache;
 use super::level_pipeline::{LevelPipeline, RenderContext, source_level};
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::geometry::{Affine, Rect};
-use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Position, Query, Spot, Step, heal};
+use crate::base::geometry::{Rect, Size};
+use crate::base::mapping::Mapping;
+use crate::filters::{
+    Analyst, Answer, Chain, Levels, Needs, Note, PictureFile, Position, Query, Spot, StandIn, Step, heal,
+};
 use crate::job;
-use crate::raster::{Depth, Layout, Pixels, Sample, Shape, with_sample};
+use crate::raster::{Depth, Layout, Pixels, Shape};
 use crate::retouch::Retoucher;
 
 /// What a mask's file may keep in memory.
@@ -71,6 +74,7 @@ pub(crate) struct StepFacts {
     pub measured: Option<Step>,
     /// The measurement will be replaced by an exact one.
     pub is_estimate: bool,
+    pub note: Option<Note>,
     answers: Vec<Known>,
 }
 
@@ -90,8 +94,10 @@ pub(crate) struct Scene {
     /// Of the picture as it is shown, at full size and in the source's depth.
     pub shape: Shape,
     /// From the picture as it is shown to the upright source, on which shapes and spots are placed.
-    pub to_upright: Affine,
-    pub(super) to_source: Affine,
+    pub to_upright: Mapping,
+    pub(super) to_source: Mapping,
+    /// How many pixels of the source one of the picture spans.
+    pub(super) pixel: f64,
     device: Arc<Device>,
 }
 
@@ -174,7 +180,7 @@ impl Resolver<'_> {
             Ok(measured) => (measured, None),
             Err(error) => (None, Some(error)),
         };
-        self.facts.borrow_mut().push(StepFacts { problem, measured, is_estimate, answers });
+        self.facts.borrow_mut().push(StepFacts { problem, measured, is_estimate, note: None, answers });
     }
 }
 
@@ -194,6 +200,23 @@ impl Analyst for Resolver<'_> {
 
     fn retoucher(&self, input: &Chain, needs: Needs) -> Result<Option<Arc<Retoucher>>> {
         self.context.document.retoucher(input, matches!(needs, Needs::PictureAndInfrared))
+    }
+}
+
+/// Gives the answers that it has, and blank ones for the rest.
+impl Analyst for Scene {
+    fn answer(&self, step: usize, query: &Query, input: &Chain) -> Result<Answer> {
+        let known =
+            self.facts.get(step).and_then(|facts| facts.answers.iter().find(|known| known.query == *query));
+        known.map_or_else(|| StandIn.answer(step, query, input), |known| Ok(known.answer.clone()))
+    }
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        StandIn.read(file)
+    }
+
+    fn retoucher(&self, _: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
+        Ok(None)
     }
 }
 
@@ -219,7 +242,10 @@ impl Scene {
             resolver.note(outcome);
             Ok(())
         })?;
-        let facts = resolver.facts.into_inner();
+        let mut facts = resolver.facts.into_inner();
+        for (step, note) in chain.notes.drain(..) {
+            facts[step].note = Some(note);
+        }
         if look.show != Show::Result {
             chain =
                 Settled { context, steps: &look.steps, facts: &facts }.chain(look.show, coarsest, false)?;
@@ -235,6 +261,7 @@ impl Scene {
             shape,
             to_upright: chain.to_upright(),
             to_source: chain.to_source(),
+            pixel: chain.source_pixel(),
             device,
         })
     }
@@ -256,17 +283,22 @@ impl Scene {
         Ok(())
     }
 
+    /// See [`Document::size_after`]. Steps that measure go by what those in their places found here.
+    pub fn size_after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Size {
+        self.document.size_by(steps, self)
+    }
+
     /// The samples of one pixel of the picture as shown, exactly as an export would store them.
     pub fn pixel_at(&self, [x, y]: [usize; 2]) -> Result<Option<Vec<f32>>> {
         let depth = self.shape.layout.depth;
         let pipeline = LevelPipeline::new(&mut self.chain(self.look.show, 0, true)?, 0, depth, None);
         let pixel = self.render_if_loaded(&pipeline, Rect::new(x, y, 1, 1))?;
-        Ok(pixel.map(|pixel| unit_samples(&pixel).iter().map(|sample| sample * depth.white()).collect()))
+        Ok(pixel.map(|pixel| pixel.unit_samples().iter().map(|sample| sample * depth.white()).collect()))
     }
 
     /// The colour that reaches a step at a point of the picture as it is shown at `zoom`.
     pub fn colour_reaching(&self, step: usize, point: [f64; 2], zoom: f64) -> Result<[f64; 3]> {
-        let level = source_level(&self.document, self.to_source, zoom);
+        let level = source_level(&self.document, self.pixel, zoom);
         let mut chain = self.chain(Show::Reaching(step), level, false)?;
         let uncut = self.to_source.then(chain.to_source().inverse());
         let [x, y] = uncut.apply(point).map(|position| position as usize >> level);
@@ -274,7 +306,7 @@ impl Scene {
         let patch = self.render_if_loaded(&pipeline, Rect::new(x, y, 1, 1).widened(PICK_RADIUS))?;
         let patch = patch
             .ok_or_else(|| Error::new(Kind::Unsuitable, "that part of the picture has not loaded yet"))?;
-        let (samples, Layout { colours, .. }) = (unit_samples(&patch), patch.shape.layout);
+        let (samples, Layout { colours, .. }) = (patch.unit_samples(), patch.shape.layout);
         Ok([0, 1, 2].map(|channel| {
             let values = samples.iter().skip(channel % colours).step_by(patch.shape.layout.channels());
             let mean = values.map(|&value| f64::from(value)).sum::<f64>() / patch.shape.size.area() as f64;
@@ -314,10 +346,4 @@ impl Scene {
         }
         pipeline.render(rect, &self.context(&Control::urgent()), &mut InputCache::default()).map(Some)
     }
-}
-
-fn unit_samples(pixels: &Pixels) -> Vec<f32> {
-    with_sample!(pixels.shape.layout.depth, S => {
-        bytemuck::cast_slice::<u8, S>(&pixels.bytes).iter().map(|sample| sample.to_unit()).collect()
-    })
 }

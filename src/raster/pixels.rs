@@ -1,7 +1,7 @@
 //! A picture, or a piece of one, that is small enough to hold in memory.
 
 use super::buffer::Buffer;
-use super::pixel::{Layout, Shape};
+use super::pixel::{Layout, Sample, Shape, with_sample};
 use super::rows::Rows;
 use super::source::Source;
 use crate::base::error::Result;
@@ -22,6 +22,13 @@ impl Pixels {
     pub fn read_from(source: &dyn Source, layout: Layout, rect: Rect) -> Result<Self> {
         let mut pixels = Self::zeroed(Shape { size: rect.size(), layout });
         source.read(rect, &mut pixels.bytes).map(|()| pixels)
+    }
+
+    /// All the samples, with 1 for white.
+    pub fn unit_samples(&self) -> Vec<f32> {
+        with_sample!(self.shape.layout.depth, S => {
+            bytemuck::cast_slice::<u8, S>(&self.bytes).iter().map(|sample| sample.to_unit()).collect()
+        })
     }
 
     /// The rows of `rect`, each cut to its width.

@@ -12,18 +12,37 @@ use crate::base::text;
 use crate::filters::{self, Arguments, Files, Length, MaskShape, Step, Value};
 use crate::system::small_file;
 
-/// Version 2 adds masks, spots and `[input]`.
+/// Version 2 adds masks, spots and `[input]`, and changes what `negative` measures.
 const LATEST_VERSION: i64 = 2;
 const LARGEST_FILE: u64 = 16 << 20;
 
 impl Recipe {
     pub fn load(path: &Path) -> Result<Self> {
+        Self::load_by(path, Self::parse)
+    }
+
+    /// See [`Self::parse_saved`].
+    pub fn load_saved(path: &Path) -> Result<Self> {
+        Self::load_by(path, Self::parse_saved)
+    }
+
+    fn load_by(path: &Path, parse: fn(&str, &Path) -> Result<Self>) -> Result<Self> {
         let bytes = small_file::read(path, LARGEST_FILE).map_err(Error::into_usage).in_file(path)?;
-        Self::parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new(""))).in_file(path)
+        parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new(""))).in_file(path)
     }
 
     /// Paths in the recipe may be relative to `base`.
     pub fn parse(text: &str, base: &Path) -> Result<Self> {
+        Self::read(text, base, false)
+    }
+
+    /// The same for what the window has saved. It writes every default that has changed, so one that is
+    /// left out is from before the change, in any version.
+    pub fn parse_saved(text: &str, base: &Path) -> Result<Self> {
+        Self::read(text, base, true)
+    }
+
+    fn read(text: &str, base: &Path, is_saved: bool) -> Result<Self> {
         let document = parse_toml(text)?;
         let version = read_version(&document)?;
         let mut recipe = Self::default();
@@ -38,7 +57,10 @@ impl Recipe {
                 ("step", Toml::Array(steps)) => {
                     for step in steps {
                         let place = format!("step {}", recipe.steps.len() + 1);
-                        recipe.push(read_step(step, base).map_err(|error| error.at(place))?)?;
+                        recipe.push(
+                            read_step(step, base, is_saved || version == 1)
+                                .map_err(|error| error.at(place))?,
+                        )?;
                     }
                 }
                 ("output", Toml::Table(settings)) => {
@@ -59,7 +81,7 @@ impl Recipe {
                 }
             }
         }
-        if recipe.least_version() > version {
+        if recipe.is_local() && version == 1 {
             return Err(Error::usage("masks, spots and [input] need the line: version = 2"));
         }
         Ok(recipe)
@@ -67,23 +89,34 @@ impl Recipe {
 
     /// It is saved as this, so that earlier releases can open what they are able to do.
     fn least_version(&self) -> i64 {
-        let is_local = self.steps.iter().any(|step| !step.mask().is_empty() || !step.spots().is_empty());
-        if is_local || self.input != InputSettings::default() { 2 } else { 1 }
+        let mut values = self.steps.iter().flat_map(|step| step.given());
+        if self.is_local()
+            || values.any(|(param, value)| param.former.is_some() && !param.was_formerly(value))
+        {
+            2
+        } else {
+            1
+        }
+    }
+
+    fn is_local(&self) -> bool {
+        self.input != InputSettings::default()
+            || self.steps.iter().any(|step| !step.mask().is_empty() || !step.spots().is_empty())
     }
 
     /// Files are named by their full paths.
     pub fn to_toml(&self) -> String {
-        let mut document = Table::from_iter([("version".into(), self.least_version().into())]);
-        let mut input = Table::new();
-        input.extend(
-            self.input.profile.iter().filter_map(|profile| Some(("profile".into(), profile.name()?.into()))),
-        );
-        input.extend(self.input.page.map(|page| ("page".into(), Toml::Integer(page as i64))));
+        let version = self.least_version();
+        let mut document = Table::from_iter([("version".into(), version.into())]);
+        let input = self.input.to_table();
         if !input.is_empty() {
             document.insert("input".into(), input.into());
         }
         if !self.steps.is_empty() {
-            document.insert("step".into(), self.steps.iter().map(write_step).collect::<Vec<_>>().into());
+            document.insert(
+                "step".into(),
+                self.steps.iter().map(|step| write_step(step, version)).collect::<Vec<_>>().into(),
+            );
         }
         let output = self.output.to_table();
         if !output.is_empty() {
@@ -132,12 +165,15 @@ fn parameters(table: &Table, other_keys: &[&str]) -> Vec<(String, String)> {
     given.map(|(key, value)| (key.clone(), typed(value))).collect()
 }
 
-fn read_step(step: &Toml, base: &Path) -> Result<Step> {
+/// With `is_old`, what it leaves out has its former value, if it has one.
+fn read_step(step: &Toml, base: &Path, is_old: bool) -> Result<Step> {
     let named = step.as_table().and_then(|table| Some((table, entry(table, "filter")?)));
     let (table, name) =
         named.ok_or_else(|| Error::usage("it names no filter; add a line such as: filter = \"blur\""))?;
     let filter = filters::find(typed(name).trim())?;
-    let given = parameters(table, &["filter", "enabled", "mask", "spot"]);
+    let mut given = parameters(table, &["filter", "enabled", "mask", "spot"]);
+    let left_out = filter.params.iter().filter(|param| is_old && entry(table, param.name).is_none());
+    given.extend(left_out.filter_map(|param| Some((param.name.into(), param.former?.value.into()))));
     let enabled = read_enabled(table)?;
     let files = if enabled { Files::Needed } else { Files::Optional };
     let mut step = Step::from_text(filter, &given, base, files).map_err(|error| error.at(filter.name))?;
@@ -193,8 +229,12 @@ fn typed(value: &Toml) -> String {
     }
 }
 
-fn write_step(step: &Step) -> Table {
+fn write_step(step: &Step, version: i64) -> Table {
     let mut table = write_arguments(heading("filter", step.filter.name, step.enabled), step);
+    // Version 1 means those by leaving them out.
+    table.retain(|key, _| {
+        version > 1 || !step.given().any(|(param, value)| param.name == key && param.was_formerly(value))
+    });
     if !step.spots().is_empty() {
         let spots = step.spots().iter().map(|spot| write_arguments(Table::new(), spot));
         table.insert("spot".into(), Vec::from_iter(spots).into());

@@ -32,7 +32,7 @@ impl Recipe {
             let Some(step) = owned(step) else { continue };
             let alone =
                 Table::from_iter([("version".into(), version.clone()), ("step".into(), vec![step].into())]);
-            if let Ok(alone) = Self::parse(&alone.to_string(), base) {
+            if let Ok(alone) = Self::parse_saved(&alone.to_string(), base) {
                 recipe.steps.extend(alone.steps);
             }
         }

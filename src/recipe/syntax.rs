@@ -52,12 +52,27 @@ fn split(params: &[Param], values: &str) -> Result<Vec<(String, String)>> {
             param.name.eq_ignore_ascii_case(key)
                 && matches!(
                     param.kind,
-                    ParamKind::Lut | ParamKind::Picture | ParamKind::Profile | ParamKind::Matrix
+                    ParamKind::Text
+                        | ParamKind::Lut
+                        | ParamKind::Picture
+                        | ParamKind::Profile
+                        | ParamKind::Matrix
                 )
         })
     };
     for piece in values.split(',').filter(|piece| !piece.trim().is_empty()) {
-        match (piece.split_once('=').filter(|(key, _)| is_key(key)), pairs.last_mut(), params.first()) {
+        // Within a text, only a parameter's own name begins the next value.
+        let in_hand = pairs.last().map(|(key, _)| key.as_str());
+        let is_text = params.iter().any(|param| {
+            matches!(param.kind, ParamKind::Text)
+                && in_hand.is_some_and(|key| param.name.eq_ignore_ascii_case(key))
+        });
+        let is_known = |key: &str| params.iter().any(|param| param.name.eq_ignore_ascii_case(key.trim()));
+        match (
+            piece.split_once('=').filter(|(key, _)| is_key(key) && (!is_text || is_known(key))),
+            pairs.last_mut(),
+            params.first(),
+        ) {
             (Some((key, value)), ..) => pairs.push((key.trim().into(), value.into())),
             (None, None, Some(first)) => pairs.push((first.name.into(), piece.into())),
             (None, None, None) => return Err(Error::usage("it takes no value")),

@@ -14,6 +14,11 @@ pub(crate) enum PathPurpose {
     LoadRecipe,
     SaveRecipe,
     AddLut,
+    /// A step that cannot do without this file.
+    AddStep {
+        filter: &'static Filter,
+        param: &'static Param,
+    },
     Export,
     ScratchFolder,
     InputProfile,
@@ -33,12 +38,16 @@ pub(crate) struct BatchRequest {
     pub recipe: Option<PathBuf>,
 }
 
+pub(crate) enum Preset {
+    BuiltIn { name: &'static str, recipe: &'static str },
+    File(PathBuf),
+}
+
 pub(crate) enum AppRequest {
     Command(Command),
     /// Opens, applies or batches whatever these paths are.
     OpenPaths(Vec<PathBuf>),
-    /// Applies a recipe or a `.cube` file to the open picture.
-    ApplyFile(PathBuf),
+    ApplyPreset(Preset),
     /// Applies a recipe from the clipboard.
     Paste(String),
     /// Adds a step, by way of its tool or its file where it needs one.

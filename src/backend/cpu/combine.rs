@@ -14,7 +14,14 @@ pub(super) fn run(formula: &Formula, layout: Layout, inputs: &[Rows], output: &m
         let row = |input: usize| inputs[input].nearest::<f32>(y);
         match *formula {
             Formula::Unsharp { amount, threshold } => unsharp(amount, threshold, row(0), row(1), out),
-            Formula::Blend(_) if inputs.len() == 1 => out.copy_from_slice(row(0)),
+            Formula::Product { channels: other } => {
+                with_channels!(channels, C => with_channels!(other, D => pairwise::<C, D>(None, row(0), row(1), out)))
+            }
+            Formula::Sum { channels: other, weight } => {
+                with_channels!(channels, C => with_channels!(other, D => pairwise::<C, D>(Some(weight), row(0), row(1), out)))
+            }
+            Formula::Blend(_) | Formula::Over { .. } if inputs.len() == 1 => out.copy_from_slice(row(0)),
+            Formula::Over { opacity, .. } => over(opacity, layout, row(0), row(1), out),
             Formula::Blend(_) => with_channels!(channels, C => blend_row::<C>(row(0), row(1), row(2), out)),
             Formula::TakeColours { in_holes } => {
                 with_channels!(channels, C => take_colours::<C>(in_holes, row(0), row(1), out))
@@ -42,6 +49,51 @@ vectorised!(
         }
     }
 );
+
+vectorised!(
+    /// A sum with this weight, or else a product.
+    fn pairwise<const C: usize, const D: usize>(
+        weight: Option<f32>,
+        first: &[f32],
+        second: &[f32],
+        out: &mut [f32],
+    ) {
+        #[inline(always)]
+        fn each<const C: usize, const D: usize>(
+            inputs: [&[f32]; 2],
+            out: &mut [f32],
+            function: impl Fn(f32, f32) -> f32,
+        ) {
+            let pixels = inputs[0].as_chunks::<C>().0.iter().zip(inputs[1].as_chunks::<D>().0);
+            for (out, (v, w)) in out.as_chunks_mut::<C>().0.iter_mut().zip(pixels) {
+                for c in 0..C {
+                    let is_alpha = C.is_multiple_of(2) && c == C - 1;
+                    out[c] =
+                        if is_alpha { v[c] } else { function(v[c], w[if D >= 3 { c.min(2) } else { 0 }]) };
+                }
+            }
+        }
+        match weight {
+            Some(weight) => each::<C, D>([first, second], out, |v, w| v + weight * w),
+            None => each::<C, D>([first, second], out, |v, w| v * w),
+        }
+    }
+);
+
+fn over(opacity: f32, layout: Layout, picture: &[f32], mark: &[f32], out: &mut [f32]) {
+    let (colours, channels) = (layout.colours, layout.channels());
+    out.copy_from_slice(picture);
+    for (pixel, mark) in out.chunks_exact_mut(channels).zip(mark.chunks_exact(colours + 1)) {
+        let cover = clamp(mark[colours], 0.0, 1.0) * opacity;
+        if cover > 0.0 {
+            let beneath = if layout.alpha { pixel[colours] } else { 1.0 } * (1.0 - cover);
+            for c in 0..colours {
+                pixel[c] = (pixel[c] * beneath + mark[c] * opacity) / (beneath + cover);
+            }
+            pixel[colours..].fill(beneath + cover);
+        }
+    }
+}
 
 vectorised!(
     fn blend_row<const C: usize>(before: &[f32], after: &[f32], mask: &[f32], out: &mut [f32]) {

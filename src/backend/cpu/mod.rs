@@ -5,9 +5,12 @@
 
 mod channels;
 mod network;
+mod pad;
 mod padded;
 mod remap;
+mod shrinkage;
 mod sketch;
+mod slice;
 mod sum;
 
 mod neighbourhood;

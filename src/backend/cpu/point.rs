@@ -6,7 +6,7 @@ use super::planes::{Planes, RUN, Tables};
 use super::sketch::{Sketcher, Start};
 use crate::base::geometry::Rect;
 use crate::graph::math::{blend, cell, clamp};
-use crate::graph::{Cube, Curve, Operation, PointOp};
+use crate::graph::{Cube, Curve, Hues, Operation, PointOp};
 use crate::plan::Pass;
 use crate::raster::{Depth, LEAST_WHOLE_ALPHA, Layout, Rows, RowsMut, Sample, with_sample};
 use crate::system::vectorised;
@@ -274,6 +274,10 @@ vectorised!(
                 #[inline(always)]
                 |v| tetrahedral(cube, v),
             ),
+            PointOp::Hues(hues) => change_hues(hues, &mut rgb),
+            PointOp::Tints(tints) => each_colour(&mut rgb, |v| tints.applied(v)),
+            PointOp::AddAlpha => alpha.fill(1.0),
+            PointOp::DropAlpha => {}
             &PointOp::ToGrey(weights) => {
                 each_colour(&mut rgb, |v| [dot(weights, v), v[1], v[2]]);
                 return 1;
@@ -309,6 +313,25 @@ vectorised!(
 fn each_colour([red, green, blue]: &mut [&mut [f32]; 3], function: impl Fn([f32; 3]) -> [f32; 3]) {
     for ((r, g), b) in red.iter_mut().zip(green.iter_mut()).zip(blue.iter_mut()) {
         [*r, *g, *b] = function([*r, *g, *b]);
+    }
+}
+
+/// Only the look-ups are left out of the loops that vectorise.
+#[inline(always)]
+fn change_hues(hues: &Hues, [l, a, b]: &mut [&mut [f32]; 3]) {
+    const BLOCK: usize = 64;
+    let (mut cells, mut shares, mut changes) = ([0; BLOCK], [0.0; BLOCK], [[0.0; 4]; BLOCK]);
+    for ((l, a), b) in l.chunks_mut(BLOCK).zip(a.chunks_mut(BLOCK)).zip(b.chunks_mut(BLOCK)) {
+        for ((cell, share), (&a, &b)) in cells.iter_mut().zip(&mut shares).zip(a.iter().zip(&*b)) {
+            (*cell, *share) = Hues::locate(a, b);
+        }
+        for ((change, cell), share) in changes.iter_mut().zip(cells).zip(shares) {
+            let (low, high) = (hues.0[cell as usize], hues.0[cell as usize + 1]);
+            *change = std::array::from_fn(|word| low[word] + share * (high[word] - low[word]));
+        }
+        for (((l, a), b), &change) in l.iter_mut().zip(a).zip(b).zip(&changes) {
+            [*l, *a, *b] = Hues::changed([*l, *a, *b], change);
+        }
     }
 }
 

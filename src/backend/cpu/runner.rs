@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use super::padded::padded;
 use super::point::PointPass;
-use super::{bilateral, combine, draw, median, neighbourhood, remap, taps, warp};
+use super::{bilateral, combine, draw, median, neighbourhood, pad, remap, shrinkage, slice, taps, warp};
 use crate::backend::contract::{Fault, Runner, Tile, TileQueue};
 use crate::base::control::Control;
 use crate::base::geometry::Rect;
@@ -126,8 +126,11 @@ impl<'a> CpuRunner<'a> {
                 let [columns, _] = pass.operation.reach(output.rect);
                 run_neighbourhood(square, layout, &padded(inputs.remove(0), columns, spare), output);
             }
+            Operation::Shrinkage(shrinkage) => shrinkage::run(shrinkage, layout, &inputs[0], output),
+            Operation::Slice(slice) => slice::run(slice, &inputs[0], output),
+            Operation::Pad(pad) => pad::run(*pad, layout.channels(), &inputs[0], output),
             Operation::Remap(remap) => remap::run(*remap, &inputs[0], output),
-            Operation::Warp(warp) => warp::run(*warp, layout.channels(), &inputs[0], output),
+            Operation::Warp(warp) => warp::run(warp, layout.channels(), &inputs[0], output),
             Operation::Draw(drawing) => draw::run(drawing, layout, &inputs, output),
             Operation::Combine(formula) => combine::run(formula, layout, &inputs, output),
             Operation::Paste(_) => unreachable!("the engine lays patches on by itself"),

@@ -8,7 +8,10 @@ use super::driver::Argument;
 use super::kernels::{PATCH_GROUP, Shader};
 use super::{drawing_table, point_program};
 use crate::base::geometry::{Axis, Rect};
-use crate::graph::{Formula, Interpolation, Neighbourhood, Operation, Taps};
+use crate::graph::{
+    BilateralGrid, Formula, Interpolation, Neighbourhood, Operation, Shrinkage, Slice, Taps, Warp, WarpMap,
+    inverse_dct,
+};
 use crate::plan::Pass;
 use crate::raster::Layout;
 
@@ -26,6 +29,19 @@ pub(super) enum WorkItem {
     Pixel,
     /// A pixel, in a work-group of at most [`PATCH_GROUP`].
     PatchPixel,
+    /// The four pixels from an even column and row.
+    Quad,
+}
+
+impl WorkItem {
+    /// How many cover an output of this size, wherever it lies.
+    pub fn covering(self, output: Rect, channels: usize) -> [usize; 2] {
+        match self {
+            Self::Sample => [output.width * channels, output.height],
+            Self::Pixel | Self::PatchPixel => [output.width, output.height],
+            Self::Quad => [output.width / 2 + 1, output.height / 2 + 1],
+        }
+    }
 }
 
 pub(super) struct Launch {
@@ -55,13 +71,18 @@ impl Launch {
                 let arguments = [value(origin), value([across, down]), int(input.bytes())];
                 Self::new(shader!("remap" in "remap.cl"), WorkItem::Pixel, arguments)
             }
-            Operation::Warp(warp) => {
-                let shader = match warp.interpolation {
-                    Interpolation::Linear => shader!("bilinear" in "warp.cl"),
-                    Interpolation::Cubic => shader!("bicubic" in "warp.cl"),
-                };
-                Self::new(shader, WorkItem::Sample, [warp.origin, warp.across, warp.down].map(value))
+            Operation::Shrinkage(shrinkage) => Self::of_shrinkage(shrinkage),
+            Operation::Slice(Slice { grid, to_grid }) => {
+                let sides =
+                    [grid.size.width, grid.size.height, BilateralGrid::LEVELS, 0].map(|side| side as i32);
+                let [to_x, to_y] = to_grid.map(|[x, y, one]| value([x, y, one, 0.0]));
+                Self::new(shader!("slice" in "slice.cl"), WorkItem::Pixel, [value(sides), to_x, to_y])
+                    .with_table(grid.values.clone())
             }
+            Operation::Pad(pad) => {
+                Self::new(shader!("pad" in "pad.cl"), WorkItem::Sample, [rect(pad.inner), value(pad.fill)])
+            }
+            Operation::Warp(warp) => Self::of_warp(warp),
             Operation::Draw(drawing) => {
                 let mut table = Vec::new();
                 drawing_table::append(drawing, &mut table);
@@ -72,6 +93,39 @@ impl Launch {
             Operation::Combine(formula) => Self::of_formula(formula),
             Operation::Paste(_) => unreachable!("the engine lays patches on by itself"),
         }
+    }
+
+    fn of_warp(warp: &Warp) -> Self {
+        let is_cubic = int((warp.interpolation == Interpolation::Cubic).into());
+        match &warp.map {
+            &WarpMap::Affine { origin, across, down } => {
+                let arguments = [is_cubic, value(origin), value(across), value(down)];
+                Self::new(shader!("warp_affine" in "warp.cl"), WorkItem::Sample, arguments)
+            }
+            WarpMap::Mesh(mesh) => {
+                let sides = [mesh.corners.width, mesh.corners.height, mesh.shift as usize, mesh.planes.len()];
+                Self::new(
+                    shader!("warp_mesh" in "warp.cl"),
+                    WorkItem::Sample,
+                    [is_cubic, value(sides.map(|side| side as i32))],
+                )
+                .with_table(bytemuck::cast_slice(&mesh.planes.concat()).to_vec())
+            }
+        }
+    }
+
+    fn of_shrinkage(shrinkage: &Shrinkage) -> Self {
+        let cosine = |frequency: usize| inverse_dct(std::array::from_fn(|each| f32::from(each == frequency)));
+        let cosines: [[f32; 8]; 8] = std::array::from_fn(cosine);
+        Self::new(shader!("shrinkage" in "shrinkage.cl"), WorkItem::Quad, [value(Shrinkage::SHARED)])
+            .with_table(
+                [
+                    shrinkage.sensitivity.as_flattened(),
+                    shrinkage.removal.as_flattened(),
+                    cosines.as_flattened(),
+                ]
+                .concat(),
+            )
     }
 
     fn of_taps(taps: &Taps) -> Self {
@@ -117,6 +171,17 @@ impl Launch {
                 [value(amount), value(threshold)],
             )
             .with_further_inputs(1),
+            Formula::Product { channels } | Formula::Sum { channels, .. } => {
+                let weight = if let Formula::Sum { weight, .. } = *formula { Some(weight) } else { None };
+                let arguments =
+                    [int(channels), int(weight.is_some().into()), value(weight.unwrap_or_default())];
+                Self::new(shader!("pairwise" in "combine.cl"), WorkItem::Sample, arguments)
+                    .with_further_inputs(1)
+            }
+            Formula::Over { opacity, .. } => {
+                Self::new(shader!("over" in "combine.cl"), WorkItem::Sample, [value(opacity)])
+                    .with_further_inputs(1)
+            }
             Formula::Blend(_) => {
                 Self::new(shader!("blend" in "combine.cl"), WorkItem::Sample, []).with_further_inputs(2)
             }

@@ -2,7 +2,7 @@
 //! moved slider compiles nothing.
 
 use super::drawing_table::{self, integer};
-use crate::graph::{Curve, PointOp};
+use crate::graph::{Curve, Hues, PointOp, Tints};
 use crate::raster::LEAST_WHOLE_ALPHA;
 
 /// A code, and then eight words for each channel.
@@ -27,12 +27,15 @@ codes!(
     Table,
     Matrix,
     Cube,
+    Hues,
+    Tints,
     ToGrey,
     ToRgb,
     Premultiply,
     Unpremultiply,
     UnpremultiplyHoles,
     Flatten,
+    Opaque,
     Mask,
     Blend
 );
@@ -79,6 +82,15 @@ impl Program {
                 self.words.extend(cube.entries.as_flattened());
                 self.record(Code::Cube, [[end, cube.side as f32, cube.is_trilinear.into()]; 3]);
             }
+            PointOp::Hues(hues) => {
+                self.words.extend(hues.0.as_flattened());
+                self.record(Code::Hues, [[end, Hues::STEPS as f32]; 3]);
+            }
+            PointOp::Tints(tints) => {
+                self.words.extend(tints.0.as_flattened());
+                self.record(Code::Tints, [[end, Tints::STEPS as f32]; 3]);
+            }
+            PointOp::AddAlpha | PointOp::DropAlpha => self.record(Code::Opaque, [[]; 3]),
             PointOp::ToGrey(weights) => self.record(Code::ToGrey, [*weights; 3]),
             PointOp::ToRgb => self.record(Code::ToRgb, [[]; 3]),
             PointOp::Premultiply => self.record(Code::Premultiply, [[]; 3]),

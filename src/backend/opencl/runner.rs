@@ -174,8 +174,7 @@ impl<'a> DeviceRunner<'a> {
             });
         }
         arguments.extend(ready.arguments.iter().cloned());
-        let items =
-            [output.width * if ready.work_item == WorkItem::Sample { channels } else { 1 }, output.height];
+        let items = ready.work_item.covering(output, channels);
         self.session.driver.launch(&mut ready.kernel.lock(), &arguments, items, ready.group, after)
     }
 

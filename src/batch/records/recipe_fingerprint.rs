@@ -3,6 +3,7 @@
 //! Records store it, so changing the lines of an existing recipe would make every user's batches start
 //! again. A new setting adds a line only when it is set.
 
+use crate::colour::develop::{Development, Look};
 use crate::filters::Arguments;
 use crate::recipe::{InputSettings, OptionValue, OutputSettings, Recipe};
 
@@ -27,7 +28,10 @@ pub(in crate::batch) fn recipe_fingerprint(recipe: &Recipe) -> u32 {
 fn argument_lines(name: String, arguments: &Arguments) -> Vec<String> {
     let mut lines = vec![name];
     for (param, value) in arguments.given() {
-        if param.default_value().as_ref() == Some(value) {
+        // Records go by what the default was when they began.
+        if param.was_formerly(value)
+            || param.former.is_none() && param.default_value().as_ref() == Some(value)
+        {
             continue;
         }
         lines.push(match value.file_checksum() {
@@ -63,6 +67,10 @@ fn input_lines(settings: &InputSettings) -> Vec<String> {
     if let Some(profile) = &settings.profile {
         lines.push(format!("assume {}", crc32fast::hash(profile.icc())));
     }
+    let Development { look, kelvin, tint } = settings.development;
+    lines.extend(look.filter(|look| *look != Look::default()).map(|look| format!("develop {}", look.name())));
+    lines.extend(kelvin.map(|kelvin| format!("kelvin {kelvin}")));
+    lines.extend(tint.map(|tint| format!("tint {tint}")));
     lines
 }
 

@@ -25,6 +25,15 @@ pub(in crate::cli) struct Edit {
     /// The page of a multi-page input, from 1
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Input")]
     page: Option<usize>,
+    /// How a raw file is developed: with a tone curve like a camera's own, or with none, as for a photographed negative
+    #[arg(long, value_name = "camera|neutral", help_heading = "Input")]
+    develop: Option<String>,
+    /// The temperature of the light that a raw file is balanced for; by default, as shot
+    #[arg(long, value_name = "K", help_heading = "Input")]
+    kelvin: Option<String>,
+    /// The tint of that light; above 0 makes the picture more magenta
+    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Input")]
+    tint: Option<String>,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -41,6 +50,11 @@ impl Edit {
         }
         recipe.input.profile = self.assume_profile.clone().or(recipe.input.profile);
         recipe.input.page = self.page.or(recipe.input.page);
+        for (key, typed) in [("develop", &self.develop), ("kelvin", &self.kelvin), ("tint", &self.tint)] {
+            if let Some(typed) = typed {
+                recipe.input.set(key, typed, Path::new(""))?;
+            }
+        }
         recipe.output.overlay(&self.output.settings);
         Ok(recipe)
     }

@@ -1,6 +1,5 @@
 //! One module for each format, after the few that several formats share.
 
-pub mod camera_raw;
 pub mod jpeg;
 pub mod png;
 pub mod psd;
@@ -13,6 +12,7 @@ pub mod heif;
 mod image_crate;
 pub mod jxl;
 pub mod pnm;
+pub mod raw;
 pub mod webp;
 
 pub mod gif;

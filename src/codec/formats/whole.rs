@@ -49,7 +49,7 @@ pub fn converting_header(
 }
 
 /// A library cannot be stopped halfway, so it runs on a thread that a cancel leaves behind.
-fn abandonable<T: Send + 'static>(
+pub fn abandonable<T: Send + 'static>(
     control: &Control,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

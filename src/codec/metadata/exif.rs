@@ -237,7 +237,7 @@ impl Exif {
     }
 
     /// Returns whether there was a note to remove.
-    pub(super) fn remove_maker_note(&mut self) -> bool {
+    pub fn remove_maker_note(&mut self) -> bool {
         self.photo().is_some_and(|photo| photo.values.remove(&tag::MAKER_NOTE).is_some())
     }
 

@@ -98,6 +98,15 @@ impl Metadata {
         if let Some(dpi) = self.dpi.as_mut().filter(|_| self.is_dpi_measured) {
             *dpi = [0, 1].map(|axis| dpi[axis] / to_source.stretch()[axis]);
         }
+        if reframing.is_bent {
+            if self.geo.take().is_some() {
+                self.left_out
+                    .note("its georeference, which a change of perspective or of lens would falsify");
+            }
+            if !std::mem::take(&mut self.paths).is_empty() {
+                self.left_out.note("its paths, which cannot follow a change of perspective or of lens");
+            }
+        }
         if !reframing.changes_nothing() {
             if let Some(geo) = &mut self.geo {
                 geo.follow(to_source, &mut self.left_out);

@@ -107,6 +107,15 @@ fn encode(mut profile: ColorProfile, colours: usize, name: String) -> Option<Vec
     to_bytes(&profile)
 }
 
+/// What raw files are developed into: the primaries of Rec. 2020, with the curve of sRGB.
+#[cfg(feature = "raw")]
+pub fn wide_gamut() -> Option<Vec<u8>> {
+    let mut profile = ColorProfile::new_bt2020();
+    set_curves(&mut profile, ColorProfile::new_srgb().green_trc?);
+    profile.cicp = None;
+    encode(profile, 3, "Rec. 2020, with the curve of sRGB".into())
+}
+
 pub fn adobe_rgb() -> Option<Vec<u8>> {
     to_bytes(&ColorProfile::new_adobe_rgb())
 }

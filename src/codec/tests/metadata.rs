@@ -29,7 +29,12 @@ fn it_carries_between_formats_upright_and_with_the_new_size() {
         assert_eq!(picture.metadata.contents(), ["EXIF", "GPS", "XMP", "IPTC"], "{source}");
         let mut metadata = picture.metadata.clone();
         let to_source = Affine { x: [0.0, 2.0, 0.0], y: [-2.0, 0.0, 30.0] };
-        metadata.follow(Reframing { source: picture.shape.size, output: Size::new(15, 20), to_source });
+        metadata.follow(Reframing {
+            source: picture.shape.size,
+            output: Size::new(15, 20),
+            to_source,
+            is_bent: false,
+        });
         for target in ["out.jpg", "out.png", "out.tif", "out.webp"] {
             // ExifTool holds a TIFF with EXIF to that standard, which knows no deflate.
             write(&folder.path(target), &pixels, &metadata, &compressed(Compression::None)).unwrap();

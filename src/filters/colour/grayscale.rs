@@ -12,10 +12,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "`luma`. The output has one colour channel.",
     example: "grayscale",
     params: &[],
-    presentation: Presentation {
-        also_called: &["black and white", "b&w", "monochrome", "desaturate"],
-        ..Presentation::PLAIN
-    },
+    presentation: Presentation { also_called: &["monochrome", "desaturate"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

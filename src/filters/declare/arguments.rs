@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::param::Param;
+use super::param::{Former, Param};
 use super::value::{FromValue, IntoValue, Value};
 use crate::base::error::{Error, Result};
 use crate::base::text;
@@ -59,6 +59,20 @@ impl Arguments {
         Ok(arguments)
     }
 
+    /// A parameter that has a [`Former`] value is never left out, so that no later reader has to guess.
+    pub(super) fn spell_out_changed_defaults(&mut self) {
+        for (index, param) in self.params.iter().enumerate() {
+            if let (Some(Former { value, is_implied }), None) = (param.former, &self.values[index]) {
+                let value = if is_implied(&|name| self.get(name).is_some()) {
+                    Some(Value::Choice(value))
+                } else {
+                    param.default_value()
+                };
+                Arc::make_mut(&mut self.values)[index] = value;
+            }
+        }
+    }
+
     /// The value of a parameter that is required or has a default.
     pub fn value<T: FromValue>(&self, param: &Param<T>) -> T {
         self.optional(param).expect("the parameter is required or has a default")
@@ -94,6 +108,11 @@ impl Arguments {
     /// The same, for code that knows the parameter. A value that it does not allow changes nothing.
     pub fn put<T: IntoValue>(&mut self, param: &Param<T>, value: T) {
         self.set(param.name, value.into_value()).ok();
+    }
+
+    /// Whether any value is what its parameter was before it was one.
+    pub fn has_former_value(&self) -> bool {
+        self.given().any(|(param, value)| param.was_formerly(value))
     }
 
     /// How many positions its lists hold.

@@ -4,13 +4,14 @@
 //! scales for them.
 
 use crate::base::error::Result;
-use crate::base::geometry::{Affine, Orientation, Rect, Size};
+use crate::base::geometry::{Affine, Orientation, Size};
+use crate::base::mapping::Mapping;
 use crate::codec::Rendering;
-use crate::colour::{ColourSpace, Profile, Transfer, conversion};
+use crate::colour::{ColourSpace, Profile, Transfer, conversion, oklab};
 use crate::graph::{
-    Blur, Curve, Formula, Graph, Interpolation, Kernel, Neighbourhood, NodeId, Paste, PointOp, Remap,
-    SidePicture, Warp,
+    Blur, Curve, Formula, Graph, Interpolation, Neighbourhood, NodeId, Paste, PointOp, Remap,
 };
+use crate::measure::GAMMA;
 use crate::plan::{self, Pipeline};
 use crate::raster::{AlphaKind, Depth, Layout, Shape};
 
@@ -21,9 +22,11 @@ const FAINT_SIGMA: f64 = 0.6;
 pub(crate) struct Chain {
     /// For a filter that forks. It takes [`Self::node`], adds nodes, and ends with [`Self::go_on_from`].
     pub graph: Graph,
-    tip: Tip,
+    pub(super) tip: Tip,
+    /// Each with the index of its step.
+    pub notes: Vec<(usize, Note)>,
     /// Whether a resize may change the level.
-    approximate: bool,
+    pub(super) approximate: bool,
     alpha: AlphaKind,
     /// Whether the source is a scan that has an infrared channel.
     pub has_infrared: bool,
@@ -37,14 +40,36 @@ pub(crate) struct Chain {
 /// The picture at the end of a chain.
 #[derive(Clone, Debug)]
 pub(crate) struct Tip {
-    node: NodeId,
-    size: Size,
-    level: u32,
-    to_source: Affine,
+    pub(super) node: NodeId,
+    pub(super) size: Size,
+    pub(super) level: u32,
+    pub(super) to_source: Mapping,
+    pub(super) last_warp: Option<LastWarp>,
+    /// Whether it is a mask that is being shown, to which later steps only give their geometry.
+    pub(super) is_mask: bool,
+    /// The resolution that a step has set.
+    pub(super) dpi: Option<f64>,
     colour: ColourSpace,
     is_reversed: bool,
     /// The way back from linear light, put off in case the next step wants linear light too.
     pending_encode: Option<Vec<Curve>>,
+}
+
+/// The last resampling, so that the next can take its place.
+#[derive(Clone, Debug)]
+pub(super) struct LastWarp {
+    pub input: NodeId,
+    /// Its result, after any crops and turns since, and the maps from that to `input`, in working pixels.
+    pub output: NodeId,
+    pub to_input: Vec<Mapping>,
+}
+
+/// What a step has to say besides its pixels.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Note {
+    Warning(&'static str),
+    /// The picture has a film's frame within it, which `auto-crop` would find too.
+    FrameFound,
 }
 
 impl Chain {
@@ -54,7 +79,10 @@ impl Chain {
             node: Graph::SOURCE,
             size: source.size,
             level,
-            to_source: Affine::IDENTITY,
+            to_source: Affine::IDENTITY.into(),
+            last_warp: None,
+            is_mask: false,
+            dpi: None,
             colour,
             is_reversed: false,
             pending_encode: None,
@@ -62,6 +90,7 @@ impl Chain {
         let mut chain = Self {
             graph: Graph::new(Shape { size: source.size.at_level(level), ..source }),
             tip,
+            notes: Vec::new(),
             approximate: level > 0,
             alpha: AlphaKind::Opacity,
             has_infrared: false,
@@ -130,24 +159,36 @@ impl Chain {
         self.tip.is_reversed = is_reversed;
     }
 
+    pub fn is_mask(&self) -> bool {
+        self.tip.is_mask
+    }
+
+    pub fn dpi(&self) -> Option<f64> {
+        self.tip.dpi
+    }
+
+    pub fn set_dpi(&mut self, dpi: f64) {
+        self.tip.dpi = Some(dpi);
+    }
+
     pub fn source_level(&self) -> u32 {
         self.source_level
     }
 
     /// From full-size positions in the picture so far to positions in the upright source.
-    pub fn to_upright(&self) -> Affine {
+    pub fn to_upright(&self) -> Mapping {
         self.to_source().then(self.to_upright)
     }
 
     /// From full-size positions in the picture so far to positions in the source as stored.
-    pub fn to_source(&self) -> Affine {
-        self.tip.to_source
+    pub fn to_source(&self) -> Mapping {
+        self.tip.to_source.clone()
     }
 
     /// From working positions in the picture so far to positions in the upright source, which is
     /// what masks are placed on.
-    pub fn working_to_upright(&self) -> Affine {
-        Affine::scale(1.0 / self.scale(), 1.0 / self.scale()).then(self.to_source()).then(self.to_upright)
+    pub fn working_to_upright(&self) -> Mapping {
+        self.to_source().after(Affine::scale(1.0 / self.scale(), 1.0 / self.scale())).then(self.to_upright)
     }
 
     pub fn upright_size(&self) -> Size {
@@ -193,18 +234,64 @@ impl Chain {
     }
 
     pub fn in_linear_light(&mut self, curves: Vec<Curve>) {
+        self.light();
+        self.add_curves(curves);
+    }
+
+    /// The node of the picture so far in linear light. The next [`Self::go_on_from`] must be given
+    /// linear light too.
+    pub fn light(&mut self) -> NodeId {
         if self.tip.pending_encode.is_none() {
             let Transfer { decode, encode } = self.colour().transfer().clone();
             self.add_curves(decode);
             self.tip.pending_encode = Some(encode);
         }
-        self.add_curves(curves);
+        self.tip.node
+    }
+
+    /// A node with the lightness of the picture so far, and its alpha. The chain is left in [`Self::light`].
+    pub fn lightness(&mut self) -> NodeId {
+        let light = self.light();
+        let to_grey = (!self.is_grey()).then(|| PointOp::ToGrey(self.colour().luminance()));
+        let curves = [Curve::Clamp { low: [0.0; 3], high: [1e6; 3] }, Curve::gamma(f64::from(GAMMA).recip())];
+        self.graph.point(light, to_grey.into_iter().chain(curves.map(PointOp::Curve)).collect())
+    }
+
+    /// Multiplies the light by a node of gains.
+    pub fn amplify(&mut self, gains: NodeId) {
+        let light = self.light();
+        self.tip.node = self.graph.product(light, gains);
+    }
+
+    /// Applies an operation of Oklab, if the picture has colours.
+    pub fn in_oklab(&mut self, change: PointOp) {
+        if !self.is_grey() {
+            let (light, ops) = (self.light(), oklab::around(change, self.colour()));
+            self.tip.node = self.graph.point(light, ops);
+        }
+    }
+
+    /// Adds what `add` makes of the picture so far, in an encoding whose steps look about equal.
+    pub fn as_seen(&mut self, add: impl FnOnce(&mut Graph, NodeId) -> NodeId) {
+        let gamma = self.colour().is_linear().then_some(f64::from(GAMMA));
+        let node = self.node();
+        let input = self.graph.curves(node, gamma.map(|gamma| Curve::gamma(gamma.recip())));
+        let output = add(&mut self.graph, input);
+        self.tip.node = self.graph.curves(output, gamma.map(Curve::gamma));
     }
 
     pub fn require_rgb(&mut self) {
         if self.is_grey() {
             self.point(PointOp::ToRgb);
         }
+    }
+
+    /// The picture's numbers for a colour of sRGB. A grey picture becomes RGB if it must.
+    pub fn paint(&mut self, colour: [f64; 3]) -> [f32; 3] {
+        if colour != [colour[0]; 3] && !self.is_mask() {
+            self.require_rgb();
+        }
+        self.colour().colour_from_srgb(colour).map(|value| value as f32)
     }
 
     /// Converts the colours, and states the new profile.
@@ -268,6 +355,11 @@ impl Chain {
     /// A node with a blurred copy of the picture so far, in which holes have no weight.
     pub fn soft_copy(&mut self, blur: Blur) -> NodeId {
         let input = self.node();
+        self.softened(input, blur)
+    }
+
+    /// The same of a node that has the picture's alpha.
+    pub fn softened(&mut self, input: NodeId, blur: Blur) -> NodeId {
         if !self.has_holes() {
             return self.graph.blur(input, blur);
         }
@@ -303,51 +395,19 @@ impl Chain {
 
     /// A node in which a side picture lies over the picture so far. `to_upright` maps positions in
     /// the side picture to the upright source.
-    pub fn lay_over(&mut self, picture: SidePicture, to_upright: Affine) -> NodeId {
-        let warp = Warp::new(self.working_to_upright().then(to_upright.inverse()), Interpolation::Linear);
-        let (side, size) = (self.graph.side(picture), self.working_size());
-        self.graph.warp(side, warp, size)
+    pub fn lay_over(&mut self, side: NodeId, to_upright: Affine) -> NodeId {
+        let (to_side, size) = (self.working_to_upright().then(to_upright.inverse()), self.working_size());
+        self.graph.warp(side, &[to_side], size, Interpolation::Linear)
     }
 
-    pub fn orient(&mut self, orientation: Orientation) {
-        let (working, full) = (self.working_size(), self.size());
-        self.tip.node =
-            self.graph.remap(self.tip.node, Remap::orient(orientation, working), orientation.apply(working));
-        self.moved(Remap::orient(orientation, full).to_source(), orientation.apply(full));
+    /// How many pixels of the source one full-size pixel spans, in the middle of the picture so far.
+    pub fn source_pixel(&self) -> f64 {
+        self.tip.to_source.near(self.size().centre()).stretch()[0]
     }
 
-    pub fn crop(&mut self, rect: Rect) {
-        let (level, size) = (self.level(), rect.size().at_level(self.level()));
-        let working = Rect::new(rect.x >> level, rect.y >> level, size.width, size.height);
-        self.tip.node = self.graph.remap(self.tip.node, Remap::crop(working), size);
-        self.moved(Remap::crop(rect).to_source(), rect.size());
-    }
-
-    pub fn resize(&mut self, size: Size, kernel: Kernel) {
-        let old = self.size();
-        let (across, down) = (old.width as f64 / size.width as f64, old.height as f64 / size.height as f64);
-        // A shrunk preview stays about as large as it was, so it gains no more pixels than it shows.
-        if self.approximate {
-            self.tip.level = (f64::from(self.level()) - across.log2()).floor().clamp(0.0, 30.0) as u32;
-        }
-        let working = size.at_level(self.level());
-        if working != self.working_size() && kernel == Kernel::Nearest {
-            let input = self.node();
-            self.tip.node = self.graph.resize(input, working, kernel);
-        } else if working != self.working_size() {
-            self.alpha_weighted(|graph, input| graph.resize(input, working, kernel));
-        }
-        self.moved(Affine::scale(across, down), size);
-    }
-
-    /// Resamples to `size` through a map of full-size positions that keeps the scale.
-    pub fn rotate(&mut self, to_input: Affine, size: Size) {
-        let scale = self.scale();
-        let working =
-            Affine::scale(1.0 / scale, 1.0 / scale).then(to_input).then(Affine::scale(scale, scale));
-        let (warp, working_size) = (Warp::new(working, Interpolation::Cubic), size.at_level(self.level()));
-        self.alpha_weighted(|graph, input| graph.warp(input, warp, working_size));
-        self.moved(to_input, size);
+    /// Leaves a remark on the step that is being added.
+    pub fn note(&mut self, note: Note) {
+        self.notes.push((self.graph.step - 1, note));
     }
 
     /// The pipeline that makes the picture so far, at this depth.
@@ -367,22 +427,18 @@ impl Chain {
     pub fn schedule_plane(&self, layout: Layout) -> Pipeline {
         let mut graph = Graph::new(Shape { layout, ..self.graph[Graph::SOURCE].shape });
         let (from_working, to_level) = (1.0 / self.scale(), 0.5f64.powi(self.source_level as i32));
-        let to_plane = Affine::scale(from_working, from_working)
-            .then(self.to_source())
+        let to_plane = self
+            .to_source()
+            .after(Affine::scale(from_working, from_working))
             .then(Affine::scale(to_level, to_level));
         let mut output = Graph::SOURCE;
-        if (to_plane, self.working_size()) != (Affine::IDENTITY, graph[output].shape.size) {
-            output = graph.warp(output, Warp::new(to_plane, Interpolation::Linear), self.working_size());
+        if (to_plane.as_affine(), self.working_size()) != (Some(Affine::IDENTITY), graph[output].shape.size) {
+            output = graph.warp(output, &[to_plane], self.working_size(), Interpolation::Linear);
         }
         plan::schedule(&graph, output, Depth::F32)
     }
 
     fn add_curves(&mut self, curves: Vec<Curve>) {
-        self.tip.node = self.graph.point(self.tip.node, curves.into_iter().map(PointOp::Curve).collect());
-    }
-
-    fn moved(&mut self, to_input: Affine, size: Size) {
-        self.tip.to_source = to_input.then(self.tip.to_source);
-        self.tip.size = size;
+        self.tip.node = self.graph.curves(self.tip.node, curves);
     }
 }

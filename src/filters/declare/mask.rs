@@ -7,8 +7,10 @@ use super::picture_file::Levels;
 use super::query::Analyst;
 use super::shape::{Figure, MaskShape, REFINE};
 use crate::base::error::Result;
-use crate::base::geometry::Affine;
-use crate::graph::{Blur, Drawing, Formula, LUMA, Layer, MaskMode, Mixing, NodeId, Paste, PointOp, Support};
+use crate::base::geometry::{Affine, Size};
+use crate::graph::{
+    Blur, Drawing, Formula, LUMA, Layer, MaskMode, Mixing, NodeId, Paste, PointOp, SidePicture, Support,
+};
 
 /// The blur that finds a refined shape's neighbours, as a share of the distance that its edge may move.
 const REFINE_SIGMA: f64 = 0.75;
@@ -66,6 +68,7 @@ impl Mask {
             );
         }
         chain.go_on_from(node);
+        chain.tip.is_mask = true;
         Ok(())
     }
 
@@ -115,11 +118,24 @@ struct MaskBuilder<'a> {
     mask: Option<NodeId>,
     undrawn: Vec<Layer>,
     support: Support,
+    sheet: Option<Sheet>,
+}
+
+/// Shapes are placed by affine maps. After a step that bends the picture, they are drawn on a sheet that
+/// lies on the source instead, and that is bent in the same way.
+#[derive(Clone, Copy)]
+struct Sheet {
+    size: Size,
+    to_upright: Affine,
 }
 
 impl<'a> MaskBuilder<'a> {
     fn new(chain: &'a mut Chain, picture: NodeId) -> Self {
-        Self { chain, picture, mask: None, undrawn: Vec::new(), support: Support::default() }
+        let pixel = (chain.source_pixel() / chain.scale()).max(1.0);
+        let sheet =
+            Sheet { size: chain.upright_size().scaled(1.0 / pixel), to_upright: Affine::scale(pixel, pixel) };
+        let sheet = chain.to_source().as_affine().is_none().then_some(sheet);
+        Self { chain, picture, mask: None, undrawn: Vec::new(), support: Support::default(), sheet }
     }
 
     fn build(mut self, shapes: &[MaskShape], analyst: &dyn Analyst) -> Result<(NodeId, Support)> {
@@ -128,27 +144,27 @@ impl<'a> MaskBuilder<'a> {
             self.add_group(group, analyst)?;
         }
         if shown.is_empty() {
-            self.undrawn.push(Layer::nowhere(Mixing::PLAIN, self.chain.working_size()));
+            let size = self.sheet.map_or(self.chain.working_size(), |sheet| sheet.size);
+            self.undrawn.push(Layer::nowhere(Mixing::PLAIN, size));
         }
         self.draw_undrawn();
         Ok((self.mask.expect("a mask has a shape"), self.support))
     }
 
     fn add_group(&mut self, group: &[MaskShape], analyst: &dyn Analyst) -> Result<()> {
-        let (source, to_upright, mixing) =
-            (self.chain.upright_size(), self.chain.working_to_upright(), group[0].mixing());
-        let sigma = REFINE_SIGMA * group[0].value(&REFINE).in_pixels(source) / to_upright.stretch()[0];
+        let (source, mixing) = (self.chain.upright_size(), group[0].mixing());
+        let sigma = REFINE_SIGMA * group[0].value(&REFINE).in_pixels(source) / self.chain.source_pixel()
+            * self.chain.scale();
         let is_refined = sigma >= LEAST_REFINE_SIGMA;
         let (mut layers, mut from_files) = (Vec::new(), None);
         for shape in group {
             match (shape.kind.figure)(shape, source, self.chain.colour()) {
                 Figure::Drawn { field, to_field } => {
-                    layers.push(Layer::new(
-                        field,
-                        to_upright.then(to_field),
-                        Mixing::PLAIN,
-                        self.chain.working_size(),
-                    ));
+                    let (to_upright, size) = match self.sheet {
+                        Some(sheet) if !field.reads_colour() => (sheet.to_upright, sheet.size),
+                        _ => (self.chain.working_to_upright().near([0.0; 2]), self.chain.working_size()),
+                    };
+                    layers.push(Layer::new(field, to_upright.then(to_field), Mixing::PLAIN, size));
                 }
                 Figure::File(file) => {
                     let grey = self.stretched(&analyst.read(&file)?);
@@ -157,7 +173,11 @@ impl<'a> MaskBuilder<'a> {
             }
         }
         let margin = if is_refined { (REFINE_ROUNDS as f64 * 3.0 * sigma) as usize + 2 } else { 0 };
-        self.support.push(mixing, if from_files.is_some() { Vec::new() } else { layers.clone() }, margin);
+        self.support.push(
+            mixing,
+            if from_files.is_some() || self.sheet.is_some() { Vec::new() } else { layers.clone() },
+            margin,
+        );
         if !is_refined && from_files.is_none() {
             self.undrawn.extend(layers.into_iter().map(|layer| Layer { mixing, ..layer }));
             return Ok(());
@@ -177,11 +197,33 @@ impl<'a> MaskBuilder<'a> {
     }
 
     fn draw(&mut self, layers: Vec<Layer>, onto: Option<NodeId>) -> Option<NodeId> {
-        if layers.is_empty() {
-            return onto;
+        let (mut mask, sheet) = (onto, self.sheet);
+        let sheet_for = |layer: &Layer| sheet.filter(|_| !layer.field.reads_colour());
+        for run in layers.chunk_by(|a, b| sheet_for(a).is_some() == sheet_for(b).is_some()) {
+            let Some(sheet) = sheet_for(&run[0]) else {
+                let drawing = Drawing::new(self.chain.working_size(), run.to_vec());
+                mask = Some(self.chain.graph.draw(self.picture, mask, drawing));
+                continue;
+            };
+            // Layers make max(m a, b) of a mask m: b is what they make of 0, and a what those that
+            // take away leave of 1.
+            let all = Layer::nowhere(Mixing { invert: true, ..Mixing::PLAIN }, sheet.size);
+            let takers =
+                Vec::from_iter(run.iter().filter(|layer| layer.mixing.mode != MaskMode::Add).cloned());
+            if mask.is_some() && !takers.is_empty() {
+                let left = self.draw_on(sheet, [vec![all], takers].concat());
+                mask = Some(self.merge(Mixing { mode: MaskMode::Intersect, ..Mixing::PLAIN }, left, mask));
+            }
+            let drawn = self.draw_on(sheet, run.to_vec());
+            mask = Some(self.merge(Mixing::PLAIN, drawn, mask));
         }
-        let drawing = Drawing::new(self.chain.working_size(), layers);
-        Some(self.chain.graph.draw(self.picture, onto, drawing))
+        mask
+    }
+
+    fn draw_on(&mut self, sheet: Sheet, layers: Vec<Layer>) -> NodeId {
+        let blank = self.chain.graph.side(SidePicture::blank(sheet.size));
+        let drawn = self.chain.graph.draw(blank, None, Drawing::new(sheet.size, layers));
+        self.chain.lay_over(drawn, sheet.to_upright)
     }
 
     fn merge(&mut self, mixing: Mixing, shape: NodeId, into: Option<NodeId>) -> NodeId {
@@ -194,10 +236,13 @@ impl<'a> MaskBuilder<'a> {
         let to_upright =
             Affine::scale(source.width as f64 / full.width as f64, source.height as f64 / full.height as f64);
         // The coarsest level that still has a pixel for each of the picture's.
-        let [across, down] = self.chain.working_to_upright().then(to_upright.inverse()).stretch();
+        let middle = self.chain.working_size().centre();
+        let [across, down] =
+            self.chain.working_to_upright().near(middle).then(to_upright.inverse()).stretch();
         let level = ((across.min(down) + 1e-6).log2().max(0.0) as usize).min(levels.len() - 1);
         let side = f64::from(1 << level);
-        let laid = self.chain.lay_over(levels[level].clone(), Affine::scale(side, side).then(to_upright));
+        let file = self.chain.graph.side(levels[level].clone());
+        let laid = self.chain.lay_over(file, Affine::scale(side, side).then(to_upright));
         let layout = levels[0].shape.layout;
         let ops = [(layout.alpha, PointOp::Premultiply), (layout.colours == 3, PointOp::ToGrey(LUMA))];
         self.chain

@@ -4,6 +4,9 @@ pub(super) mod chain;
 pub(super) mod picture_file;
 pub(super) mod position;
 
+pub(super) mod guide;
+mod moves;
+
 pub(super) mod query;
 mod typed;
 pub(super) mod value;
@@ -18,6 +21,8 @@ mod mask;
 
 pub(super) mod step;
 
+pub(super) mod bands;
 pub(super) mod channel;
+pub(super) mod radial;
 
 pub(super) mod prelude;

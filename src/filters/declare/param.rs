@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::picture_file::PictureFile;
 use super::position::{Length, Position};
-use super::typed::{hex_colour, length, lengths, number, numbers, points, position, triple};
+use super::typed::{
+    hex_colour, length, lengths, named_colour, number, numbers, points, position, print_length, triple,
+};
 use super::value::Value;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Axis;
@@ -18,6 +20,7 @@ use crate::colour::cube_file::CubeFile;
 /// The widest matrix that [`ParamKind::Matrix`] takes.
 const LARGEST_MATRIX: usize = 31;
 const MOST_POINTS: usize = 256;
+const MOST_LETTERS: usize = 500;
 
 /// `T` is the type of its value. A filter reads a value through its `const` parameter, so a wrong
 /// name or type does not compile. Tables hold parameters of all types, through [`Self::any`].
@@ -36,7 +39,20 @@ pub(crate) struct Param<T = Value> {
     pub excludes: &'static [&'static str],
     /// For a position or length in pixels: the side of the picture that its slider runs along.
     pub along: Option<Axis>,
+    pub former: Option<Former>,
     value_type: PhantomData<T>,
+}
+
+/// Whether the parameter of this name has a value.
+type HasValue<'a> = &'a dyn Fn(&str) -> bool;
+
+/// For a choice whose default is not what the step did before it had the choice.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Former {
+    /// What a recipe of version 1 means by leaving it out.
+    pub value: &'static str,
+    /// Whether the other values say that it is meant anyway.
+    pub is_implied: fn(HasValue) -> bool,
 }
 
 /// How a colour is picked on the picture.
@@ -69,7 +85,10 @@ pub(crate) enum ParamKind {
     Choice(&'static [ChoiceItem]),
     /// Red, green and blue from 0 to 1, as the picture holds them at this step. It can be picked.
     Colour(Eyedropper),
-    /// A number for each of red, green and blue.
+    /// A colour of sRGB, whatever the picture's own space is.
+    Paint,
+    Text,
+    /// A number for each of the [`Number::parts`].
     Triple(Number),
     /// The points of a curve.
     Points,
@@ -101,6 +120,12 @@ pub(crate) struct Number {
     pub whole: bool,
     pub logarithmic: bool,
     pub unit: Unit,
+    /// Whether it may be a length on paper instead.
+    pub or_print: bool,
+    /// What the three of a triple are for.
+    pub parts: [&'static str; 3],
+    /// The colours along its slider, if it has any.
+    pub ramp: &'static [[u8; 3]],
 }
 
 /// How the window shows a number.
@@ -117,7 +142,31 @@ pub(crate) enum Unit {
 
 impl Number {
     pub const fn new(range: RangeInclusive<f64>, unit: Unit) -> Self {
-        Self { slider: *range.start()..=*range.end(), range, whole: false, logarithmic: false, unit }
+        Self {
+            slider: *range.start()..=*range.end(),
+            range,
+            whole: false,
+            logarithmic: false,
+            unit,
+            or_print: false,
+            parts: ["red", "green", "blue"],
+            ramp: &[],
+        }
+    }
+
+    /// From -1 to 1, where 0 changes nothing.
+    pub const AMOUNT: Self = Self::new(-1.0..=1.0, Unit::Fraction);
+
+    pub const fn or_print(self) -> Self {
+        Self { or_print: true, ..self }
+    }
+
+    pub const fn parts(self, parts: [&'static str; 3]) -> Self {
+        Self { parts, ..self }
+    }
+
+    pub const fn ramp(self, ramp: &'static [[u8; 3]]) -> Self {
+        Self { ramp, ..self }
     }
 
     pub const fn slider(self, slider: RangeInclusive<f64>) -> Self {
@@ -140,6 +189,11 @@ impl Number {
 impl Param<f64> {
     pub const fn number(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
         Self::new(name, label, help, ParamKind::Number(number))
+    }
+
+    /// See [`Number::AMOUNT`].
+    pub const fn amount(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::number(name, label, help, Number::AMOUNT).default("0")
     }
 }
 
@@ -170,8 +224,18 @@ impl Param<[f64; 3]> {
         Self::new(name, label, help, ParamKind::Colour(eyedropper))
     }
 
+    pub const fn paint(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, ParamKind::Paint)
+    }
+
     pub const fn triple(name: &'static str, label: &'static str, help: &'static str, number: Number) -> Self {
         Self::new(name, label, help, ParamKind::Triple(number))
+    }
+}
+
+impl Param<String> {
+    pub const fn text(name: &'static str, label: &'static str, help: &'static str) -> Self {
+        Self::new(name, label, help, ParamKind::Text)
     }
 }
 
@@ -257,14 +321,39 @@ impl<T> Param<T> {
             required: false,
             excludes: &[],
             along: None,
+            former: None,
             value_type: PhantomData,
         }
     }
 
     /// The same parameter without its type, for a table.
     pub const fn any(self) -> Param {
-        let Self { name, label, help, kind, default, start, required, excludes, along, value_type: _ } = self;
-        Param { name, label, help, kind, default, start, required, excludes, along, value_type: PhantomData }
+        let Self {
+            name,
+            label,
+            help,
+            kind,
+            default,
+            start,
+            required,
+            excludes,
+            along,
+            former,
+            value_type: _,
+        } = self;
+        Param {
+            name,
+            label,
+            help,
+            kind,
+            default,
+            start,
+            required,
+            excludes,
+            along,
+            former,
+            value_type: PhantomData,
+        }
     }
 
     pub const fn along(self, axis: Axis) -> Self {
@@ -277,6 +366,10 @@ impl<T> Param<T> {
 
     pub const fn start(self, text: &'static str) -> Self {
         Self { start: Some(text), ..self }
+    }
+
+    pub const fn formerly(self, former: Former) -> Self {
+        Self { former: Some(former), ..self }
     }
 
     pub const fn required(self) -> Self {
@@ -293,6 +386,11 @@ impl Param {
         self.parse(self.default?, Path::new("")).ok()
     }
 
+    /// Whether this is what it was before it was a parameter.
+    pub fn was_formerly(&self, value: &Value) -> bool {
+        self.former.is_some_and(|former| *value == Value::Choice(former.value))
+    }
+
     pub(super) fn takes_file(&self) -> bool {
         matches!(self.kind, ParamKind::Picture | ParamKind::Lut | ParamKind::Profile)
     }
@@ -301,6 +399,9 @@ impl Param {
     pub fn accepts(&self) -> String {
         let span = |number: &Number| format!("from {} to {}", number.range.start(), number.range.end());
         match &self.kind {
+            ParamKind::Number(number) if number.or_print => {
+                format!("a whole number {}, or a length in mm, cm or in", span(number))
+            }
             ParamKind::Number(number) if number.whole => format!("a whole number {}", span(number)),
             ParamKind::Number(number) => format!("a number {}", span(number)),
             ParamKind::Switch => "true or false".into(),
@@ -309,8 +410,13 @@ impl Param {
             }
             ParamKind::Colour(_) => "red, green and blue from 0 to 1 (0.8 0.5 0.3), or #rrggbb".into(),
             ParamKind::Triple(number) => {
-                format!("one number, or three for red, green and blue, {}", span(number))
+                let [first, second, third] = number.parts;
+                format!("one number, or three for {first}, {second} and {third}, {}", span(number))
             }
+            ParamKind::Paint => {
+                "red, green and blue of sRGB from 0 to 1 (0.8 0.5 0.3), #rrggbb, white or black".into()
+            }
+            ParamKind::Text => format!("text of 1 to {MOST_LETTERS} letters"),
             ParamKind::Points => {
                 format!("2 to {MOST_POINTS} points in/out from 0 to 1, each in only once (0/0 0.5/0.6 1/1)")
             }
@@ -335,7 +441,13 @@ impl Param {
     pub fn parse(&self, typed: &str, base: &Path) -> Result<Value> {
         let typed = typed.trim();
         let value = match &self.kind {
-            ParamKind::Number(_) => number(typed).map(Value::Number),
+            ParamKind::Number(_) => {
+                number(typed).map(Value::Number).or_else(|| print_length(typed).map(Value::Print))
+            }
+            ParamKind::Paint => {
+                named_colour(typed).or_else(|| hex_colour(typed)).or_else(|| triple(typed)).map(Value::Triple)
+            }
+            ParamKind::Text => Some(Value::Text(typed.into())),
             ParamKind::Switch => match typed.to_lowercase().as_str() {
                 "true" | "yes" | "on" | "1" => Some(Value::Switch(true)),
                 "false" | "no" | "off" | "0" => Some(Value::Switch(false)),
@@ -398,7 +510,13 @@ impl Param {
             (ParamKind::Choice(choices), Value::Choice(chosen)) => {
                 choices.iter().any(|choice| choice.name == *chosen)
             }
-            (ParamKind::Colour(_), Value::Triple(colour)) => colour.iter().all(unit),
+            (ParamKind::Number(number), Value::Print(length)) => {
+                number.or_print && (1e-3..=1e6).contains(&length.number)
+            }
+            (ParamKind::Text, Value::Text(text)) => {
+                !text.trim().is_empty() && text.chars().count() <= MOST_LETTERS
+            }
+            (ParamKind::Colour(_) | ParamKind::Paint, Value::Triple(colour)) => colour.iter().all(unit),
             (ParamKind::Triple(number), Value::Triple(values)) => {
                 values.iter().all(|&value| number.allows(value))
             }

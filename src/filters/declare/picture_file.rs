@@ -9,8 +9,11 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::base::error::{InFile, Result};
+use crate::base::memo::Memo;
 use crate::codec;
+use crate::colour::{ColourSpace, Profile};
 use crate::graph::SidePicture;
+use crate::raster::Layout;
 
 /// A picture upright, and then halved again and again.
 pub(crate) type Levels = Arc<[SidePicture]>;
@@ -20,15 +23,23 @@ pub(crate) type Levels = Arc<[SidePicture]>;
 pub(crate) struct PictureFile {
     pub path: PathBuf,
     pub checksum: u32,
+    pub layout: Layout,
+    pub colour: ColourSpace,
+    /// For what steps work out from its pixels.
+    pub memo: Memo,
     levels: Mutex<Option<Levels>>,
 }
 
 impl PictureFile {
     pub fn open(path: &Path) -> Result<Self> {
-        codec::open(path, None)?;
+        let picture = codec::open(path, None)?;
+        let profile = picture.metadata.icc.and_then(|icc| Profile::parse(icc).ok());
         Ok(Self {
             path: std::path::absolute(path)?,
             checksum: checksum(path).in_file(path)?,
+            colour: ColourSpace::new(profile, picture.shape.layout),
+            layout: picture.shape.layout,
+            memo: Memo::new(),
             levels: Mutex::default(),
         })
     }

@@ -38,7 +38,8 @@ impl Length {
         }
     }
 
-    fn of(self, side: usize) -> f64 {
+    /// In pixels, where a percentage is of this side.
+    pub fn of(self, side: usize) -> f64 {
         match self {
             Self::Pixels(pixels) => pixels,
             Self::Percent(percent) => percent / 100.0 * side as f64,
@@ -85,5 +86,22 @@ impl Position {
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}/{}", self.x, self.y)
+    }
+}
+
+/// A length on paper.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PrintLength {
+    pub number: f64,
+    /// One of [`Self::UNITS`].
+    pub unit: (&'static str, f64),
+}
+
+impl PrintLength {
+    /// Each with how many of it make an inch.
+    pub const UNITS: [(&str, f64); 3] = [("mm", 25.4), ("cm", 2.54), ("in", 1.0)];
+
+    pub fn inches(self) -> f64 {
+        self.number / self.unit.1
     }
 }

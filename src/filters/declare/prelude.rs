@@ -1,7 +1,7 @@
 //! What the file of a filter or of a mask shape imports.
 
 pub(crate) use super::arguments::Arguments;
-pub(crate) use super::chain::Chain;
+pub(crate) use super::chain::{Chain, Note};
 pub(crate) use super::param::{ChoiceItem, Eyedropper, Number, Param, Unit};
 pub(crate) use super::position::{Length, Position};
 pub(crate) use super::query::{Needs, Queries};

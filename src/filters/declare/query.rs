@@ -7,10 +7,12 @@
 use std::sync::Arc;
 
 use super::chain::Chain;
+use super::guide::Guide;
 use super::picture_file::{Levels, PictureFile};
 use crate::base::error::Result;
-use crate::base::geometry::{Affine, Size};
-use crate::graph::{Kernel, SidePicture};
+use crate::base::geometry::Size;
+use crate::graph::SidePicture;
+use crate::measure::noise::Noise;
 use crate::raster::{Depth, Histogram, Layout, Pixels, Shape};
 use crate::retouch::{Retoucher, Spot};
 
@@ -22,36 +24,14 @@ pub(crate) enum Query {
     Guide {
         longest_side: usize,
     },
+    Noise,
 }
 
-/// Pixels in an answer are floats, in the picture's own encoding.
 #[derive(Clone)]
 pub(crate) enum Answer {
     Histogram(Arc<Histogram>),
-    Guide(Guide),
-}
-
-#[derive(Clone)]
-#[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide yet"))]
-pub(crate) struct Guide {
-    pub pixels: Arc<Pixels>,
-    /// Places it, or a picture made from it, for [`Chain::lay_over`].
-    pub to_upright: Affine,
-}
-
-impl Guide {
-    /// Shrinks the picture of `input`, and has `make` compute all of the result.
-    pub fn of(
-        mut input: Chain,
-        longest_side: usize,
-        make: impl FnOnce(&mut Chain) -> Result<Pixels>,
-    ) -> Result<Self> {
-        let Size { width, height } = input.size();
-        let scale = (longest_side as f64 / width.max(height) as f64).min(1.0);
-        let [width, height] = [width, height].map(|side| ((side as f64 * scale).round() as usize).max(1));
-        input.resize(Size::new(width, height), Kernel::Linear);
-        Ok(Self { pixels: Arc::new(make(&mut input)?), to_upright: input.working_to_upright() })
-    }
+    Guide(Arc<Guide>),
+    Noise(Arc<Noise>),
 }
 
 /// What a step that retouches must be able to read.
@@ -83,8 +63,11 @@ impl Analyst for StandIn {
         Ok(match query {
             Query::Histogram => Answer::Histogram(Arc::new(Histogram::new(input.layout().colours))),
             Query::Guide { .. } => {
-                Answer::Guide(Guide::of(input.clone(), 1, |small| Ok(blank(small.working_size())))?)
+                let mut guide = Guide::of(input.clone(), 1, |small| Ok(blank(small.working_size())))?;
+                guide.is_blank = true;
+                Answer::Guide(Arc::new(guide))
             }
+            Query::Noise => Answer::Noise(Arc::new(Noise::of(&[]))),
         })
     }
 
@@ -111,8 +94,16 @@ impl Queries<'_> {
         Ok(histogram)
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "no filter asks for a guide yet"))]
-    pub fn guide(&self, longest_side: usize) -> Result<Guide> {
+    pub fn noise(&self) -> Result<Arc<Noise>> {
+        let Answer::Noise(noise) = self.ask(Query::Noise)? else { unreachable!("{MISMATCH}") };
+        Ok(noise)
+    }
+
+    pub fn read(&self, file: &PictureFile) -> Result<Levels> {
+        self.analyst.read(file)
+    }
+
+    pub fn guide(&self, longest_side: usize) -> Result<Arc<Guide>> {
         let Answer::Guide(guide) = self.ask(Query::Guide { longest_side })? else {
             unreachable!("{MISMATCH}")
         };

@@ -54,7 +54,7 @@ pub(crate) enum Effect {
     Spots,
     /// It chooses what is in the picture and which way up, which differs from frame to frame.
     Framing,
-    /// It changes the number of pixels.
+    /// It moves pixels in a way that suits any picture, as a resize or a border does.
     Scale,
 }
 
@@ -69,7 +69,7 @@ impl Effect {
 pub(crate) struct Presentation {
     /// The part that it plays in a tool on the canvas.
     pub tool: Option<Tool>,
-    /// The graph on which its card edits it, over the histogram of its input.
+    /// What its card edits it on, besides plain controls.
     pub graph: Option<CardGraph>,
     /// Other editors' words for it, for the search.
     pub also_called: &'static [&'static str],
@@ -77,8 +77,6 @@ pub(crate) struct Presentation {
     pub marks: Option<Marks>,
     /// Its place among the steps that an empty stack suggests.
     pub suggested: Option<u8>,
-    /// Shown on its card while it measures a picture that has not been cropped.
-    pub advice_if_uncropped: Option<&'static str>,
     /// Whether the card of this step has a control for this parameter.
     pub shows: fn(&Step, &Param) -> bool,
     /// The manual's picture that `example` is applied to.
@@ -95,7 +93,6 @@ impl Presentation {
         also_called: &[],
         marks: None,
         suggested: None,
-        advice_if_uncropped: None,
         shows: |_, _| true,
         example_picture: "sample",
     };
@@ -107,12 +104,23 @@ pub(crate) enum Tool {
     CropFrame,
     /// The crop tool's angle.
     CropAngle,
+    Perspective,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CardGraph {
     Curves,
     Levels,
+    /// A swatch for each band of hue, with the sliders of the one that is picked.
+    Bands,
+    /// A hue and a strength for each colour.
+    Tints,
+}
+
+impl CardGraph {
+    pub fn has_histogram(self) -> bool {
+        matches!(self, Self::Curves | Self::Levels)
+    }
 }
 
 /// A heading in the menu of steps.
@@ -120,10 +128,12 @@ pub(crate) enum CardGraph {
 pub(crate) enum Group {
     Tone,
     Colour,
+    Film,
     Detail,
     /// Its steps do best on the picture as it was scanned, so the window puts them first.
     Retouch,
     Geometry,
+    Finish,
 }
 
 /// How a filter adds itself to the chain.
@@ -132,10 +142,11 @@ pub(crate) enum Lower {
     Direct(fn(&Step, &mut Chain) -> Result<()>),
     /// From the answers to queries about the picture as it reaches the step.
     Querying(fn(&Step, &mut Chain, &Queries) -> Result<()>),
-    /// Directly, once `fill` has measured those parameters that have neither value nor default.
-    Filled {
-        fill: fn(&Step, &Chain, &Queries) -> Result<Step>,
-        lower: fn(&Step, &mut Chain) -> Result<()>,
+    /// The same, for a step whose measurements can be fixed for other pictures. While it `is_open`, it
+    /// has something to fix, and `lower` returns it with that written in.
+    Measuring {
+        is_open: fn(&Step) -> bool,
+        lower: fn(&Step, &mut Chain, &Queries) -> Result<Step>,
     },
 }
 
@@ -176,6 +187,7 @@ impl Step {
         let mut step = Self::new(filter);
         if filter.effect != Effect::Spots {
             step.arguments = Arguments::parse(filter.params, typed, base, files)?;
+            step.arguments.spell_out_changed_defaults();
         } else if !typed.is_empty() {
             step.add_spot(typed)?;
         }
@@ -256,9 +268,7 @@ impl Step {
 
     /// Whether it has parameters that are left to be measured from the picture.
     pub fn has_values_to_measure(&self) -> bool {
-        self.enabled
-            && matches!(self.filter.lower, Lower::Filled { .. })
-            && self.filter.params.iter().any(|param| self.get(param.name).is_none())
+        self.enabled && matches!(self.filter.lower, Lower::Measuring { is_open, .. } if is_open(self))
     }
 
     /// Adds the step of this index to `chain`. If it had values to measure, it returns itself with
@@ -275,16 +285,15 @@ impl Step {
         self.mask.around(chain, analyst, |chain| {
             let queries = |chain: &Chain| Queries { analyst, step: index, input: chain.clone() };
             match self.filter.lower {
+                Lower::Direct(lower) => lower(self, chain)?,
                 Lower::Querying(lower) => {
                     let queries = queries(chain);
                     lower(self, chain, &queries)?;
                 }
-                Lower::Filled { fill, lower } if self.has_values_to_measure() => {
-                    let measured = fill(self, chain, &queries(chain))?;
-                    lower(&measured, chain)?;
-                    return Ok(Some(measured));
+                Lower::Measuring { is_open, lower } => {
+                    let queries = queries(chain);
+                    return Ok(Some(lower(self, chain, &queries)?).filter(|_| is_open(self)));
                 }
-                Lower::Direct(lower) | Lower::Filled { lower, .. } => lower(self, chain)?,
             }
             Ok(None)
         })

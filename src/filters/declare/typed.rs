@@ -1,6 +1,6 @@
 //! Numbers, colours and positions as they are typed. Each gives `None` for text that it cannot read.
 
-use super::position::{Length, Position};
+use super::position::{Length, Position, PrintLength};
 
 pub(super) fn number(typed: &str) -> Option<f64> {
     // Word processors turn a hyphen into a true minus.
@@ -24,6 +24,19 @@ pub(super) fn hex_colour(typed: &str) -> Option<[f64; 3]> {
     let digits = typed.strip_prefix('#').filter(|digits| digits.len() == 6)?;
     let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
     Some(rgb.map(|byte| f64::from(byte) / 255.0))
+}
+
+pub(super) fn named_colour(typed: &str) -> Option<[f64; 3]> {
+    let mut names = [("white", 1.0), ("black", 0.0)].into_iter();
+    names.find(|(name, _)| name.eq_ignore_ascii_case(typed)).map(|(_, level)| [level; 3])
+}
+
+pub(super) fn print_length(typed: &str) -> Option<PrintLength> {
+    let typed = typed.to_lowercase();
+    let in_unit = |unit: (&'static str, f64)| {
+        Some(PrintLength { number: number(typed.strip_suffix(unit.0)?.trim())?, unit })
+    };
+    PrintLength::UNITS.into_iter().find_map(in_unit)
 }
 
 pub(super) fn points(typed: &str) -> Option<Vec<[f64; 2]>> {

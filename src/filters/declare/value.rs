@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::picture_file::PictureFile;
-use super::position::{Length, Position};
+use super::position::{Length, Position, PrintLength};
 use crate::colour::Profile;
 use crate::colour::cube_file::CubeFile;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     Number(f64),
+    Print(PrintLength),
+    Text(String),
     Switch(bool),
     Choice(&'static str),
     Triple([f64; 3]),
@@ -62,6 +64,7 @@ macro_rules! from_value {
     };
 }
 from_value!(f64, Value::Number(number) => number);
+from_value!(String, Value::Text(text) => text);
 from_value!(bool, Value::Switch(on) => on);
 from_value!(&'static str, Value::Choice(name) => name);
 from_value!([f64; 3], Value::Triple(numbers) => numbers);
@@ -99,6 +102,8 @@ impl fmt::Display for Value {
         let joined = |numbers: &[f64], by| numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(by);
         f.write_str(&match self {
             Self::Number(number) => number.to_string(),
+            Self::Print(length) => format!("{}{}", length.number, length.unit.0),
+            Self::Text(text) => text.clone(),
             Self::Switch(on) => on.to_string(),
             Self::Choice(chosen) => chosen.to_string(),
             Self::Triple(numbers) => joined(numbers, " "),

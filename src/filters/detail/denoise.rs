@@ -14,10 +14,7 @@ pub(crate) static FILTER: Filter = Filter {
     definition: "A bilateral filter over the square of radius `ceil(2 sigma)`. A neighbour at distance `d`, whose colour is a Euclidean distance `c` away, has the weight `exp(-d² / 2 sigma²) exp(-c² / 2 range²)`.",
     example: "denoise:sigma=2,range=0.15",
     params: &[SIGMA.any(), RANGE.any()],
-    presentation: Presentation {
-        also_called: &["noise reduction", "surface blur", "bilateral"],
-        ..Presentation::PLAIN
-    },
+    presentation: Presentation { also_called: &["surface blur", "bilateral"], ..Presentation::PLAIN },
     check: any_combination,
     lower: Lower::Direct(lower),
 };

@@ -1,7 +1,7 @@
 //! `sharpen`: an unsharp mask.
 
 use crate::filters::declare::prelude::*;
-use crate::graph::Formula;
+use crate::graph::{Formula, LUMA};
 
 pub(crate) static FILTER: Filter = Filter {
     name: "sharpen",
@@ -9,9 +9,9 @@ pub(crate) static FILTER: Filter = Filter {
     group: Group::Detail,
     effect: Effect::Spatial,
     summary: "Crisp up edges and fine detail",
-    definition: "`v + amount (v - blur)`, where the difference is at least `threshold`.",
+    definition: "`v + amount (v - blur)`, where the difference is at least `threshold`. With `luma`, that is done to the luma, and its change is added to each channel.",
     example: "sharpen:sigma=1.5,amount=1.5",
-    params: &[SIGMA.any(), AMOUNT.any(), THRESHOLD.any()],
+    params: &[SIGMA.any(), AMOUNT.any(), THRESHOLD.any(), LUMA_ONLY.any()],
     presentation: Presentation {
         also_called: &["unsharp mask", "usm"],
         suggested: Some(5),
@@ -43,6 +43,9 @@ const THRESHOLD: Param<f64> = Param::number(
 )
 .default("0");
 
+const LUMA_ONLY: Param<bool> =
+    Param::switch("luma", "Brightness only", "Sharpens no colour fringes or colour noise").default("false");
+
 pub(crate) fn by_default() -> Step {
     Step::new(&FILTER)
 }
@@ -54,10 +57,15 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         // Shrinking averages the differences down as well.
         threshold *= (sigma * chain.scale()).min(1.0).powi(2);
     }
-    let (original, gaussian) = (chain.node(), chain.gaussian(sigma));
-    let soft = chain.soft_copy(gaussian);
+    let (picture, is_luma) = (chain.node(), step.value(&LUMA_ONLY) && !chain.is_grey());
+    let original = if is_luma { chain.graph.point(picture, vec![PointOp::ToGrey(LUMA)]) } else { picture };
+    let soft = chain.softened(original, chain.gaussian(sigma));
     let unsharp = Formula::Unsharp { amount: step.value(&AMOUNT) as f32, threshold: threshold as f32 };
-    let sharp = chain.graph.combine(unsharp, vec![original, soft]);
+    let mut sharp = chain.graph.combine(unsharp, vec![original, soft]);
+    if is_luma {
+        let change = chain.graph.sum(sharp, -1.0, original);
+        sharp = chain.graph.sum(picture, 1.0, change);
+    }
     chain.go_on_from(sharp);
     Ok(())
 }

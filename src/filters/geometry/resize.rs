@@ -1,6 +1,7 @@
 //! `resize`: a new size with the same aspect.
 
 use crate::base::geometry::MAX_SIDE;
+use crate::colour::Transfer;
 use crate::filters::declare::prelude::*;
 use crate::graph::Kernel;
 
@@ -12,7 +13,7 @@ pub(crate) static FILTER: Filter = Filter {
     summary: "Make the picture smaller or larger",
     definition: "Keeps the aspect; with both sides given, it fits inside them. Sides are rounded, and at least 1. Pixel centres line up, the kernel widens when shrinking, and colour is weighted by alpha. `cubic` is Catmull-Rom. A shrink of 16 times or more goes in stages, within 2 of 255.",
     example: "resize:scale=0.4",
-    params: &[WIDTH.any(), HEIGHT.any(), SCALE.any(), KERNEL.any(), ENLARGE.any()],
+    params: &[WIDTH.any(), HEIGHT.any(), SCALE.any(), KERNEL.any(), ENLARGE.any(), DPI.any(), LIGHT.any()],
     presentation: Presentation {
         also_called: &["image size", "resample", "downscale", "enlarge"],
         ..Presentation::PLAIN
@@ -21,8 +22,8 @@ pub(crate) static FILTER: Filter = Filter {
     lower: Lower::Direct(lower),
 };
 
-const WIDTH: Param<f64> = Param::number("width", "Width", "The largest width, in pixels", SIDE);
-const HEIGHT: Param<f64> = Param::number("height", "Height", "The largest height, in pixels", SIDE);
+const WIDTH: Param<f64> = Param::number("width", "Width", "The largest width", SIDE);
+const HEIGHT: Param<f64> = Param::number("height", "Height", "The largest height", SIDE);
 const SCALE: Param<f64> = Param::number(
     "scale",
     "Scale",
@@ -45,11 +46,28 @@ const KERNEL: Param<&str> = Param::choice(
 .default("lanczos3");
 const ENLARGE: Param<bool> =
     Param::switch("enlarge", "Allow enlarging", "If false, a smaller picture keeps its size").default("true");
-const SIDE: Number =
-    Number::new(1.0..=MAX_SIDE as f64, Unit::Pixels).slider(100.0..=20_000.0).whole().logarithmic();
+const SIDE: Number = Number::new(1.0..=MAX_SIDE as f64, Unit::Pixels)
+    .slider(100.0..=20_000.0)
+    .whole()
+    .logarithmic()
+    .or_print();
+pub(crate) const DPI: Param<f64> = Param::number(
+    "dpi",
+    "Resolution",
+    "Pixels to the inch, which the output then carries. For a side in mm, cm or in, it is 300 if left out",
+    Number::new(1.0..=100_000.0, Unit::Plain).slider(72.0..=720.0),
+);
+const LIGHT: Param<&str> = Param::choice(
+    "light",
+    "Mix pixels",
+    "`linear` keeps the brightness of fine, contrasty detail, such as stars and print",
+    &[ChoiceItem::new("encoded", "As encoded"), ChoiceItem::new("linear", "As light")],
+)
+.default("encoded");
+pub(crate) const PRINT_DPI: f64 = 300.0;
 
 fn check(step: &Arguments) -> Result<()> {
-    if [WIDTH, HEIGHT, SCALE].iter().all(|param| step.optional(param).is_none()) {
+    if [WIDTH, HEIGHT, SCALE].iter().all(|param| step.get(param.name).is_none()) {
         return Err(Error::usage("give a width, a height or a scale"));
     }
     Ok(())
@@ -75,7 +93,12 @@ pub(crate) fn quickly_fitting(bounds: Size) -> Result<Step> {
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let old = chain.size();
-    let to_fit = |param, side: usize| step.optional(param).map(|wanted| (wanted, side as f64));
+    let is_print = [WIDTH, HEIGHT].iter().any(|side| matches!(step.get(side.name), Some(Value::Print(_))));
+    let dpi = step.optional(&DPI).or(is_print.then_some(PRINT_DPI));
+    let to_fit = |param: &Param<f64>, side: usize| match step.get(param.name)? {
+        Value::Print(length) => Some(((length.inches() * dpi?).round().max(1.0), side as f64)),
+        _ => Some((step.optional(param)?, side as f64)),
+    };
     let limits = [
         to_fit(&WIDTH, old.width),
         to_fit(&HEIGHT, old.height),
@@ -92,6 +115,17 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         "nearest" => Kernel::Nearest,
         _ => Kernel::Lanczos3,
     };
-    chain.resize(Size::new(scaled(old.width), scaled(old.height)).within_limits()?, kernel);
+    let size = Size::new(scaled(old.width), scaled(old.height)).within_limits()?;
+    let Transfer { decode, encode } = if step.value(&LIGHT) == "linear" && !chain.is_mask() {
+        chain.colour().transfer().clone()
+    } else {
+        Transfer::default()
+    };
+    decode.into_iter().for_each(|curve| chain.curve(curve));
+    chain.resize(size, kernel);
+    encode.into_iter().for_each(|curve| chain.curve(curve));
+    if let Some(dpi) = dpi {
+        chain.set_dpi(dpi);
+    }
     Ok(())
 }

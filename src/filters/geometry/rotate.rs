@@ -9,9 +9,9 @@ pub(crate) static FILTER: Filter = Filter {
     group: Group::Geometry,
     effect: Effect::Framing,
     summary: "Turn or straighten the picture",
-    definition: "Quarter turns are lossless. Any other angle is bicubic about the centre, with colour weighted by alpha, and is cropped to the largest upright rectangle.",
+    definition: "Quarter turns are lossless. Any other angle is bicubic about the centre, with colour weighted by alpha, and is cropped to the largest upright rectangle unless it is to `expand`.",
     example: "rotate:8",
-    params: &[DEGREES.any()],
+    params: &[DEGREES.any(), EXPAND.any()],
     presentation: Presentation {
         also_called: &["straighten", "turn", "horizon"],
         tool: Some(Tool::CropAngle),
@@ -29,6 +29,9 @@ const DEGREES: Param<f64> = Param::number(
 )
 .required()
 .start("0");
+
+const EXPAND: Param<bool> =
+    Param::switch("expand", "Keep the corners", "Keeps the whole picture, on transparency").default("false");
 
 /// The step that turns a picture clockwise by this angle.
 pub(crate) fn by(degrees: f64) -> Result<Step> {
@@ -48,13 +51,36 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         chain.orient(Orientation::from_exif(exif));
         return Ok(());
     }
-    let (old, new) = (chain.size(), upright_size(chain.size(), degrees));
-    let (sin, cos) = degrees.to_radians().sin_cos();
-    let to_input = Affine::shift(new.width as f64 / -2.0, new.height as f64 / -2.0)
-        .then(Affine { x: [cos, sin, 0.0], y: [-sin, cos, 0.0] })
-        .then(Affine::shift(old.width as f64 / 2.0, old.height as f64 / 2.0));
-    chain.rotate(to_input, new);
+    let old = chain.size();
+    if step.value(&EXPAND) {
+        let new = outer_size(old, degrees).within_limits()?;
+        let rim = chain.surround_with_transparency();
+        chain.warp(turning(degrees, old.centre().map(|along| along + rim), new), new);
+    } else {
+        let new = upright_size(old, degrees);
+        chain.warp(turning(degrees, old.centre(), new), new);
+    }
     Ok(())
+}
+
+/// The map back from a picture of this size that was turned clockwise about `centre`, which is its middle.
+pub(crate) fn turning(degrees: f64, centre: [f64; 2], size: Size) -> Affine {
+    let ((sin, cos), [x, y]) = (degrees.to_radians().sin_cos(), size.centre());
+    Affine::shift(-x, -y)
+        .then(Affine { x: [cos, sin, 0.0], y: [-sin, cos, 0.0] })
+        .then(Affine::shift(centre[0], centre[1]))
+}
+
+/// The upright rectangle round a picture that is turned by this angle.
+fn outer_size(size: Size, degrees: f64) -> Size {
+    let ((sin, cos), [width, height]) = (degrees.to_radians().sin_cos(), size.sides());
+    let side = |along: f64, across: f64| (along * cos.abs() + across * sin.abs() - 1e-6).ceil() as usize;
+    Size::new(side(width, height), side(height, width))
+}
+
+/// Whether the step leaves the picture larger than [`upright_size`].
+pub(crate) fn expands(step: &Step) -> bool {
+    step.optional(&EXPAND) == Some(true)
 }
 
 /// The largest upright rectangle inside a picture that is turned by this angle.

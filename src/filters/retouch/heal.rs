@@ -98,7 +98,7 @@ fn placed(spot: &Spot, chain: &Chain) -> retouch::Spot {
     let (upright, to_working) = (chain.upright_size(), chain.working_to_upright().inverse());
     let place = |position: Position| to_working.apply(position.in_pixels(upright));
     let points: Vec<[f64; 2]> = spot.value(&AT).iter().copied().map(place).collect();
-    let [across, down] = to_working.stretch();
+    let [across, down] = to_working.near(spot.value(&AT)[0].in_pixels(upright)).stretch();
     let is_shrunk = chain.level() > 0;
     let radius =
         spot.value(&RADIUS).in_pixels(upright) * across.min(down) + if is_shrunk { SMEAR } else { 0.0 };

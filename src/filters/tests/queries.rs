@@ -28,8 +28,13 @@ const fn querying(name: &'static str, lower: fn(&Step, &mut Chain, &Queries) -> 
 /// Replaces the picture by its own guide, enlarged again.
 pub(crate) static GUIDED: Filter = querying("guided", |_, chain, queries| {
     let guide = queries.guide(24)?;
-    let small = SidePicture { shape: guide.pixels.shape, pixels: guide.pixels };
-    let (original, enlarged) = (chain.node(), chain.lay_over(small, guide.to_upright));
+    let small = SidePicture::of_floats(
+        guide.copy.size,
+        &Vec::from_iter(guide.copy.light.iter().map(|light| light[0])),
+    );
+    let (small, to_upright) =
+        (chain.graph.side(small), guide.to_picture(chain).then(chain.to_upright().as_affine().unwrap()));
+    let (original, enlarged) = (chain.node(), chain.lay_over(small, to_upright));
     let replaced =
         chain.graph.combine(Formula::Unsharp { amount: -1.0, threshold: 0.0 }, vec![original, enlarged]);
     chain.go_on_from(replaced);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::draw::{Mixing, Support};
+use crate::base::geometry::Rect;
 use crate::graph::math::smoothstep;
 use crate::raster::{Depth, Layout};
 
@@ -12,6 +13,13 @@ pub(crate) enum Formula {
     /// Of v and a soft copy: v + `amount` (v - soft), where the difference is at least `threshold`.
     /// Alpha is v's.
     Unsharp { amount: f32, threshold: f32 },
+    /// Of v and a picture w that has this many channels: v w. A grey w serves every colour. Alpha is v's.
+    Product { channels: usize },
+    /// The same, but v + `weight` w.
+    Sum { channels: usize, weight: f32 },
+    /// Of a picture and a mark that has its colours, multiplied by an alpha of its own: the mark laid
+    /// on top. The mark is transparent outside `area`.
+    Over { area: Rect, opacity: f32 },
     /// Of before, after and a mask m: before + m (after - before).
     Blend(Arc<Support>),
     /// Of a picture with holes and a copy of it: the copy's colours, either in the holes or everywhere
@@ -30,9 +38,12 @@ pub(crate) enum Formula {
 impl Formula {
     pub fn output_layout(&self, first_input: Layout) -> Layout {
         match self {
-            Self::Unsharp { .. } | Self::Blend(_) | Self::TakeColours { .. } => {
-                first_input.with_depth(Depth::F32)
-            }
+            Self::Unsharp { .. }
+            | Self::Product { .. }
+            | Self::Sum { .. }
+            | Self::Over { .. }
+            | Self::Blend(_)
+            | Self::TakeColours { .. } => first_input.with_depth(Depth::F32),
             Self::Merge(_) | Self::Snap => Layout::new(Depth::F32, 1),
             Self::Moments | Self::Weigh => Layout::new(Depth::F32, 4),
         }

@@ -45,6 +45,15 @@ impl Curve {
         Self::Power([Power::gamma(exponent); 3])
     }
 
+    /// See [`Table::of`]. Beyond 0 and 1 it keeps its last values.
+    pub fn sampled(function: impl Fn(f64) -> f64) -> Self {
+        Self::for_all_channels(Table::of(function, [0.0; 2]))
+    }
+
+    pub fn for_all_channels(table: Table) -> Self {
+        Self::Table(Arc::new([table.clone(), table.clone(), table]))
+    }
+
     /// Whether it treats all channels alike.
     pub fn is_uniform(&self) -> bool {
         fn alike<T: PartialEq>([red, green, blue]: &[T; 3]) -> bool {
@@ -226,6 +235,18 @@ impl Table {
         const INTERVALS: usize = 4096;
         let samples = (0..=INTERVALS).map(|index| function(index as f64 / INTERVALS as f64) as f32).collect();
         Self { samples, beyond: beyond.map(|slope| slope as f32) }
+    }
+
+    /// Of a table that rises from 0 to 1.
+    pub fn inverse(&self) -> Self {
+        let last = self.samples.len() - 1;
+        let position = |wanted: f64| {
+            let after = self.samples.partition_point(|&sample| f64::from(sample) < wanted).clamp(1, last);
+            let (low, high) = (f64::from(self.samples[after - 1]), f64::from(self.samples[after]));
+            let across = if high > low { ((wanted - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
+            ((after - 1) as f64 + across) / last as f64
+        };
+        Self::of(position, [1.0, 1.0])
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::curve::Curve;
 use super::draw::Drawing;
+use super::hues::{Hues, Tints};
 use crate::raster::Layout;
 
 /// The weights of red, green and blue in luma.
@@ -15,6 +16,8 @@ pub(crate) enum PointOp {
     /// Rows give red, green and blue.
     Matrix([[f32; 3]; 3]),
     Cube(Arc<Cube>),
+    Hues(Arc<Hues>),
+    Tints(Arc<Tints>),
     /// RGB to grey, with these weights.
     ToGrey([f32; 3]),
     /// Grey to RGB.
@@ -26,6 +29,9 @@ pub(crate) enum PointOp {
     UnpremultiplyHoles,
     /// Puts the pixel on white, and drops alpha.
     Flatten,
+    /// Makes a picture that has no alpha opaque.
+    AddAlpha,
+    DropAlpha,
     /// The only point operation that depends on where the pixel is. The scheduler makes it.
     Masked(Arc<Masked>),
 }
@@ -43,10 +49,13 @@ impl PointOp {
         match self {
             Self::ToGrey(_) => Layout { colours: 1, ..layout },
             Self::ToRgb => Layout { colours: 3, ..layout },
-            Self::Flatten => Layout { alpha: false, ..layout },
+            Self::Flatten | Self::DropAlpha => Layout { alpha: false, ..layout },
+            Self::AddAlpha => Layout { alpha: true, ..layout },
             Self::Curve(_)
             | Self::Matrix(_)
             | Self::Cube(_)
+            | Self::Hues(_)
+            | Self::Tints(_)
             | Self::Premultiply
             | Self::Unpremultiply
             | Self::UnpremultiplyHoles
@@ -58,6 +67,7 @@ impl PointOp {
     pub fn cost(&self) -> usize {
         match self {
             Self::Cube(_) => 80,
+            Self::Hues(_) | Self::Tints(_) => 25,
             Self::Curve(Curve::Power(_) | Curve::Relight(_) | Curve::Table(_)) => 20,
             Self::Curve(Curve::Log2 | Curve::Exp2) => 10,
             Self::Masked(masked) => {
@@ -71,6 +81,8 @@ impl PointOp {
     pub fn table_words(&self) -> usize {
         32 + match self {
             Self::Curve(Curve::Relight(_)) => 64,
+            Self::Hues(hues) => 4 * hues.0.len(),
+            Self::Tints(tints) => 2 * tints.0.len(),
             Self::Cube(cube) => 3 * cube.entries.len(),
             Self::Curve(Curve::Table(tables)) => tables.iter().map(|table| table.samples.len()).sum(),
             Self::Masked(masked) => {

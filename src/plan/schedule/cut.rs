@@ -75,7 +75,8 @@ impl Cuts<'_> {
             self.ends.insert(id);
         }
         let input = node.inputs[0];
-        if let Operation::Paste(_) = operation {
+        let is_reduced = matches!(operation, Operation::Shrinkage(shrinkage) if shrinkage.is_reduced);
+        if is_reduced || matches!(operation, Operation::Paste(_)) {
             if !self.is_boundary(input) {
                 self.ends.insert(input);
             }

@@ -26,6 +26,7 @@ const SCREEN: [f64; 2] = [1920.0, 1080.0];
 const MOVES: usize = 15;
 
 /// A step whose number is moved.
+#[derive(Clone, Copy)]
 struct SliderCase {
     name: &'static str,
     /// The steps as they are typed, with `#` for the number.
@@ -34,7 +35,12 @@ struct SliderCase {
     change: f64,
 }
 
-const SLIDERS: [SliderCase; 7] = [
+/// An amount that is moved up from a fifth.
+const fn amount(name: &'static str, steps: &'static str) -> SliderCase {
+    SliderCase { name, steps, start: 0.2, change: 0.03 }
+}
+
+const SLIDERS: &[SliderCase] = &[
     SliderCase { name: "exposure", steps: "exposure:#", start: 0.1, change: 0.05 },
     SliderCase { name: "saturation", steps: "saturation:#", start: 1.1, change: 0.03 },
     SliderCase { name: "sharpen", steps: "sharpen:sigma=1.2,amount=#", start: 0.5, change: 0.1 },
@@ -47,6 +53,21 @@ const SLIDERS: [SliderCase; 7] = [
     },
     SliderCase { name: "exposure after denoise", steps: "denoise exposure:#", start: 0.1, change: 0.05 },
     SliderCase { name: "saturation after denoise", steps: "denoise saturation:#", start: 1.1, change: 0.03 },
+    amount("shadows-highlights", "shadows-highlights:#,highlights=-0.4"),
+    amount("clarity", "clarity:#,texture=0.3"),
+    amount("dehaze", "dehaze:#"),
+    amount("vibrance", "vibrance:#"),
+    amount("colour-mixer", "colour-mixer:blue=#"),
+    amount("colour-grade", "colour-grade:shadows=0.4/0.5/0.6,balance=#"),
+    amount("black-white", "black-white:#"),
+    amount("vignette", "vignette:-#"),
+    amount("grain", "grain:#"),
+    amount("reduce-noise", "reduce-noise:#"),
+    amount("negative", "negative:exposure=#"),
+    amount("lens", "lens:#,red=0.3,vignetting=0.3"),
+    amount("perspective", "perspective:#"),
+    amount("pad", "pad:#%"),
+    amount("watermark", "watermark:Sample,opacity=#"),
 ];
 
 #[derive(Debug, Serialize)]
@@ -116,7 +137,7 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, resources: &Resources
         if view == "100%" {
             request.viewport.set_zoom(size, 1.0);
         }
-        for SliderCase { name, steps, start, change } in SLIDERS {
+        for SliderCase { name, steps, start, change } in SLIDERS.iter().copied() {
             let (mut shown, mut sharp) = (Vec::new(), Vec::new());
             for count in 0..MOVES {
                 let mut recipe = Recipe::default();

@@ -61,6 +61,7 @@ pub(crate) fn metadata(bytes: &[u8]) -> Result<()> {
 
 fn edit(mut metadata: Metadata, size: Size) -> Metadata {
     metadata.follow(Reframing {
+        is_bent: false,
         source: Size::new(40, 30),
         output: size,
         to_source: Affine::scale(2.0, 2.0),

@@ -1,13 +1,13 @@
 //! Passes each request and command to the feature that carries it out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{FocusDirection, ViewportCommand};
 
 use super::pictures::OpenPicture;
 use super::state::App;
 use crate::base::error::Error;
-use crate::filters::{self, Filter, ParamKind, Step};
+use crate::filters::{self, Files, Filter, ParamKind, Step};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::tool_for;
 use crate::ui::command::Command;
@@ -29,7 +29,7 @@ impl App {
         match request {
             AppRequest::Command(command) => self.run(command),
             AppRequest::OpenPaths(paths) => self.opener.open_paths(paths),
-            AppRequest::ApplyFile(path) => self.opener.load_steps(path),
+            AppRequest::ApplyPreset(preset) => self.opener.load_preset(preset),
             AppRequest::Paste(text) => {
                 if self.pictures.current.is_some() {
                     self.opener.paste_steps(text);
@@ -152,6 +152,9 @@ impl App {
             picture.use_tool(kind, target, &mut self.notices);
         } else if filter.params.iter().any(|param| matches!(param.kind, ParamKind::Lut)) {
             self.choose_path(PathPurpose::AddLut);
+        } else if let Some(param) = filter.params.iter().find(|param| param.required && param.start.is_none())
+        {
+            self.choose_path(PathPurpose::AddStep { filter, param });
         } else {
             self.notices.check("add the step", picture.editor_without_tool().add(Step::new(filter)));
         }
@@ -185,6 +188,13 @@ impl App {
             (PathPurpose::Export, Some(picture)) => picture.export.set_path(path),
             (PathPurpose::Param { owner, param }, Some(picture)) => {
                 picture.editor.set_typed(&self.ctx, owner, param, path.to_string_lossy().into());
+            }
+            (PathPurpose::AddStep { filter, param }, Some(picture)) => {
+                let typed = [(param.name.to_owned(), path.to_string_lossy().into_owned())];
+                let open = move || Step::from_text(filter, &typed, Path::new(""), Files::Needed);
+                picture
+                    .editor
+                    .edit_later(&self.ctx, "use", open, |editor, step| editor.add(step).map(|_| ()));
             }
             (PathPurpose::InputProfile, Some(picture)) => {
                 picture.editor.assume_profile(&self.ctx, path.to_string_lossy().into())

@@ -164,7 +164,15 @@ impl Editor {
 
     /// The size of the picture as it reaches the step at `index`.
     pub fn size_before(&self, index: usize) -> Size {
-        self.document.size_after(self.steps().take(index))
+        self.size_after(self.steps().take(index))
+    }
+
+    /// Steps that crop to what they find go by what the preview last found.
+    pub fn size_after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Size {
+        match &self.frame {
+            Some(frame) => frame.scene.size_after(steps),
+            None => self.document.size_after(steps),
+        }
     }
 
     /// The size of the picture that is on the canvas now.
@@ -258,6 +266,16 @@ impl Editor {
         self.reveal = Some(id);
         self.choose(id);
         Ok(id)
+    }
+
+    /// The new step starts closed, and the chosen one stays so.
+    pub fn add_ahead_of(&mut self, index: usize, step: Step) {
+        self.refusal = self.check_room(1).err();
+        if self.refusal.is_none() {
+            let id = self.new_card_id();
+            self.edit(|cards| cards.insert(index, Card { id, step }));
+            self.collapsed.insert(id);
+        }
     }
 
     /// How many steps at the top of the stack retouch.
@@ -405,9 +423,7 @@ impl Editor {
             cards.push(Card { id: self.new_card_id(), step });
         }
         self.collapsed.extend(all_but_last_two(&cards));
-        let InputSettings { profile, page } = self.input().clone();
-        let input =
-            InputSettings { profile: recipe.input.profile.or(profile), page: recipe.input.page.or(page) };
+        let input = recipe.input.or(self.input().clone());
         self.history.change(Stack { input, cards });
         if recipe.output != OutputSettings::default() {
             self.output = recipe.output;

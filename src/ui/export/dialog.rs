@@ -188,7 +188,7 @@ impl Forecast {
         }
         let shown = editor.frame.as_ref().map_or(editor.document.picture.shape, |frame| frame.scene.shape);
         let layout = shown.layout.with_depth(recipe.output.depth.unwrap_or(shown.layout.depth));
-        let size = editor.document.size_after(&recipe.steps);
+        let size = editor.size_after(&recipe.steps);
         let (metadata, options) = (&editor.document.picture.metadata, &recipe.output.write);
         let stored = format.fit_with_holes(Shape { size, layout }, metadata, options)?;
         let bytes =

@@ -26,6 +26,7 @@ pub(crate) const HIDDEN: &str = "\u{e224}";
 pub(crate) const HOME: &str = "\u{e2c2}";
 pub(crate) const INFO: &str = "\u{e2ce}";
 pub(crate) const MINUS: &str = "\u{e32a}";
+pub(crate) const PERSPECTIVE: &str = "\u{ebe6}";
 pub(crate) const PICTURE: &str = "\u{e2ca}";
 pub(crate) const PICTURES: &str = "\u{e836}";
 pub(crate) const POLYGON: &str = "\u{e6d0}";

@@ -2,8 +2,8 @@
 
 use egui::accesskit::Action;
 use egui::{
-    Align2, EventFilter, Id, Key, Margin, Modifiers, Rangef, Rect, Response, Role, Sense, TextEdit, Ui,
-    Widget, WidgetInfo, lerp, pos2, vec2,
+    Align2, Color32, EventFilter, Id, Key, Margin, Mesh, Modifiers, Painter, Rangef, Rect, Response, Role,
+    Sense, TextEdit, Ui, Widget, WidgetInfo, lerp, pos2, vec2,
 };
 
 use super::button::focus_ring;
@@ -108,13 +108,36 @@ impl<'a> Slider<'a> {
         let radius = if track.hovered() || track.dragged() { KNOB_RADIUS + 0.75 } else { KNOB_RADIUS };
         let painter = ui.painter();
         painter.rect_filled(rail, 2.0, palette.track);
-        if self.placeholder.is_none() {
+        if !self.spec.ramp.is_empty() {
+            paint_ramp(painter, rail, self.spec.ramp);
+        } else if self.placeholder.is_none() {
             painter.rect_filled(filled, 2.0, palette.accent);
         }
         painter.circle_filled(knob + vec2(0.0, 0.5), radius + 1.0, palette.shadow);
         painter.circle_filled(knob, radius, palette.knob);
         focus_ring(ui, track, Rect::from_center_size(knob, vec2(radius, radius) * 2.0), 8);
     }
+}
+
+/// At least two colours, evenly along a rail with round ends.
+fn paint_ramp(painter: &Painter, rail: Rect, ramp: &[[u8; 3]]) {
+    let (mut mesh, radius, last) = (Mesh::default(), rail.height() / 2.0, ramp.len() - 1);
+    for (index, &[red, green, blue]) in ramp.iter().enumerate() {
+        let (x, colour) = (
+            lerp(rail.x_range().shrink(radius), index as f32 / last as f32),
+            Color32::from_rgb(red, green, blue),
+        );
+        mesh.colored_vertex(pos2(x, rail.top()), colour);
+        mesh.colored_vertex(pos2(x, rail.bottom()), colour);
+        if index < last {
+            let top = 2 * index as u32;
+            mesh.indices.extend([top, top + 1, top + 2, top + 1, top + 2, top + 3]);
+        }
+        if index == 0 || index == last {
+            painter.circle_filled(pos2(x, rail.center().y), radius, colour);
+        }
+    }
+    painter.add(mesh);
 }
 
 impl Widget for Slider<'_> {

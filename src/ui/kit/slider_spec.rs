@@ -19,11 +19,22 @@ pub(crate) struct SliderSpec<'a> {
     pub factor: f64,
     /// The unit follows the number directly, so it starts with a space if it needs one.
     pub unit: &'a str,
+    /// The colours along the track, if it has any.
+    pub ramp: &'a [[u8; 3]],
 }
 
 impl SliderSpec<'_> {
     pub fn whole(span: RangeInclusive<f64>, default: f64) -> Self {
-        Self { limits: span.clone(), span, default, logarithmic: false, decimals: 0, factor: 1.0, unit: "" }
+        Self {
+            limits: span.clone(),
+            span,
+            default,
+            logarithmic: false,
+            decimals: 0,
+            factor: 1.0,
+            unit: "",
+            ramp: &[],
+        }
     }
 
     pub fn text(&self, value: f64) -> String {

@@ -19,6 +19,7 @@ use crate::recipe::{InputSettings, Recipe};
 use crate::ui::kit::Task;
 use crate::ui::messages::notices::Notices;
 use crate::ui::request::BatchRequest;
+use crate::ui::request::Preset;
 use crate::ui::steps::step_file::NamedSteps;
 use crate::ui::storage::edits::load_edits;
 use crate::ui::storage::own_file::Recovered;
@@ -94,6 +95,10 @@ impl Opener {
 
     pub fn load_steps(&mut self, path: PathBuf) {
         self.enqueue("apply", move || NamedSteps::load(&path).map(steps_ready));
+    }
+
+    pub fn load_preset(&mut self, preset: Preset) {
+        self.enqueue("apply", move || NamedSteps::of_preset(&preset).map(steps_ready));
     }
 
     pub fn paste_steps(&mut self, text: String) {
@@ -187,7 +192,7 @@ impl Opener {
     ) {
         let task = storage.run(move |folders| {
             let edits_file = folders.edits_file(&document.picture.path);
-            let edits = load_edits(folders, &edits_file);
+            let edits = load_edits(folders, &edits_file, &document.picture.path);
             let opened = OpenedPicture { document, edits_file, edits, dropped_steps };
             Ok(Progress::Ready(OpenEvent::Picture(Box::new(opened))))
         });

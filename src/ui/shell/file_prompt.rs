@@ -27,9 +27,10 @@ pub(crate) fn file_query(purpose: PathPurpose, near: Option<&Path>) -> FileQuery
             folder: near.map(Path::to_owned),
             ..query("Choose a scratch folder", FileMode::Folder, &[])
         },
-        PathPurpose::AddMaskFile
+        PathPurpose::AddMaskFile => query("Choose a mask", FileMode::Open, &picture_extensions()),
+        PathPurpose::AddStep { .. }
         | PathPurpose::Param { param: Param { kind: ParamKind::Picture, .. }, .. } => {
-            query("Choose a mask", FileMode::Open, &picture_extensions())
+            query("Choose a picture", FileMode::Open, &picture_extensions())
         }
         PathPurpose::InputProfile
         | PathPurpose::Param { param: Param { kind: ParamKind::Profile, .. }, .. } => {

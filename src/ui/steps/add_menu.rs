@@ -1,15 +1,19 @@
 //! The searchable menu of steps.
 
+use std::ops::Range;
+
 use egui::{Align2, Area, Frame, Id, Key, Modifiers, Order, Response, ScrollArea, Ui, Vec2, vec2};
 
 use super::search::find_filters;
-use crate::filters::Filter;
+use crate::filters::{Filter, Group};
 use crate::ui::command::Command;
 use crate::ui::kit::theme::{self, palette, space};
 use crate::ui::kit::{menu, note, text_field};
 use crate::ui::request::{AppRequest, Requests};
 
-const WIDTH: f32 = 330.0;
+/// The first group of each column.
+const COLUMNS: [Group; 4] = [Group::Tone, Group::Colour, Group::Detail, Group::Geometry];
+const WIDTH: f32 = 740.0;
 
 #[derive(Default)]
 pub(crate) struct AddMenu {
@@ -41,7 +45,7 @@ impl AddMenu {
             return;
         }
         let keys = MenuKeys::take(ui);
-        let height = (ui.content_rect().bottom() - button.rect.bottom() - 140.0).min(420.0);
+        let height = (ui.content_rect().bottom() - button.rect.bottom() - 140.0).min(400.0);
         let area = Area::new(Id::unique("add step")).order(Order::Foreground).pivot(Align2::RIGHT_TOP);
         let area =
             area.accessible_name("Steps to add").fixed_pos(button.rect.right_bottom() + vec2(0.0, space::XS));
@@ -77,10 +81,33 @@ impl AddMenu {
         clicked.or(selected.filter(|_| keys.enter))
     }
 
+    /// With nothing typed, all the steps are in view at once, in columns of whole groups.
     fn list(&mut self, ui: &mut Ui, found: &[&'static Filter], reveal: bool) -> Option<&'static Filter> {
+        if !self.typed.is_empty() {
+            return self.column(ui, found, 0..found.len(), reveal);
+        }
+        let starts = COLUMNS.map(|first| found.partition_point(|filter| filter.group < first));
+        ui.spacing_mut().item_spacing.x = space::XS;
+        ui.columns(COLUMNS.len(), |columns| {
+            let mut clicked = None;
+            for (index, ui) in columns.iter_mut().enumerate() {
+                let end = starts.get(index + 1).copied().unwrap_or(found.len());
+                clicked = self.column(ui, found, starts[index]..end, reveal).or(clicked);
+            }
+            clicked
+        })
+    }
+
+    fn column(
+        &mut self,
+        ui: &mut Ui,
+        found: &[&'static Filter],
+        part: Range<usize>,
+        reveal: bool,
+    ) -> Option<&'static Filter> {
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut clicked = None;
-        for (index, &filter) in found.iter().enumerate() {
+        for (index, &filter) in found.iter().enumerate().take(part.end).skip(part.start) {
             if self.typed.is_empty() && (index == 0 || found[index - 1].group != filter.group) {
                 menu::heading(ui, &format!("{:?}", filter.group));
             }

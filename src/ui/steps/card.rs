@@ -9,11 +9,11 @@ use egui::{
 
 use super::mask_list::MaskList;
 use super::parameter::{ParamChange, ParamControl, profile_title, shown_as};
-use super::{curve, levels};
+use super::{curve, hues, levels};
 use crate::base::error::Error;
 use crate::base::geometry::Size;
 use crate::base::text::grouped;
-use crate::filters::{CardGraph, Effect, Param, ParamKind, Step, Tool, Value};
+use crate::filters::{CardGraph, Effect, Note, Param, ParamKind, Step, Tool, Value, auto_crop};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::{Toolbox, tool_for};
 use crate::ui::editor::local::takes_shapes;
@@ -108,7 +108,10 @@ impl CardView<'_> {
         let ink = if card.step.enabled { palette.text } else { palette.weak };
         let name = ui.painter().text(room.left_center(), Align2::LEFT_CENTER, label, font::strong(), ink);
         if !is_open || !card.step.enabled || card.step.filter.effect == Effect::Spots {
-            let text = summary(&card.step, || self.editor.size_before(self.index + 1));
+            let text = summary(&card.step, || {
+                Some(self.editor.size_before(self.index + 1))
+                    .filter(|size| *size != self.editor.size_before(self.index))
+            });
             let galley =
                 elided(ui, &text, font::small(), palette.weak, room.right() - name.right() - space::S);
             ui.painter().galley(room.right_center() - galley.size() * vec2(1.0, 0.5), galley, palette.weak);
@@ -139,12 +142,7 @@ impl CardView<'_> {
         }
         let step = &self.card.step;
         let presentation = &step.filter.presentation;
-        if let Some(advice) = presentation.advice_if_uncropped
-            && step.has_values_to_measure()
-            && !self.editor.steps().take(self.index).any(crops)
-        {
-            note(ui, advice, palette(ui).weak);
-        }
+        self.remark(ui);
         self.graph(ui);
         for param in step.filter.own_params() {
             if (presentation.shows)(step, param) {
@@ -157,12 +155,38 @@ impl CardView<'_> {
         }
     }
 
+    /// What the step has found, or has not.
+    fn remark(&mut self, ui: &mut Ui) {
+        match self.editor.facts(self.index).and_then(|facts| facts.note.clone()) {
+            Some(Note::Warning(text)) => {
+                _ = note(ui, format!("{}{}.", text[..1].to_uppercase(), &text[1..]), palette(ui).accent_text)
+            }
+            Some(Note::FrameFound)
+                if !self
+                    .editor
+                    .steps()
+                    .any(|step| crops(step) || step.filter.name == auto_crop::FILTER.name) =>
+            {
+                let button = ui.add(wide_button(ui, "Crop to the frame", icons::CROP));
+                if button
+                    .on_hover_text("A frame was found within the holder. Only that is measured, either way")
+                    .clicked()
+                {
+                    self.editor.add_ahead_of(self.index, Step::new(&auto_crop::FILTER));
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn graph(&mut self, ui: &mut Ui) {
         let (step, frame) = (&self.card.step, self.editor.frame.clone());
         let histogram = frame.as_ref().and_then(|frame| frame.input_histograms.get(self.index)?.as_deref());
         let change = match step.filter.presentation.graph {
             Some(CardGraph::Curves) => curve::show(ui, step, histogram),
             Some(CardGraph::Levels) => levels::show(ui, step, histogram),
+            Some(CardGraph::Bands) => hues::bands(ui, step),
+            Some(CardGraph::Tints) => hues::tints(ui, step),
             None => None,
         };
         if let Some((name, value)) = change {
@@ -246,12 +270,12 @@ fn crops(step: &Step) -> bool {
 }
 
 /// The gist of a step, for its closed card.
-fn summary(step: &Step, output_size: impl FnOnce() -> Size) -> String {
+fn summary(step: &Step, new_size: impl FnOnce() -> Option<Size>) -> String {
     if !step.enabled {
         return "off".into();
     }
-    if step.filter.effect == Effect::Scale || crops(step) {
-        return output_size().to_string();
+    if let Some(size) = (step.filter.effect == Effect::Scale || crops(step)).then(new_size).flatten() {
+        return size.to_string();
     }
     let mut values: Vec<String> =
         step.given().filter_map(|(param, value)| short_text(param, value)).take(2).collect();
@@ -275,7 +299,8 @@ fn spot_count(step: &Step) -> String {
 fn short_text(param: &Param, value: &Value) -> Option<String> {
     match (&param.kind, value) {
         (ParamKind::Number(number), Value::Number(value)) => Some(shown_as(number, 0.0).text(*value)),
-        (ParamKind::Choice(choices), Value::Choice(chosen)) => {
+        (_, Value::Text(text)) => Some(text.clone()),
+        (ParamKind::Choice(choices), Value::Choice(chosen)) if param.former.is_none() => {
             choices.iter().find(|choice| choice.name == *chosen).map(|choice| choice.label.into())
         }
         (_, Value::Profile { name, .. }) if !Path::new(name).is_absolute() => Some(profile_title(name)),

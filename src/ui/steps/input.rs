@@ -3,16 +3,19 @@
 use egui::{Align2, Frame, Margin, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::parameter::{profile_list, profile_title};
+use crate::codec::Camera;
 use crate::colour::BUILT_IN;
+use crate::colour::develop::{Development, Look};
+use crate::filters::{GREEN_TO_MAGENTA, WARMTH};
 use crate::recipe::InputSettings;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
-use crate::ui::kit::{Slider, SliderSpec, caption, elided, focus_ring, icons, note};
+use crate::ui::kit::{Slider, SliderSpec, caption, elided, focus_ring, icons, note, segmented};
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {
     let id = ui.make_persistent_id("input");
-    let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(editor.document.picture.camera.is_some());
     theme::card(ui).inner_margin(0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         is_open ^= heading(ui, editor, is_open);
@@ -57,6 +60,14 @@ fn summary(editor: &Editor) -> String {
     let mut parts =
         Vec::from_iter((pages > 1).then(|| format!("Page {} of {pages}", editor.input().page.unwrap_or(1))));
     parts.extend(document.picture.has_infrared().then(|| "Infrared".into()));
+    if let Some(camera) = &document.picture.camera {
+        let Development { look, kelvin, .. } = editor.input().development;
+        return format!(
+            "Raw  ·  {}  ·  {:.0} K",
+            look_title(look.unwrap_or_default()),
+            kelvin.unwrap_or(rounded(camera.as_shot)[0])
+        );
+    }
     parts.push(match editor.input().profile.as_ref().and_then(|profile| profile.name()) {
         Some(name) if BUILT_IN.contains(&name) => profile_title(name),
         _ => document.colour.stated_profile().map_or(implied.into(), |profile| profile.description()),
@@ -67,6 +78,13 @@ fn summary(editor: &Editor) -> String {
 fn body(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {
     ui.spacing_mut().item_spacing.y = 6.0;
     let input = editor.input().clone();
+    if let Some(camera) = editor.document.picture.camera.clone() {
+        let development = develop(ui, input.development, &camera);
+        if development != input.development {
+            editor.set_input(InputSettings { development, ..input });
+        }
+        return;
+    }
     caption(ui, "Read as");
     let current = input.profile.as_ref().and_then(|profile| profile.name()).unwrap_or_default();
     match profile_list(ui, "Read as", current, Some("What the file says".into())) {
@@ -85,4 +103,39 @@ fn body(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {
         editor
             .set_input(InputSettings { page: Some(page.round() as usize).filter(|&page| page > 1), ..input });
     }
+}
+
+fn look_title(look: Look) -> &'static str {
+    if look == Look::Camera { "Camera" } else { "Neutral" }
+}
+
+fn rounded([kelvin, tint]: [f64; 2]) -> [f64; 2] {
+    [(kelvin / 10.0).round() * 10.0, tint.round()]
+}
+
+/// A raw file's controls. A slider at rest is as shot.
+fn develop(ui: &mut Ui, mut development: Development, camera: &Camera) -> Development {
+    let mut look = development.look.unwrap_or_default();
+    if segmented(ui, &mut look, &Look::ALL.map(|look| (look, look_title(look)))) {
+        development.look = Some(look).filter(|look| *look != Look::default());
+    }
+    let ([kelvin, tint], [warmest, coolest], most) =
+        (rounded(camera.as_shot), Camera::KELVINS, Camera::LARGEST_TINT);
+    let kelvins = SliderSpec {
+        logarithmic: true,
+        unit: " K",
+        ramp: WARMTH,
+        ..SliderSpec::whole(warmest..=coolest, kelvin)
+    };
+    let tints = SliderSpec { ramp: GREEN_TO_MAGENTA, ..SliderSpec::whole(-most..=most, tint) };
+    for (label, setting, spec) in
+        [("Temperature", &mut development.kelvin, kelvins), ("Tint", &mut development.tint, tints)]
+    {
+        let (as_shot, mut value) = (spec.default, setting.unwrap_or(spec.default));
+        if ui.add(Slider::new(label, &mut value, spec).help("Double-click the slider for as shot")).changed()
+        {
+            *setting = Some(value).filter(|value| *value != as_shot);
+        }
+    }
+    development
 }

@@ -10,6 +10,7 @@ mod levels;
 mod parameter;
 pub(super) mod presets;
 
+mod hues;
 mod input;
 mod mask_list;
 

@@ -6,7 +6,9 @@ use egui::{Color32, Sense, StrokeKind, Ui, vec2};
 
 use crate::base::geometry::Size;
 use crate::colour::BUILT_IN;
-use crate::filters::{self, Arguments, FromValue, Length, Param, ParamKind, Unit, Value};
+use crate::filters::{
+    self, Arguments, FromValue, Length, Param, ParamKind, PrintLength, Unit, Value, resize,
+};
 use crate::ui::kit::theme::{CONTROL_HEIGHT, palette, space};
 use crate::ui::kit::{
     Button, Slider, SliderSpec, caption, entry_field, file_name, icon_button, icons, right_aligned, row,
@@ -44,7 +46,9 @@ impl ParamControl<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<ParamChange> {
         let param = self.param;
         match (&param.kind, self.values.get(param.name)) {
+            (ParamKind::Number(number), Some(value)) if number.or_print => self.side(ui, number, value),
             (ParamKind::Number(number), value) => self.number(ui, number, value),
+            (ParamKind::Paint, _) => self.paint(ui),
             (ParamKind::Triple(number), _) => self.triple(ui, number),
             (ParamKind::Colour(_), _) => self.colour(ui),
             (ParamKind::Switch, value) => {
@@ -62,7 +66,7 @@ impl ParamControl<'_> {
                         select(ui, param.label, &mut chosen, &options)
                     } else {
                         // Words such as "Red" and "Add" say by themselves what is being chosen.
-                        if !["channel", "combine"].contains(&param.name) {
+                        if !["channel", "combine", "film"].contains(&param.name) {
                             caption(ui, param.label);
                         }
                         segmented(ui, &mut chosen, &options)
@@ -72,9 +76,14 @@ impl ParamControl<'_> {
             (ParamKind::Length { .. }, Some(Value::Length(length))) if self.extent.is_some() => {
                 self.length(ui, length)
             }
+            (ParamKind::Length { .. }, Some(Value::Length(Length::Percent(percent)))) => {
+                self.share(ui, percent)
+            }
             (ParamKind::Lut | ParamKind::Picture, value) => {
-                let name =
-                    value.map_or_else(|| "Choose…".into(), |file| file_name(Path::new(&file.to_string())));
+                let name = value.map_or_else(
+                    || format!("{}…", self.named("Choose")),
+                    |file| file_name(Path::new(&file.to_string())),
+                );
                 let button = Button::new(&name).icon(icons::FILE).outlined().width(ui.available_width());
                 ui.add(button)
                     .on_hover_text("Choose another file")
@@ -86,6 +95,7 @@ impl ParamControl<'_> {
             }
             (
                 ParamKind::Matrix
+                | ParamKind::Text
                 | ParamKind::Aspect
                 | ParamKind::Points
                 | ParamKind::Position
@@ -113,12 +123,63 @@ impl ParamControl<'_> {
             number.span = *number.span.start()..=extent;
         }
         let given = value.and_then(f64::from_value);
+        // What is left out to be measured rests in the middle, unless it is a size.
+        if resting.is_none() && declared.unit == Unit::Fraction {
+            number.default = declared.slider.start().midpoint(*declared.slider.end());
+        }
         let mut value = given.unwrap_or(number.default);
         let slider = Slider::new(self.param.label, &mut value, number).help(self.param.help);
         match ui.add(slider.placeholder(given.is_none().then_some("Auto"))) {
             response if response.double_clicked() && resting.is_none() => Some(ParamChange::Clear),
             response => response.changed().then_some(ParamChange::Set(Value::Number(value))),
         }
+    }
+
+    /// A side in pixels or on paper. A new unit keeps its length.
+    fn side(&self, ui: &mut Ui, declared: &filters::Number, value: Value) -> Option<ParamChange> {
+        let dpi = self.values.optional(&resize::DPI).unwrap_or(resize::PRINT_DPI);
+        let (inches, mut unit, change) = if let Value::Print(mut length) = value {
+            let (name, in_an_inch) = (format!(" {}", length.unit.0), length.unit.1);
+            let spec = SliderSpec::whole(in_an_inch..=80.0 * in_an_inch, 10.0 * in_an_inch);
+            let spec = SliderSpec { limits: 0.01..=1e6, logarithmic: true, decimals: 1, unit: &name, ..spec };
+            let has_changed = ui
+                .add(Slider::new(self.param.label, &mut length.number, spec).help(self.param.help))
+                .changed();
+            (
+                length.inches(),
+                Some(length.unit),
+                has_changed.then_some(ParamChange::Set(Value::Print(length))),
+            )
+        } else {
+            (f64::from_value(value.clone())? / dpi, None, self.number(ui, declared, Some(value)))
+        };
+        let units = Vec::from_iter(
+            [(None, "px")].into_iter().chain(PrintLength::UNITS.map(|unit| (Some(unit), unit.0))),
+        );
+        let converted = segmented(ui, &mut unit, &units).then(|| match unit {
+            Some(unit) => Value::Print(PrintLength { number: (inches * unit.1 * 10.0).round() / 10.0, unit }),
+            None => Value::Number((inches * dpi).round()),
+        });
+        converted.map(ParamChange::Set).or(change)
+    }
+
+    fn paint(&self, ui: &mut Ui) -> Option<ParamChange> {
+        let mut bytes = self.given_triple()?.map(|value| (value * 255.0).round() as u8);
+        let has_changed = self.line(ui, CONTROL_HEIGHT, |ui| {
+            ui.spacing_mut().interact_size = vec2(44.0, 22.0);
+            ui.color_edit_button_srgb(&mut bytes).accessible_name(self.param.label).changed()
+        });
+        has_changed.then(|| {
+            ParamChange::Set(Value::Triple(bytes.map(|byte| (f64::from(byte) / 255.0 * 1e4).round() / 1e4)))
+        })
+    }
+
+    /// A length as a share of the longer side, which suits a picture of any size.
+    fn share(&self, ui: &mut Ui, mut percent: f64) -> Option<ParamChange> {
+        let spec =
+            SliderSpec { limits: 0.0..=100.0, decimals: 1, unit: "%", ..SliderSpec::whole(0.0..=20.0, 0.0) };
+        let response = ui.add(Slider::new(self.param.label, &mut percent, spec).help(self.param.help));
+        response.changed().then_some(ParamChange::Set(Value::Length(Length::Percent(percent))))
     }
 
     fn length(&self, ui: &mut Ui, length: Length) -> Option<ParamChange> {
@@ -203,8 +264,12 @@ impl ParamControl<'_> {
     fn text(&self, ui: &mut Ui, current: String) -> Option<ParamChange> {
         caption(ui, self.param.label);
         ui.add_space(space::XS);
-        let text = entry_field(ui, self.param.label, current, &self.param.accepts())?;
+        let text = entry_field(ui, self.param.label, current, &self.placeholder())?;
         Some(if text.trim().is_empty() { ParamChange::Clear } else { ParamChange::Typed(text) })
+    }
+
+    fn placeholder(&self) -> String {
+        if let ParamKind::Text = self.param.kind { self.param.help.into() } else { self.param.accepts() }
     }
 
     fn named(&self, verb: &str) -> String {
@@ -252,7 +317,16 @@ pub(crate) fn shown_as(declared: &filters::Number, default: f64) -> SliderSpec<'
     };
     let span = declared.slider.clone();
     let limits = declared.range.clone();
-    SliderSpec { span, limits, default, logarithmic: declared.logarithmic, decimals, factor, unit }
+    SliderSpec {
+        span,
+        limits,
+        default,
+        logarithmic: declared.logarithmic,
+        decimals,
+        factor,
+        unit,
+        ramp: declared.ramp,
+    }
 }
 
 /// A built-in profile's name, as the window writes it.

@@ -1,4 +1,4 @@
-//! Presets: recipes kept in the user's data folder, their menu, and the dialog that names a new one.
+//! Presets: recipes that are built in or kept in the user's data folder, their menu, and the dialog that names a new one.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -14,10 +14,22 @@ use crate::ui::kit::{
     Button, Dialog, Task, caption, dialog, file_name, icon_button, icons, menu, note, row, text_field,
 };
 use crate::ui::messages::notices::Notices;
-use crate::ui::request::{AppRequest, Requests};
+use crate::ui::request::{AppRequest, Preset, Requests};
 use crate::ui::storage::folders::Folders;
 use crate::ui::storage::own_file::write_whole;
 use crate::ui::storage::worker::Storage;
+
+/// Each name, with its recipe.
+pub(crate) const BUILT_IN: [(&str, &str); 8] = [
+    ("Colour negative", include_str!("../../../assets/presets/colour-negative.toml")),
+    ("Black and white negative", include_str!("../../../assets/presets/black-and-white-negative.toml")),
+    ("Scanned page", include_str!("../../../assets/presets/scanned-page.toml")),
+    ("Landscape", include_str!("../../../assets/presets/landscape.toml")),
+    ("Soft portrait", include_str!("../../../assets/presets/soft-portrait.toml")),
+    ("Warm film", include_str!("../../../assets/presets/warm-film.toml")),
+    ("Classic black and white", include_str!("../../../assets/presets/classic-black-and-white.toml")),
+    ("Low light", include_str!("../../../assets/presets/low-light.toml")),
+];
 
 /// A change to the folder of presets, which ends by listing it again.
 struct Update {
@@ -82,12 +94,16 @@ impl Presets {
     }
 
     pub(super) fn show_menu(&self, ui: &mut Ui, available: Availability, requests: &mut Requests) {
-        if self.files.is_empty() {
-            menu::heading(ui, "No presets yet");
-        }
-        ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
+        ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
             for file in &self.files {
                 row(ui, CONTROL_HEIGHT, |ui| menu_row(ui, file, requests));
+            }
+            menu::heading(ui, "Built in");
+            for (name, recipe) in BUILT_IN {
+                if ui.add(menu::Item::new(name)).clicked() {
+                    requests.push(AppRequest::ApplyPreset(Preset::BuiltIn { name, recipe }));
+                    ui.close();
+                }
             }
         });
         menu::separator(ui);
@@ -138,7 +154,7 @@ fn menu_row(ui: &mut Ui, file: &Path, requests: &mut Requests) {
     ui.spacing_mut().item_spacing.x = 0.0;
     let size = vec2(ui.available_width() - space::XL, CONTROL_HEIGHT);
     if ui.add_sized(size, menu::Item::new(&name)).clicked() {
-        requests.push(AppRequest::ApplyFile(file.to_owned()));
+        requests.push(AppRequest::ApplyPreset(Preset::File(file.to_owned())));
         ui.close();
     }
     if ui.add(icon_button(icons::CLOSE, &format!("Remove {name}")).icon_size(12.0)).clicked() {

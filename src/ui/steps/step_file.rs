@@ -7,6 +7,7 @@ use crate::filters::{self, Step};
 use crate::recipe::Recipe;
 use crate::ui::kit::{Tasks, file_name};
 use crate::ui::messages::notices::{Notices, Severity};
+use crate::ui::request::Preset;
 use crate::ui::storage::own_file::write_whole;
 use crate::ui::storage::worker::Storage;
 
@@ -37,10 +38,19 @@ pub(crate) struct NamedSteps {
 
 impl NamedSteps {
     pub fn load(path: &Path) -> Result<Self> {
-        Ok(Self {
-            name: format!("“{}”", file_name(&path.with_extension(""))),
-            steps: LoadedSteps::load(path)?,
-        })
+        Ok(Self::called(&file_name(&path.with_extension("")), LoadedSteps::load(path)?))
+    }
+
+    pub fn of_preset(preset: &Preset) -> Result<Self> {
+        let (name, recipe) = match preset {
+            Preset::BuiltIn { name, recipe } => (name.to_string(), Recipe::parse(recipe, Path::new(""))?),
+            Preset::File(path) => (file_name(&path.with_extension("")), Recipe::load_saved(path)?),
+        };
+        Ok(Self::called(&name, LoadedSteps::Recipe(recipe)))
+    }
+
+    fn called(name: &str, steps: LoadedSteps) -> Self {
+        Self { name: format!("“{name}”"), steps }
     }
 
     pub fn from_clipboard(text: &str) -> Result<Self> {

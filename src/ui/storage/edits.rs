@@ -7,11 +7,29 @@ use super::folders::Folders;
 use super::own_file::{Recovered, read_text, recover, write_whole};
 use crate::base::error::{InFile, Result};
 use crate::base::text;
+use crate::codec;
+use crate::colour::Profile;
 use crate::recipe::Recipe;
 
+/// It is a comment, so that the file is a recipe like any other.
+const VERSION_LINE: &str = "# Saved edits, version 2";
+
 /// A damaged file gives the steps that still make sense, as when one table file has been moved.
-pub(crate) fn load_edits(folders: &Folders, file: &Path) -> Recovered<Recipe> {
-    recover(file, |text| Recipe::parse(text, &folders.data), |text| Recipe::salvage(text, &folders.data))
+pub(crate) fn load_edits(folders: &Folders, file: &Path, picture: &Path) -> Recovered<Recipe> {
+    let parse = |text: &str| Ok(migrated(Recipe::parse_saved(text, &folders.data)?, text, picture));
+    recover(file, parse, |text| migrated(Recipe::salvage(text, &folders.data), text, picture))
+}
+
+/// Version 1 of these files read a scanner's linear file as sRGB, and what was edited so must look the same.
+fn migrated(mut recipe: Recipe, text: &str, picture: &Path) -> Recipe {
+    let is_old = !text.lines().any(|line| line == VERSION_LINE) && !recipe.steps.is_empty();
+    if is_old
+        && recipe.input.profile.is_none()
+        && codec::open(picture, recipe.input.page).is_ok_and(|picture| picture.is_linear_scan)
+    {
+        recipe.input.profile = Profile::named("srgb", Path::new("")).ok();
+    }
+    recipe
 }
 
 /// Saves the change from `before` to `recipe`, and keeps what other windows have saved since `before`.
@@ -28,7 +46,7 @@ pub(crate) fn save_edits(
     let merged = if read_text(file).is_ok_and(|text| text == edits_text(picture, before)) {
         recipe.clone()
     } else {
-        let saved = load_edits(folders, file);
+        let saved = load_edits(folders, file, picture);
         // What is missing from a damaged file was not removed by anyone.
         let base = if saved.trouble.is_some() { &Recipe::default() } else { before };
         recipe.merge(&saved.value, base)?
@@ -42,7 +60,11 @@ pub(crate) fn save_edits(
 }
 
 fn edits_text(picture: &Path, recipe: &Recipe) -> String {
-    format!("# The steps of {}\n{}", text::printable(&picture.to_string_lossy()), recipe.to_toml())
+    format!(
+        "# The steps of {}\n{VERSION_LINE}\n{}",
+        text::printable(&picture.to_string_lossy()),
+        recipe.to_toml()
+    )
 }
 
 /// Keeps other windows from saving until the result is dropped. A disk without locks must still save.
@@ -65,7 +87,7 @@ mod tests {
         let picture = Path::new("/scans/a.tif");
         let file = folders.data.join("edits/e876499f25989931.toml");
         write_whole(&file, EDITS).unwrap();
-        let loaded = load_edits(&folders, &folders.edits_file(picture));
+        let loaded = load_edits(&folders, &folders.edits_file(picture), picture);
         assert_eq!(format!("{:?}", loaded.value.steps), "[invert, blur:sigma=2.5 (off)]");
         save_edits(&folders, &file, picture, &loaded.value, &loaded.value).unwrap();
         assert_eq!(std::fs::read_to_string(&file).unwrap(), EDITS);
@@ -82,7 +104,7 @@ mod tests {
         let damaged = format!("{EDITS}\n[[step]]\nfilter = \"lut\"\nfile = \"gone.cube\"\n");
         for number in 1..=2 {
             write_whole(&file, &damaged).unwrap();
-            let loaded = load_edits(&folders, &file);
+            let loaded = load_edits(&folders, &file, Path::new("a.tif"));
             assert_eq!(loaded.value.steps.len(), 2);
             assert!(loaded.trouble.unwrap().contains("gone.cube"));
             let aside = file.with_extension(format!("damaged-{number}"));
@@ -96,7 +118,7 @@ mod tests {
         let file = root.path().join("edits.toml");
         let utf_16: Vec<u8> = format!("\u{feff}{EDITS}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         std::fs::write(&file, &utf_16).unwrap();
-        let loaded = load_edits(&Folders::within(root.path()), &file);
+        let loaded = load_edits(&Folders::within(root.path()), &file, Path::new("a.tif"));
         assert!(loaded.trouble.is_some() && loaded.value.steps.is_empty());
         assert_eq!(std::fs::read(file.with_extension("damaged-1")).unwrap(), utf_16);
     }

@@ -4,6 +4,7 @@ mod block_table;
 mod metadata;
 mod old_jpeg;
 mod predictor;
+mod scanner;
 mod scheme;
 mod slide;
 mod subsampled;

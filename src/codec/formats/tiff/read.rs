@@ -6,13 +6,12 @@ use std::sync::Arc;
 use super::holes::HoledPage;
 use super::map::{self, StoredNoData};
 use super::page::{MASK, REDUCED, TiffPage, kind};
-use super::{infrared, metadata, slide, source};
-use crate::base::error::Result;
+use super::{infrared, metadata, scanner, slide, source};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::damaged;
 use crate::codec::format::PictureHeader;
-use crate::codec::formats::camera_raw;
 use crate::codec::io::bytes::Bytes;
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::ifd::{Ifd, TiffStructure, tag};
@@ -41,6 +40,10 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     let page = TiffPage::new(&main, is_map, &mut metadata.icc)?;
     let nodata = map::read(&main, &page, &mut metadata);
 
+    let inferred = scanner::profile(&main, page.model.layout()).filter(|_| profile.is_none());
+    let is_linear_scan = inferred.is_some();
+    metadata.icc = metadata.icc.or(inferred);
+
     let infrared_sample = infrared::in_samples(&main, &page)?;
     let used_samples = page.kept.len() + usize::from(infrared_sample.is_some());
     let infrared = infrared_sample.or_else(|| infrared::take_page(&main, &page, &mut others));
@@ -68,7 +71,7 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     } else {
         PictureHeader::new(shape, move |workspace| holed.decode(workspace))
     };
-    Ok(PictureHeader { metadata, pages, details, warnings, levels, infrared, ..header })
+    Ok(PictureHeader { metadata, pages, details, warnings, levels, infrared, is_linear_scan, ..header })
 }
 
 /// What the file holds that reading it changes or leaves out.
@@ -149,7 +152,7 @@ impl<'a> Family<'a> {
         let is_sensor_data =
             |ifd: &Ifd<InputFile>| matches!(ifd.integer(tag::PHOTOMETRIC, 0), Ok(32803 | 34892));
         if main.has(tag::DNG_VERSION) || is_sensor_data(&main) || others.iter().any(is_sensor_data) {
-            return Err(camera_raw::refusal());
+            return Err(Error::new(Kind::CameraRaw, "it holds the data of a camera's sensor"));
         }
         if kind(&main) & REDUCED != 0
             && let Some(full) = others.iter_mut().find(|ifd| kind(ifd) == 0 && ifd.has(tag::WIDTH))

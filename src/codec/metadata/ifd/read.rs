@@ -39,6 +39,12 @@ impl<'a, B: Bytes + ?Sized> TiffStructure<'a, B> {
         Ok(Self { source, order, big, first: source.number_at(word, word, order)? })
     }
 
+    /// For a file that differs from a TIFF only in its signature.
+    #[cfg(feature = "raw")]
+    pub fn classic(source: &'a B, order: ByteOrder) -> Result<Self> {
+        Ok(Self { source, order, big: false, first: source.number_at(4, 4, order)? })
+    }
+
     pub fn directory(self, offset: usize) -> Result<Ifd<'a, B>> {
         let (word, count_width) = if self.big { (8, 8) } else { (4, 2) };
         let count = self.source.number_at(offset, count_width, self.order)?;

@@ -53,6 +53,18 @@ impl Xmp {
         xmp.text.contains('<').then_some(xmp)
     }
 
+    /// The gamma that SilverFast says a packet's scan has.
+    pub fn scanner_gamma(packet: &[u8]) -> Option<f64> {
+        let text = to_text(packet);
+        let scan = Scan::new(&text);
+        let is_gamma = |property: &&Property| {
+            property.name == "Gamma"
+                && (property.namespace.starts_with("LSI")
+                    || property.namespace.to_lowercase().contains("silverfast"))
+        };
+        scan.number(scan.properties.iter().find(is_gamma)?)
+    }
+
     /// One packet with the properties of a JPEG's two. `None` if either is unsound.
     pub fn join(packet: &[u8], extension: &[u8]) -> Option<String> {
         extended::join(&to_text(packet), &to_text(extension))

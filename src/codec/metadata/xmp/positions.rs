@@ -64,7 +64,7 @@ fn follow_sphere(scan: &Scan, reframing: Reframing) -> Option<Vec<Edit>> {
     else {
         return None;
     };
-    let Reframing { source, output, .. } = reframing;
+    let Reframing { source, output, is_bent: false, .. } = reframing else { return None };
     let mut edits = Vec::new();
     for (side, edge, [old, new], stretch, shift) in [
         ("Width", "Left", [source.width, output.width], across, left),

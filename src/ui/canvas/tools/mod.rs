@@ -13,5 +13,6 @@ mod crop;
 mod eyedropper;
 mod heal;
 mod mask;
+mod perspective;
 
 pub(crate) mod toolbox;

@@ -10,6 +10,7 @@ use egui::{
 
 use super::stroke::{Point, between, distance, edge_of};
 use crate::base::geometry::{Affine, Size};
+use crate::base::mapping::Mapping;
 use crate::filters::Position;
 use crate::preview::Scene;
 use crate::ui::canvas::transform::CanvasTransform;
@@ -35,7 +36,8 @@ pub(super) struct Surface<'a> {
     pub scene: Arc<Scene>,
     /// Of the upright source.
     pub size: Size,
-    to_screen: Affine,
+    to_screen: Mapping,
+    to_source: Mapping,
 }
 
 /// What a tool remembers of a press while it lasts.
@@ -96,6 +98,7 @@ impl<'a> Surface<'a> {
             transform,
             size: picture.orientation.apply(picture.shape.size),
             scene,
+            to_source: to_screen.inverse(),
             to_screen,
         })
     }
@@ -106,12 +109,13 @@ impl<'a> Surface<'a> {
     }
 
     pub fn on_source(&self, position: Pos2) -> Point {
-        self.to_screen.inverse().apply([position.x.into(), position.y.into()])
+        self.to_source.apply([position.x.into(), position.y.into()])
     }
 
     /// The length on the source of one point of the screen.
     pub fn pixel(&self) -> f64 {
-        1.0 / self.to_screen.stretch()[0]
+        let middle = self.transform.picture().center();
+        self.to_source.near([middle.x.into(), middle.y.into()]).stretch()[0]
     }
 
     pub fn points_of(&self, positions: &[Position]) -> Vec<Point> {

@@ -6,6 +6,7 @@ use super::crop::tool::CROP_TOOL;
 use super::eyedropper::EYEDROPPER_TOOL;
 use super::heal::HEAL_TOOL;
 use super::mask;
+use super::perspective::PERSPECTIVE_TOOL;
 use super::tool::{CanvasTool, Target, ToolKind, ToolStatus};
 use crate::base::error::Result;
 use crate::filters::Param;
@@ -15,7 +16,7 @@ use crate::ui::editor::state::{CardId, Editor};
 
 /// The rail's groups, from the top.
 pub(crate) static RAIL: &[&[&ToolKind]] = &[
-    &[&CROP_TOOL],
+    &[&CROP_TOOL, &PERSPECTIVE_TOOL],
     &[&HEAL_TOOL],
     &[
         &mask::GRADIENT_TOOL,

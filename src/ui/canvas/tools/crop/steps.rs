@@ -2,7 +2,7 @@
 
 use super::frame::CropFrame;
 use crate::base::error::Result;
-use crate::filters::{Effect, Step, Tool};
+use crate::filters::{Effect, Step, Tool, rotate};
 use crate::ui::editor::state::{Card, CardId, Editor};
 
 pub(super) struct CropSteps {
@@ -80,7 +80,9 @@ impl CropSteps {
 
 /// The card at `index`, if it plays this part in the tool.
 fn playing(cards: &[Card], index: usize, part: Tool) -> Option<&Card> {
-    cards.get(index).filter(|card| card.step.filter.presentation.tool == Some(part))
+    cards
+        .get(index)
+        .filter(|card| card.step.filter.presentation.tool == Some(part) && !rotate::expands(&card.step))
 }
 
 /// Where the pair of steps begins, if the picture has any framing. New ones go before the colour

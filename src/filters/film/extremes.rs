@@ -1,60 +1,11 @@
-//! `negative`: a scan of negative film, printed.
-//!
-//! Film's density rises in step with the logarithm of the light that exposed it, at a rate of its
-//! own in each layer, on top of the orange mask. Measuring density above the base removes the mask,
-//! and scaling each layer between its own black and white makes the three rates equal, which is
-//! what keeps greys neutral all the way up.
+//! The print of `negative:measure=extremes`, which stretches each layer between its own black and white.
+//! Finished pictures depend on every number here.
 
-use crate::filters::declare::prelude::*;
 use std::f64::consts::LOG2_10;
 
+use super::settings::{BASE, BLACK, CONTRAST, EXPOSURE, WHITE};
+use crate::filters::declare::prelude::*;
 use crate::graph::Table;
-
-pub(crate) static FILTER: Filter = Filter {
-    name: "negative",
-    label: "Film negative",
-    group: Group::Colour,
-    effect: Effect::Tone,
-    summary: "Turn a scanned negative into a positive",
-    definition: "Density is `log10(base / light)` for each channel. It is scaled from `black` to `white`, turned back into light with a film gamma of 0.6, and rolled off in the highlights. What is left out is measured from the picture as it reaches this step, so crop the film holder away first. What is given is fixed, so that a whole roll matches.",
-    example: "negative",
-    params: &[BASE.any(), BLACK.any(), WHITE.any(), EXPOSURE.any(), CONTRAST.any()],
-    presentation: Presentation {
-        also_called: &["film", "negadoctor", "orange mask"],
-        suggested: Some(6),
-        advice_if_uncropped: Some("Crop the film holder away, so that only the film is measured."),
-        example_picture: "film",
-        ..Presentation::PLAIN
-    },
-    check,
-    lower: Lower::Filled { fill, lower },
-};
-
-const BASE: Param<[f64; 3]> = Param::colour(
-    "base",
-    "Film base",
-    "The colour of unexposed film",
-    Eyedropper { target: "unexposed film, beside the frame", needs_whole_picture: true },
-);
-const BLACK: Param<[f64; 3]> =
-    Param::triple("black", "Black density", "The density above the base that becomes black", DENSITY);
-const WHITE: Param<[f64; 3]> =
-    Param::triple("white", "White density", "The density above the base that becomes white", DENSITY);
-const EXPOSURE: Param<f64> = Param::number(
-    "exposure",
-    "Exposure",
-    "Stops of light added to the print",
-    Number::new(-8.0..=8.0, Unit::Stops).slider(-3.0..=3.0),
-)
-.default("0");
-const CONTRAST: Param<f64> = Param::number(
-    "contrast",
-    "Contrast",
-    "0 gives the scene's own contrast",
-    Number::new(-0.9..=3.0, Unit::Fraction).slider(-0.5..=1.0),
-)
-.default("0");
-const DENSITY: Number = Number::new(-6.0..=6.0, Unit::Plain).slider(0.0..=3.0);
 
 /// The share of pixels at each end that may be dust, scratches or grain.
 const STRAYS: f64 = 0.001;
@@ -70,20 +21,12 @@ const SHOULDER_END: f64 = 4.0;
 /// Contrast pivots about this light.
 const MIDDLE_GREY: f64 = 0.18;
 
-fn check(step: &Arguments) -> Result<()> {
-    match (step.optional(&BLACK), step.optional(&WHITE)) {
-        (Some(black), Some(white)) if (0..3).any(|c| white[c] <= black[c]) => {
-            Err(Error::usage("white must be denser than black in every channel"))
-        }
-        _ => Ok(()),
-    }
-}
-
 fn light_of(colour: [f64; 3], chain: &Chain) -> [f64; 3] {
     chain.colour().transfer().light_of(colour).map(|light| light.max(DIMMEST_LIGHT))
 }
 
-fn fill(step: &Step, chain: &Chain, queries: &Queries) -> Result<Step> {
+/// The step with all that it leaves out measured.
+pub(super) fn fill(step: &Step, chain: &Chain, queries: &Queries) -> Result<Step> {
     // Rounded, so that the values read well in a recipe and give there what they give here.
     let rounded = |value: f64| (value * 1e5).round() / 1e5;
     let (densest, clearest) = queries.histogram()?.extremes(STRAYS);
@@ -110,7 +53,7 @@ fn fill(step: &Step, chain: &Chain, queries: &Queries) -> Result<Step> {
     filled.check().map(|()| filled)
 }
 
-fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
+pub(super) fn print(step: &Step, chain: &mut Chain) -> Result<()> {
     let [Some(base), Some(black), Some(white)] = [BASE, BLACK, WHITE].map(|param| step.optional(&param))
     else {
         return Ok(());
@@ -134,7 +77,6 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         Curve::line(1.0 / SHOULDER_END, -at_black.exp2() / SHOULDER_END),
         Curve::Table([shoulder.clone(), shoulder.clone(), shoulder].into()),
     ]);
-    chain.set_reversed(!chain.is_reversed());
     Ok(())
 }
 

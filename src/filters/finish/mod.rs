@@ -1,0 +1,8 @@
+//! Steps that come last, for the picture as it is handed over.
+
+mod lettering;
+
+pub(crate) mod grain;
+pub(crate) mod pad;
+pub(crate) mod vignette;
+pub(crate) mod watermark;

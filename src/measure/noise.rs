@@ -1,0 +1,154 @@
+//! Measures noise from samples of the picture at full size: in its smoothest blocks, noise is all there is.
+//!
+//! Real noise is not white. Demosaicing and compression move it to lower frequencies, most of all in
+//! colour, and it differs from shadows to highlights. So it is measured by band, by scale and by tone.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use super::small_copy::{Plane, quantile};
+use crate::base::geometry::Size;
+use crate::graph::dct;
+
+/// The picture itself, and three halvings of it.
+pub(crate) const SCALES: usize = 4;
+/// From red, green and blue to brightness and two colour differences. It is orthonormal.
+pub(crate) const OPPONENT: [[f32; 3]; 3] =
+    [[0.577_350_26; 3], [FRAC_1_SQRT_2, 0.0, -FRAC_1_SQRT_2], [0.408_248_3, -0.816_496_6, 0.408_248_3]];
+/// The share of blocks that is taken to be smooth, and where that share lies on a normal distribution.
+const SMOOTH: (f32, f32) = (0.15, -1.04);
+/// How many coefficients the low, middle and high bands have.
+const COUNTS: [f32; 3] = [9.0, 26.0, 28.0];
+const TONES: usize = 8;
+
+/// The band of a coefficient other than the first, which are numbered row by row.
+pub(crate) fn band_of(index: usize) -> usize {
+    ((index % 8 + index / 8) / 4).min(2)
+}
+
+/// One plane of encoded values for each colour channel.
+pub(crate) type Patch = Vec<Plane>;
+
+pub(crate) struct Noise {
+    /// How strong it is at tones from 0 to 1, as a factor.
+    by_tone: [f32; TONES],
+    /// Its standard deviation in [`Self::evened`] values: for each scale, opponent channel and band.
+    pub sigmas: [[[f32; 3]; 3]; SCALES],
+}
+
+/// A block's tone, and the mean energy in each band of each opponent channel.
+struct Block {
+    tone: f32,
+    energies: [[f32; 3]; 3],
+}
+
+impl Noise {
+    pub fn of(patches: &[Patch]) -> Self {
+        let mut noise = Self { by_tone: by_tone(&blocks_of(patches)), sigmas: Default::default() };
+        let mut patches = patches.to_vec();
+        for value in patches.iter_mut().flatten().flat_map(|plane| &mut plane.values) {
+            *value = noise.evened(*value);
+        }
+        for scale in 0..SCALES {
+            let blocks = blocks_of(&patches);
+            for channel in 0..3 {
+                let [low, middle, high] = [0, 1, 2].map(|band| {
+                    sigma(blocks.iter().map(|block| block.energies[channel][band]).collect(), COUNTS[band])
+                        .min(0.25)
+                });
+                // The lower the frequency, the more of the picture even smooth blocks hold. So noise is
+                // believed to grow only so fast from band to band.
+                let growth = if channel == 0 { 1.2 } else { 1.8 };
+                noise.sigmas[scale][channel] = if scale == 0 {
+                    let middle = middle.min(3.0 * growth * high + 0.002);
+                    [low.min(growth * middle), middle, high]
+                } else {
+                    [low, middle, high]
+                        .map(|sigma| sigma.min(0.5 * growth * noise.sigmas[scale - 1][channel][0]))
+                };
+            }
+            patches = patches
+                .iter()
+                .map(|patch| patch.iter().map(|plane| halved(&halved(plane))).collect())
+                .collect();
+        }
+        noise
+    }
+
+    /// A rising curve after which the noise is equally strong at every tone.
+    pub fn evened(&self, value: f32) -> f32 {
+        let (position, last) = (value * TONES as f32 - 0.5, TONES - 1);
+        let slope = |tone: usize| 1.0 / (self.by_tone[tone] * TONES as f32);
+        let mut sum = (position.min(0.0) + 0.5) * slope(0) + (position - last as f32).max(0.0) * slope(last);
+        for tone in 0..last {
+            let share = (position - tone as f32).clamp(0.0, 1.0);
+            sum += share * (slope(tone) + share / 2.0 * (slope(tone + 1) - slope(tone)));
+        }
+        sum
+    }
+}
+
+/// From the mean energies of `count` coefficients each. Wilson and Hilferty's formula says how far below
+/// the variance the smooth share of pure noise would lie.
+fn sigma(mut energies: Vec<f32>, count: f32) -> f32 {
+    let spread = 2.0 / (9.0 * count);
+    (quantile(&mut energies, SMOOTH.0) / (1.0 - spread + SMOOTH.1 * spread.sqrt()).powi(3)).sqrt()
+}
+
+fn by_tone(blocks: &[Block]) -> [f32; TONES] {
+    let energy = |block: &Block| block.energies.iter().map(|bands| bands[1] + bands[2]).sum::<f32>();
+    let overall = sigma(blocks.iter().map(energy).collect(), 54.0);
+    // A tone that has few blocks keeps near the overall strength, and leans on its neighbours.
+    let measured: [(f32, f32); TONES] = std::array::from_fn(|tone| {
+        let own = blocks.iter().filter(|block| ((block.tone * TONES as f32) as usize).min(TONES - 1) == tone);
+        let energies: Vec<f32> = own.map(energy).collect();
+        let trust = energies.len() as f32 / (energies.len() as f32 + 60.0);
+        (((sigma(energies, 54.0) + 1e-4) / (overall + 1e-4)).clamp(0.5, 1.8), trust)
+    });
+    std::array::from_fn(|tone| {
+        let near = [tone.saturating_sub(1), tone, tone, (tone + 1).min(TONES - 1)].map(|tone| measured[tone]);
+        (0.3 + near.iter().map(|(factor, trust)| factor * trust).sum::<f32>())
+            / (0.3 + near.iter().map(|(_, trust)| trust).sum::<f32>())
+    })
+}
+
+/// Those that are clipped, or not numbers, are left out.
+fn blocks_of(patches: &[Patch]) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for patch in patches {
+        let corners = patch[0].size.rect().tiles(Size::new(8, 8)).filter(|block| block.area() == 64);
+        for corner in corners.map(|block| block.y * patch[0].size.width + block.x) {
+            let mut block = Block { tone: 0.0, energies: Default::default() };
+            for (channel, weights) in OPPONENT.iter().enumerate().take(patch.len()) {
+                let weights = if patch.len() == 1 { &[1.0; 3] } else { weights };
+                let sample = |index: usize| {
+                    patch.iter().zip(weights).map(|(plane, weight)| plane.values[index] * weight).sum::<f32>()
+                };
+                let rows: [[f32; 8]; 8] = std::array::from_fn(|y| {
+                    dct(std::array::from_fn(|x| sample(corner + y * patch[0].size.width + x)))
+                });
+                let spectrum: [[f32; 8]; 8] = std::array::from_fn(|x| dct(rows.map(|row| row[x])));
+                for (index, coefficient) in spectrum.as_flattened().iter().enumerate().skip(1) {
+                    block.energies[channel][band_of(index)] +=
+                        coefficient * coefficient / COUNTS[band_of(index)];
+                }
+                if channel == 0 {
+                    block.tone = spectrum[0][0] / (8.0 * (patch.len() as f32).sqrt());
+                }
+            }
+            let is_clipped = !(0.02..0.98).contains(&block.tone) && block.energies[0][1] < 1e-5;
+            blocks.extend((!is_clipped && block.energies[0][1].is_finite()).then_some(block));
+        }
+    }
+    blocks
+}
+
+/// Halves the width as a Catmull-Rom resize does, and then transposes.
+fn halved(plane: &Plane) -> Plane {
+    const TAPS: [f32; 8] = [-3.0, -9.0, 29.0, 111.0, 111.0, 29.0, -9.0, -3.0];
+    let size = Size::new(plane.size.height, plane.size.width / 2);
+    let value = |index: usize| {
+        let (x, y) = (2 * (index / size.width) as isize, (index % size.width) as isize);
+        TAPS.iter().zip(x - 3..).map(|(weight, x)| weight * plane.at(x, y)).sum::<f32>() / 256.0
+    };
+    Plane { size, values: (0..size.area()).map(value).collect() }
+}
