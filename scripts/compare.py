@@ -4,6 +4,9 @@
     filters   filters alone, memory to memory, against libvips, OpenCV and, where they run, its
               OpenCL path and CuPy
     scaling   time for each pixel, and memory, from 40 megapixels up
+    raw       a 24-megapixel raw file to JPEG, against LibRaw
+    noise     reduce-noise against OpenCV's DCT denoiser
+    memory    each developing step on a gigapixel, within a budget
     devices   --device auto against cpu and gpu
 
 Each figure is the best of several runs. Outputs must agree, or the comparison stops.
@@ -15,10 +18,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from comparison import devices, filters, jobs, scaling
+from comparison import develop, devices, filters, jobs, scaling
 from comparison.common import Program
 
 PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
+PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory}
 ROOT = Path(__file__).resolve().parent.parent
 
 

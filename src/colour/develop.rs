@@ -56,9 +56,9 @@ impl Development {
     }
 }
 
-/// Cameras expose middle grey at about a tenth of the sensor's white. This brings it to a fifth, and
+/// Cameras expose middle grey at about a tenth of the sensor's white. This brings it to 18%, and
 /// white to 1. What was rebuilt beyond white goes on a little above 1, where later steps can find it.
 fn camera_curve(light: f64) -> f64 {
-    let steepened = 0.93 * light.powf(1.4) + 0.07 * light;
-    1.22 * steepened / (steepened + 0.22)
+    let steepened = 0.95 * light.powf(1.45) + 0.05 * light;
+    1.23 * steepened / (steepened + 0.23)
 }

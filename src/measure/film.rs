@@ -149,7 +149,7 @@ impl Balance {
         let [shadows, dark, middle, light, highlights] =
             [STRAYS, 0.25, 0.5, 0.75, 1.0 - 3.0 * STRAYS].map(|share| quantile(&mut tones, share));
         // The median alone would print a dark tower for the sake of the sky round it.
-        [shadows, (dark + middle + light) / 3.0, highlights]
+        [shadows, ((dark + middle + light) / 3.0).max(middle - 0.05), highlights]
     }
 }
 

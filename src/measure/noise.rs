@@ -14,8 +14,9 @@ pub(crate) const SCALES: usize = 4;
 /// From red, green and blue to brightness and two colour differences. It is orthonormal.
 pub(crate) const OPPONENT: [[f32; 3]; 3] =
     [[0.577_350_26; 3], [FRAC_1_SQRT_2, 0.0, -FRAC_1_SQRT_2], [0.408_248_3, -0.816_496_6, 0.408_248_3]];
-/// The share of blocks that is taken to be smooth, and where that share lies on a normal distribution.
-const SMOOTH: (f32, f32) = (0.15, -1.04);
+/// Shares of the blocks that may be taken as smooth, each with its place on a normal distribution, and how
+/// far above what it gives the noise may be. The second holds back a picture that is nearly all texture.
+const SMOOTH: [(f32, f32, f32); 2] = [(0.15, -1.04, 1.0), (0.03, -1.88, 1.08)];
 /// How many coefficients the low, middle and high bands have.
 const COUNTS: [f32; 3] = [9.0, 26.0, 28.0];
 const TONES: usize = 8;
@@ -43,28 +44,19 @@ struct Block {
 
 impl Noise {
     pub fn of(patches: &[Patch]) -> Self {
-        let mut noise = Self { by_tone: by_tone(&blocks_of(patches)), sigmas: Default::default() };
+        let mut noise = Self { by_tone: by_tone(&blocks_of(patches, 1.0)), sigmas: Default::default() };
         let mut patches = patches.to_vec();
         for value in patches.iter_mut().flatten().flat_map(|plane| &mut plane.values) {
             *value = noise.evened(*value);
         }
         for scale in 0..SCALES {
-            let blocks = blocks_of(&patches);
+            let blocks = blocks_of(&patches, noise.evened(1.0));
             for channel in 0..3 {
                 let [low, middle, high] = [0, 1, 2].map(|band| {
                     sigma(blocks.iter().map(|block| block.energies[channel][band]).collect(), COUNTS[band])
                         .min(0.25)
                 });
-                // The lower the frequency, the more of the picture even smooth blocks hold. So noise is
-                // believed to grow only so fast from band to band.
-                let growth = if channel == 0 { 1.2 } else { 1.8 };
-                noise.sigmas[scale][channel] = if scale == 0 {
-                    let middle = middle.min(3.0 * growth * high + 0.002);
-                    [low.min(growth * middle), middle, high]
-                } else {
-                    [low, middle, high]
-                        .map(|sigma| sigma.min(0.5 * growth * noise.sigmas[scale - 1][channel][0]))
-                };
+                noise.sigmas[scale][channel] = noise.believed([low, middle, high], scale, channel);
             }
             patches = patches
                 .iter()
@@ -72,6 +64,21 @@ impl Noise {
                 .collect();
         }
         noise
+    }
+
+    /// The lower the frequency, the more of the picture even smooth blocks hold. So noise is believed to
+    /// grow towards the low bands only as it is seen to grow in the higher ones.
+    fn believed(&self, [low, middle, high]: [f32; 3], scale: usize, channel: usize) -> [f32; 3] {
+        let [most_growth, most_between_scales] = if channel == 0 { [1.4, 1.1] } else { [4.5, 1.5] };
+        let growth = |[middle, high]: [f32; 2]| (middle / (high + 1e-6)).powf(1.5).max(1.05);
+        if scale > 0 {
+            let finer = self.sigmas[scale - 1][channel];
+            let most = 0.48 * finer[0] * growth([finer[0], finer[1]]).min(most_between_scales);
+            return [low, middle, high].map(|sigma| sigma.min(most));
+        }
+        // Colour noise comes with noise of brightness.
+        let most = if channel == 0 { f32::MAX } else { 2.0 * self.sigmas[0][0][1] + middle };
+        [low.min(middle * growth([middle, high]).min(most_growth)).min(most), middle, high]
     }
 
     /// A rising curve after which the noise is equally strong at every tone.
@@ -91,28 +98,38 @@ impl Noise {
 /// the variance the smooth share of pure noise would lie.
 fn sigma(mut energies: Vec<f32>, count: f32) -> f32 {
     let spread = 2.0 / (9.0 * count);
-    (quantile(&mut energies, SMOOTH.0) / (1.0 - spread + SMOOTH.1 * spread.sqrt()).powi(3)).sqrt()
+    let by_share = |(share, place, leeway): (f32, f32, f32)| {
+        leeway * (quantile(&mut energies, share) / (1.0 - spread + place * spread.sqrt()).powi(3)).sqrt()
+    };
+    SMOOTH.map(by_share).into_iter().fold(f32::MAX, f32::min)
 }
 
 fn by_tone(blocks: &[Block]) -> [f32; TONES] {
+    const FEWEST: usize = 24;
     let energy = |block: &Block| block.energies.iter().map(|bands| bands[1] + bands[2]).sum::<f32>();
-    let overall = sigma(blocks.iter().map(energy).collect(), 54.0);
-    // A tone that has few blocks keeps near the overall strength, and leans on its neighbours.
-    let measured: [(f32, f32); TONES] = std::array::from_fn(|tone| {
+    let overall = sigma(blocks.iter().map(energy).collect(), 100.0) + 1e-4;
+    let measured = Vec::from_iter((0..TONES).filter_map(|tone| {
         let own = blocks.iter().filter(|block| ((block.tone * TONES as f32) as usize).min(TONES - 1) == tone);
         let energies: Vec<f32> = own.map(energy).collect();
-        let trust = energies.len() as f32 / (energies.len() as f32 + 60.0);
-        (((sigma(energies, 54.0) + 1e-4) / (overall + 1e-4)).clamp(0.5, 1.8), trust)
-    });
+        (energies.len() >= FEWEST).then(|| (tone, (sigma(energies, 100.0) + 1e-4) / overall))
+    }));
+    // Noise grows steadily towards the shadows, and seldom towards the highlights. A tone that stands out
+    // more than that is all texture.
+    let factor = |tone: usize| {
+        let nearest =
+            measured.iter().min_by_key(|(other, _)| other.abs_diff(tone)).map_or(1.0, |(_, factor)| *factor);
+        let limits = measured.iter().map(|&(other, factor)| {
+            factor * if tone < other { 1.5f32 } else { 1.15 }.powi(other.abs_diff(tone) as i32)
+        });
+        limits.fold(nearest, f32::min).clamp(0.3, 4.0)
+    };
     std::array::from_fn(|tone| {
-        let near = [tone.saturating_sub(1), tone, tone, (tone + 1).min(TONES - 1)].map(|tone| measured[tone]);
-        (0.3 + near.iter().map(|(factor, trust)| factor * trust).sum::<f32>())
-            / (0.3 + near.iter().map(|(_, trust)| trust).sum::<f32>())
+        (factor(tone.saturating_sub(1)) + 4.0 * factor(tone) + factor((tone + 1).min(TONES - 1))) / 6.0
     })
 }
 
 /// Those that are clipped, or not numbers, are left out.
-fn blocks_of(patches: &[Patch]) -> Vec<Block> {
+fn blocks_of(patches: &[Patch], white: f32) -> Vec<Block> {
     let mut blocks = Vec::new();
     for patch in patches {
         let corners = patch[0].size.rect().tiles(Size::new(8, 8)).filter(|block| block.area() == 64);
@@ -135,8 +152,13 @@ fn blocks_of(patches: &[Patch]) -> Vec<Block> {
                     block.tone = spectrum[0][0] / (8.0 * (patch.len() as f32).sqrt());
                 }
             }
-            let is_clipped = !(0.02..0.98).contains(&block.tone) && block.energies[0][1] < 1e-5;
-            blocks.extend((!is_clipped && block.energies[0][1].is_finite()).then_some(block));
+            let is_clipped = |plane: &Plane| {
+                let values =
+                    (0..64).map(|index| plane.values[corner + index / 8 * plane.size.width + index % 8]);
+                values.filter(|value| *value <= 0.0 || (white - value).abs() < 0.002).count() > 20
+            };
+            blocks
+                .extend((!patch.iter().any(is_clipped) && block.energies[0][1].is_finite()).then_some(block));
         }
     }
     blocks

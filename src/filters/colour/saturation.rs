@@ -26,12 +26,14 @@ const AMOUNT: Param<f64> = Param::number(
 .default("1");
 
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
-    let amount = step.value(&AMOUNT) as f32;
     if !chain.is_grey() {
-        let entry = |row: usize, column: usize| {
-            (1.0 - amount) * LUMA[column] + if row == column { amount } else { 0.0 }
-        };
-        chain.point(PointOp::Matrix([0, 1, 2].map(|row| [0, 1, 2].map(|column| entry(row, column)))));
+        chain.point(matrix(step.value(&AMOUNT) as f32));
     }
     Ok(())
+}
+
+pub(crate) fn matrix(amount: f32) -> PointOp {
+    let entry =
+        |row: usize, column: usize| (1.0 - amount) * LUMA[column] + if row == column { amount } else { 0.0 };
+    PointOp::Matrix([0, 1, 2].map(|row| [0, 1, 2].map(|column| entry(row, column))))
 }

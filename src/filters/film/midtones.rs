@@ -6,6 +6,7 @@ use std::f64::consts::LOG2_10;
 use super::auto_crop::frame_in;
 use super::settings::*;
 use crate::colour::Profile;
+use crate::filters::colour::saturation;
 use crate::filters::declare::prelude::*;
 use crate::graph::Table;
 use crate::measure::film::{self, Balance, DIMMEST_LIGHT};
@@ -13,6 +14,9 @@ use crate::measure::{Paper, frame};
 
 /// The densities above the base that the print's table spans.
 const DENSITIES: [f64; 2] = [-1.0, 5.0];
+
+/// A scanner sees each dye a little in the other channels, which paper does not.
+const SATURATION: f32 = 1.15;
 
 /// All that a print depends on, but for its sliders.
 struct Measured {
@@ -78,6 +82,11 @@ pub(super) fn print(step: &Step, chain: &mut Chain, queries: &Queries) -> Result
         Curve::stretch([-DENSITIES[0] * LOG2_10; 3], [-DENSITIES[1] * LOG2_10; 3]),
         Curve::Table([0, 1, 2].map(table).into()),
     ]);
+    if !is_grey {
+        let (light, richer) = (chain.light(), saturation::matrix(SATURATION));
+        let print = chain.graph.point(light, vec![richer]);
+        chain.go_on_from(print);
+    }
     let mut fixed = step.clone();
     for param in &colours {
         fixed.put(param, measured.fixed.value(param));

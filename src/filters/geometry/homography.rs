@@ -73,11 +73,10 @@ impl Camera {
                 .map(|edge| dot(edge, [x, y, 1.0]) / (edge[0].abs() * half[0] + edge[1].abs() * half[1]));
             room.into_iter().fold(f64::MAX, f64::min)
         };
-        // Where the horizon is in the picture there is room without end, so it stays near the middle.
+        // There is most room at the wide end, and no end of it at a horizon. The subject is in the middle.
         let [x, y, z] = matrix::apply(matrix::inverse(to_picture), [width / 2.0, height / 2.0, 1.0]);
         let (middle, reach) = ([x / z, y / z], half[0].max(half[1]) / z);
-        let worth =
-            |x: f64, y: f64| scale_at(x, y).min(1.5 / z) - 0.01 * (x - middle[0]).hypot(y - middle[1]);
+        let worth = |x: f64, y: f64| scale_at(x, y).min(1.5 / z) - 0.9 * (x - middle[0]).hypot(y - middle[1]);
         let best_y = |x: f64| highest(middle[1], reach, |y| worth(x, y));
         let x = highest(middle[0], reach, |x| worth(x, best_y(x)));
         let (y, scale) = (best_y(x), scale_at(x, best_y(x)).min(1.5 / z));

@@ -25,7 +25,7 @@ pub fn open(file: &InputFile, _: usize) -> Result<PictureHeader> {
     let (mut metadata, mut warnings) = (main.map(metadata_of).unwrap_or_default(), Vec::new());
     let dng = main.filter(|main| main.has(tag::DNG_VERSION));
     let (framing, camera, name) = if let Some(main) = dng {
-        let name = [tag::MAKE, tag::MODEL].map(|tag| main.text(tag).unwrap_or_default()).join(" ");
+        let name = main.text(tag::MODEL).unwrap_or_default();
         (dng::framing(&directories, &mut warnings)?, dng::camera(main), name)
     } else {
         let (image, exif) = unpack::describe(file, main.is_none())?;
