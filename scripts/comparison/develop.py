@@ -1,5 +1,6 @@
 """Raw files beside LibRaw, noise beside OpenCV, and the memory of the developing steps."""
 
+import json
 import time
 from pathlib import Path
 from typing import Any
@@ -107,8 +108,11 @@ def raw(program: Program) -> Result:
             theirs = min(theirs, time.perf_counter() - start)
         program.run("run", "in.dng", "out.tif", "--develop=neutral", "--depth=8", "--overwrite")
         qualities = f"{psnr(read(program.folder / 'out.tif'), truth)} / {psnr(developed / 255, truth)}"
-        rows.append([name, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}", qualities])
-    return Result(table(["Sensor", "Tilewright, s", "LibRaw, s", "Times as fast", "dB, ours / theirs"], rows))
+        openings = [program.run("bench", "--open=in.dng", "--json").stdout for _ in range(RUNS)]
+        first = min(json.loads(opening)["first_pixels_ms"] for opening in openings) / 1000
+        rows.append([name, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}", qualities, f"{first:.2f}"])
+    header = ["Sensor", "Tilewright, s", "LibRaw, s", "Times as fast", "dB, ours / theirs", "First pixels, s"]
+    return Result(table(header, rows))
 
 
 def noise(program: Program) -> Result:

@@ -61,6 +61,18 @@ pub(crate) fn rough_exp2(x: f32) -> f32 {
     f32::from_bits(fitted.to_bits().wrapping_add(shifted.to_bits() << 23))
 }
 
+/// Of `x`, which is first raised to the least normal number.
+#[inline(always)]
+pub(crate) fn cube_root(x: f32) -> f32 {
+    let x = clamp(x, f32::MIN_POSITIVE, f32::MAX);
+    // A third of the exponent gives the root's reciprocal to 3%, which Newton's method mends without dividing.
+    let mut reciprocal = f32::from_bits(0x54a2_1d2a - x.to_bits() / 3);
+    for _ in 0..3 {
+        reciprocal *= 4.0 / 3.0 - x * reciprocal * reciprocal * reciprocal * (1.0 / 3.0);
+    }
+    x * reciprocal * reciprocal
+}
+
 /// The base 2 logarithm of `x`, which is first raised to the least normal number.
 #[inline(always)]
 pub(crate) fn log2(x: f32) -> f32 {
@@ -85,6 +97,7 @@ mod tests {
             assert!((exp2(x) / x.exp2() - 1.0).abs() < 5e-7, "exp2({x})");
             assert!((rough_exp2(-x.abs()) / (-x.abs()).exp2() - 1.0).abs() < 1e-4, "rough_exp2({x})");
             assert!((log2(x.exp2()) - x).abs() < 5e-7 * x.abs().max(1.0), "log2(2^{x})");
+            assert!((cube_root(x.exp2()) / x.exp2().cbrt() - 1.0).abs() < 5e-7, "cube_root(2^{x})");
         }
         assert_eq!((exp2(0.0), log2(1.0)), (1.0, 0.0));
     }

@@ -36,7 +36,7 @@ mod bench;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bench::{bench, temporary_sample};
+pub(crate) use bench::{bench, temporary_sample, time_opening};
 pub(crate) use device::Device;
 pub(crate) use display_histogram::DisplayHistogram;
 pub(crate) use document::{Document, check_current};

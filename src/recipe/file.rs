@@ -292,7 +292,7 @@ mod tests {
             shown[..6],
             [
                 "crop:aspect=3:2,margin=2.5",
-                "negative:base=0.9 0.67 0.5,black=0 0 0,white=1.3 1.5 1.7,exposure=0.3",
+                "negative:base=0.9 0.67 0.5,black=0 0 0,white=1.3 1.5 1.7,exposure=0.3,measure=extremes",
                 "curves:points=0/0 0.25/0.2 1/1,channel=red",
                 "denoise:sigma=2 (off)",
                 "resize:width=2400,kernel=cubic,enlarge=false",
@@ -342,7 +342,7 @@ mod tests {
         recipe
             .steps
             .extend(FILTERS.iter().map(|filter| Step::new(filter)).filter(|step| step.check().is_ok()));
-        assert_eq!(recipe.steps.len(), 8 + FILTERS.len() - 1, "all but lut start complete");
+        assert_eq!(recipe.steps.len(), 8 + FILTERS.len() - 2, "all but lut and flat-field start complete");
         assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
     }
 

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::scans::through_dust;
+use super::scans::{grain, through_dust};
+use super::scenes::{from_light, in_holder, page, to_light};
 use super::steps::*;
 use crate::base::geometry::Size;
 use crate::codec::{self, Metadata, WriteOptions};
@@ -71,11 +72,30 @@ fn save_pictures() {
     store.read(shape.size.rect(), &mut large.bytes).unwrap();
     let sample = Arc::new(apply(cpu(), "resize:width=360", &Arc::new(large)));
     let scene = values(&sample);
+    let (size, bare) =
+        (sample.shape.size, Arc::new(super::files::read(Path::new("tests/fixtures/bare.png"))));
+    let stretch = format!(
+        "perspective:corners=0/0 100%/0 100%/100% 0/100%,width={},height={}",
+        size.width, size.height
+    );
+    let light = values(&apply(cpu(), &stretch, &bare));
     let start = |name: &str| {
+        let framed = |[x, y]: [f64; 2], c: usize| {
+            let (x, y) = ((x * size.width as f64) as usize, (y * size.height as f64) as usize);
+            super::scenes::on_film(scene[(y * size.width + x) * 3 + c], c, 0.0)
+        };
+        let scene = match name {
+            "holder" => values(&in_holder(size, 3.0, framed)),
+            "page" => values(&page(size, 5.0)),
+            _ => scene.clone(),
+        };
         picture(sample.shape.size, Layout::RGB8, |x, y, c| {
             let v = scene[(y * sample.shape.size.width + x) * 3 + c];
             match name {
                 "film" => [0.9, 0.67, 0.5][c] * (v.max(0.08) / 0.08).powf(-[0.55, 0.62, 0.7][c]),
+                "hazy" => from_light(0.65 * to_light(v) + 0.35 * [0.6, 0.62, 0.66][c]),
+                "noisy" => v + 4.0 * grain(3 * x + c, y),
+                "uneven" => from_light(to_light(v) * to_light(light[(y * size.width + x) * 3 + c])),
                 "faded" => [0.35, 0.3, 0.2][c] + 0.5 * v,
                 "marked" if (x as f64 - 108.0).hypot(y as f64 - 48.0) < 8.0 => 0.6 * v,
                 "dusty" => v * through_dust((x + 30) % 200 + 20, y + 20).max(f64::from(y > 90 || x > 300)),

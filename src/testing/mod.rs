@@ -6,6 +6,8 @@ pub(crate) mod fuzz;
 #[cfg(test)]
 pub(crate) mod scans;
 #[cfg(test)]
+pub(crate) mod scenes;
+#[cfg(test)]
 pub(crate) mod steps;
 
 #[cfg(test)]

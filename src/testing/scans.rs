@@ -95,6 +95,14 @@ pub(crate) fn write_scan(path: &Path, layout: ScanLayout, sample: impl Fn(usize,
     std::fs::write(path, file).unwrap();
 }
 
+/// A scan that names this software, in nine letters.
+pub(crate) fn write_scan_by(software: &str, path: &Path) {
+    write_scan(path, ScanLayout::OwnPage, |_, _, _| 0.5);
+    let mut file = std::fs::read(path).unwrap();
+    file[8..17].copy_from_slice(software.as_bytes());
+    std::fs::write(path, file).unwrap();
+}
+
 /// Colour film of `dotted` under the dust. Its infrared has the red's ghost, and lies off by 2 and 1.
 pub(crate) fn colour_film(x: usize, y: usize, channel: usize) -> f64 {
     if channel < 3 {

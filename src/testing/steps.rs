@@ -115,7 +115,11 @@ pub(crate) fn lower_for(steps: &str, size: Size, layout: Layout) -> Pipeline {
 
 /// Some steps and masks of every kind that the scheduler tells apart, with `|` between them.
 pub(crate) fn random_steps(random: &mut fastrand::Rng, most: usize) -> String {
-    const MOVING: [&str; 9] = [
+    const MOVING: [&str; 13] = [
+        "perspective:vertical=0.4",
+        "lens:0.5,red=1",
+        "pad:7",
+        "rotate:0.3,expand=true",
         "resize:scale=0.37",
         "resize:scale=1.3",
         "resize:width=40",
@@ -126,7 +130,12 @@ pub(crate) fn random_steps(random: &mut fastrand::Rng, most: usize) -> String {
         "flip:vertical",
         "crop:margin=10",
     ];
-    const STILL: [&str; 12] = [
+    const STILL: [&str; 17] = [
+        "clarity:0.5,texture=0.5",
+        "reduce-noise",
+        "vignette:-0.5",
+        "grain:0.5",
+        "vibrance:0.5",
         "heal:at=40%/40% 55%/60%,radius=9",
         "dust:1",
         "invert",

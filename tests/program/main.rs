@@ -2,6 +2,8 @@
 
 mod batch;
 mod commands;
+#[cfg(feature = "raw")]
+mod developing;
 #[cfg(target_os = "linux")]
 mod faults;
 mod layering;

@@ -9,12 +9,13 @@ mod pad;
 mod padded;
 mod remap;
 mod shrinkage;
-mod sketch;
 mod slice;
 mod sum;
 
 mod neighbourhood;
 mod planes;
+
+mod sketch;
 
 mod draw;
 

@@ -14,7 +14,8 @@ const WIDTH: usize = 16;
 /// A block covers this many pairs of columns after its first.
 const OVERLAP: usize = 3;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
 struct Vector([f32; WIDTH]);
 
 impl Vector {
@@ -88,6 +89,21 @@ impl Strip {
     }
 }
 
+/// A [`Shrinkage`]'s numbers for one row of a block, each repeated for every lane.
+struct Weights<const C: usize> {
+    sensitivity: [[f32; 8 * WIDTH]; C],
+    removal: [[f32; 8 * WIDTH]; C],
+}
+
+impl<const C: usize> Weights<C> {
+    fn of_row(shrinkage: &Shrinkage, row: usize) -> Self {
+        let spread = |table: &[[f32; 64]; 3]| {
+            std::array::from_fn(|c| std::array::from_fn(|lane| table[c][8 * row + lane / WIDTH]))
+        };
+        Self { sensitivity: spread(&shrinkage.sensitivity), removal: spread(&shrinkage.removal) }
+    }
+}
+
 pub(super) fn run(shrinkage: &Shrinkage, layout: Layout, input: &Rows, output: &mut RowsMut) {
     match layout.colours {
         1 => filter::<1>(shrinkage, layout.channels(), input, output),
@@ -102,6 +118,7 @@ vectorised!(
         let pairs = ((rect.right() as isize - left + 1) as usize / 2).next_multiple_of(WIDTH);
         let [mut pixels, mut spectra, mut removed] = [(); 3].map(|()| Strip::new(pairs));
         let mut pieces = Strip::new(pairs);
+        let weights: [Weights<C>; 8] = std::array::from_fn(|frequency| Weights::of_row(shrinkage, frequency));
         let last = input.rect.width as isize - 1;
         let column = |x: isize| (left + x - input.rect.x as isize).clamp(0, last) as usize * channels;
         let columns = Vec::from_iter((0..2 * (pairs + OVERLAP) as isize).map(column));
@@ -116,8 +133,8 @@ vectorised!(
                 }
             }
             transform_down::<C>(&pixels, first, &mut spectra);
-            for frequency in 0..8 {
-                shrink_across::<C>(shrinkage, frequency, &mut spectra, &mut pieces);
+            for (frequency, weights) in weights.iter().enumerate() {
+                shrink_across::<C>(weights, frequency, &mut spectra, &mut pieces);
             }
             add_back::<C>(&spectra, first, &mut removed);
             // No later block covers the first two rows.
@@ -173,12 +190,10 @@ fn transform_down<const C: usize>(pixels: &Strip, first: isize, spectra: &mut St
 fn add_back<const C: usize>(spectra: &Strip, first: isize, removed: &mut Strip) {
     for plane in 0..2 * C {
         for x in (0..spectra.stride - WIDTH).step_by(WIDTH) {
-            let (mut sums, new) =
-                (eight_rows(removed, first, plane, x), inverse_dct(eight_rows(spectra, 0, plane, x)));
-            for row in 0..8 {
-                sums[row] = sums[row] + new[row];
+            for (row, &new) in (first..).zip(&inverse_dct(eight_rows(spectra, 0, plane, x))) {
+                let at = removed.start(row, plane) + x;
+                (Vector::load(&removed.values, at) + new).store(&mut removed.values, at);
             }
-            store_rows(sums, removed, first, plane, x);
         }
     }
 }
@@ -187,7 +202,7 @@ fn add_back<const C: usize>(spectra: &Strip, first: isize, removed: &mut Strip) 
 /// eight columns.
 #[inline(always)]
 fn shrink_across<const C: usize>(
-    shrinkage: &Shrinkage,
+    weights: &Weights<C>,
     frequency: usize,
     spectra: &mut Strip,
     pieces: &mut Strip,
@@ -197,26 +212,13 @@ fn shrink_across<const C: usize>(
         let mut blocks = [[Vector::ZERO; 8]; C];
         for (c, block) in blocks.iter_mut().enumerate() {
             for (column, vector) in block.iter_mut().enumerate() {
-                *vector =
-                    Vector::load(&spectra.values, spectra.start(row, 2 * c + column % 2) + x + column / 2);
+                // If the compiler sees that these overlap, it loads once and shuffles, which is far slower.
+                let at = std::hint::black_box(spectra.start(row, 2 * c + column % 2) + x + column / 2);
+                *vector = Vector::load(&spectra.values, at);
             }
             *block = dct(*block);
         }
-        for across in 0..8 {
-            let (index, mut energies, mut total) = (8 * frequency + across, [Vector::ZERO; C], Vector::ZERO);
-            for c in 0..C {
-                energies[c] =
-                    blocks[c][across].with(blocks[c][across], |a, b| a * b) * shrinkage.sensitivity[c][index];
-                total = total + energies[c];
-            }
-            for (c, block) in blocks.iter_mut().enumerate() {
-                let energy = energies[c] * (1.0 - C as f32 * Shrinkage::SHARED) + total * Shrinkage::SHARED;
-                block[across] = (block[across] * shrinkage.removal[c][index]).with(energy, |most, energy| {
-                    let energy = clamp(energy, 1e-3, 1e4);
-                    most / (1.0 + energy * energy * energy)
-                });
-            }
-        }
+        keep_losses(&mut blocks, weights);
         for (c, block) in blocks.iter().enumerate() {
             store_rows(inverse_dct(*block), pieces, 0, c, x + OVERLAP);
         }
@@ -230,6 +232,33 @@ fn shrink_across<const C: usize>(
             }
             let at = spectra.start(row, plane) + x;
             sum.store(&mut spectra.values, at);
+        }
+    }
+}
+
+/// Replaces each coefficient with what it loses. One flat loop: given a loop over vectors, the compiler
+/// vectorises across them, with gathers.
+#[inline(always)]
+fn keep_losses<const C: usize>(blocks: &mut [[Vector; 8]; C], weights: &Weights<C>) {
+    let mut blocks = blocks.each_mut().map(bytemuck::cast_mut::<_, [f32; 8 * WIDTH]>);
+    for index in 0..8 * WIDTH {
+        let (mut energies, mut total) = ([0.0; C], 0.0);
+        for (c, block) in blocks.iter().enumerate() {
+            energies[c] = block[index] * block[index] * weights.sensitivity[c][index];
+            total += energies[c];
+        }
+        let (mut divisors, mut product) = ([0.0; C], 1.0);
+        for (divisor, own) in divisors.iter_mut().zip(energies) {
+            let energy =
+                clamp(own * (1.0 - C as f32 * Shrinkage::SHARED) + total * Shrinkage::SHARED, 1e-3, 1e4);
+            *divisor = 1.0 + energy * energy * energy;
+            product *= *divisor;
+        }
+        // One division serves all three channels.
+        let reciprocal = 1.0 / product;
+        for (c, block) in blocks.iter_mut().enumerate() {
+            let others = if C == 3 { divisors[(c + 1) % C] * divisors[(c + 2) % C] } else { 1.0 };
+            block[index] = block[index] * weights.removal[c][index] * (others * reciprocal);
         }
     }
 }

@@ -13,11 +13,7 @@ pub(super) fn run(warp: &Warp, channels: usize, input: &Rows, output: &mut RowsM
     match warp.interpolation {
         Interpolation::Linear => with_channels!(channels, C => bilinear::<C>(map, input, output)),
         Interpolation::Cubic => {
-            // Green's plane serves every channel, until red and blue get their own.
-            with_channels!(channels, C => bicubic::<C, { 4 * C }>(map, map.planes() / 2, None, input, output));
-            for plane in [0, 2].into_iter().filter(|_| map.planes() == 3) {
-                with_channels!(channels, C => bicubic::<C, { 4 * C }>(map, plane, Some(plane), input, output));
-            }
+            with_channels!(channels, C => bicubic::<C, { 4 * C }>(map, input, output))
         }
     }
 }
@@ -88,57 +84,92 @@ impl Reach {
     }
 }
 
+/// Where a run of pixels reads, in one plane of a map.
+struct Reaches {
+    across: Reach,
+    down: Reach,
+    /// The input's.
+    width: usize,
+}
+
+impl Reaches {
+    /// The four columns under pixel `x` of the run, each summed down its four rows.
+    #[inline(always)]
+    fn columns<const C: usize, const FOUR: usize>(&self, x: usize, rows: &[&[f32]]) -> [f32; FOUR] {
+        let (column, top) = (self.across.first[x] as usize, self.down.first[x] as usize);
+        let mut sums = [0.0; FOUR];
+        // A negative place wraps round to a huge one.
+        match rows.get(top..top.wrapping_add(4)) {
+            Some(rows) if column < self.width.saturating_sub(3) => {
+                for (row, weights) in rows.iter().zip(&self.down.weights) {
+                    for (sum, value) in sums.iter_mut().zip(&row[column * C..][..FOUR]) {
+                        *sum += value * weights[x];
+                    }
+                }
+            }
+            _ => sums = self.columns_at_edge::<C, FOUR>(x, rows),
+        }
+        sums
+    }
+
+    #[cold]
+    fn columns_at_edge<const C: usize, const FOUR: usize>(&self, x: usize, rows: &[&[f32]]) -> [f32; FOUR] {
+        let mut sums = [0.0; FOUR];
+        for (y, weights) in (self.down.first[x]..).zip(&self.down.weights) {
+            let pixels = rows[y.clamp(0, rows.len() as i32 - 1) as usize].as_chunks::<C>().0;
+            for (column, sums) in (self.across.first[x]..).zip(sums.as_chunks_mut::<C>().0) {
+                for (sum, value) in
+                    sums.iter_mut().zip(pixels[column.clamp(0, pixels.len() as i32 - 1) as usize])
+                {
+                    *sum += value * weights[x];
+                }
+            }
+        }
+        sums
+    }
+
+    /// Channel `c` of pixel `x`, from its four columns.
+    #[inline(always)]
+    fn sample<const C: usize>(&self, x: usize, c: usize, columns: &[f32]) -> f32 {
+        let term = |tap: usize| columns[tap * C + c] * self.across.weights[tap][x];
+        term(0) + term(1) + term(2) + term(3)
+    }
+}
+
 vectorised!(
-    /// `FOUR` is the number of samples in four pixels. With `only`, no other channel is written.
-    fn bicubic<const C: usize, const FOUR: usize>(
-        map: &WarpMap,
-        plane: usize,
-        only: Option<usize>,
-        input: &Rows,
-        output: &mut RowsMut,
-    ) {
+    /// `FOUR` is the number of samples in four pixels.
+    fn bicubic<const C: usize, const FOUR: usize>(map: &WarpMap, input: &Rows, output: &mut RowsMut) {
+        const NOWHERE: Reach = Reach { first: [0; RUN], weights: [[0.0; RUN]; 4] };
         let rows: Vec<&[f32]> = input.rows.iter().map(|row| bytemuck::cast_slice(row)).collect();
-        let (left, last_column, last_row) =
-            (output.rect.x, input.rect.width as i32 - 1, rows.len() as i32 - 1);
-        let [mut across, mut down] = [const { Reach { first: [0; RUN], weights: [[0.0; RUN]; 4] } }; 2];
-        let (mut at_edge, mut positions) = ([0.0; FOUR], [[0; RUN]; 2]);
+        let (left, mut reaches) =
+            (output.rect.x, Reaches { across: NOWHERE, down: NOWHERE, width: input.rect.width });
+        let (mut positions, mut columns) = ([[0; RUN]; 2], [[0.0; FOUR]; RUN]);
+        // Green's plane serves every channel, until red and blue get their own.
+        let planes: &[usize] = if map.planes() == 3 { &[1, 0, 2] } else { &[0] };
         for (y, out) in output.numbered::<f32>() {
             for (run, out) in out.as_chunks_mut::<C>().0.chunks_mut(RUN).enumerate() {
-                locate(map, plane, [left + run * RUN, y as usize], out.len(), &mut positions);
-                across.set(&positions[0], input.rect.x);
-                down.set(&positions[1], input.rect.y);
-                for (x, pixel) in (0..RUN).zip(out) {
-                    let (column, mut sums) = (across.first[x], [0.0; FOUR]);
-                    for tap in 0..4 {
-                        let row = rows[(down.first[x] + tap as i32).min(last_row).max(0) as usize];
-                        let four = if column >= 0 && column + 3 <= last_column {
-                            &row[column as usize * C..][..FOUR]
-                        } else {
-                            repeat_edge::<C>(row, column, &mut at_edge)
-                        };
-                        for (sum, value) in sums.iter_mut().zip(&four[..FOUR]) {
-                            *sum += value * down.weights[tap][x];
-                        }
+                for &plane in planes {
+                    locate(map, plane, [left + run * RUN, y as usize], out.len(), &mut positions);
+                    reaches.across.set(&positions[0], input.rect.x);
+                    reaches.down.set(&positions[1], input.rect.y);
+                    // In one loop with the sums across, the compiler orders these by channel, and cannot vectorise them.
+                    for (x, columns) in columns[..out.len()].iter_mut().enumerate() {
+                        *columns = reaches.columns::<C, FOUR>(x, &rows);
                     }
-                    // Without this the compiler orders the sums above by channel, and cannot vectorise them.
-                    let sums = std::hint::black_box(sums);
-                    for (c, sample) in
-                        pixel.iter_mut().enumerate().filter(|(c, _)| only.is_none_or(|only| only == *c))
-                    {
-                        let term = |tap: usize| sums[tap * C + c] * across.weights[tap][x];
-                        *sample = term(0) + term(1) + term(2) + term(3);
+                    let pixels = out.iter_mut().zip(&columns).enumerate();
+                    if plane == planes[0] {
+                        for (x, (pixel, columns)) in pixels {
+                            for (c, sample) in pixel.iter_mut().enumerate() {
+                                *sample = reaches.sample::<C>(x, c, columns);
+                            }
+                        }
+                    } else if plane < C {
+                        for (x, (pixel, columns)) in pixels {
+                            pixel[plane] = reaches.sample::<C>(x, plane, columns);
+                        }
                     }
                 }
             }
         }
     }
 );
-
-#[cold]
-fn repeat_edge<'a, const C: usize>(row: &[f32], first: i32, four: &'a mut [f32]) -> &'a [f32] {
-    let pixels = row.as_chunks::<C>().0;
-    for (column, pixel) in (first..).zip(four.as_chunks_mut::<C>().0) {
-        *pixel = pixels[column.clamp(0, pixels.len() as i32 - 1) as usize];
-    }
-    four
-}

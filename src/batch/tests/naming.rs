@@ -21,7 +21,7 @@ fn pictures_are_told_by_name_or_content_and_mirrored() {
     fs::write(folders.path("in/empty.jpg"), "").unwrap();
     fs::write(folders.path("in/raw.raf"), "FUJIFILMCCD-RAW 0201").unwrap();
     folders.options.exclude = vec!["X.*".parse().unwrap()];
-    let top = "empty.jpg failed, F2.TIF planned, f10.png planned, png.png planned, raw.raf.tif failed, scan.001.png planned";
+    let top = "empty.jpg failed, F2.TIF planned, f10.png planned, png.png planned, raw.tif failed, scan.001.png planned";
     assert_eq!(outcome(&folders.plan()), top);
     assert!(!folders.path("out").exists());
     folders.options.recursive = true;

@@ -25,6 +25,9 @@ pub(in crate::cli) struct BenchArguments {
     /// Time the window instead: its preview, and its frames during an export
     #[arg(long, conflicts_with = "steps")]
     window: bool,
+    /// Time the window's preview as it opens this picture instead
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["steps", "window", "size"])]
+    open: Option<std::path::PathBuf>,
     /// The size of the 8-bit RGB picture [default: 8165x4915]
     #[arg(long, value_name = "WxH", value_parser = parse_dimensions)]
     size: Option<Size>,
@@ -35,10 +38,13 @@ pub(in crate::cli) struct BenchArguments {
 }
 
 pub(in crate::cli) fn run(arguments: &BenchArguments) -> Result<()> {
-    let BenchArguments { steps, window: times_window, size, json, machine } = arguments;
+    let BenchArguments { steps, window: times_window, open, size, json, machine } = arguments;
     let resources = machine.start()?;
     interrupt::cancel(&resources.workspace.control);
     let size = size.unwrap_or(sample::DEFAULT_SIZE);
+    if let Some(picture) = open {
+        return window::time_opening(picture, &resources, *json);
+    }
     if *times_window {
         return window::bench(size, &resources, *json);
     }

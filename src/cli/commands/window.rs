@@ -1,6 +1,6 @@
 //! The commands' only ways to the window, which a build may leave out.
 
-pub(in crate::cli) use built::{bench, open};
+pub(in crate::cli) use built::{bench, open, time_opening};
 
 #[cfg(feature = "window")]
 mod built {
@@ -22,6 +22,15 @@ mod built {
         let document = json!({"device": device, "preview": preview, "frames": frames});
         json.print(&document, || toml::to_string(&document).unwrap_or_default())
     }
+
+    pub(in crate::cli) fn time_opening(
+        picture: &std::path::Path,
+        resources: &Resources,
+        json: Json,
+    ) -> Result<()> {
+        let times = preview::time_opening(picture, resources)?;
+        json.print(&json!(times), || toml::to_string(&times).unwrap_or_default())
+    }
 }
 
 #[cfg(not(feature = "window"))]
@@ -38,6 +47,10 @@ mod built {
             Kind::Unsupported,
             "this build has no window; \"tilewright --help\" lists its commands",
         ))
+    }
+
+    pub(in crate::cli) fn time_opening(_: &std::path::Path, _: &Resources, _: Json) -> Result<()> {
+        open(Vec::new())
     }
 
     pub(in crate::cli) fn bench(_: Size, _: &Resources, _: Json) -> Result<()> {

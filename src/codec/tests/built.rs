@@ -216,7 +216,7 @@ fn a_refusal_has_its_kind_and_its_file() {
     ] {
         let path = folder.put(name, &file);
         assert_eq!(is_picture(&path), kind == Kind::CameraRaw, "{name}");
-        let error = open(&path, None).err().unwrap();
+        let error = read(&path).err().unwrap();
         assert_eq!((error.kind, &error.file), (kind, &Some(path)), "{error}");
     }
 }

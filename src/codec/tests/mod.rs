@@ -8,4 +8,6 @@ mod memory;
 mod metadata;
 mod outputs;
 mod quirks;
+#[cfg(feature = "raw")]
+mod raw;
 mod support;

@@ -15,7 +15,15 @@ use crate::system::Workspace;
 use crate::testing::steps::*;
 
 /// The paths that the filters' own examples do not take.
-const MORE: [&str; 25] = [
+const MORE: [&str; 33] = [
+    "lens:0.5,red=1,blue=-1|perspective:horizontal=0.4|rotate:2",
+    "perspective:vertical=-0.5|exposure:1|mask:ellipse,centre=40%/50%,radius=25%",
+    "rotate:20,expand=true|pad:3,colour=1 0 0",
+    "reduce-noise:luminance=1,colour=1,detail=0",
+    "resize:scale=0.6,light=linear|sharpen:1,luma=true",
+    "clarity:-1|mask:gradient,from=0/0,to=0/60%|dehaze:-0.5",
+    "watermark:file=mask.png,position=centre,size=50",
+    "white-balance:auto=true|negative:film=black-white",
     "median:1",
     "median:2",
     "median:6",

@@ -39,9 +39,11 @@ impl Guide {
         for (channel, plane) in planes.iter_mut().enumerate() {
             decode.iter().for_each(|curve| curve.apply(channel, &mut plane.values));
         }
+        // What lies under full transparency, as in a map's hole, must change nothing.
+        let brightest = |index: usize| if alpha[index] > 0.0 { 1e6 } else { 0.0 };
         let light = (0..size.area())
-            .map(|index| [0, 1, 2].map(|c| clamp(planes[c % colours].values[index], 0.0, 1e6)));
-        let alpha = alpha.into_iter().map(|alpha| clamp(alpha, 0.0, 1.0)).collect();
+            .map(|index| [0, 1, 2].map(|c| clamp(planes[c % colours].values[index], 0.0, brightest(index))));
+        let alpha = alpha.iter().copied().map(|alpha| clamp(alpha, 0.0, 1.0)).collect();
         let copy = SmallCopy { size, light: light.collect(), alpha, weights: input.colour().luminance() };
         Ok(Self { copy, is_blank: false, memo: Memo::new(), to_upright: input.working_to_upright() })
     }

@@ -103,12 +103,12 @@ fn auto_levels_stretches_each_channel_or_all_alike() {
 }
 
 #[test]
-fn negative_prints_a_grey_wedge_neutral_rising_and_unclipped() {
+fn negative_by_extremes_prints_a_grey_wedge_neutral_rising_and_unclipped() {
     let film = |x: usize, _, c: usize| {
         [0.8, 0.42, 0.22][c] * 10f64.powf(-[0.55, 0.62, 0.7][c] * 2.2 * x as f64 / 99.0)
     };
     let scan = picture(Size::new(100, 1), Layout::new(Depth::F32, 3), film);
-    let print = values(&apply(cpu(), "negative", &scan));
+    let print = values(&apply(cpu(), "negative:measure=extremes", &scan));
     let wedge = print.as_chunks::<3>().0;
     assert!(wedge.iter().all(|[r, g, b]| (r - g).abs() < 0.003 && (b - g).abs() < 0.003));
     assert!(

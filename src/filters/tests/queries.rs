@@ -35,6 +35,11 @@ pub(crate) static GUIDED: Filter = querying("guided", |_, chain, queries| {
     let (small, to_upright) =
         (chain.graph.side(small), guide.to_picture(chain).then(chain.to_upright().as_affine().unwrap()));
     let (original, enlarged) = (chain.node(), chain.lay_over(small, to_upright));
+    let enlarged = if chain.is_grey() {
+        enlarged
+    } else {
+        chain.graph.point(enlarged, vec![crate::graph::PointOp::ToRgb])
+    };
     let replaced =
         chain.graph.combine(Formula::Unsharp { amount: -1.0, threshold: 0.0 }, vec![original, enlarged]);
     chain.go_on_from(replaced);

@@ -86,6 +86,13 @@ impl Curve {
                 let (low, high) = (low[channel], high[channel]);
                 each(values, |v| math::clamp(v, low, high));
             }
+            // Oklab's two powers have much quicker forms.
+            Self::Power(powers) if powers[channel] == Power::gamma(3.0) => {
+                each(values, |v| if v < 0.0 { v } else { v * v * v });
+            }
+            Self::Power(powers) if powers[channel] == Power::gamma(1.0 / 3.0) => {
+                each(values, |v| if v <= 0.0 { v } else { math::cube_root(v) });
+            }
             Self::Power(powers) => {
                 let power = powers[channel];
                 each(

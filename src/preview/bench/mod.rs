@@ -9,4 +9,4 @@ mod local;
 
 mod report;
 
-pub(crate) use report::{bench, temporary_sample};
+pub(crate) use report::{bench, temporary_sample, time_opening};

@@ -16,7 +16,7 @@ use crate::demo::sample;
 use crate::job::Resources;
 use crate::preview::device::Device;
 use crate::preview::document::Document;
-use crate::preview::frame::Request;
+use crate::preview::frame::{Frame, Request, TilePixels};
 use crate::preview::scene::{Look, Show};
 use crate::preview::viewport::Viewport;
 use crate::recipe::Recipe;
@@ -75,12 +75,18 @@ pub(crate) struct PreviewTimes {
     pub device: String,
     pub width: usize,
     pub height: usize,
-    /// From opening the file.
-    pub first_pixels_ms: f64,
-    pub loaded_ms: f64,
+    #[serde(flatten)]
+    pub opening: OpeningTimes,
     pub sliders: Vec<SliderReport>,
     pub tools: Vec<ToolTimes>,
     pub local_export: ExportTimes,
+}
+
+/// From opening the file.
+#[derive(Debug, Serialize)]
+pub(crate) struct OpeningTimes {
+    pub first_pixels_ms: f64,
+    pub loaded_ms: f64,
 }
 
 /// Medians over the moves.
@@ -104,6 +110,35 @@ pub(crate) fn temporary_sample(size: Size, scratch: &Path) -> Result<(TempDir, P
     Ok((folder, path))
 }
 
+/// Shows a picture whole, with no steps.
+fn open(
+    picture: &Path,
+    watched: &Watched,
+    device: Arc<Device>,
+    scratch: &Path,
+) -> Result<(Request, Arc<Frame<TilePixels>>, OpeningTimes)> {
+    let opened = Instant::now();
+    let request = Request {
+        document: Document::open(picture, Default::default(), scratch)?,
+        look: Look { steps: Vec::new(), show: Show::Result },
+        viewport: Viewport::fitted(SCREEN),
+        compare: false,
+        overlays: Vec::new(),
+        device,
+    };
+    let (first, frame) = watched.show(&request)?;
+    let times = OpeningTimes {
+        first_pixels_ms: milliseconds(first - opened),
+        loaded_ms: milliseconds(opened.elapsed()),
+    };
+    Ok((request, frame, times))
+}
+
+pub(crate) fn time_opening(picture: &Path, resources: &Resources) -> Result<OpeningTimes> {
+    let device = Device::open(resources.backends.get(resources.device)?)?;
+    Ok(open(picture, &Watched::start()?, device, &resources.workspace.scratch)?.2)
+}
+
 /// Opens a sample of this size, and edits it.
 pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, resources: &Resources) -> Result<PreviewTimes> {
     let scratch = &resources.workspace.scratch;
@@ -112,23 +147,13 @@ pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, resources: &Resources
     let watched = Watched::start()?;
     // A window opens its device as it starts, and previews on the CPU until that is done.
     let device = Device::open(backend)?;
-    let opened = Instant::now();
-    let mut request = Request {
-        document: Document::open(&picture, Default::default(), scratch)?,
-        look: Look { steps: Vec::new(), show: Show::Result },
-        viewport: Viewport::fitted(SCREEN),
-        compare: false,
-        overlays: Vec::new(),
-        device,
-    };
-    let (first, frame) = watched.show(&request)?;
+    let (mut request, frame, opening) = open(&picture, &watched, device, scratch)?;
     let size = frame.scene.shape.size;
     let mut report = PreviewTimes {
         device: request.device.backend.name(),
         width: size.width,
         height: size.height,
-        first_pixels_ms: milliseconds(first - opened),
-        loaded_ms: milliseconds(opened.elapsed()),
+        opening,
         sliders: Vec::new(),
         tools: Vec::new(),
         local_export: ExportTimes::default(),

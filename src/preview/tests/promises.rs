@@ -183,7 +183,7 @@ fn a_slider_does_not_run_the_steps_before_it_again_and_still_shows_the_export() 
     assert_eq!(counting.0.load(Relaxed), 0);
 }
 
-/// The CPU, counting the stages that it is given which look at a neighbourhood.
+/// The CPU, counting the full-size stages that it is given which look at a neighbourhood.
 #[derive(Default)]
 struct CountsSquares(AtomicUsize);
 
@@ -203,7 +203,10 @@ impl Backend for CountsSquares {
     fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
         let squares =
             stage.passes.iter().filter(|pass| matches!(pass.operation, Operation::Neighbourhood(_)));
-        self.0.fetch_add(squares.count(), Relaxed);
+        // On a busy machine a draft comes first, which has no input kept for it.
+        if stage.output().size.width == 1200 {
+            self.0.fetch_add(squares.count(), Relaxed);
+        }
         cpu().prepare(stage, plan)
     }
 }

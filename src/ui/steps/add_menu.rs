@@ -109,6 +109,7 @@ impl AddMenu {
         let mut clicked = None;
         for (index, &filter) in found.iter().enumerate().take(part.end).skip(part.start) {
             if self.typed.is_empty() && (index == 0 || found[index - 1].group != filter.group) {
+                ui.add_space(if index == part.start { 0.0 } else { space::M });
                 menu::heading(ui, &format!("{:?}", filter.group));
             }
             let keys = Command::adding(filter).map(|command| command.keys(ui)).unwrap_or_default();

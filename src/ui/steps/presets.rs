@@ -174,3 +174,16 @@ fn name_field(ui: &mut Ui, name: &mut String, exists: bool) {
         note(ui, "It will be under Presets for every picture.", palette(ui).weak);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_preset_is_a_recipe_with_steps() {
+        for (name, text) in BUILT_IN {
+            let recipe = crate::recipe::Recipe::parse_saved(text, std::path::Path::new("")).unwrap();
+            assert!(!recipe.steps.is_empty(), "{name}");
+        }
+    }
+}

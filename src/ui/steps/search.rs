@@ -54,7 +54,7 @@ mod tests {
         assert_eq!(by_slider, ["white-balance", "white-balance", "levels"]);
         let by_other_words = ["unsharp mask", "Clone stamp", "B&W", "ICE", "noise red"]
             .map(|typed| find_filters(typed)[0].name);
-        assert_eq!(by_other_words, ["sharpen", "heal", "grayscale", "dust", "denoise"]);
+        assert_eq!(by_other_words, ["sharpen", "heal", "black-white", "dust", "reduce-noise"]);
         assert!(find_filters("zzz").is_empty() && find_filters("").len() == FILTERS.len());
     }
 }

@@ -81,7 +81,7 @@ mod tests {
     const EDITS: &str = include_str!("../../../tests/fixtures/edits-v1.toml");
 
     #[test]
-    fn version_1_edits_are_found_by_their_name_and_saved_the_same() {
+    fn version_1_edits_are_found_by_their_name_and_saved_as_version_2() {
         let root = tempfile::tempdir().unwrap();
         let folders = Folders::within(root.path());
         let picture = Path::new("/scans/a.tif");
@@ -90,9 +90,25 @@ mod tests {
         let loaded = load_edits(&folders, &folders.edits_file(picture), picture);
         assert_eq!(format!("{:?}", loaded.value.steps), "[invert, blur:sigma=2.5 (off)]");
         save_edits(&folders, &file, picture, &loaded.value, &loaded.value).unwrap();
-        assert_eq!(std::fs::read_to_string(&file).unwrap(), EDITS);
+        assert_eq!(
+            std::fs::read_to_string(&file).unwrap(),
+            include_str!("../../../tests/fixtures/edits-v2.toml")
+        );
         save_edits(&folders, &file, picture, &loaded.value, &Recipe::default()).unwrap();
         assert!(!file.exists());
+    }
+
+    #[test]
+    fn only_version_1_edits_read_a_linear_scan_as_srgb() {
+        let root = tempfile::tempdir().unwrap();
+        let (picture, file) = (root.path().join("a.tif"), root.path().join("edits.toml"));
+        let reads_as_srgb = |software: &str, edits: &str| {
+            crate::testing::scans::write_scan_by(software, &picture);
+            write_whole(&file, edits).unwrap();
+            load_edits(&Folders::within(root.path()), &file, &picture).value.input.profile.is_some()
+        };
+        assert!(reads_as_srgb("VueScan 9", EDITS) && !reads_as_srgb("A scanner", EDITS));
+        assert!(!reads_as_srgb("VueScan 9", include_str!("../../../tests/fixtures/edits-v2.toml")));
     }
 
     #[test]

@@ -54,12 +54,17 @@ fn a_recipes_mask_is_shown_kept_over_a_restart_and_can_be_removed() {
 fn every_filter_has_named_controls_and_then_the_window_rests() {
     let mut window = Window::with_picture();
     window.click("Engine");
-    for filter in FILTERS.iter().filter(|filter| !["crop", "lut"].contains(&filter.name)) {
+    for filter in FILTERS.iter().filter(|filter| !["crop", "lut", "flat-field"].contains(&filter.name)) {
         window.add_step(filter.label);
         window.until("the preview", |window| {
             window.is_drawn() && window.app().engine.plan().is_some_and(Result::is_ok)
         });
-        assert!(window.steps().starts_with(filter.name) && window.has(&format!("Use {}", filter.label)));
+        assert!(
+            window.steps().starts_with(filter.name) && window.has(&format!("Use {}", filter.label)),
+            "{}: {}",
+            filter.name,
+            window.steps()
+        );
         window.harness.remove_cursor();
         window.until("rest", |window| !window.harness.ctx.has_requested_repaint());
         window.harness.run();

@@ -2,6 +2,7 @@
 
 pub(super) mod window;
 
+mod developing;
 mod editing;
 mod exporting;
 mod files;
