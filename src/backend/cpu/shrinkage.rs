@@ -14,8 +14,7 @@ const WIDTH: usize = 16;
 /// A block covers this many pairs of columns after its first.
 const OVERLAP: usize = 3;
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
+#[derive(Clone, Copy)]
 struct Vector([f32; WIDTH]);
 
 impl Vector {
@@ -117,7 +116,7 @@ vectorised!(
         let [left, top] = [rect.x, rect.y].map(|start| (start as isize & !1) - 2 * OVERLAP as isize);
         let pairs = ((rect.right() as isize - left + 1) as usize / 2).next_multiple_of(WIDTH);
         let [mut pixels, mut spectra, mut removed] = [(); 3].map(|()| Strip::new(pairs));
-        let mut pieces = Strip::new(pairs);
+        let mut room = [Strip::new(0), Strip::new(pairs)];
         let weights: [Weights<C>; 8] = std::array::from_fn(|frequency| Weights::of_row(shrinkage, frequency));
         let last = input.rect.width as isize - 1;
         let column = |x: isize| (left + x - input.rect.x as isize).clamp(0, last) as usize * channels;
@@ -134,7 +133,7 @@ vectorised!(
             }
             transform_down::<C>(&pixels, first, &mut spectra);
             for (frequency, weights) in weights.iter().enumerate() {
-                shrink_across::<C>(weights, frequency, &mut spectra, &mut pieces);
+                shrink_across::<C>(weights, frequency, &mut spectra, &mut room);
             }
             add_back::<C>(&spectra, first, &mut removed);
             // No later block covers the first two rows.
@@ -198,29 +197,29 @@ fn add_back<const C: usize>(spectra: &Strip, first: isize, removed: &mut Strip) 
     }
 }
 
-/// Replaces one row of `spectra` with the sum of what its blocks lose. `pieces` is room for each block's
-/// eight columns.
+/// Replaces one row of `spectra` with the sum of what its blocks lose. `blocks` is room for that row of
+/// one vector of blocks, and `pieces` for every block's eight columns.
 #[inline(always)]
 fn shrink_across<const C: usize>(
     weights: &Weights<C>,
     frequency: usize,
     spectra: &mut Strip,
-    pieces: &mut Strip,
+    [blocks, pieces]: &mut [Strip; 2],
 ) {
     let (row, pairs) = (frequency as isize, spectra.stride - WIDTH);
     for x in (0..pairs).step_by(WIDTH) {
-        let mut blocks = [[Vector::ZERO; 8]; C];
-        for (c, block) in blocks.iter_mut().enumerate() {
-            for (column, vector) in block.iter_mut().enumerate() {
+        for c in 0..C {
+            let mut columns = [Vector::ZERO; 8];
+            for (column, vector) in columns.iter_mut().enumerate() {
                 // If the compiler sees that these overlap, it loads once and shuffles, which is far slower.
                 let at = std::hint::black_box(spectra.start(row, 2 * c + column % 2) + x + column / 2);
                 *vector = Vector::load(&spectra.values, at);
             }
-            *block = dct(*block);
+            store_rows(dct(columns), blocks, 0, c, 0);
         }
-        keep_losses(&mut blocks, weights);
-        for (c, block) in blocks.iter().enumerate() {
-            store_rows(inverse_dct(*block), pieces, 0, c, x + OVERLAP);
+        keep_losses(blocks.values.as_chunks_mut().0.first_chunk_mut().expect("it has six planes"), weights);
+        for c in 0..C {
+            store_rows(inverse_dct(eight_rows(blocks, 0, c, 0)), pieces, 0, c, x + OVERLAP);
         }
     }
     for plane in 0..2 * C {
@@ -239,8 +238,7 @@ fn shrink_across<const C: usize>(
 /// Replaces each coefficient with what it loses. One flat loop: given a loop over vectors, the compiler
 /// vectorises across them, with gathers.
 #[inline(always)]
-fn keep_losses<const C: usize>(blocks: &mut [[Vector; 8]; C], weights: &Weights<C>) {
-    let mut blocks = blocks.each_mut().map(bytemuck::cast_mut::<_, [f32; 8 * WIDTH]>);
+fn keep_losses<const C: usize>(blocks: &mut [[f32; 8 * WIDTH]; C], weights: &Weights<C>) {
     for index in 0..8 * WIDTH {
         let (mut energies, mut total) = ([0.0; C], 0.0);
         for (c, block) in blocks.iter().enumerate() {

@@ -206,7 +206,7 @@ fn a_refusal_has_its_kind_and_its_file() {
         ("a.tif", tiff(&[(tag::DNG_VERSION, &[1])], &[0; 2]), Kind::CameraRaw),
         ("a.tif", tiff(&[(tag::PHOTOMETRIC, &[32803])], &[0; 2]), Kind::CameraRaw),
         ("a.NEF", tiff(&[], &[0; 2]), Kind::CameraRaw),
-        ("a.jpg", b"FUJIFILMCCD-RAW 0201".to_vec(), Kind::CameraRaw),
+        ("a.jpg", [&b"FUJIFILMCCD-RAW 0201"[..], &[0; 200]].concat(), Kind::CameraRaw),
         ("a.tif", tiff(&[(tag::COMPRESSION, &[34712])], &[0; 2]), Kind::Unsupported),
         ("a.tif", huge, Kind::Truncated),
         ("a.png", png([900_000; 2], [8, 0, 0, 0, 0], &[], &[0; 2]), Kind::Truncated),

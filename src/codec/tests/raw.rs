@@ -182,13 +182,7 @@ fn changed_tags_are_read_or_refused() {
         let mut file = files[round % 3].clone();
         let at = file.len() - random.usize(1..380);
         file[at] = [0, 1, 3, 255, random.u8(..)][random.usize(..5)];
-        let t = std::time::Instant::now();
-        let r = read(&folder.put("a.dng", &file));
-        if t.elapsed().as_millis() > 900 {
-            eprintln!("SLOW {round} {:?} {:?}", t.elapsed(), r.as_ref().err());
-            std::fs::write(format!("/tmp/slow{round}.dng"), &file).unwrap();
-        }
-        if let Err(error) = r {
+        if let Err(error) = read(&folder.put("a.dng", &file)) {
             assert_ne!(error.kind, Kind::Internal, "round {round}: {error}");
             refused += 1;
         }

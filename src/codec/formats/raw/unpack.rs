@@ -32,7 +32,8 @@ fn with_decoder<T>(
             return read(&*rawler::get_decoder(&source)?, &source);
         }
         // A DNG says all about itself, so the list of cameras, which is slow to load, can stay empty.
-        let tiff = GenericTiffReader::new(&mut source.reader(), 0, 0, None, &[])?;
+        // Its directories are a tree, so nothing that is chained to the first matters.
+        let tiff = GenericTiffReader::new(&mut source.reader(), 0, 0, Some(0), &[])?;
         read(&DngDecoder::new(&source, tiff, &RawLoader::default())?, &source)
     };
     match contain_panic(|| Ok(decode())) {

@@ -1,7 +1,7 @@
 //! Tells a file that has been cut short, which the unpacking crate would fill out with zeros.
 
 use crate::base::error::Result;
-use crate::codec::errors::cut_short;
+use crate::codec::errors::{cut_short, damaged};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::ifd::{Ifd, TiffStructure, tag};
@@ -37,6 +37,11 @@ pub fn check(file: &InputFile, directories: &[Ifd<InputFile>]) -> Result<()> {
     let (head, mut parts) = (file.array_at::<8>(0)?, Vec::new());
     let number = |at, count| file.number_at(at, count, ByteOrder::Big);
     for ifd in directories {
+        // The crate makes room for a tag's value before it looks for it, even if that is gigabytes.
+        let is_sound = |ifd: &Ifd<InputFile>| ifd.tags().all(|tag| ifd.length(tag) <= file.length());
+        if !is_sound(ifd) || !ifd.child(tag::EXIF).is_none_or(|exif| is_sound(&exif)) {
+            return Err(damaged("one of its tags is longer than the file"));
+        }
         for tags in [[tag::STRIP_OFFSETS, tag::STRIP_BYTE_COUNTS], [tag::TILE_OFFSETS, tag::TILE_BYTE_COUNTS]]
         {
             let [offsets, lengths] = tags.map(|tag| ifd.integers(tag).unwrap_or_default());
