@@ -77,7 +77,7 @@ def write_dng(path: Path, encoded: Picture, pattern: list[str]) -> None:
         (50728, "2I", 3, (1, 1) * 3),
         (50778, "H", 1, 21),
     ]
-    padded = np.pad(mosaic, [(0, -length % 256) for length in mosaic.shape])
+    padded = np.pad(mosaic, ((0, -len(mosaic) % 256), (0, -len(mosaic[0]) % 256)))
     corners = [(y, x) for y in range(0, padded.shape[0], 256) for x in range(0, padded.shape[1], 256)]
     tiles = (bytes(imagecodecs.ljpeg_encode(padded[y : y + 256, x : x + 256].copy())) for y, x in corners)
     with tifffile.TiffWriter(path) as writer:
