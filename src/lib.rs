@@ -27,6 +27,7 @@ mod engine;
 mod recipe;
 
 mod job;
+mod storage;
 
 mod batch;
 mod demo;

@@ -22,9 +22,6 @@ pub(crate) use plan::preflight::Preflight;
 pub(crate) use plan::status::{Status, Totals};
 pub(crate) use plan::trials::Trials;
 pub(crate) use request::glob::Glob;
-pub(crate) use request::options::{BatchOptions, Conflict, parse_format};
+pub(crate) use request::options::{BatchOptions, Conflict};
 pub(crate) use request::shard::Shard;
-#[cfg(any(test, fuzzing))]
-pub(crate) use request::template;
-pub(crate) use request::template::Template;
 pub(crate) use run::watch::{WatchEvent, watch};

@@ -40,7 +40,7 @@ enum CliCommand {
     /// List every OpenCL device with its limits
     Devices(print::Json),
     /// List every filter with its parameters, ranges and defaults
-    Filters(print::Json),
+    Filters(filters::FiltersArguments),
     /// Measure this machine's devices
     Bench(bench::BenchArguments),
     /// Make a large sample, invert it and show it
@@ -118,7 +118,7 @@ fn dispatch(line: CommandLine) -> Result<ExitCode> {
         Some(CliCommand::Batch(arguments)) => return batch::run(arguments),
         Some(CliCommand::Info(arguments)) => info::run(&arguments)?,
         Some(CliCommand::Devices(json)) => devices::run(json)?,
-        Some(CliCommand::Filters(json)) => filters::run(json)?,
+        Some(CliCommand::Filters(arguments)) => filters::run(arguments)?,
         Some(CliCommand::Bench(arguments)) => bench::run(&arguments)?,
         Some(CliCommand::Generate { what }) => generate::run(what, CommandLine::command())?,
         Some(CliCommand::Demo(arguments)) => demo::run(&arguments)?,

@@ -41,5 +41,5 @@ pub(crate) use output::{Finished, PictureOutput, create};
 pub(crate) use picture::{Picture, is_picture, open};
 #[cfg(any(test, fuzzing))]
 pub(crate) use registry::recognise;
-pub(crate) use registry::{FORMATS, format_of_tiles, output_format, writable_format};
+pub(crate) use registry::{FORMATS, format_of_tiles, kept_extension, output_format, writable_format};
 pub(crate) use rendering::{Intent, Rendering};

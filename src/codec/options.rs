@@ -23,6 +23,7 @@ pub(crate) struct WriteOptions {
     pub quality: Option<u8>,
     pub chroma: Option<Chroma>,
     pub compression: Option<Compression>,
+    pub progressive: bool,
     pub tiled: bool,
     pub pyramid: bool,
     pub bigtiff: bool,

@@ -147,6 +147,10 @@ impl Finished {
         self.atomic.file()
     }
 
+    pub fn has_sidecars(&self) -> bool {
+        !self.sidecars.is_empty()
+    }
+
     /// Names the files beside it that are not its own, but that other programs will take to be.
     pub fn warning(&self) -> Option<Warning> {
         self.stale_sidecars.clone()

@@ -177,6 +177,10 @@ impl Picture {
         self.origin.file.length()
     }
 
+    pub fn modified(&self) -> Result<std::time::SystemTime> {
+        self.origin.file.modified().in_file(&self.path)
+    }
+
     /// Whether its path still leads to the file that was opened.
     pub fn has_its_name(&self) -> bool {
         self.path.metadata().is_ok_and(|facts| self.origin.file.matches(&facts))

@@ -59,3 +59,15 @@ pub(crate) fn writable_format(extension: impl AsRef<OsStr>) -> Result<&'static F
 pub(crate) fn format_of_tiles(format: &Format) -> &Format {
     if *format == deepzoom::FORMAT { &jpeg::FORMAT } else { format }
 }
+
+/// The extension for an output that keeps its input's format, or TIFF's if that is only read. `content` is
+/// the format that the input was found to have. Without it, the input's name is believed.
+pub(crate) fn kept_extension(input: &Path, content: Option<&Format>) -> std::ffi::OsString {
+    let named = output_format(input).ok();
+    match content.or(named) {
+        // The input's own spelling stays: `.JPEG` does not become `.jpg`.
+        Some(format) if named == Some(format) => input.extension().unwrap_or_default().into(),
+        Some(format) if format.can_write() => format.extensions[0].into(),
+        _ => "tif".into(),
+    }
+}

@@ -78,6 +78,10 @@ pub(super) struct Sidecars {
 }
 
 impl Sidecars {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     /// The world file, and the `.prj` file if the coordinate system is known in that form.
     pub fn new(output: &Path, geo: &Geo, overwrite: bool) -> Result<Self> {
         let mut sidecars = Self::default();

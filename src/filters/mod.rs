@@ -37,6 +37,7 @@ pub(crate) use colour::{lut, profile};
 pub(crate) use declare::channel::channel_of;
 pub(crate) use detail::sharpen;
 pub(crate) use film::auto_crop;
+pub(crate) use finish::dither::dither;
 pub(crate) use geometry::{crop, perspective, resize, rotate};
 pub(crate) use retouch::heal;
 pub(crate) use tone::{curves, exposure, invert, levels};

@@ -12,7 +12,8 @@ use crate::engine::Engine;
 use crate::filters::{
     Analyst, Answer, Chain, Guide, Levels, Needs, PictureFile, Query, StandIn, measure_noise,
 };
-use crate::raster::{Cached, Depth, Input, Source};
+use crate::plan::Pipeline;
+use crate::raster::{Cached, Depth, Input, Source, Store};
 use crate::retouch::{Retoucher, halo_of};
 use crate::system::Workspace;
 
@@ -115,6 +116,38 @@ impl<'a> FileAnalyst<'a> {
             Some(Some(kept)) => Ok(Input::Random(kept.clone())),
             _ => self.picture.decode(self.workspace),
         }
+    }
+
+    /// Decodes `region` for other jobs too, if that pays.
+    pub fn keep_for_others(&self, region: Rect) -> Result<Option<Arc<dyn Source>>> {
+        self.keep(region, false, self.spend())
+    }
+
+    /// Has all passes read this, unless they have begun to read something else.
+    pub fn read_from(&self, kept: Option<Arc<dyn Source>>) {
+        self.kept.get_or_init(|| kept);
+    }
+
+    /// The output of a pipeline, in a store. `None` if the scratch disk has too little room.
+    pub fn store(&self, pipeline: &Pipeline) -> Result<Option<Arc<dyn Source>>> {
+        let room = self.resident_room();
+        if pipeline.output().bytes().saturating_sub(room.memory) > free_space(self.workspace) / 2 {
+            return Ok(None);
+        }
+        let stored = Store::new(pipeline.output(), &room).and_then(|store| {
+            self.engine.stream(pipeline, self.source()?, &store, self.workspace, self.spend())?;
+            Ok(Arc::new(store) as Arc<dyn Source>)
+        });
+        match stored {
+            Err(error) if error.hint == Some(Hint::ChooseScratchFolder) => Ok(None),
+            stored => stored.map(Some),
+        }
+    }
+
+    /// Takes a share of the progress for a pass that no query accounts for, from that of the last pass.
+    fn spend(&self) -> f64 {
+        self.spent.update(|spent| spent + self.share / 3.0);
+        self.share / 3.0
     }
 
     /// A source from which `region` can be read in any order.
@@ -222,7 +255,7 @@ impl Analyst for FileAnalyst<'_> {
 }
 
 /// The part of the file that the picture of `input` needs. No later step needs more.
-fn region_of(input: &Chain) -> Rect {
+pub(super) fn region_of(input: &Chain) -> Rect {
     input.clone().schedule(Depth::F32).regions(input.size().rect()).source
 }
 

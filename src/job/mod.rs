@@ -14,6 +14,7 @@ mod side_picture;
 mod analyse;
 
 mod outline;
+mod sharing;
 
 mod run;
 mod trial;
@@ -30,5 +31,6 @@ pub(crate) use outline::Job;
 pub(crate) use report::{Report, StageSummary};
 pub(crate) use resources::Resources;
 pub(crate) use retouching::RetouchRoom;
+pub(crate) use sharing::Shared;
 pub(crate) use side_picture::read_side_picture;
 pub(crate) use thumbnail::thumbnail;

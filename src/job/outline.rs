@@ -11,7 +11,6 @@ use crate::base::warning::{Topic, Warning};
 use crate::codec::{Format, Metadata, Picture, Reframing, WriteOptions};
 use crate::colour::{ColourSpace, Profile};
 use crate::filters::{Analyst, Chain, Lower, Note, Step};
-use crate::plan::Pipeline;
 use crate::raster::{Layout, Shape};
 use crate::recipe::Recipe;
 
@@ -138,14 +137,14 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// The pipeline that makes the output, with the analyst's answers in place of the outline's blank ones.
-    pub(super) fn answered(self, outline: &mut Outline, analyst: &dyn Analyst) -> Result<Pipeline> {
+    /// The chain that makes the output, with the analyst's answers in place of the outline's blank ones.
+    pub(super) fn answered(self, outline: &Outline, analyst: &dyn Analyst) -> Result<Chain> {
         if outline.is_final {
-            return Ok(outline.chain.schedule(outline.shape.layout.depth));
+            return Ok(outline.chain.clone());
         }
         let mut chain = self.lower(&outline.source, &outline.source_colour, analyst)?;
         self.fit_to_output(&mut chain, outline.shape.layout)?;
-        Ok(chain.schedule(outline.shape.layout.depth))
+        Ok(chain)
     }
 
     /// A print that was made the first way was made from a linear scan's numbers as if they were sRGB's.
@@ -158,6 +157,9 @@ impl<'a> Job<'a> {
     /// A lossless input stays lossless in its own format, unless a quality is given.
     fn write_options(self, format: &Format) -> WriteOptions {
         let mut options = self.recipe.output.write.clone();
+        if self.recipe.output.lossless {
+            options.quality = format.lossless_quality().or(options.quality);
+        }
         if self.picture.lossless && self.picture.format == format {
             options.quality = options.quality.or(format.lossless_quality());
         }
@@ -176,8 +178,13 @@ impl<'a> Job<'a> {
     }
 
     fn fit_to_output(self, chain: &mut Chain, layout: Layout) -> Result<Option<Warning>> {
+        // This is no part of the last step, which other outputs may share.
+        chain.graph.step = self.recipe.steps.len() + 1;
         let warning = fit_to_depth(chain, &self.recipe.steps, self.picture, layout.depth)?;
         chain.fit(layout);
+        if self.recipe.output.dither {
+            crate::filters::dither(chain, layout.depth);
+        }
         Ok(warning)
     }
 
@@ -185,6 +192,7 @@ impl<'a> Job<'a> {
         let (mut metadata, settings, colour) =
             (self.picture.metadata.clone(), &self.recipe.output, chain.colour());
         metadata.reduce_to(settings.metadata_level());
+        metadata.set_credits(&settings.creator, &settings.copyright);
         metadata.follow(Reframing {
             source: self.picture.shape.size,
             output: chain.size(),

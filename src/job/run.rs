@@ -1,19 +1,24 @@
 //! One picture, through a recipe, into one file.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Instant;
 
-use super::analyse::FileAnalyst;
+use super::analyse::{FileAnalyst, region_of};
 use super::original;
 use super::outline::{Job, Outline};
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
+use super::sharing::{Shared, SharingAnalyst};
 use crate::base::control::Control;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
+use crate::base::geometry::Rect;
 use crate::base::warning::{Topic, Warning};
 use crate::codec::{self, Finished, Format, PictureOutput};
 use crate::engine::{Engine, access_of};
+use crate::filters::Analyst;
 use crate::plan::Access;
+use crate::recipe::Recipe;
 use crate::system::Workspace;
 
 /// The share of the progress bar that is kept for getting the file safely onto the disk.
@@ -47,14 +52,21 @@ impl<'a> Job<'a> {
     /// Writes the output and gives it its name. Call it from a thread that is not rayon's.
     pub fn save(self, output: &Path, overwrite: bool, resources: &Resources) -> Result<Report> {
         let start = Instant::now();
-        let (finished, report) = self.write(output, overwrite, resources)?;
+        let (finished, report) = self.write(output, overwrite, resources, None)?;
         finished.commit()?;
         resources.workspace.control.advance(FINISHING);
         Ok(Report { seconds: start.elapsed().as_secs_f64(), ..report })
     }
 
-    /// Writes the output whole, and leaves it to the caller to give it its name.
-    pub fn write(self, output: &Path, overwrite: bool, resources: &Resources) -> Result<(Finished, Report)> {
+    /// Writes the output whole, and leaves it to the caller to give it its name. `shared` is for one of
+    /// several outputs of the picture.
+    pub fn write(
+        self,
+        output: &Path,
+        overwrite: bool,
+        resources: &Resources,
+        shared: Option<&Shared>,
+    ) -> Result<(Finished, Report)> {
         let start = Instant::now();
         let format = codec::output_format(output)?;
         let mut outline = self.outline(format).in_file(output)?;
@@ -68,11 +80,15 @@ impl<'a> Job<'a> {
         };
         // Whatever is wrong with the output is said before a pixel is read, even if its size may yet change.
         let file = create(&outline)?;
-        let streamed = contain_panic(|| self.stream(format, outline, create, file, &engine, workspace));
+        let streamed =
+            contain_panic(|| self.stream(format, (outline, file), create, &engine, workspace, shared));
         // A file that changed under us explains whatever else went wrong.
         let (outline, file) = self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
         let shape = outline.shape;
         let finished = file.finish()?;
+        if self.recipe.output.keep_dates {
+            finished.file().set_modified(self.picture.modified()?).in_file(output)?;
+        }
         workspace.control.check()?;
 
         let mut warnings = outline.warnings;
@@ -109,24 +125,44 @@ impl<'a> Job<'a> {
     fn stream(
         self,
         format: &Format,
-        mut outline: Outline<'a>,
+        (mut outline, mut file): (Outline<'a>, PictureOutput),
         create: impl Fn(&Outline) -> Result<PictureOutput>,
-        mut file: PictureOutput,
         engine: &Engine,
         workspace: &Workspace,
+        shared: Option<&Shared>,
     ) -> Result<(Outline<'a>, PictureOutput)> {
         let share = (1.0 - FINISHING) / (outline.queries + 1) as f64;
         // A layout that cannot stream is rearranged in a store, which leaves the engine the other half.
         let (half, source) = (workspace.share(2), outline.source.clone());
-        let analyst = FileAnalyst::new(&source, engine, &half, share, outline.files);
+        let own = FileAnalyst::new(&source, engine, &half, share, outline.files);
+        // Inks that are read in a way of this output's own are no use to the others.
+        let sharing = shared.filter(|_| matches!(source, Cow::Borrowed(_))).map(|shared| SharingAnalyst {
+            own: &own,
+            shared,
+            region: self.region_read(shared.steps, format),
+        });
+        let analyst = sharing.as_ref().map_or(&own as &dyn Analyst, |sharing| sharing);
         if !outline.has_its_size {
             drop(file);
-            outline = self.outline_by(format, &analyst)?;
+            outline = self.outline_by(format, analyst)?;
             file = create(&outline)?;
         }
-        let pipeline = self.answered(&mut outline, &analyst)?;
-        engine.stream(&pipeline, analyst.source()?, &file, &half, 1.0 - FINISHING - analyst.spent.get())?;
+        let (mut chain, depth) = (self.answered(&outline, analyst)?, outline.shape.layout.depth);
+        let (pipeline, input) = match &sharing {
+            Some(sharing) => sharing.remainder(&mut chain, depth)?,
+            None => (chain.schedule(depth), own.source()?),
+        };
+        engine.stream(&pipeline, input, &file, &half, 1.0 - FINISHING - own.spent.get())?;
         Ok((outline, file))
+    }
+
+    /// The part of the file that the first so many steps read, or all of it if they must look first.
+    fn region_read(self, steps: usize, format: &Format) -> Rect {
+        let first = Recipe { steps: self.recipe.steps[..steps].to_vec(), ..self.recipe.clone() };
+        match (Job { recipe: &first, ..self }).outline(format) {
+            Ok(outline) if outline.is_final => region_of(&outline.chain),
+            _ => self.picture.shape.size.rect(),
+        }
     }
 
     /// If the input has lost its name, the result is still sound, as the file was held open, and may

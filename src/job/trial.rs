@@ -43,7 +43,7 @@ impl Job<'_> {
         let pipeline = if is_huge {
             outline.chain.schedule(shape.layout.depth)
         } else {
-            self.answered(&mut outline, &analyst)?
+            self.answered(&outline, &analyst)?.schedule(shape.layout.depth)
         };
         let input = analyst.random_source(pipeline.regions(shape.size.rect()).source)?;
 

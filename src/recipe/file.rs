@@ -5,14 +5,15 @@ use std::path::Path;
 use toml::{Table, Value as Toml};
 use toml_parser::lexer::TokenKind;
 
+use super::delivery::MOST_DELIVERIES;
 use super::input::InputSettings;
-use super::steps::Recipe;
+use super::steps::{Delivery, Recipe};
 use crate::base::error::{Error, InFile, Result};
 use crate::base::text;
 use crate::filters::{self, Arguments, Files, Length, MaskShape, Step, Value};
 use crate::system::small_file;
 
-/// Version 2 adds masks, spots and `[input]`, and changes what `negative` measures.
+/// Version 2 adds masks, spots, `[input]` and several outputs, and changes what `negative` measures.
 const LATEST_VERSION: i64 = 2;
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -68,6 +69,22 @@ impl Recipe {
                         recipe.output.set(key, &typed(value)).map_err(|error| error.at("[output]"))?;
                     }
                 }
+                ("output", Toml::Array(outputs)) if outputs.len() > MOST_DELIVERIES => {
+                    return Err(Error::usage(format!("past the limit of {MOST_DELIVERIES} outputs")));
+                }
+                ("output", Toml::Array(outputs)) if version > 1 => {
+                    for (output, number) in outputs.iter().zip(1..) {
+                        recipe.deliveries.push(
+                            read_delivery(output, base)
+                                .map_err(|error| error.at(format!("output {number}")))?,
+                        );
+                    }
+                }
+                ("output", Toml::Array(_)) => {
+                    return Err(Error::usage(
+                        "one output begins with the line [output]; several need the line: version = 2",
+                    ));
+                }
                 ("step", _) => return Err(Error::usage("each step begins with the line [[step]]")),
                 (table @ ("input" | "output"), _) => {
                     return Err(Error::usage(format!("the {table} settings begin with the line [{table}]")));
@@ -84,6 +101,9 @@ impl Recipe {
         if recipe.is_local() && version == 1 {
             return Err(Error::usage("masks, spots and [input] need the line: version = 2"));
         }
+        for delivery in &recipe.deliveries {
+            recipe.for_delivery(delivery)?;
+        }
         Ok(recipe)
     }
 
@@ -91,6 +111,7 @@ impl Recipe {
     fn least_version(&self) -> i64 {
         let mut values = self.steps.iter().flat_map(|step| step.given());
         if self.is_local()
+            || !self.deliveries.is_empty()
             || values.any(|(param, value)| param.former.is_some() && !param.was_formerly(value))
         {
             2
@@ -119,7 +140,10 @@ impl Recipe {
             );
         }
         let output = self.output.to_table();
-        if !output.is_empty() {
+        if !self.deliveries.is_empty() {
+            let outputs = self.deliveries.iter().map(|delivery| write_delivery(delivery, &output));
+            document.insert("output".into(), Vec::from_iter(outputs).into());
+        } else if !output.is_empty() {
             document.insert("output".into(), output.into());
         }
         document.to_string()
@@ -197,6 +221,39 @@ fn read_step(step: &Toml, base: &Path, is_old: bool) -> Result<Step> {
         shape.and_then(|shape| step.add_to_mask(shape)).map_err(|error| error.at(filter.name))?;
     }
     Ok(step)
+}
+
+/// Each of its steps is as it would be typed, or a table as under `[[step]]`.
+fn read_delivery(output: &Toml, base: &Path) -> Result<Delivery> {
+    let table =
+        output.as_table().ok_or_else(|| Error::usage("each output begins with the line [[output]]"))?;
+    let mut delivery = Delivery::default();
+    for (key, value) in parameters(table, &["steps"]) {
+        delivery.set(&key, &value)?;
+    }
+    let steps = entry(table, "steps")
+        .map_or(&[][..], |steps| steps.as_array().map_or(std::slice::from_ref(steps), Vec::as_slice));
+    for (step, number) in steps.iter().zip(1..) {
+        let added = match step {
+            Toml::String(typed) => delivery.own.push_typed(typed, base),
+            table => read_step(table, base, false).and_then(|step| delivery.own.push(step)),
+        };
+        added.map_err(|error| error.at(format!("step {number}")))?;
+    }
+    Ok(delivery)
+}
+
+/// `for_all` are the settings that win over its own.
+fn write_delivery(delivery: &Delivery, for_all: &Table) -> Table {
+    let mut table = Table::new();
+    table.extend(delivery.name.as_ref().map(|name| ("name".into(), name.typed.clone().into())));
+    table.extend(delivery.format.clone().map(|format| ("format".into(), format.into())));
+    table.extend(delivery.own.output.to_table().into_iter().chain(for_all.clone()));
+    if !delivery.own.steps.is_empty() {
+        let steps = delivery.own.steps.iter().map(|step| write_step(step, LATEST_VERSION));
+        table.insert("steps".into(), Vec::from_iter(steps).into());
+    }
+    table
 }
 
 fn read_shape(shape: &Toml, base: &Path, files: Files) -> Result<MaskShape> {
@@ -328,6 +385,13 @@ mod tests {
             ]
         );
         assert!(shown[4].starts_with("invert mask:file,file=") && shown[4].ends_with("mask.png"));
+        assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
+    }
+
+    #[test]
+    fn listed_outputs_are_saved_as_they_were_read() {
+        let recipe = Recipe::load(Path::new("tests/fixtures/outputs-v2.toml")).unwrap();
+        assert_eq!(Vec::from_iter(recipe.deliveries.iter().map(|each| each.own.steps.len())), [0, 2, 3]);
         assert_eq!(Recipe::parse(&recipe.to_toml(), Path::new("elsewhere")).unwrap(), recipe);
     }
 

@@ -21,6 +21,8 @@ impl Recipe {
             input: if self.input == base.input { &other.input } else { &self.input }.clone(),
             output: if self.output == base.output { &other.output } else { &self.output }.clone(),
             steps: Vec::new(),
+            deliveries: if self.deliveries == base.deliveries { &other.deliveries } else { &self.deliveries }
+                .clone(),
         };
         let ours = trace(&self.steps, &base.steps);
         let theirs = trace(&other.steps, &base.steps);

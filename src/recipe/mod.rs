@@ -5,17 +5,22 @@
 mod input;
 mod output;
 mod syntax;
+pub(crate) mod template;
 
 mod steps;
+
+mod delivery;
 
 mod file;
 mod merge;
 
 mod salvage;
 
+pub(crate) use delivery::parse_format;
 pub(crate) use input::InputSettings;
 pub(crate) use output::{
     DialogSection, OUTPUT_OPTIONS, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget,
 };
-pub(crate) use steps::{MAX_STEPS, Recipe, check_limits};
+pub(crate) use steps::{Delivery, MAX_STEPS, Recipe, check_limits};
 pub(crate) use syntax::{is_mask, parse_step};
+pub(crate) use template::Template;

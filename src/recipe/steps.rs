@@ -5,6 +5,7 @@ use std::path::Path;
 use super::input::InputSettings;
 use super::output::OutputSettings;
 use super::syntax::{self, Typed};
+use super::template::Template;
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
 use crate::filters::Step;
@@ -19,6 +20,18 @@ pub(crate) struct Recipe {
     pub input: InputSettings,
     pub steps: Vec<Step>,
     pub output: OutputSettings,
+    /// Empty unless it lists outputs.
+    pub deliveries: Vec<Delivery>,
+}
+
+/// One of several outputs. What it leaves out is as the command or the dialog has it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Delivery {
+    pub name: Option<Template>,
+    /// An extension from [`super::parse_format`].
+    pub format: Option<String>,
+    /// Its own steps, which follow the shared ones, and its settings.
+    pub own: Recipe,
 }
 
 impl Recipe {

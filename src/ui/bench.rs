@@ -12,12 +12,12 @@ use serde::Serialize;
 use super::app::state::App;
 use super::export::job::IfTaken;
 use super::messages::notices::Severity;
-use super::storage::folders::Folders;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::preview::temporary_sample;
 use crate::recipe::Recipe;
+use crate::storage::folders::Folders;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const RECIPE: &str = include_str!("../../assets/bench-recipe.toml");

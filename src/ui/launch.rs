@@ -7,9 +7,9 @@ use egui::ViewportBuilder;
 
 use super::app::state::{App, NAME};
 use super::kit::{logo, use_system_dialogs};
-use super::storage::folders::Folders;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
+use crate::storage::folders::Folders;
 use crate::system::{self, interrupt};
 
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.

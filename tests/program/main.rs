@@ -2,6 +2,7 @@
 
 mod batch;
 mod commands;
+mod delivering;
 #[cfg(feature = "raw")]
 mod developing;
 #[cfg(target_os = "linux")]

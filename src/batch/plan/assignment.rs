@@ -9,7 +9,7 @@ use crate::base::geometry::Size;
 use crate::base::warning::Warning;
 use crate::batch::records::file_fingerprint::FileStat;
 
-/// An input that wants a name for its output.
+/// An input that wants a name for one of its outputs.
 pub(super) struct Candidate<'a> {
     pub source: &'a SourceFile,
     /// Relative to the output folder.
@@ -20,6 +20,9 @@ pub(super) struct Candidate<'a> {
     /// When the picture was taken, or empty if it does not say. `None` if it has not been read.
     pub captured: Option<String>,
     pub output_size: Size,
+    pub recipe_fingerprint: u32,
+    /// Whether adding an input can change the name that it wants.
+    pub is_numbered: bool,
 }
 
 pub(super) enum Assignment {

@@ -2,16 +2,19 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::items::Cost;
+use super::items::{Cost, ItemRecipe};
 use super::scan::SourceFile;
 use crate::base::error::{InFile, Result, contain_panic};
 use crate::base::geometry::Size;
 use crate::base::warning::Warning;
 use crate::batch::records::file_fingerprint::FileStat;
-use crate::batch::request::options::BatchOptions;
-use crate::codec::{self, Format, Picture};
+use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
+use crate::batch::request::options::Target;
+use crate::codec::{self, Format};
+use crate::job::Job;
+use crate::recipe::Recipe;
 
 /// A format that does not stream holds the picture about this many times while it is coded.
 const HELD_COPIES: usize = 3;
@@ -24,6 +27,7 @@ pub(super) struct Inspection {
     /// When it was taken, or empty if it does not say. `None` if the headers cannot be read.
     pub captured: Option<String>,
     pub output_extension: OsString,
+    pub recipe: Arc<ItemRecipe>,
     /// An error if the job is sure to fail.
     pub estimate: Result<Estimate>,
     /// The output's bytes by a trial, once one has been made. `None` if that gave no answer.
@@ -37,30 +41,42 @@ pub(super) struct Estimate {
 }
 
 impl Inspection {
-    pub fn of(source: &SourceFile, options: &BatchOptions) -> Self {
-        let picture = source.stat.clone().and_then(|_| codec::open(&source.path, options.recipe.input.page));
+    /// One for each target. `recipes` is from [`recipes_for`].
+    pub fn of(
+        source: &SourceFile,
+        targets: &[Target],
+        recipes: &Result<Vec<Arc<ItemRecipe>>>,
+    ) -> Vec<Arc<Self>> {
+        let page = recipes.as_ref().ok().and_then(|recipes| recipes[0].whole.input.page);
+        let picture = source.stat.clone().and_then(|_| codec::open(&source.path, page));
         let opened = picture.as_ref().ok();
-        let output_extension = output_extension(options, &source.path, opened.map(|picture| picture.format));
-        let input_size = opened.map(|picture| picture.orientation.apply(picture.shape.size));
-        let captured = opened.map(|picture| picture.capture_time().unwrap_or_default());
-        let estimate = contain_panic(|| {
-            let picture = picture?;
-            Estimate::of(&picture, codec::writable_format(&output_extension)?, options)
-        });
-        let stat = source.stat.clone().ok();
-        Self {
-            stat,
-            input_size,
-            captured,
-            output_extension,
-            estimate: estimate.in_file(&source.path),
-            trial: OnceLock::new(),
-        }
+        let inspect = |(index, target): (usize, &Target)| {
+            let output_extension =
+                output_extension(target, &source.path, opened.map(|picture| picture.format));
+            let recipe = recipes.as_ref().map(|recipes| recipes[index].clone()).map_err(Clone::clone);
+            let estimate = contain_panic(|| {
+                let job =
+                    Job { picture: picture.as_ref().map_err(Clone::clone)?, recipe: &recipe.clone()?.whole };
+                Estimate::of(job, codec::writable_format(&output_extension)?)
+            });
+            Arc::new(Self {
+                stat: source.stat.clone().ok(),
+                input_size: opened.map(|picture| picture.orientation.apply(picture.shape.size)),
+                captured: opened.map(|picture| picture.capture_time().unwrap_or_default()),
+                output_extension,
+                recipe: recipe.unwrap_or_default(),
+                estimate: estimate.in_file(&source.path),
+                trial: OnceLock::new(),
+            })
+        };
+        targets.iter().enumerate().map(inspect).collect()
     }
 
-    /// Whether inspecting `source` again would find the same. An unreadable file is always tried again.
-    pub fn is_current(&self, source: &SourceFile) -> bool {
-        self.input_size.is_some() && self.stat.as_ref() == source.stat.as_ref().ok()
+    /// Whether inspecting `source` again would find the same. A job that would fail is always tried again.
+    pub fn is_current(&self, source: &SourceFile, recipe: &ItemRecipe) -> bool {
+        self.estimate.is_ok()
+            && self.stat.as_ref() == source.stat.as_ref().ok()
+            && self.recipe.fingerprint == recipe.fingerprint
     }
 
     /// What `{width}` and `{height}` stand for: the output's size, or the nearest that is known.
@@ -73,12 +89,13 @@ impl Inspection {
 }
 
 impl Estimate {
-    fn of(picture: &Picture, format: &Format, options: &BatchOptions) -> Result<Self> {
-        let description = options.job(picture).describe(format)?;
+    fn of(job: Job, format: &Format) -> Result<Self> {
+        let (picture, description) = (job.picture, job.describe(format)?);
         let input = picture.shape;
         let output = description.shape;
         let held_input = if picture.streams { 0 } else { input.bytes() };
-        let held_output = if format.streams { 0 } else { output.bytes() };
+        let held_output =
+            if format.streams && !job.recipe.output.write.progressive { 0 } else { output.bytes() };
         let cost = Cost {
             pixels: input.size.area().max(output.size.area()),
             held_bytes: HELD_COPIES * (held_input + held_output),
@@ -88,16 +105,19 @@ impl Estimate {
     }
 }
 
-/// `content` is the format that the input was found to have. Without it, the input's name is believed.
-pub(super) fn output_extension(options: &BatchOptions, input: &Path, content: Option<&Format>) -> OsString {
-    if let Some(chosen) = &options.format {
-        return chosen.into();
-    }
-    let named = codec::output_format(input).ok();
-    match content.or(named) {
-        // The input's own spelling stays: `.JPEG` does not become `.jpg`.
-        Some(format) if named == Some(format) => input.extension().unwrap_or_default().into(),
-        Some(format) if format.can_write() => format.extensions[0].into(),
-        _ => "tif".into(),
-    }
+/// For each target, all that makes it from the steps that the targets share.
+pub(super) fn recipes_for(shared: &Recipe, targets: &[Target]) -> Result<Vec<Arc<ItemRecipe>>> {
+    let recipe = |target: &Target| {
+        let whole = shared.for_delivery(&target.delivery)?;
+        Ok(Arc::new(ItemRecipe {
+            shared_steps: shared.steps.len(),
+            fingerprint: recipe_fingerprint(&whole),
+            whole,
+        }))
+    };
+    targets.iter().map(recipe).collect()
+}
+
+pub(super) fn output_extension(target: &Target, input: &Path, content: Option<&Format>) -> OsString {
+    target.format.as_ref().map_or_else(|| codec::kept_extension(input, content), Into::into)
 }

@@ -15,6 +15,7 @@ use crate::batch::records::cleanup::JournalCleanup;
 use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::records::record::Record;
 use crate::batch::request::options::BatchOptions;
+use crate::recipe::Recipe;
 
 /// Opening, syncing and recording a file take about as long as this many pixels.
 const OVERHEAD: f64 = 200e3;
@@ -27,13 +28,21 @@ pub(crate) struct Batch {
     /// Roughly what the files still to be done will take.
     pub needed_bytes: usize,
     pub free_bytes: Option<usize>,
-    pub(in crate::batch) recipe_fingerprint: u32,
     pub(in crate::batch) cleanup: JournalCleanup,
     /// The records that say which sources have gone since the last run.
     pub(in crate::batch) departures: Vec<Record>,
 }
 
-/// One input and its output.
+/// All that is done to make one output.
+#[derive(Default, PartialEq)]
+pub(crate) struct ItemRecipe {
+    pub whole: Recipe,
+    /// How many of its steps the input's other outputs have too.
+    pub(in crate::batch) shared_steps: usize,
+    pub(in crate::batch) fingerprint: u32,
+}
+
+/// One input and one of its outputs. Those of one input follow each other.
 pub(crate) struct BatchItem {
     pub input: PathBuf,
     /// The input's path below its source.
@@ -42,6 +51,9 @@ pub(crate) struct BatchItem {
     pub name: PathBuf,
     /// The input's size, upright. `None` if its headers cannot be read.
     pub size: Option<Size>,
+    /// The output's, as far as headers can tell.
+    pub output_size: Size,
+    pub recipe: Arc<ItemRecipe>,
     /// The input's absolute path, with links followed.
     pub(in crate::batch) real: PathBuf,
     /// The input's state when it was listed.
@@ -140,10 +152,11 @@ impl Batch {
     /// Takes over what an earlier round of a watch found out about files that are still the same, so
     /// that a damaged one is not tried again each time that another arrives.
     pub(in crate::batch) fn inherit(&mut self, earlier: &Self) {
-        let earlier: HashMap<_, _> = earlier.items.iter().map(|item| (&item.input, item)).collect();
+        let earlier: HashMap<_, _> =
+            earlier.items.iter().map(|item| ((&item.input, &item.name), item)).collect();
         for item in &mut self.items {
-            let Some(old) = earlier.get(&item.input) else { continue };
-            if old.stat != item.stat || old.name != item.name {
+            let Some(old) = earlier.get(&(&item.input, &item.name)) else { continue };
+            if old.stat != item.stat || old.recipe != item.recipe {
                 continue;
             }
             let old = old.state();

@@ -24,7 +24,6 @@ use crate::base::warning::{Topic, Warning};
 use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::records::index::Records;
 use crate::batch::records::letter_case::LetterCase;
-use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
 use crate::batch::records::record::Record;
 use crate::batch::request::options::{BatchOptions, Conflict};
 use crate::codec;
@@ -51,9 +50,8 @@ struct NameAssigner<'a> {
     options: &'a BatchOptions,
     records: &'a Records,
     case: LetterCase,
-    recipe_fingerprint: u32,
-    /// Each candidate, by its source's real path.
-    by_source: HashMap<PathBuf, &'a Candidate<'a>>,
+    /// Each source's candidates, by its real path.
+    by_source: HashMap<PathBuf, Vec<&'a Candidate<'a>>>,
     /// The real paths of the folders in which sources lie as if they were DeepZoom tiles.
     source_folders: HashSet<PathBuf>,
 
@@ -100,11 +98,11 @@ impl<'a> NameAssigner<'a> {
         records: &'a Records,
         case: LetterCase,
     ) -> Self {
-        let mut by_source = HashMap::with_capacity(candidates.len());
+        let mut by_source: HashMap<_, Vec<_>> = HashMap::with_capacity(candidates.len());
         let mut source_folders = HashSet::new();
         for candidate in candidates {
             let real = &candidate.source.real;
-            by_source.insert(case.key(real), candidate);
+            by_source.entry(case.key(real)).or_default().push(candidate);
             // Any other file in a folder of tiles keeps that from being replaced anyway.
             if codec::is_named_like_tile(real) {
                 source_folders.extend(real.ancestors().nth(2).map(|folder| case.key(folder)));
@@ -115,7 +113,6 @@ impl<'a> NameAssigner<'a> {
             options,
             records,
             case,
-            recipe_fingerprint: recipe_fingerprint(&options.recipe),
             by_source,
             source_folders,
             assignments: candidates.iter().map(|_| Assignment::Unassigned).collect(),
@@ -202,19 +199,16 @@ impl<'a> NameAssigner<'a> {
             });
         };
         let source = record.source.path();
-        match self.by_source.get(&self.case.key(source)) {
-            None => Some(Obstacle::AbsentSource(source.into())),
-            Some(maker) if !is_same_file(record, maker) && self.is_new_picture(record, maker) => {
-                Some(Obstacle::EarlierPicture(maker.source.relative.clone()))
-            }
-            // The numbers have shifted, so the occupant is to be made again under another name.
-            Some(maker)
-                if self.options.name.is_numbered() && self.case.key(&maker.wanted) != self.case.key(name) =>
-            {
-                None
-            }
-            Some(_) => Some(Obstacle::OtherInput(source.into())),
+        let Some(makers) = self.by_source.get(&self.case.key(source)) else {
+            return Some(Obstacle::AbsentSource(source.into()));
+        };
+        if !is_same_file(record, makers[0]) && self.is_new_picture(record, makers[0]) {
+            return Some(Obstacle::EarlierPicture(makers[0].source.relative.clone()));
         }
+        // If the numbers have shifted, the occupant is to be made again under another name.
+        let has_shifted = makers.iter().any(|maker| maker.is_numbered)
+            && makers.iter().all(|maker| self.case.key(&maker.wanted) != self.case.key(name));
+        (!has_shifted).then(|| Obstacle::OtherInput(source.into()))
     }
 
     /// Every permission to replace a file comes from here. No source is replaced, whatever the
@@ -333,7 +327,7 @@ impl<'a> NameAssigner<'a> {
             return None;
         }
         let is_up_to_date = is_same_file
-            && record.recipe == self.recipe_fingerprint
+            && record.recipe == candidate.recipe_fingerprint
             && existing.kind == ExistingKind::File
             && (!has_extension(name, &["dzi"])
                 || codec::has_all_tiles(&self.options.folder.join(name), candidate.output_size));

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::assignment::{Assignment, Candidate};
 use super::departures::departures;
-use super::inspection::{Inspection, output_extension};
+use super::inspection::{Inspection, output_extension, recipes_for};
 use super::items::{Batch, BatchItem, Cost, ItemState};
 use super::names;
 use super::scan::{self, SourceFile};
@@ -22,9 +22,10 @@ use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
 use crate::batch::records::index::Records;
 use crate::batch::records::letter_case::LetterCase;
-use crate::batch::records::recipe_fingerprint::recipe_fingerprint;
-use crate::batch::request::options::{BatchOptions, Conflict};
-use crate::batch::request::template::{self, NameFields};
+use crate::batch::request::options::{BatchOptions, Conflict, Target};
+use crate::recipe::Recipe;
+use crate::recipe::template::{self, NameFields};
+use crate::storage::edits::saved_edit;
 use crate::{codec, system};
 
 /// Remembers the headers that it has read, so that planning again opens only what has changed.
@@ -32,11 +33,10 @@ use crate::{codec, system};
 pub(crate) struct Preflight {
     /// Without them, the outputs' sizes are those of a typical photograph.
     pub trials: Option<Trials>,
-    /// By each input's path.
-    inspections: HashMap<PathBuf, Arc<Inspection>>,
-    /// The inspections hold only for this recipe and this choice of format.
-    recipe_fingerprint: u32,
-    format: Option<String>,
+    /// By each input's path, one for each target.
+    inspections: HashMap<PathBuf, Vec<Arc<Inspection>>>,
+    /// The inspections hold only for these targets' formats.
+    formats: Vec<Option<String>>,
 }
 
 impl Preflight {
@@ -65,10 +65,13 @@ impl Preflight {
                 .into_iter()
                 .partition(|source| source.has_unread_format);
 
-        let inspections = self.inspect_all(&inputs, options, is_ready, control)?;
-        let candidates: Vec<Candidate> = (inputs.par_iter().zip(&inspections).enumerate())
-            .map(|(index, (source, inspection))| candidate(options, source, index + 1, inspection.as_deref()))
-            .collect();
+        let targets = options.targets();
+        let inspections = self.inspect_all(&inputs, options, &targets, is_ready, control)?;
+        let candidate_at = |(index, inspection): (usize, &Option<Arc<Inspection>>)| {
+            let (input, target) = (index / targets.len(), &targets[index % targets.len()]);
+            candidate(target, inputs[input], input + 1, inspection.as_deref())
+        };
+        let candidates: Vec<Candidate> = inspections.par_iter().enumerate().map(candidate_at).collect();
         let assignments = names::assign(&candidates, options, &records, case);
 
         let (mut items, mut inspected) = (Vec::new(), Vec::new());
@@ -80,10 +83,10 @@ impl Preflight {
             }
         }
         if let Some(trials) = &self.trials {
-            trials.correct(&mut items, &inspected, options, control)?;
+            trials.correct(&mut items, &inspected, control)?;
         }
         for source in unreadable {
-            if is_ready(source) && is_in_shard(options, source, 0) {
+            if is_ready(source) && is_in_shard(options, &targets, source, 0) {
                 items.push(skipped_item(source));
             }
         }
@@ -92,7 +95,6 @@ impl Preflight {
             needed_bytes: needed_bytes(&items),
             free_bytes: system::free_space(nearest_folder),
             warnings: records.cleanup.warnings(),
-            recipe_fingerprint: self.recipe_fingerprint,
             departures: departures(listing, options, &records),
             cleanup: records.cleanup,
             items,
@@ -104,37 +106,53 @@ impl Preflight {
         Ok(batch)
     }
 
-    /// An inspection for each input, or `None` for one that is not ready or is another shard's.
+    /// An inspection for each target of each input, or `None` if the input is not ready or is another shard's.
     fn inspect_all(
         &mut self,
         inputs: &[&SourceFile],
         options: &BatchOptions,
+        targets: &[Target],
         is_ready: &(dyn Fn(&SourceFile) -> bool + Sync),
         control: &Control,
     ) -> Result<Vec<Option<Arc<Inspection>>>> {
-        let fingerprint = recipe_fingerprint(&options.recipe);
-        let may_reuse = self.recipe_fingerprint == fingerprint && self.format == options.format;
+        let formats = Vec::from_iter(targets.iter().map(|target| target.format.clone()));
+        let without_edit = recipes_for(&options.recipe, targets)?;
+        let recipes_of = |source: &SourceFile| {
+            let edit =
+                options.saved_edits.as_ref().map(|folders| saved_edit(folders, &source.path)).transpose()?;
+            match edit.filter(|edit| *edit != Recipe::default()) {
+                Some(edit) => recipes_for(&options.recipe.after_edit(&edit)?, targets),
+                None => Ok(without_edit.clone()),
+            }
+        };
         let inspections = inputs.par_iter().enumerate().map(|(index, source)| {
             control.check()?;
-            if !is_ready(source) || !is_in_shard(options, source, index + 1) {
+            if !is_ready(source) || !is_in_shard(options, targets, source, index + 1) {
                 return Ok(None);
             }
-            Ok(Some(match self.inspections.get(&source.path) {
-                Some(known) if may_reuse && known.is_current(source) => known.clone(),
-                _ => Arc::new(Inspection::of(source, options)),
+            let recipes = recipes_of(source);
+            Ok(Some(match (self.inspections.get(&source.path), &recipes) {
+                (Some(known), Ok(recipes))
+                    if self.formats == formats
+                        && known
+                            .iter()
+                            .zip(recipes)
+                            .all(|(known, recipe)| known.is_current(source, recipe)) =>
+                {
+                    known.clone()
+                }
+                _ => Inspection::of(source, targets, &recipes),
             }))
         });
         let inspections: Vec<_> = inspections.collect::<Result<_>>()?;
 
-        self.recipe_fingerprint = fingerprint;
-        self.format = options.format.clone();
-        self.inspections = HashMap::new();
-        for (source, inspection) in inputs.iter().zip(&inspections) {
-            if let Some(inspection) = inspection {
-                self.inspections.insert(source.path.clone(), inspection.clone());
-            }
+        (self.formats, self.inspections) = (formats, HashMap::new());
+        let mut all = Vec::new();
+        for (source, own) in inputs.iter().zip(inspections) {
+            all.extend((0..targets.len()).map(|target| own.as_ref().map(|own| own[target].clone())));
+            self.inspections.extend(own.map(|own| (source.path.clone(), own)));
         }
-        Ok(inspections)
+        Ok(all)
     }
 }
 
@@ -172,24 +190,24 @@ fn without_earlier_outputs<'a>(
     inputs
 }
 
-/// A shard decides without opening the file, so the size is left out of the name that it goes by.
-fn is_in_shard(options: &BatchOptions, source: &SourceFile, number: usize) -> bool {
-    options.shard.is_none_or(|shard| shard.owns(&output_stem(options, source, number, Size::default())))
+/// A shard decides without opening the file, so the size and the date are left out of the name that it goes by.
+fn is_in_shard(options: &BatchOptions, targets: &[Target], source: &SourceFile, number: usize) -> bool {
+    options.shard.is_none_or(|shard| shard.owns(&output_stem(&targets[0], source, number, None)))
 }
 
 /// `number` is the input's place in the batch, from 1.
 fn candidate<'a>(
-    options: &BatchOptions,
+    target: &Target,
     source: &'a SourceFile,
     number: usize,
     inspection: Option<&Inspection>,
 ) -> Candidate<'a> {
     let size = inspection.map(Inspection::size_for_name).unwrap_or_default();
-    let mut wanted = output_stem(options, source, number, size).into_os_string();
+    let mut wanted = output_stem(target, source, number, inspection).into_os_string();
     wanted.push(".");
     match inspection {
         Some(inspection) => wanted.push(&inspection.output_extension),
-        None => wanted.push(output_extension(options, &source.path, None)),
+        None => wanted.push(output_extension(target, &source.path, None)),
     }
     let wanted = PathBuf::from(wanted);
     let can_be_made = inspection.is_some_and(|inspection| inspection.estimate.is_ok());
@@ -199,25 +217,34 @@ fn candidate<'a>(
         wanted,
         captured: inspection.and_then(|inspection| inspection.captured.clone()),
         output_size: size,
+        recipe_fingerprint: inspection.map_or(0, |inspection| inspection.recipe.fingerprint),
+        is_numbered: target.name.is_numbered(),
     }
 }
 
 /// The output's path below the output folder, without its extension.
-fn output_stem(options: &BatchOptions, source: &SourceFile, number: usize, size: Size) -> PathBuf {
+fn output_stem(
+    target: &Target,
+    source: &SourceFile,
+    number: usize,
+    inspection: Option<&Inspection>,
+) -> PathBuf {
     let relative = &source.relative;
     let mut fields = NameFields {
         stem: relative.file_name().unwrap_or_default(),
         extension: OsStr::new(""),
         folder: folder_name(&source.path).or(folder_name(&source.real)).unwrap_or_default(),
         number,
-        size,
+        size: inspection.map(Inspection::size_for_name).unwrap_or_default(),
+        captured: inspection.and_then(|inspection| inspection.captured.as_deref()).unwrap_or_default(),
+        page: inspection.and_then(|inspection| inspection.recipe.whole.input.page).unwrap_or(1),
     };
     // In `scan.001`, what follows the dot is part of the stem.
     if scan::has_picture_extension(relative) {
         fields.stem = relative.file_stem().unwrap_or_default();
         fields.extension = relative.extension().unwrap_or_default();
     }
-    relative.parent().unwrap_or(Path::new("")).join(options.name.fill(&fields))
+    relative.parent().unwrap_or(Path::new("")).join(target.name.fill(&fields))
 }
 
 fn folder_name(file: &Path) -> Option<&OsStr> {
@@ -230,6 +257,8 @@ fn planned_item(source: &SourceFile, name: PathBuf) -> BatchItem {
         label: source.relative.clone(),
         name,
         size: None,
+        output_size: Size::default(),
+        recipe: Arc::default(),
         real: source.real.clone(),
         stat: source.stat.clone().ok(),
         wanted: None,
@@ -253,7 +282,12 @@ fn item(
     on_conflict: Conflict,
 ) -> BatchItem {
     let Candidate { source, wanted, .. } = candidate;
-    let mut item = BatchItem { size: inspection.input_size, ..planned_item(source, wanted) };
+    let mut item = BatchItem {
+        size: inspection.input_size,
+        output_size: inspection.size_for_name(),
+        recipe: inspection.recipe.clone(),
+        ..planned_item(source, wanted)
+    };
     let estimate = match &inspection.estimate {
         Ok(estimate) => estimate,
         Err(error) => {

@@ -9,8 +9,8 @@ use super::inspection::Inspection;
 use super::items::BatchItem;
 use crate::base::control::Control;
 use crate::base::error::{Result, contain_panic};
-use crate::batch::request::options::BatchOptions;
 use crate::codec;
+use crate::job::Job;
 use crate::system::Workspace;
 
 /// For each output format.
@@ -28,7 +28,6 @@ impl Trials {
         &self,
         items: &mut [BatchItem],
         inspections: &[Arc<Inspection>],
-        options: &BatchOptions,
         control: &Arc<Control>,
     ) -> Result<()> {
         let mut by_format: BTreeMap<_, Vec<usize>> = BTreeMap::new();
@@ -45,9 +44,10 @@ impl Trials {
         let outcomes = self.within_patience(control, |workspace| {
             let try_one = |&index: &usize| {
                 workspace.control.check()?;
-                let picture = codec::open(&items[index].input, options.recipe.input.page)?;
+                let recipe = &items[index].recipe.whole;
+                let picture = codec::open(&items[index].input, recipe.input.page)?;
                 let format = codec::writable_format(&inspections[index].output_extension)?;
-                options.job(&picture).bytes_by_trial(format, workspace)
+                Job { picture: &picture, recipe }.bytes_by_trial(format, workspace)
             };
             // A file that fails here will say why in the run.
             Vec::from_iter(untried.iter().map(|index| contain_panic(|| try_one(index)).ok().flatten()))

@@ -51,6 +51,7 @@ fn output_lines(settings: &OutputSettings) -> Vec<String> {
             OptionValue::Switch(on) => on.to_string(),
             OptionValue::Whole(whole) => whole.to_string(),
             OptionValue::Number(number) => format!("{number:?}"),
+            OptionValue::Text(text) => format!("{text:?}"),
             OptionValue::Choice(name) => format!("\"{name}\""),
         };
         lines.push(format!("output {}={value}", option.key));

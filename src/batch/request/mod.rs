@@ -2,6 +2,5 @@
 
 pub(super) mod glob;
 pub(super) mod shard;
-pub(crate) mod template;
 
 pub(super) mod options;

@@ -5,12 +5,10 @@ use std::str::FromStr;
 
 use super::glob::Glob;
 use super::shard::Shard;
-use super::template::Template;
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::codec::{self, Picture};
-use crate::job::Job;
-use crate::recipe::Recipe;
+use crate::recipe::{Delivery, Recipe, Template};
+use crate::storage::folders::Folders;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct BatchOptions {
@@ -22,17 +20,33 @@ pub(crate) struct BatchOptions {
     pub shard: Option<Shard>,
 
     pub recipe: Recipe,
+    /// Where each picture's own edit is looked for, if the recipe is to follow that.
+    pub saved_edits: Option<Folders>,
 
     pub folder: PathBuf,
-    /// An extension from [`parse_format`], or else each input's own format.
+    /// An extension that can be written, or else each input's own format.
     pub format: Option<String>,
     pub name: Template,
     pub on_conflict: Conflict,
 }
 
+/// One of the outputs that each input gets.
+#[derive(PartialEq)]
+pub(in crate::batch) struct Target {
+    pub name: Template,
+    pub format: Option<String>,
+    pub delivery: Delivery,
+}
+
 impl BatchOptions {
-    pub(in crate::batch) fn job<'a>(&'a self, picture: &'a Picture) -> Job<'a> {
-        Job { picture, recipe: &self.recipe }
+    /// What each input is made into.
+    pub(in crate::batch) fn targets(&self) -> Vec<Target> {
+        let target = |delivery: Delivery| Target {
+            name: delivery.name.clone().unwrap_or_else(|| self.name.clone()),
+            format: delivery.format.clone().or_else(|| self.format.clone()),
+            delivery,
+        };
+        self.recipe.each_delivery().into_iter().map(target).collect()
     }
 
     /// Whether the globs let this file in. `relative` is its path below its source.
@@ -40,16 +54,6 @@ impl BatchOptions {
         let is_included = self.include.is_empty() || self.include.iter().any(|glob| glob.matches(relative));
         is_included && !self.exclude.iter().any(|glob| glob.matches(relative))
     }
-}
-
-/// The extension of a format that can be written, with or without its dot.
-pub(crate) fn parse_format(typed: &str) -> Result<String> {
-    let extension = typed.strip_prefix('.').unwrap_or(typed);
-    if !extension.chars().all(|character| character.is_ascii_alphanumeric()) {
-        return Err(Error::usage("must be an extension such as jpg or tif"));
-    }
-    codec::writable_format(extension)?;
-    Ok(extension.to_owned())
 }
 
 /// What to do about a name that a foreign file has, or that two inputs want.

@@ -10,8 +10,8 @@ use crate::batch::plan::items::{Batch, BatchItem};
 use crate::batch::records::file_fingerprint::{FileFingerprint, FileStat};
 use crate::batch::records::journal::Journal;
 use crate::batch::records::record::{Record, StoredPath};
-use crate::codec::{self, Finished};
-use crate::job::Resources;
+use crate::codec::{self, Finished, Picture};
+use crate::job::{Job, Resources, Shared};
 
 /// An output that is whole and on the disk, but has no name yet.
 pub(in crate::batch) struct UnnamedOutput {
@@ -29,14 +29,36 @@ pub(in crate::batch) struct NamedOutput {
     warnings: Vec<Warning>,
 }
 
+/// An input, opened once for all its outputs.
+pub(in crate::batch) struct OpenInput {
+    fingerprint: FileFingerprint,
+    picture: Picture,
+    shared: Option<Shared>,
+}
+
+impl OpenInput {
+    /// `outputs` are to be made from it, of which this item is one.
+    pub fn of(item: &BatchItem, outputs: usize) -> Result<Self> {
+        // The fingerprint is taken first: if the input changes from now on, the next run does it again.
+        let fingerprint = FileFingerprint::at(&item.input).in_file(&item.input)?;
+        let picture = codec::open(&item.input, item.recipe.whole.input.page)?;
+        Ok(Self {
+            fingerprint,
+            picture,
+            shared: (outputs > 1).then(|| Shared::new(item.recipe.shared_steps)),
+        })
+    }
+}
+
 /// Returns the job's warnings.
 pub(super) fn make(
     batch: &Batch,
     item: &BatchItem,
+    input: &OpenInput,
     resources: &Resources,
     journal: &Journal,
 ) -> Result<Vec<Warning>> {
-    let unnamed = write(batch, item, resources)?;
+    let unnamed = write(batch, item, input, resources)?;
     unnamed.record(journal)?;
     let mut named = unnamed.name()?;
     named.record_again(journal);
@@ -46,23 +68,26 @@ pub(super) fn make(
 pub(in crate::batch) fn write(
     batch: &Batch,
     item: &BatchItem,
+    input: &OpenInput,
     resources: &Resources,
 ) -> Result<UnnamedOutput> {
     let options = &batch.options;
     let path = batch.output(item);
-    // The fingerprint is taken first: if the input changes from now on, the next run does it again.
-    let source_fingerprint = FileFingerprint::at(&item.input).in_file(&item.input)?;
-    let picture = codec::open(&item.input, options.recipe.input.page)?;
-
+    let picture = &input.picture;
     let folder = path.parent().unwrap_or(&options.folder);
     std::fs::create_dir_all(folder).in_file(folder)?;
     check_name(&path, item.replaces)?;
-    let written = options.job(&picture).write(&path, item.replaces.is_some(), resources);
+    let written = Job { picture, recipe: &item.recipe.whole }.write(
+        &path,
+        item.replaces.is_some(),
+        resources,
+        input.shared.as_ref(),
+    );
     let (finished, report) = written.map_err(without_overwrite_hint)?;
     let record = Record {
         source: StoredPath::new(&item.real),
-        source_fingerprint,
-        recipe: batch.recipe_fingerprint,
+        source_fingerprint: input.fingerprint,
+        recipe: item.recipe.fingerprint,
         output: StoredPath::new(&item.name),
         output_fingerprint: FileFingerprint::of(&finished.file()).in_file(&path)?,
         wanted: item.wanted.as_deref().map(StoredPath::new),

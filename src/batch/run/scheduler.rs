@@ -1,12 +1,13 @@
 //! Runs a planned batch. Small files share the cores and the memory budget; a huge one has them all.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use parking_lot::{Mutex, RwLock};
 
-use super::output;
+use super::output::{self, OpenInput};
 use crate::base::error::{InFile, Kind, Result, contain_panic};
 use crate::batch::plan::items::{Batch, BatchItem};
 use crate::batch::plan::status::Status;
@@ -67,6 +68,10 @@ fn missing_folders(output_folder: &Path, items: &[&BatchItem]) -> Vec<PathBuf> {
     paths.filter(|path| path.symlink_metadata().is_err()).collect()
 }
 
+fn work_of(items: &[&BatchItem]) -> f64 {
+    items.iter().map(|item| item.work()).sum()
+}
+
 /// How many small files run at once.
 pub(in crate::batch) fn files_in_flight(threads: usize, memory: usize, files: usize) -> usize {
     // There is one more than the cores, since a file spends its last moments waiting for the disk.
@@ -91,7 +96,8 @@ struct FileScheduler<'a> {
 
 /// The files that have not been started.
 struct FileQueue<'a> {
-    items: VecDeque<&'a BatchItem>,
+    /// For each input, its outputs.
+    items: VecDeque<Vec<&'a BatchItem>>,
     /// The sum of their [`BatchItem::work`].
     work: f64,
 }
@@ -103,13 +109,14 @@ impl<'a> FileScheduler<'a> {
         journal: &'a Journal,
         resources: &'a Resources,
     ) -> Self {
-        let work = items.iter().map(|item| item.work()).sum();
+        let work = work_of(&items);
+        let items = VecDeque::from_iter(items.chunk_by(|a, b| a.input == b.input).map(<[_]>::to_vec));
         Self {
             batch,
             journal,
             resources,
             files_in_flight: files_in_flight(resources.threads, resources.workspace.memory, items.len()),
-            queue: Mutex::new(FileQueue { items: items.into(), work }),
+            queue: Mutex::new(FileQueue { items, work }),
             machine: RwLock::new(()),
         }
     }
@@ -133,38 +140,50 @@ impl<'a> FileScheduler<'a> {
         while workspace.control.wait_while_paused().is_ok() {
             // The queue stays locked until the file has the machine, so files start in order.
             let mut queue = self.queue.lock();
-            let Some(item) = queue.items.pop_front() else { break };
-            let is_alone = runs_alone(item, workspace.memory / self.files_in_flight);
+            let Some(items) = queue.items.pop_front() else { break };
+            let is_alone = items.iter().any(|item| runs_alone(item, workspace.memory / self.files_in_flight));
             let _exclusive = is_alone.then(|| self.machine.write());
             let _shared = (!is_alone).then(|| self.machine.read());
             let parts = if is_alone { 1 } else { self.files_in_flight };
-            let resources = self.resources_for(item, parts, &queue);
-            queue.work -= item.work();
+            let resources = self.resources_for(&items, parts, &queue);
+            queue.work -= work_of(&items);
             drop(queue);
-            self.run_file(item, &resources);
+            let input = OnceCell::new();
+            for item in &items {
+                let workspace =
+                    Workspace { control: workspace.control.child(), ..resources.workspace.clone() };
+                let open =
+                    || input.get_or_init(|| OpenInput::of(item, items.len())).as_ref().map_err(Clone::clone);
+                self.run_file(item, open, &Resources { workspace, ..resources.clone() });
+            }
         }
     }
 
-    /// One of `parts` equal shares of the machine. The queue's work still includes this item's.
-    fn resources_for(&self, item: &BatchItem, parts: usize, queue: &FileQueue) -> Resources {
+    /// One of `parts` equal shares of the machine. The queue's work still includes these items'.
+    fn resources_for(&self, items: &[&BatchItem], parts: usize, queue: &FileQueue) -> Resources {
         let whole = self.resources;
         // The last files take over the cores of those that end before them.
         let sharing_cores = parts.min(queue.items.len() + 1);
         Resources {
             threads: (whole.threads / sharing_cores).max(1),
-            workspace: Workspace { control: whole.workspace.control.child(), ..whole.workspace.share(parts) },
-            similar_jobs: (queue.work / item.work()).round().max(1.0) as usize,
+            workspace: whole.workspace.share(parts),
+            similar_jobs: (queue.work / work_of(items)).round().max(1.0) as usize,
             ..whole.clone()
         }
     }
 
-    fn run_file(&self, item: &BatchItem, resources: &Resources) {
+    fn run_file<'i>(
+        &self,
+        item: &BatchItem,
+        open: impl FnOnce() -> Result<&'i OpenInput>,
+        resources: &Resources,
+    ) {
         let start = Instant::now();
         let control = &resources.workspace.control;
         item.state.lock().status = Status::Running(control.clone());
         let outcome = contain_panic(|| {
             control.check()?;
-            output::make(self.batch, item, resources, self.journal)
+            output::make(self.batch, item, open()?, resources, self.journal)
         });
         let mut state = item.state.lock();
         match outcome.in_file(&item.input) {

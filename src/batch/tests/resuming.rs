@@ -20,7 +20,8 @@ const VERSION_2: &str = include_str!("../../../tests/fixtures/batch-v2.records")
 /// Makes the first file, and stops dead after this many of the four steps.
 fn make_until(folders: &BatchFolders, steps: usize) {
     let (batch, resources, journal) = (folders.plan(), resources(), Journal::new(&folders.options.folder));
-    let written = output::write(&batch, &batch.items[0], &resources).unwrap();
+    let input = output::OpenInput::of(&batch.items[0], 1).unwrap();
+    let written = output::write(&batch, &batch.items[0], &input, &resources).unwrap();
     if steps > 1 {
         written.record(&journal).unwrap();
     }

@@ -52,9 +52,12 @@ pub(in crate::cli) fn run(arguments: &DemoArguments) -> Result<()> {
     let recipe = Recipe { steps: vec![recipe::parse_step("invert", Path::new(""))?], ..Recipe::default() };
     let job = Job { picture: &picture, recipe: &recipe };
     let stages = job.plan(picture.format, &resources)?.stages;
-    let report = progress::with_bar("Inverting", size.area(), &resources.workspace.control, || {
-        job.save(&output, true, &resources)
-    })?;
+    let report = progress::Progress::default().during(
+        "Inverting",
+        size.area(),
+        &resources.workspace.control,
+        || job.save(&output, true, &resources),
+    )?;
     print::warnings(&source, &report.warnings);
     json.print(&JobJson::new(&report), || summary(&report, &stages))?;
 
@@ -87,9 +90,8 @@ fn claim_folder(folder: &Path) -> Result<()> {
 fn paint(path: &Path, size: Size, workspace: &Workspace) -> Result<()> {
     // Painting has a progress bar of its own.
     let workspace = Workspace { control: workspace.control.child(), ..workspace.clone() };
-    progress::with_bar("Painting", size.area(), &workspace.control, || {
-        sample::write(path, size, true, &workspace)
-    })
+    progress::Progress::default()
+        .during("Painting", size.area(), &workspace.control, || sample::write(path, size, true, &workspace))
 }
 
 /// The demo is there to show OpenCL at work, so it does not ask whether the CPU would finish first.

@@ -4,26 +4,85 @@ use serde_json::json;
 
 use crate::base::error::Result;
 use crate::cli::output::print::{self, Json};
-use crate::filters::{FILTERS, Filter, Param, ParamKind, SHAPES};
+use crate::filters::{FILTERS, Filter, Param, ParamKind, SHAPES, ShapeKind, find, find_shape};
 
-pub(in crate::cli) fn run(json: Json) -> Result<()> {
-    let document: Vec<_> = FILTERS.iter().map(|filter| filter_json(filter)).collect();
-    json.print(&document, || {
-        let filters = FILTERS.iter().map(|filter| describe(filter.name, filter.summary, filter.params));
-        let shapes =
-            SHAPES.iter().map(|shape| describe(&format!("mask:{}", shape.name), shape.summary, shape.params));
-        filters.chain(shapes).collect()
+#[derive(clap::Args)]
+#[group(skip)]
+pub(in crate::cli) struct FiltersArguments {
+    /// Describe this filter or mask:SHAPE alone, in full
+    #[arg(id = "filter", value_name = "NAME")]
+    name: Option<String>,
+    #[command(flatten)]
+    json: Json,
+}
+
+pub(in crate::cli) fn run(FiltersArguments { name, json }: FiltersArguments) -> Result<()> {
+    let Some(name) = name else {
+        let document: Vec<_> = FILTERS.iter().map(|filter| Entry::of_filter(filter).to_json()).collect();
+        return json.print(&document, || entries().map(|entry| entry.describe()).collect());
+    };
+    let entry = match name.strip_prefix("mask:") {
+        Some(shape) => Entry::of_shape(find_shape(shape)?),
+        None => Entry::of_filter(find(&name)?),
+    };
+    json.print(&[entry.to_json()], || {
+        format!("{}{}\n\nExample: {}", entry.describe(), entry.definition, entry.example)
     })
 }
 
-fn filter_json(filter: &Filter) -> serde_json::Value {
-    json!({
-        "name": filter.name,
-        "summary": filter.summary,
-        "definition": filter.definition,
-        "example": filter.example,
-        "parameters": Vec::from_iter(filter.params.iter().map(param_json)),
-    })
+/// A filter or a mask's shape.
+pub(super) struct Entry {
+    /// As it is typed.
+    pub name: String,
+    pub summary: &'static str,
+    definition: &'static str,
+    pub example: &'static str,
+    pub params: &'static [Param],
+}
+
+pub(super) fn entries() -> impl Iterator<Item = Entry> {
+    FILTERS
+        .iter()
+        .map(|filter| Entry::of_filter(filter))
+        .chain(SHAPES.iter().map(|shape| Entry::of_shape(shape)))
+}
+
+impl Entry {
+    fn of_filter(&Filter { name, summary, definition, example, params, .. }: &Filter) -> Self {
+        Self { name: name.into(), summary, definition, example, params }
+    }
+
+    fn of_shape(&ShapeKind { name, summary, definition, example, params, .. }: &ShapeKind) -> Self {
+        Self { name: format!("mask:{name}"), summary, definition, example, params }
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        json!({
+            "name": self.name,
+            "summary": self.summary,
+            "definition": self.definition,
+            "example": self.example,
+            "parameters": Vec::from_iter(self.params.iter().map(param_json)),
+        })
+    }
+
+    fn describe(&self) -> String {
+        let mut rows = Vec::new();
+        for param in self.params {
+            rows.push((param.name, param.help.to_owned()));
+            rows.push(("", format!("({})", takes(param))));
+        }
+        format!("{}: {}\n{}\n", self.name, self.summary, print::table(rows))
+    }
+}
+
+/// What a parameter accepts, and what it is if left out.
+pub(super) fn takes(param: &Param) -> String {
+    match param.default {
+        Some(default) => format!("{}; default {default}", param.accepts()),
+        None if param.required => format!("{}; required", param.accepts()),
+        None => param.accepts(),
+    }
 }
 
 fn param_json(param: &Param) -> serde_json::Value {
@@ -45,18 +104,4 @@ fn param_json(param: &Param) -> serde_json::Value {
         _ => {}
     }
     entry
-}
-
-fn describe(name: &str, summary: &str, params: &[Param]) -> String {
-    let mut rows = Vec::new();
-    for param in params {
-        let if_left_out = match param.default {
-            Some(default) => format!("; default {default}"),
-            None if param.required => "; required".into(),
-            None => String::new(),
-        };
-        rows.push((param.name, param.help.to_owned()));
-        rows.push(("", format!("({}{if_left_out})", param.accepts())));
-    }
-    format!("{name}: {summary}\n{}\n", print::table(rows))
 }

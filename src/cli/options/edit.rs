@@ -9,6 +9,7 @@ use super::values::parse_count;
 use crate::base::error::Result;
 use crate::colour::Profile;
 use crate::recipe::Recipe;
+use crate::storage::folders::Folders;
 
 /// What to do to each picture.
 #[derive(Args)]
@@ -19,6 +20,9 @@ pub(in crate::cli) struct Edit {
     /// Steps and output settings from a file; typed steps follow its steps, and options win over its settings
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
+    /// Start with each picture's own steps: those in NAME.EXT.tilewright.toml beside it, or else those that the window saved
+    #[arg(long)]
+    saved_edits: bool,
     /// Read the input as srgb, linear, display-p3, adobe-rgb or an ICC file, whatever it says itself
     #[arg(long, value_name = "PROFILE", value_parser = |name: &str| Profile::named(name, Path::new("")), help_heading = "Input")]
     assume_profile: Option<Profile>,
@@ -39,6 +43,11 @@ pub(in crate::cli) struct Edit {
 }
 
 impl Edit {
+    /// Where to look for each picture's own edit, if that is wanted.
+    pub fn saved_edits(&self) -> Option<Folders> {
+        self.saved_edits.then(Folders::of_user)
+    }
+
     /// The recipe file with the typed steps and options laid over it, all checked.
     pub fn recipe(&self) -> Result<Recipe> {
         let mut recipe = match &self.recipe {

@@ -41,7 +41,7 @@ impl FromArgMatches for OutputFlags {
         for option in OUTPUT_OPTIONS {
             let value = match option.kind() {
                 OptionKind::Switch => matches.get_flag(option.key).then_some(OptionValue::Switch(true)),
-                _ => matches.get_one::<OptionValue>(option.key).copied(),
+                _ => matches.get_one::<OptionValue>(option.key).cloned(),
             };
             if let Some(value) = value {
                 option.set(&mut self.settings, value);

@@ -19,11 +19,9 @@ pub(in crate::cli) fn for_format(settings: &OutputSettings, format: &Format) -> 
 }
 
 /// A file that this run does not write has none.
-pub(in crate::cli) fn for_item(batch: &Batch, item: &BatchItem) -> Vec<Warning> {
+pub(in crate::cli) fn for_item(item: &BatchItem) -> Vec<Warning> {
     match (item.status(), codec::output_format(&item.name)) {
-        (Status::Planned | Status::Done { .. }, Ok(format)) => {
-            for_format(&batch.options.recipe.output, format)
-        }
+        (Status::Planned | Status::Done { .. }, Ok(format)) => for_format(&item.recipe.whole.output, format),
         _ => Vec::new(),
     }
 }
@@ -31,7 +29,7 @@ pub(in crate::cli) fn for_item(batch: &Batch, item: &BatchItem) -> Vec<Warning> 
 /// Each warning once, however many files it is for.
 pub(in crate::cli) fn for_batch(batch: &Batch) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    for warning in batch.items.iter().flat_map(|item| for_item(batch, item)) {
+    for warning in batch.items.iter().flat_map(for_item) {
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }

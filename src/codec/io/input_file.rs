@@ -114,6 +114,10 @@ impl InputFile {
         }
         Ok(())
     }
+
+    pub fn modified(&self) -> Result<SystemTime> {
+        Ok(self.file.metadata()?.modified()?)
+    }
 }
 
 impl Bytes for InputFile {

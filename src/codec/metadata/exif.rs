@@ -205,6 +205,12 @@ impl Exif {
         *self.main.values.entry(tag).or_insert(value.clone()) == value
     }
 
+    pub(super) fn replace_text(&mut self, tag: u16, text: &str) {
+        self.main.values.insert(tag, TagValue::ascii(text.as_bytes()));
+        // Windows shows its own tag for the author ahead of the artist.
+        self.main.values.retain(|&each, _| tag != tag::ARTIST || each != 40093);
+    }
+
     /// Sets the user's comment, unless there is one. Returns whether it did.
     pub(super) fn add_comment(&mut self, comment: &[u8]) -> bool {
         let order = self.order;

@@ -85,7 +85,22 @@ impl Metadata {
         }
     }
 
-    fn retain_iptc(&mut self, is_wanted: fn(iptc::Dataset) -> bool) {
+    /// Writes each that is not empty, and drops what else would contradict it.
+    pub fn set_credits(&mut self, creator: &str, copyright: &str) {
+        for (text, tag, name, dataset) in [
+            (creator, ifd::tag::ARTIST, "creator", (2, 80)),
+            (copyright, ifd::tag::COPYRIGHT, "rights", (2, 116)),
+        ] {
+            if !text.is_empty() {
+                self.exif.get_or_insert_default().replace_text(tag, text);
+                self.xmp = Some(Xmp::with_credit(self.xmp.take(), name, text, &mut self.left_out));
+                self.retain_iptc(|each| each != dataset);
+                self.texts.retain(|each| each.exif_tag() != Some(tag));
+            }
+        }
+    }
+
+    fn retain_iptc(&mut self, is_wanted: impl Fn(iptc::Dataset) -> bool) {
         self.iptc = self.iptc.take().and_then(|records| iptc::retain(&records, is_wanted));
     }
 

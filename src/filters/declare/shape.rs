@@ -55,10 +55,8 @@ pub(crate) struct ShapeKind {
     pub name: &'static str,
     pub summary: &'static str,
     /// Its value at each pixel, for the manual.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only a test generates the manual"))]
     pub definition: &'static str,
     /// A shape that shows it off: the manual pictures it, and the tests run it on every backend.
-    #[cfg_attr(not(test), expect(dead_code, reason = "only a test generates the manual"))]
     pub example: &'static str,
     /// Made with `shape_params!`.
     pub params: &'static [Param],

@@ -2,6 +2,7 @@
 
 mod lettering;
 
+pub(crate) mod dither;
 pub(crate) mod grain;
 pub(crate) mod pad;
 pub(crate) mod vignette;

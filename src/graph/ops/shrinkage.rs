@@ -11,7 +11,7 @@ pub(crate) struct Shrinkage {
     /// For each colour channel, and each coefficient row by row.
     pub sensitivity: [[f32; 64]; 3],
     pub removal: [[f32; 64]; 3],
-    /// It works on a reduced copy, in a stage of its own, so that its halo costs the full-size picture nothing.
+    /// It works on a reduced copy, and ends a stage, so that its halo costs the full-size picture nothing.
     pub is_reduced: bool,
 }
 

@@ -75,8 +75,9 @@ impl Cuts<'_> {
             self.ends.insert(id);
         }
         let input = node.inputs[0];
-        let is_reduced = matches!(operation, Operation::Shrinkage(shrinkage) if shrinkage.is_reduced);
-        if is_reduced || matches!(operation, Operation::Paste(_)) {
+        if matches!(operation, Operation::Shrinkage(shrinkage) if shrinkage.is_reduced) {
+            self.ends.insert(id);
+        } else if matches!(operation, Operation::Paste(_)) {
             if !self.is_boundary(input) {
                 self.ends.insert(input);
             }

@@ -1,4 +1,4 @@
-//! The four kinds of output option. Each ties a typed field of the settings to an [`OptionValue`].
+//! The kinds of output option. Each ties a typed field of the settings to an [`OptionValue`].
 
 use std::ops::RangeInclusive;
 
@@ -6,14 +6,18 @@ use super::settings::OutputSettings;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum OptionValue {
     Switch(bool),
     Whole(u32),
     Number(f64),
     /// The name of an [`OptionChoice`].
     Choice(&'static str),
+    Text(String),
 }
+
+/// EXIF must fit in one segment of a JPEG.
+const LONGEST_TEXT: usize = 1000;
 
 /// The values that an option takes.
 #[derive(Debug)]
@@ -22,6 +26,7 @@ pub(crate) enum OptionKind {
     Whole(RangeInclusive<u32>),
     Number(RangeInclusive<f64>),
     Choice(Vec<OptionChoice>),
+    Text,
 }
 
 /// One of the words that an option takes.
@@ -43,6 +48,13 @@ impl OptionKind {
             Self::Number(range) => {
                 typed.trim().parse().ok().filter(|number| range.contains(number)).map(OptionValue::Number)
             }
+            Self::Text => {
+                // XML has no way to write the last two.
+                let is_unfit =
+                    |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+                (typed.len() <= LONGEST_TEXT && !typed.contains(is_unfit))
+                    .then(|| OptionValue::Text(typed.trim().into()))
+            }
             Self::Choice(choices) => {
                 let chosen = choices.iter().find(|choice| choice.name.eq_ignore_ascii_case(typed.trim()));
                 chosen.map(|choice| OptionValue::Choice(choice.name))
@@ -54,6 +66,7 @@ impl OptionKind {
     fn accepts(&self) -> String {
         match self {
             Self::Switch => "true or false".into(),
+            Self::Text => format!("one line of text, of up to {LONGEST_TEXT} bytes"),
             Self::Whole(range) => format!("a whole number from {} to {}", range.start(), range.end()),
             Self::Number(range) => format!("a number from {} to {}", range.start(), range.end()),
             Self::Choice(choices) => text::alternatives(choices.iter().map(|choice| choice.name)),
@@ -132,6 +145,27 @@ impl OptionField for NumberField {
     fn set(&self, settings: &mut OutputSettings, value: OptionValue) {
         let OptionValue::Number(number) = value else { panic!("{value:?} is not a number") };
         (self.set)(settings, number.clamp(*self.range.start(), *self.range.end()));
+    }
+}
+
+/// Empty text is not set.
+pub(super) struct TextField {
+    pub get: fn(&OutputSettings) -> &String,
+    pub set: fn(&mut OutputSettings, String),
+}
+
+impl OptionField for TextField {
+    fn kind(&self) -> OptionKind {
+        OptionKind::Text
+    }
+
+    fn get(&self, settings: &OutputSettings) -> Option<OptionValue> {
+        Some((self.get)(settings)).filter(|text| !text.is_empty()).cloned().map(OptionValue::Text)
+    }
+
+    fn set(&self, settings: &mut OutputSettings, value: OptionValue) {
+        let OptionValue::Text(text) = value else { panic!("{value:?} is not text") };
+        (self.set)(settings, text);
     }
 }
 

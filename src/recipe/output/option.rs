@@ -98,7 +98,7 @@ impl OutputOption {
 
     /// What its control shows: its value if `target` can take that, or else its default.
     pub fn control_value(&self, target: &OutputTarget) -> Option<OptionValue> {
-        let value = self.get(target.settings).filter(|&value| (self.allows)(target, value));
+        let value = self.get(target.settings).filter(|value| (self.allows)(target, value.clone()));
         value.or_else(|| self.default_for(target))
     }
 
@@ -109,7 +109,7 @@ impl OutputOption {
 
     /// Does what changing its control does.
     pub fn set_by_control(&self, settings: &mut OutputSettings, value: OptionValue) {
-        self.set(settings, value);
+        self.set(settings, value.clone());
         if let Some(other) = self.also_sets {
             other.set(settings, value);
         }

@@ -11,6 +11,13 @@ pub(crate) struct OutputSettings {
     pub metadata: Option<MetadataLevel>,
     /// Another way to ask for [`MetadataLevel::None`]. Setting either option clears the other.
     pub strip: bool,
+    /// Empty text leaves the input's as it is.
+    pub copyright: String,
+    pub creator: String,
+    pub keep_dates: bool,
+    pub dither: bool,
+    /// Another way to ask for a format's lossless quality, which wins over any other.
+    pub lossless: bool,
     /// The options that a format's writer reads.
     pub write: WriteOptions,
 }

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value as Toml};
 
-use super::field::{ChoiceField, NumberField, OptionKind, OptionValue, SwitchField, WholeField};
+use super::field::{ChoiceField, NumberField, OptionKind, OptionValue, SwitchField, TextField, WholeField};
 use super::option::{DialogSection, OutputOption, OutputTarget};
 use super::settings::OutputSettings;
 use crate::base::error::{Error, Result};
@@ -11,8 +11,24 @@ use crate::codec::{Chroma, Compression, Format, MetadataLevel, WriteOptions};
 use crate::raster::Depth;
 
 /// In the order of `--help`.
-pub(crate) static OUTPUT_OPTIONS: &[OutputOption] =
-    &[DEPTH, QUALITY, CHROMA, COMPRESSION, TILED, PYRAMID, BIGTIFF, DPI, METADATA, STRIP];
+pub(crate) static OUTPUT_OPTIONS: &[OutputOption] = &[
+    DEPTH,
+    DITHER,
+    QUALITY,
+    CHROMA,
+    PROGRESSIVE,
+    LOSSLESS,
+    COMPRESSION,
+    TILED,
+    PYRAMID,
+    BIGTIFF,
+    DPI,
+    METADATA,
+    STRIP,
+    COPYRIGHT,
+    CREATOR,
+    KEEP_DATES,
+];
 
 const DEPTHS: ChoiceField<Depth> = ChoiceField {
     choices: &[(Depth::U8, "8", "8-bit"), (Depth::U16, "16", "16-bit"), (Depth::F32, "float", "float")],
@@ -187,6 +203,63 @@ const STRIP: OutputOption = OutputOption::new(
     },
 );
 
+const DITHER: OutputOption = OutputOption::new(
+    "dither",
+    "Dither",
+    "Round to the output's depth by chance, so that smooth skies show no bands",
+    &SwitchField { get: |settings| settings.dither, set: |settings, on| settings.dither = on },
+);
+
+const PROGRESSIVE: OutputOption = OutputOption {
+    only_if: Some(|target| is_format(target, "jpg")),
+    ..OutputOption::new(
+        "progressive",
+        "Progressive",
+        "Write a JPEG that is smaller and shows early; it is held whole in memory",
+        &SwitchField {
+            get: |settings| settings.write.progressive,
+            set: |settings, on| settings.write.progressive = on,
+        },
+    )
+};
+
+const LOSSLESS: OutputOption = OutputOption {
+    only_if: Some(|target| target.format.is_some_and(|format| format.lossless_quality().is_some())),
+    ..OutputOption::new(
+        "lossless",
+        "Lossless",
+        "Write a WebP without loss",
+        &SwitchField { get: |settings| settings.lossless, set: |settings, on| settings.lossless = on },
+    )
+};
+
+const COPYRIGHT: OutputOption = OutputOption {
+    value_name: Some("TEXT"),
+    ..OutputOption::new(
+        "copyright",
+        "Copyright",
+        "The copyright notice, in EXIF and XMP, whatever else is dropped",
+        &TextField { get: |settings| &settings.copyright, set: |settings, text| settings.copyright = text },
+    )
+};
+
+const CREATOR: OutputOption = OutputOption {
+    value_name: Some("TEXT"),
+    ..OutputOption::new(
+        "creator",
+        "Creator",
+        "The photographer's name, likewise",
+        &TextField { get: |settings| &settings.creator, set: |settings, text| settings.creator = text },
+    )
+};
+
+const KEEP_DATES: OutputOption = OutputOption::new(
+    "keep-dates",
+    "Keep the file's date",
+    "Give the output the input's time of modification",
+    &SwitchField { get: |settings| settings.keep_dates, set: |settings, on| settings.keep_dates = on },
+);
+
 fn is_format(target: &OutputTarget, extension: &str) -> bool {
     target.format.is_some_and(|format| format.extensions.contains(&extension))
 }
@@ -216,7 +289,9 @@ impl DialogSection {
 impl OutputSettings {
     /// Sets the option that a recipe calls `key`, from its value as it would be typed.
     pub(in crate::recipe) fn set(&mut self, key: &str, typed: &str) -> Result<()> {
-        let Some(option) = OUTPUT_OPTIONS.iter().find(|option| option.key.eq_ignore_ascii_case(key)) else {
+        let Some(option) =
+            OUTPUT_OPTIONS.iter().find(|option| option.key.eq_ignore_ascii_case(&key.replace('_', "-")))
+        else {
             let keys = OUTPUT_OPTIONS.iter().map(|option| option.key);
             return Err(Error::usage(text::unknown("setting", key, keys)));
         };
@@ -248,6 +323,7 @@ impl OutputSettings {
                 OptionValue::Whole(whole) => Toml::Integer(whole.into()),
                 OptionValue::Number(number) => Toml::Float(number),
                 OptionValue::Choice(name) => Toml::String(name.into()),
+                OptionValue::Text(text) => Toml::String(text),
             };
             table.insert(option.key.into(), value);
         }
@@ -277,6 +353,7 @@ mod tests {
     fn every_value_of_every_option_reaches_a_field_of_its_own() {
         for option in OUTPUT_OPTIONS {
             let values = match option.kind() {
+                OptionKind::Text => vec![OptionValue::Text("© Ann".into())],
                 OptionKind::Switch => vec![OptionValue::Switch(true)],
                 OptionKind::Whole(range) => [*range.start(), *range.end()].map(OptionValue::Whole).into(),
                 OptionKind::Number(range) => [*range.start(), *range.end()].map(OptionValue::Number).into(),
@@ -286,7 +363,7 @@ mod tests {
             };
             for value in values {
                 let mut settings = OutputSettings::default();
-                option.set(&mut settings, value);
+                option.set(&mut settings, value.clone());
                 let given: Vec<_> = settings.given().map(|(option, value)| (option.key, value)).collect();
                 assert_eq!(given, [(option.key, value)]);
             }

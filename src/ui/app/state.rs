@@ -8,6 +8,7 @@ use egui::{Context, ViewportCommand};
 use super::pictures::{OpenPicture, Pictures};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::storage::folders::Folders;
 use crate::ui::batch::dialog::BatchDialog;
 use crate::ui::canvas::live_preview::LivePreview;
 use crate::ui::canvas::probe::PixelProbe;
@@ -26,7 +27,6 @@ use crate::ui::shell::help::HelpDialog;
 use crate::ui::shell::shutdown::{ActiveJobs, Shutdown, is_close_requested};
 use crate::ui::steps::presets::Presets;
 use crate::ui::steps::step_file::RecipeSaver;
-use crate::ui::storage::folders::Folders;
 use crate::ui::storage::settings_store::SettingsStore;
 use crate::ui::storage::worker::Storage;
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
-use crate::batch::{BatchOptions, Conflict, Glob, Template};
+use crate::batch::{BatchOptions, Conflict, Glob};
 use crate::codec::Format;
 use crate::recipe::Recipe;
+use crate::recipe::Template;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::{FileMode, FileQuery, typed_path};
 use crate::ui::request::BatchRequest;

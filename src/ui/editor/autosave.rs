@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 use super::state::Editor;
 use crate::base::error::Error;
 use crate::recipe::Recipe;
+use crate::storage::edits::save_edits;
+use crate::storage::own_file::Recovered;
 use crate::ui::kit::{Task, file_name};
 use crate::ui::messages::notices::{Notices, Severity};
-use crate::ui::storage::edits::save_edits;
-use crate::ui::storage::own_file::Recovered;
 use crate::ui::storage::worker::Storage;
 
 /// Where an open picture's steps are kept, and what was last sent there.

@@ -140,6 +140,7 @@ impl Editor {
             steps: self.steps().cloned().collect(),
             output: self.output.clone(),
             input: self.input().clone(),
+            deliveries: Vec::new(),
         }
     }
 

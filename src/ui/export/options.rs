@@ -83,6 +83,11 @@ fn control(ui: &mut Ui, option: &OutputOption, target: &OutputTarget) -> Option<
             };
             chosen.filter(|_| has_changed)
         }
+        OptionKind::Text => {
+            let mut text = if let Some(OptionValue::Text(text)) = value { text } else { String::new() };
+            caption(ui, option.label);
+            ui.text_edit_singleline(&mut text).changed().then_some(OptionValue::Text(text))
+        }
         OptionKind::Whole(range) => {
             let span = f64::from(*range.start())..=f64::from(*range.end());
             let number = slider(ui, option, target, SliderSpec::whole(span, f64::from(*range.start())))?;
@@ -109,7 +114,7 @@ fn as_number(value: OptionValue) -> Option<f64> {
     match value {
         OptionValue::Whole(whole) => Some(whole.into()),
         OptionValue::Number(number) => Some(number),
-        OptionValue::Switch(_) | OptionValue::Choice(_) => None,
+        OptionValue::Switch(_) | OptionValue::Choice(_) | OptionValue::Text(_) => None,
     }
 }
 

@@ -16,13 +16,13 @@ use super::sample::SamplePainter;
 use crate::base::error::{InFile, Result};
 use crate::preview::Document;
 use crate::recipe::{InputSettings, Recipe};
+use crate::storage::edits::load_edits;
+use crate::storage::own_file::Recovered;
 use crate::ui::kit::Task;
 use crate::ui::messages::notices::Notices;
 use crate::ui::request::BatchRequest;
 use crate::ui::request::Preset;
 use crate::ui::steps::step_file::NamedSteps;
-use crate::ui::storage::edits::load_edits;
-use crate::ui::storage::own_file::Recovered;
 use crate::ui::storage::worker::Storage;
 
 /// What is ready for the app.

@@ -7,6 +7,8 @@ use egui::{Context, ScrollArea, Ui, vec2};
 
 use crate::base::error::InFile;
 use crate::recipe::Recipe;
+use crate::storage::folders::Folders;
+use crate::storage::own_file::write_whole;
 use crate::ui::command::{Availability, Command};
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{CONTROL_HEIGHT, palette, space};
@@ -15,8 +17,6 @@ use crate::ui::kit::{
 };
 use crate::ui::messages::notices::Notices;
 use crate::ui::request::{AppRequest, Preset, Requests};
-use crate::ui::storage::folders::Folders;
-use crate::ui::storage::own_file::write_whole;
 use crate::ui::storage::worker::Storage;
 
 /// Each name, with its recipe.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, InFile, Kind, Result};
 use crate::filters::{self, Step};
 use crate::recipe::Recipe;
+use crate::storage::own_file::write_whole;
 use crate::ui::kit::{Tasks, file_name};
 use crate::ui::messages::notices::{Notices, Severity};
 use crate::ui::request::Preset;
-use crate::ui::storage::own_file::write_whole;
 use crate::ui::storage::worker::Storage;
 
 pub(crate) const STEP_FILE_EXTENSIONS: [&str; 2] = ["toml", "cube"];

@@ -1,11 +1,6 @@
-//! What the window keeps in the user's folders, and the thread that reads and writes it.
+//! The window's settings, and the thread that reads and writes the user's folders.
 
-pub(super) mod folders;
-pub(super) mod own_file;
-
-pub(super) mod worker;
-
-pub(super) mod edits;
 pub(super) mod settings;
+pub(super) mod worker;
 
 pub(super) mod settings_store;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use egui::Context;
 
-use super::folders::Folders;
-use super::own_file::{recover, write_whole};
 use super::settings::Settings;
 use super::worker::Storage;
 use crate::base::error::{Error, InFile, Result};
+use crate::storage::folders::Folders;
+use crate::storage::own_file::{recover, write_whole};
 use crate::ui::kit::{Task, Tasks};
 use crate::ui::messages::notices::{Notices, Severity};
 

@@ -6,8 +6,8 @@ use std::thread::JoinHandle;
 
 use egui::Context;
 
-use super::folders::Folders;
 use crate::base::error::Result;
+use crate::storage::folders::Folders;
 use crate::ui::kit::Task;
 
 type StorageJob = Box<dyn FnOnce() + Send>;

@@ -18,11 +18,11 @@ use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::{Metadata, WriteOptions};
 use crate::raster::Pixels;
+use crate::storage::folders::Folders;
 use crate::testing::files;
 use crate::ui::app::state::App;
 use crate::ui::canvas::live_preview::preview_request;
 use crate::ui::editor::state::Editor;
-use crate::ui::storage::folders::Folders;
 
 pub(in crate::ui) const RED: [u8; 3] = [200, 30, 60];
 pub(in crate::ui) const CYAN: [u8; 3] = [55, 225, 195];

@@ -1,6 +1,5 @@
 //! Progress on a terminal: a bar for the batch, and one for each file in flight.
 
-use std::io::IsTerminal;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
@@ -10,7 +9,8 @@ use indicatif::{MultiProgress, ProgressBar};
 
 use crate::base::text::{duration, grouped};
 use crate::batch::{Batch, BatchItem, Status};
-use crate::cli::output::{print, progress};
+use crate::cli::output::print;
+use crate::cli::output::progress::{self, Progress};
 
 const MOST_FILES: usize = 8;
 
@@ -22,14 +22,20 @@ pub(super) struct Bars {
 }
 
 impl Bars {
-    /// `None` if standard error is not a terminal.
-    pub fn show(batch: &Arc<Batch>) -> Option<Self> {
-        if !std::io::stderr().is_terminal() {
+    /// `None` if no progress is shown.
+    pub fn show(batch: &Arc<Batch>, progress: Progress) -> Option<Self> {
+        if !progress.is_shown() {
             return None;
         }
         let batch = batch.clone();
         let (running, ended) = channel();
-        let painter = std::thread::spawn(move || paint(&batch, &ended));
+        let painter = std::thread::spawn(move || {
+            if progress.is_json() {
+                progress::print_lines(&ended, || state(&batch))
+            } else {
+                paint(&batch, &ended)
+            }
+        });
         Some(Self { running: Some(running), painter: Some(painter) })
     }
 }
@@ -41,6 +47,12 @@ impl Drop for Bars {
             painter.join().ok();
         }
     }
+}
+
+fn state(batch: &Batch) -> serde_json::Value {
+    let totals = batch.totals();
+    let progress = progress::rounded(totals.progress());
+    serde_json::json!({"progress": progress, "settled": totals.settled(), "failed": totals.failed, "total": batch.items.len()})
 }
 
 fn paint(batch: &Batch, ended: &Receiver<()>) {

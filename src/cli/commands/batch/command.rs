@@ -6,16 +6,19 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::bars::Bars;
+use super::csv_report::{self, CsvReport};
 use super::report::{self, BatchJson};
 use super::watch_log::WatchLog;
-use crate::base::error::{Error, Kind, Result};
-use crate::batch::{self, Batch, BatchOptions, Conflict, Glob, Preflight, Shard, Template, Trials};
+use crate::base::error::{Error, InFile, Kind, Result};
+use crate::batch::{self, Batch, BatchOptions, Conflict, Glob, Preflight, Shard, Trials};
 use crate::cli::options::edit::Edit;
 use crate::cli::options::machine::Machine;
 use crate::cli::options::tracing::Tracing;
 use crate::cli::output::print::{self, Json};
+use crate::cli::output::progress::Progress;
 use crate::cli::output::unused_options;
 use crate::job::Resources;
+use crate::recipe::{Template, parse_format};
 use crate::system::interrupt;
 
 #[derive(clap::Args)]
@@ -27,6 +30,8 @@ pub(in crate::cli) struct BatchArguments {
     output_dir: PathBuf,
     #[command(flatten)]
     json: Json,
+    #[command(flatten)]
+    progress: Progress,
     #[command(flatten)]
     flags: BatchFlags,
     #[command(flatten)]
@@ -49,9 +54,9 @@ struct BatchFlags {
     #[arg(long, value_name = "GLOB", help_heading = "Batch")]
     exclude: Vec<Glob>,
     /// The outputs' format [default: each input's own, or TIFF for one that is only read]
-    #[arg(long, value_name = "EXT", value_parser = batch::parse_format, help_heading = "Batch")]
+    #[arg(long, value_name = "EXT", value_parser = parse_format, help_heading = "Batch")]
     format: Option<String>,
-    /// The outputs' names, from {stem}, {ext}, {folder}, {n:04}, {width} and {height} [default: {stem}]
+    /// The outputs' names, from {stem}, {ext}, {folder}, {n:04}, {width}, {height}, {date} and {page} [default: {stem}]
     #[arg(long, value_name = "TEMPLATE", help_heading = "Batch")]
     name: Option<Template>,
     /// For a name that another file has: fail, skip, rename or overwrite [default: fail]
@@ -66,14 +71,18 @@ struct BatchFlags {
     /// Do share K of N, for a Slurm array or GNU parallel on a shared folder
     #[arg(long, value_name = "K/N", help_heading = "Batch")]
     shard: Option<Shard>,
+    /// Write a row for each output, with its status, size and SHA-256
+    #[arg(long, value_name = "FILE.csv", value_parser = csv_report::parse_path, conflicts_with = "dry_run", help_heading = "Batch")]
+    report: Option<PathBuf>,
 }
 
 /// The status is a failure if any file failed.
 pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
-    let BatchArguments { input_dir, output_dir, json, flags, edit, machine, tracing } = arguments;
+    let BatchArguments { input_dir, output_dir, json, progress, flags, edit, machine, tracing } = arguments;
     let start = Instant::now();
     let options = Arc::new(BatchOptions {
         recipe: edit.recipe()?,
+        saved_edits: edit.saved_edits(),
         sources: vec![input_dir.clone()],
         recursive: flags.recursive,
         include: flags.include,
@@ -91,18 +100,30 @@ pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
         return Err(Error::new(Kind::Io, cause).in_file(&input_dir));
     }
     interrupt::cancel(&resources.workspace.control);
+    if flags.report.as_ref().is_some_and(|report| report.parent() == Some(&options.folder)) {
+        std::fs::create_dir_all(&options.folder).in_file(&options.folder)?;
+    }
+    let csv_report = flags.report.as_deref().map(CsvReport::begin).transpose()?;
 
     // An error that stops the batch is returned only after the report on what was done before it.
     let (batch, outcome) = if flags.watch {
-        let mut log = WatchLog::new(json);
+        let mut log = WatchLog::new(json, progress);
         let outcome = batch::watch(&options, &resources, |event| log.show(event));
         (log.last_round, outcome)
     } else {
         let batch = Arc::new(plan(&options, &resources, flags.dry_run)?);
-        let outcome = run_once(&batch, &resources, flags.dry_run, json);
+        let outcome = run_once(&batch, &resources, flags.dry_run, json, progress);
         (Some(batch), outcome)
     };
-    print_report(batch.as_deref(), start.elapsed().as_secs_f64(), flags.dry_run, json)?;
+    if !progress.quiet || json.is_on || flags.dry_run {
+        print_report(batch.as_deref(), start.elapsed().as_secs_f64(), flags.dry_run, json)?;
+    }
+    if let Some(csv_report) = csv_report {
+        // Ctrl-C is how a watch ends, and is no reason to leave the checksums out.
+        let control =
+            if flags.watch { &crate::base::control::Control::new() } else { &resources.workspace.control };
+        csv_report.write(batch.as_deref(), control)?;
+    }
     if !flags.dry_run {
         tracing.save(resources.trace.as_deref())?;
     }
@@ -127,7 +148,13 @@ fn plan(options: &Arc<BatchOptions>, resources: &Resources, is_dry_run: bool) ->
     preflight.plan(options, &workspace.control)
 }
 
-fn run_once(batch: &Arc<Batch>, resources: &Resources, is_dry_run: bool, json: Json) -> Result<()> {
+fn run_once(
+    batch: &Arc<Batch>,
+    resources: &Resources,
+    is_dry_run: bool,
+    json: Json,
+    progress: Progress,
+) -> Result<()> {
     print::warnings(&batch.options.folder, &batch.warnings);
     print::warnings(&batch.options.folder, &unused_options::for_batch(batch));
     if is_dry_run {
@@ -137,7 +164,7 @@ fn run_once(batch: &Arc<Batch>, resources: &Resources, is_dry_run: bool, json: J
         }
         return Ok(());
     }
-    let bars = Bars::show(batch);
+    let bars = Bars::show(batch, progress);
     let outcome = batch.run(resources);
     drop(bars);
     report::print_problems(&batch.items);

@@ -1,6 +1,7 @@
 //! `tilewright batch`: a folder.
 
 mod bars;
+mod csv_report;
 mod report;
 
 mod watch_log;

@@ -49,7 +49,7 @@ impl<'a> BatchJson<'a> {
 impl<'a> FileJson<'a> {
     fn new(batch: &Batch, item: &'a BatchItem) -> Self {
         let mut state = item.state();
-        state.warnings.extend(unused_options::for_item(batch, item));
+        state.warnings.extend(unused_options::for_item(item));
         Self {
             input: item.input.to_string_lossy(),
             output: batch.output(item).to_string_lossy().into(),

@@ -9,10 +9,12 @@ use crate::base::error::Error;
 use crate::base::warning::Warning;
 use crate::batch::{Batch, BatchItem, Status, WatchEvent};
 use crate::cli::output::print::{self, Json};
+use crate::cli::output::progress::Progress;
 use crate::cli::output::unused_options;
 
 pub(super) struct WatchLog {
     json: Json,
+    progress: Progress,
     bars: Option<Bars>,
     pub last_round: Option<Arc<Batch>>,
     /// The fault that was printed last. It is not printed again while it lasts.
@@ -22,8 +24,8 @@ pub(super) struct WatchLog {
 }
 
 impl WatchLog {
-    pub fn new(json: Json) -> Self {
-        Self { json, bars: None, last_round: None, fault: None, unused_options: Vec::new() }
+    pub fn new(json: Json, progress: Progress) -> Self {
+        Self { json, progress, bars: None, last_round: None, fault: None, unused_options: Vec::new() }
     }
 
     pub fn show(&mut self, event: WatchEvent) {
@@ -34,7 +36,7 @@ impl WatchLog {
                 unused.retain(|warning| !self.unused_options.contains(warning));
                 print::warnings(&batch.options.folder, &unused);
                 self.unused_options.extend(unused);
-                self.bars = Bars::show(batch);
+                self.bars = Bars::show(batch, self.progress);
             }
             WatchEvent::Finished(batch) => self.finish_round(batch),
             WatchEvent::Unreachable(error) => {
@@ -51,7 +53,7 @@ impl WatchLog {
         let items = self.with_new_outcome(batch);
         report::print_problems(items.iter().copied());
         for item in items {
-            if matches!(item.status(), Status::Done { .. }) {
+            if matches!(item.status(), Status::Done { .. }) && !self.progress.quiet {
                 // A log that cannot be written is no reason to stop the work.
                 self.json.print_if_off(&report::file_line(batch, item)).ok();
             }
@@ -65,8 +67,13 @@ impl WatchLog {
     /// The files whose outcome has not been printed yet.
     fn with_new_outcome<'a>(&self, batch: &'a Batch) -> Vec<&'a BatchItem> {
         let earlier_items = self.last_round.iter().flat_map(|round| &round.items);
-        let printed: HashMap<_, _> = earlier_items.map(|item| (&item.input, item.status())).collect();
-        batch.items.iter().filter(|item| is_new(printed.get(&item.input), item.status())).collect()
+        let printed: HashMap<_, _> =
+            earlier_items.map(|item| ((&item.input, &item.name), item.status())).collect();
+        batch
+            .items
+            .iter()
+            .filter(|item| is_new(printed.get(&(&item.input, &item.name)), item.status()))
+            .collect()
     }
 }
 

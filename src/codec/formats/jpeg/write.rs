@@ -1,11 +1,15 @@
 //! Writes a JPEG whose restart intervals are compressed apart, and then joined.
 
+use libjpeg_turbo_rs::{read_coefficients, write_coefficients_progressive};
+
 use super::encode::Compressor;
 use super::metadata::head;
 use super::segment::marker;
-use crate::base::error::Result;
+use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
+use crate::codec::errors::check_room;
 use crate::codec::format::{Encoder, WriteRequest};
+use crate::codec::formats::whole;
 use crate::codec::io::backlog::Backlog;
 use crate::codec::io::ordered_writer::OrderedWriter;
 use crate::codec::io::pool::{block_rows, each_block};
@@ -19,6 +23,9 @@ struct JpegEncoder {
 }
 
 pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
+    if request.options.progressive {
+        return start_progressive(request);
+    }
     let WriteRequest { file, shape, options, .. } = request;
     let compressor = Compressor::new(shape.layout, options);
     let mcu = compressor.mcu_side();
@@ -36,6 +43,32 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
         compressor,
         interval_rows,
     }))
+}
+
+/// Codes it as baseline, and has the crate put those coefficients in order, so the pixels are the same.
+fn start_progressive(request: WriteRequest) -> Result<Box<dyn Encoder>> {
+    let (size, compressor) = (request.shape.size, Compressor::new(request.shape.layout, request.options));
+    // The coefficients take two bytes each, besides the pixels.
+    check_room(request.shape.bytes() * 4)?;
+    let head = head(request.metadata.clone(), size)?;
+    whole::encoder(&request, move |pixels| {
+        let mut baseline = vec![0xff, marker::SOI];
+        compressor.write_tables(&mut baseline);
+        compressor.write_headers(size, None, &mut baseline);
+        compressor.write_data(size, pixels, &mut baseline);
+        baseline.extend([0xff, marker::EOI]);
+        let scans =
+            read_coefficients(&baseline).and_then(|blocks| write_coefficients_progressive(&blocks, None));
+        let scans = scans.map_err(|error| {
+            Error::new(Kind::Unsuitable, format!("it cannot be made progressive: {error}"))
+        })?;
+        // The crate's own application segments give way to ours.
+        let mut rest = &scans[2..];
+        while let [0xff, 0xe0..=0xef, high, low, ..] = *rest {
+            rest = &rest[2 + usize::from(u16::from_be_bytes([high, low]))..];
+        }
+        Ok([&head, rest].concat())
+    })
 }
 
 impl Sink for JpegEncoder {

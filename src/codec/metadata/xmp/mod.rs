@@ -9,7 +9,7 @@ mod positions;
 use std::borrow::Cow;
 
 pub use extended::Extension;
-use scan::{Property, Scan};
+use scan::{Property, RDF, Scan};
 
 use super::left_out::LeftOut;
 use super::reframing::Reframing;
@@ -112,6 +112,42 @@ impl Xmp {
     pub(super) fn set_colour_space(&mut self, srgb: bool) {
         self.correct(EXIF, "ColorSpace", if srgb { 1 } else { 0xffff });
         self.remove(PHOTOSHOP, "ICCProfile");
+    }
+
+    /// Sets Dublin Core's `rights` or `creator`, in `old` or in a new packet. A packet with no sound place
+    /// for it is replaced, and noted.
+    pub(super) fn with_credit(old: Option<Self>, name: &str, text: &str, left_out: &mut LeftOut) -> Self {
+        let (list, language, twin) = if name == "rights" {
+            ("Alt", " xml:lang=\"x-default\"", "Copyright")
+        } else {
+            ("Seq", "", "Artist")
+        };
+        let description = format!(
+            "<rdf:Description rdf:about=\"\" xmlns:rdf=\"{RDF}\" xmlns:dc=\"{DUBLIN_CORE}\"><dc:{name}><rdf:{list}>\
+             <rdf:li{language}>{}</rdf:li></rdf:{list}></dc:{name}></rdf:Description>",
+            quick_xml::escape::escape(text)
+        );
+        if let Some(mut xmp) = old {
+            xmp.remove(DUBLIN_CORE, name);
+            xmp.remove(TIFF, twin);
+            let scan = Scan::new(&xmp.text);
+            if let Some(root) = scan.named(RDF, "RDF").find(|root| root.value.end < root.whole.end) {
+                // All descriptions of a packet must be about the same thing.
+                let about = scan
+                    .named(RDF, "about")
+                    .next()
+                    .map_or("", |about| scan.value(about))
+                    .replace('"', "&quot;");
+                let description = description.replacen("about=\"", &format!("about=\"{about}"), 1);
+                return Self { text: scan.edited([(root.value.end..root.value.end, description)]) };
+            }
+            left_out.note("XMP that is too malformed to take the credit");
+        }
+        let text = format!(
+            "<?xpacket begin=\"\u{feff}\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?><x:xmpmeta xmlns:x=\"adobe:ns:meta/\">\
+             <rdf:RDF xmlns:rdf=\"{RDF}\">{description}</rdf:RDF></x:xmpmeta><?xpacket end=\"w\"?>"
+        );
+        Self { text }
     }
 
     pub(super) fn without_location(self) -> Option<Self> {

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use crate::base::error::{Error, InFile, Kind, Result};
 use crate::system::small_file;
-use crate::ui::messages::wording;
 
 /// A recipe at its own limit may be longer once its paths are written in full.
 const LARGEST_FILE: u64 = 32 << 20;
@@ -47,15 +46,20 @@ pub(super) fn read_text(file: &Path) -> Result<String> {
     String::from_utf8(bytes).map_err(|_| Error::new(Kind::Damaged, "the file is not UTF-8 text"))
 }
 
+/// Where a file is kept that could not be read, for the first time or a later one.
+pub(super) fn aside(file: &Path, number: usize) -> std::path::PathBuf {
+    file.with_extension(format!("damaged-{number}"))
+}
+
 /// Renames a file that could not be read. Returns what to tell the user: why, and where it is now.
 fn set_aside(file: &Path, error: &Error) -> String {
-    let mut names = (1..).map(|number| file.with_extension(format!("damaged-{number}")));
+    let mut names = (1..).map(|number| aside(file, number));
     let aside = names.find(|name| !name.exists()).unwrap_or_default();
     let fate = match std::fs::rename(file, &aside) {
         Ok(()) => format!("The file is kept as {}", aside.display()),
         Err(refusal) => format!("{} could not be set aside: {}", file.display(), Error::from(refusal)),
     };
-    format!("{} {fate}", wording::file_and_cause(error))
+    format!("{}. {fate}", error.to_string().trim_end_matches('.'))
 }
 
 /// Replaces a small file in one step, so that a crash leaves the old one or the new.

@@ -8,19 +8,22 @@ use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::base::text;
 
-const FIELDS: [(&str, NameField); 6] = [
+const FIELDS: [(&str, NameField); 8] = [
     ("stem", NameField::Stem),
     ("ext", NameField::Extension),
     ("folder", NameField::Folder),
     ("n", NameField::Number),
     ("width", NameField::Width),
     ("height", NameField::Height),
+    ("date", NameField::Date),
+    ("page", NameField::Page),
 ];
 const MOST_DIGITS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Template {
     parts: Vec<TemplatePart>,
+    pub(super) typed: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +41,8 @@ enum NameField {
     Number,
     Width,
     Height,
+    Date,
+    Page,
 }
 
 /// What the fields stand for.
@@ -47,11 +52,14 @@ pub(crate) struct NameFields<'a> {
     pub folder: &'a OsStr,
     pub number: usize,
     pub size: Size,
+    /// When the picture was taken, as EXIF writes that.
+    pub captured: &'a str,
+    pub page: usize,
 }
 
 impl Default for Template {
     fn default() -> Self {
-        Self { parts: vec![TemplatePart::Field(NameField::Stem, 0)] }
+        Self { parts: vec![TemplatePart::Field(NameField::Stem, 0)], typed: "{stem}".into() }
     }
 }
 
@@ -85,7 +93,7 @@ impl FromStr for Template {
         } else if typed.split('/').any(|name| name.is_empty() || name.starts_with('.')) {
             return Err(Error::usage("a name or subfolder cannot be empty or start with a dot"));
         }
-        Ok(Self { parts })
+        Ok(Self { parts, typed: typed.into() })
     }
 }
 
@@ -107,9 +115,10 @@ fn field(inside: &str) -> Result<TemplatePart> {
     };
     match (digits.map(str::parse), field) {
         (None, _) => Ok(TemplatePart::Field(field, 0)),
-        (Some(Ok(digits @ ..=MOST_DIGITS)), NameField::Number | NameField::Width | NameField::Height) => {
-            Ok(TemplatePart::Field(field, digits))
-        }
+        (
+            Some(Ok(digits @ ..=MOST_DIGITS)),
+            NameField::Number | NameField::Width | NameField::Height | NameField::Page,
+        ) => Ok(TemplatePart::Field(field, digits)),
         _ => Err(Error::usage(format!(
             "only a number can be padded, to at most {MOST_DIGITS} digits, as in {{n:04}}"
         ))),
@@ -118,7 +127,7 @@ fn field(inside: &str) -> Result<TemplatePart> {
 
 impl Template {
     /// Whether adding an input can change the names of the others.
-    pub(in crate::batch) fn is_numbered(&self) -> bool {
+    pub(crate) fn is_numbered(&self) -> bool {
         self.parts.iter().any(|part| matches!(part, TemplatePart::Field(NameField::Number, _)))
     }
 
@@ -131,6 +140,10 @@ impl Template {
                 TemplatePart::Field(NameField::Stem, _) => name.push(fields.stem),
                 TemplatePart::Field(NameField::Extension, _) => name.push(fields.extension),
                 TemplatePart::Field(NameField::Folder, _) => name.push(fields.folder),
+                TemplatePart::Field(NameField::Date, _) => name.push(date_of(fields.captured)),
+                TemplatePart::Field(NameField::Page, digits) => {
+                    name.push(format!("{:0digits$}", fields.page))
+                }
                 TemplatePart::Field(NameField::Number, digits) => {
                     name.push(format!("{:0digits$}", fields.number))
                 }
@@ -143,6 +156,17 @@ impl Template {
             }
         }
         name.into()
+    }
+}
+
+/// Only digits get through, since a file can say anything.
+fn date_of(captured: &str) -> String {
+    let mut numbers = captured.trim().split([':', '-', '/', ' ', 'T']).map(|part| part.parse::<u16>().ok());
+    match [(); 3].map(|()| numbers.next().flatten()) {
+        [Some(year @ 1..), Some(month @ 1..=12), Some(day @ 1..=31)] => {
+            format!("{year:04}-{month:02}-{day:02}")
+        }
+        _ => "undated".into(),
     }
 }
 
@@ -173,7 +197,15 @@ mod tests {
     #[test]
     fn fields_are_filled_in() {
         let [stem, extension, folder] = ["v1.2", "TIF", "roll"].map(OsStr::new);
-        let fields = NameFields { stem, extension, folder, number: 7, size: Size::new(640, 480) };
+        let fields = NameFields {
+            stem,
+            extension,
+            folder,
+            number: 7,
+            size: Size::new(640, 480),
+            captured: "",
+            page: 1,
+        };
         let fill = |typed: &str| typed.parse::<Template>().unwrap().fill(&fields);
         assert_eq!(fill("{folder}-{n:03}_{n}"), Path::new("roll-007_7"));
         assert_eq!(fill("{ext}/{Stem} {{{width}×{height:4}}}"), Path::new("TIF/v1.2 {640×0480}"));

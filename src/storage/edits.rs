@@ -1,11 +1,12 @@
 //! The file in which a picture's steps are kept.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::path::Path;
 
-use super::folders::Folders;
-use super::own_file::{Recovered, read_text, recover, write_whole};
-use crate::base::error::{InFile, Result};
+use super::folders::{Folders, beside, is_beside};
+use super::own_file::{Recovered, aside, read_text, recover, write_whole};
+use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::text;
 use crate::codec;
 use crate::colour::Profile;
@@ -16,8 +17,51 @@ const VERSION_LINE: &str = "# Saved edits, version 2";
 
 /// A damaged file gives the steps that still make sense, as when one table file has been moved.
 pub(crate) fn load_edits(folders: &Folders, file: &Path, picture: &Path) -> Recovered<Recipe> {
-    let parse = |text: &str| Ok(migrated(Recipe::parse_saved(text, &folders.data)?, text, picture));
-    recover(file, parse, |text| migrated(Recipe::salvage(text, &folders.data), text, picture))
+    if is_beside(file) {
+        let base = file.parent().unwrap_or(Path::new(""));
+        return recover(file, |text| Recipe::parse(text, base), |text| Recipe::salvage(text, base));
+    }
+    recover(
+        file,
+        |text| parse_own(folders, text, picture),
+        |text| migrated(Recipe::salvage(text, &folders.data), text, picture),
+    )
+}
+
+/// A picture's edit for a job that nobody watches. One that cannot be read stays in its place and is an
+/// error, this time and the next, so that the picture never goes out without it.
+pub(crate) fn saved_edit(folders: &Folders, picture: &Path) -> Result<Recipe> {
+    let file = folders.edits_file(picture);
+    let is_missing = |file: &Path| {
+        file.symlink_metadata().is_err_and(|error| {
+            matches!(
+                error.kind(),
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+            )
+        })
+    };
+    let edit = if is_beside(&file) {
+        Recipe::load(&file)
+    } else if !is_missing(&file) {
+        read_text(&file).and_then(|text| parse_own(folders, &text, picture)).in_file(&file)
+    } else if let Some(damaged) =
+        [beside(picture), file].iter().map(|file| aside(file, 1)).find(|file| !is_missing(file))
+    {
+        Err(Error::new(
+            Kind::Damaged,
+            "the window has set it aside; mend it, remove it, or edit the picture again",
+        )
+        .in_file(&damaged))
+    } else {
+        Ok(Recipe::default())
+    };
+    edit.map_err(|error| {
+        Error::new(Kind::Damaged, format!("its saved edit cannot be read: {error}")).in_file(picture)
+    })
+}
+
+fn parse_own(folders: &Folders, text: &str, picture: &Path) -> Result<Recipe> {
+    Ok(migrated(Recipe::parse_saved(text, &folders.data)?, text, picture))
 }
 
 /// Version 1 of these files read a scanner's linear file as sRGB, and what was edited so must look the same.
@@ -33,7 +77,7 @@ fn migrated(mut recipe: Recipe, text: &str, picture: &Path) -> Recipe {
 }
 
 /// Saves the change from `before` to `recipe`, and keeps what other windows have saved since `before`.
-/// Returns whether the file now differs from `recipe` for that reason. No steps at all remove the file.
+/// Returns whether the file now differs from `recipe` for that reason. No steps at all remove the user's own file.
 pub(crate) fn save_edits(
     folders: &Folders,
     file: &Path,
@@ -43,7 +87,7 @@ pub(crate) fn save_edits(
 ) -> Result<bool> {
     let _lock = lock_edits(folders);
     // Comparing the text spares reading the steps' files again at every edit.
-    let merged = if read_text(file).is_ok_and(|text| text == edits_text(picture, before)) {
+    let merged = if read_text(file).is_ok_and(|text| text == edits_text(file, picture, before)) {
         recipe.clone()
     } else {
         let saved = load_edits(folders, file, picture);
@@ -51,15 +95,19 @@ pub(crate) fn save_edits(
         let base = if saved.trouble.is_some() { &Recipe::default() } else { before };
         recipe.merge(&saved.value, base)?
     };
-    if merged != Recipe::default() {
-        write_whole(file, &edits_text(picture, &merged))?;
+    // Without the file beside it, older steps in the user's folder would come back.
+    if merged != Recipe::default() || is_beside(file) {
+        write_whole(file, &edits_text(file, picture, &merged))?;
     } else if file.exists() {
         std::fs::remove_file(file).in_file(file)?;
     }
     Ok(merged != *recipe)
 }
 
-fn edits_text(picture: &Path, recipe: &Recipe) -> String {
+fn edits_text(file: &Path, picture: &Path, recipe: &Recipe) -> String {
+    if is_beside(file) {
+        return recipe.to_toml();
+    }
     format!(
         "# The steps of {}\n{VERSION_LINE}\n{}",
         text::printable(&picture.to_string_lossy()),
@@ -78,7 +126,7 @@ fn lock_edits(folders: &Folders) -> Option<File> {
 mod tests {
     use super::*;
 
-    const EDITS: &str = include_str!("../../../tests/fixtures/edits-v1.toml");
+    const EDITS: &str = include_str!("../../tests/fixtures/edits-v1.toml");
 
     #[test]
     fn version_1_edits_are_found_by_their_name_and_saved_as_version_2() {
@@ -92,7 +140,7 @@ mod tests {
         save_edits(&folders, &file, picture, &loaded.value, &loaded.value).unwrap();
         assert_eq!(
             std::fs::read_to_string(&file).unwrap(),
-            include_str!("../../../tests/fixtures/edits-v2.toml")
+            include_str!("../../tests/fixtures/edits-v2.toml")
         );
         save_edits(&folders, &file, picture, &loaded.value, &Recipe::default()).unwrap();
         assert!(!file.exists());
@@ -108,7 +156,7 @@ mod tests {
             load_edits(&Folders::within(root.path()), &file, &picture).value.input.profile.is_some()
         };
         assert!(reads_as_srgb("VueScan 9", EDITS) && !reads_as_srgb("A scanner", EDITS));
-        assert!(!reads_as_srgb("VueScan 9", include_str!("../../../tests/fixtures/edits-v2.toml")));
+        assert!(!reads_as_srgb("VueScan 9", include_str!("../../tests/fixtures/edits-v2.toml")));
     }
 
     #[test]

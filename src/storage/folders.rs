@@ -5,7 +5,20 @@ use std::path::{Path, PathBuf};
 use crate::base::text;
 use crate::system;
 
-#[derive(Clone, Debug)]
+const BESIDE: &str = ".tilewright.toml";
+
+/// The name for a picture's steps in its own folder.
+pub(super) fn beside(picture: &Path) -> PathBuf {
+    let mut name = picture.as_os_str().to_owned();
+    name.push(BESIDE);
+    name.into()
+}
+
+pub(super) fn is_beside(edits_file: &Path) -> bool {
+    edits_file.as_os_str().as_encoded_bytes().ends_with(BESIDE.as_bytes())
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Folders {
     pub config: PathBuf,
     pub data: PathBuf,
@@ -29,10 +42,17 @@ impl Folders {
         self.config.join("settings.toml")
     }
 
-    /// The file of a picture's steps, named by a hash of the picture's real path.
+    /// The file of a picture's steps: the one beside it if there is one, or else the user's own.
+    pub fn edits_file(&self, picture: &Path) -> PathBuf {
+        Some(beside(picture))
+            .filter(|file| file.symlink_metadata().is_ok())
+            .unwrap_or_else(|| self.own_edits_file(picture))
+    }
+
+    /// It is named by a hash of the picture's real path.
     /// The hash is FNV-1a, which unlike the standard library's will never change.
     /// Ask once, on opening: a file that has gone has no real path.
-    pub fn edits_file(&self, picture: &Path) -> PathBuf {
+    fn own_edits_file(&self, picture: &Path) -> PathBuf {
         let real = picture.canonicalize().unwrap_or_else(|_| picture.to_owned());
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         let hash = real.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix);
