@@ -126,8 +126,9 @@ fn a_report_has_checksums_and_no_formulas_and_dates_are_kept() {
         let checksum = &folder.tool("sha256sum =out/2020-02-03-c.jpg")[..64];
         let bytes = folder.read("=out/2020-02-03-c.jpg").len();
         assert!(
-            report
-                .contains(&format!("in/c.jpg,'=out/2020-02-03-c.jpg,{status},200,120,{bytes},{checksum},\n")),
+            report.contains(&format!(
+                "in/c.jpg,'=out/2020-02-03-c.jpg,{status},200,120,{bytes},{checksum},\r\n"
+            )),
             "{report}"
         );
         assert!(report.contains("undated-a.ppm") && report.contains(",failed,,,,,"), "{report}");

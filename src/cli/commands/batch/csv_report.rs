@@ -42,12 +42,11 @@ impl<'a> CsvReport<'a> {
         });
         let write = || -> Result<()> {
             // Without the mark, Excel takes UTF-8 for a local encoding.
-            let mut table = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+            let mut table = "\u{feff}".to_owned();
             for row in [COLUMNS.map(String::from)].into_iter().chain(rows) {
-                table.write_record(row.map(as_text)).map_err(std::io::Error::from)?;
+                table += &(row.map(as_text).join(",") + "\r\n");
             }
-            table.flush()?;
-            (&*self.file.file()).write_all(table.get_ref())?;
+            (&*self.file.file()).write_all(table.as_bytes())?;
             self.file.sync()?;
             self.file.commit()
         };
@@ -86,10 +85,13 @@ fn facts(output: &Path, item: &BatchItem, control: &Control) -> Result<[String; 
     Ok([size.width.to_string(), size.height.to_string(), bytes.to_string(), checksum])
 }
 
-/// A spreadsheet would run a cell that starts like a formula.
-fn as_text(cell: String) -> String {
+/// A spreadsheet would run a cell that starts like a formula. Some split at semicolons and tabs too.
+fn as_text(mut cell: String) -> String {
     if cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{cell}")
+        cell.insert(0, '\'');
+    }
+    if cell.contains([',', ';', '"', '\t', '\r', '\n']) {
+        format!("\"{}\"", cell.replace('"', "\"\""))
     } else {
         cell
     }
