@@ -18,11 +18,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from comparison import develop, devices, filters, jobs, scaling
+from comparison import develop, devices, filters, jobs, outputs, scaling
 from comparison.common import Program
 
 PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
-PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory}
+PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory, "outputs": outputs.run}
 ROOT = Path(__file__).resolve().parent.parent
 
 

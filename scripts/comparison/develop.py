@@ -145,5 +145,5 @@ def memory(program: Program) -> Result:
     for step in STEPS:
         options = ("--memory=256MiB", "--compression=jpeg", "--quality=60", "--tiled", "--overwrite")
         result = program.run("run", "in.tif", "out.tif", step, "--device=cpu", *options)
-        rows.append([f"`{step}`", f"{result.seconds:.1f}", f"{result.mebibytes:.0f}"])
-    return Result(table(["Step", "Seconds", "Peak MiB"], rows))
+        rows.append([f"`{step}`", f"{result.mebibytes:.0f}"])
+    return Result(table(["Step", "Peak MiB"], rows))

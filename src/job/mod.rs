@@ -33,4 +33,4 @@ pub(crate) use resources::Resources;
 pub(crate) use retouching::RetouchRoom;
 pub(crate) use sharing::Shared;
 pub(crate) use side_picture::read_side_picture;
-pub(crate) use thumbnail::thumbnail;
+pub(crate) use thumbnail::SmallPicture;

@@ -191,6 +191,9 @@ impl<'a> Job<'a> {
     fn output_metadata(self, chain: &Chain, source_colour: &ColourSpace, layout: Layout) -> Metadata {
         let (mut metadata, settings, colour) =
             (self.picture.metadata.clone(), &self.recipe.output, chain.colour());
+        if let Some(rating) = self.recipe.rating.number() {
+            metadata.set_rating(rating);
+        }
         metadata.reduce_to(settings.metadata_level());
         metadata.set_credits(&settings.creator, &settings.copyright);
         metadata.follow(Reframing {

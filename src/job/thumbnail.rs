@@ -1,34 +1,100 @@
-//! A small copy of a picture file, for lists.
+//! A small copy of a picture with its edit, for lists.
 
-use std::path::Path;
 use std::sync::Arc;
 
+use super::analyse::answer;
 use super::colour::colour_space_of;
-use super::lower::{lower, start_chain};
+use super::lower::{lower, lower_each, start_chain};
+use super::side_picture::read_side_picture;
 use crate::backend::Cpu;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
-use crate::codec;
+use crate::codec::Picture;
 use crate::engine::Engine;
-use crate::filters::{StandIn, resize};
-use crate::raster::{Depth, Input, Pixels};
+use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Query, resize};
+use crate::graph::Kernel;
+use crate::raster::{Depth, Input, Pixels, Shape};
+use crate::recipe::Recipe;
+use crate::retouch::Retoucher;
 use crate::system::Workspace;
 
-/// The picture fitted inside `bounds`: upright, as 8-bit sRGB, with alpha if it has any. It is made
-/// on one thread, from the file's own smallest fitting copy if it has any.
-pub(crate) fn thumbnail(path: &Path, bounds: Size, workspace: &Workspace) -> Result<Pixels> {
-    let picture = codec::open(path, None)?;
-    let is_enough = |size: &Size| size.width.max(size.height) >= bounds.width;
-    let (size, input) = match picture.reduced_levels().into_iter().rfind(|(size, _)| is_enough(size)) {
-        Some((size, source)) => (size, Input::Random(source)),
-        None => (picture.shape.size, picture.decode(workspace)?),
-    };
-    let (colour, _) = colour_space_of(&picture, None);
-    let mut chain = start_chain(&picture, size, colour, Default::default(), 0);
-    lower(&mut chain, &[resize::quickly_fitting(bounds)?], &StandIn)?;
-    chain.convert_for_display();
-    chain.require_rgb();
+/// Steps that measure, or that crop, need more of the picture than a thumbnail shows.
+const LEAST_SIDE: usize = 640;
+
+/// A picture's own samples, halved until they are few. Each edit of it is then quick to show.
+pub(crate) struct SmallPicture {
+    picture: Picture,
+    level: u32,
+    pixels: Arc<Pixels>,
+}
+
+/// Thumbnails leave the other cores to the preview.
+fn on_one_thread() -> Engine {
     let mut engine = Engine::new(Arc::new(Cpu::default()));
     engine.threads = 1;
-    engine.collect(&chain.schedule(Depth::U8), input, workspace, 1.0)
+    engine
+}
+
+impl SmallPicture {
+    /// From the file's own smallest fitting copy, if it has any.
+    pub fn of(picture: Picture, workspace: &Workspace) -> Result<Self> {
+        let level = (picture.shape.size.longer_side() / LEAST_SIDE).max(1).ilog2();
+        let wanted = picture.shape.size.at_level(level);
+        let (size, input) =
+            match picture.reduced_levels().into_iter().rfind(|(size, _)| size.width + 1 >= wanted.width) {
+                Some((size, source)) => (size, Input::Random(source)),
+                None => (picture.shape.size, picture.decode(workspace)?),
+            };
+        let (colour, _) = colour_space_of(&picture, None);
+        let mut chain = Chain::new(Shape { size, ..picture.shape }, Default::default(), colour, 0)
+            .with_alpha(picture.alpha_kind());
+        chain.resize(wanted, Kernel::Linear);
+        let pixels =
+            on_one_thread().collect(&chain.schedule(picture.shape.layout.depth), input, workspace, 1.0)?;
+        Ok(Self { picture, level, pixels: Arc::new(pixels) })
+    }
+
+    /// With its edit, fitted inside `bounds`: upright, as 8-bit sRGB, with alpha if it has any. As in the
+    /// preview, a step that fails is left out. So is retouching, which is too small to see.
+    pub fn thumbnail(&self, recipe: &Recipe, bounds: Size, workspace: &Workspace) -> Result<Pixels> {
+        let (picture, analyst) = (&self.picture, SmallAnalyst { pixels: &self.pixels, workspace });
+        let (colour, _) = colour_space_of(picture, recipe.input.profile.as_ref());
+        let mut chain =
+            start_chain(picture, picture.shape.size, colour, recipe.input.development, self.level);
+        lower_each(&mut chain, recipe.steps.iter().enumerate(), &analyst, |_, _| Ok(()))?;
+        chain.convert_for_display();
+        chain.require_rgb();
+        let input = Input::Random(self.pixels.clone());
+        let shown = Arc::new(on_one_thread().collect(&chain.schedule(Depth::U8), input, workspace, 0.0)?);
+
+        let mut chain = Chain::plain(shown.shape);
+        lower(&mut chain, &[resize::quickly_fitting(bounds)?], &analyst)?;
+        on_one_thread().collect(&chain.schedule(Depth::U8), Input::Random(shown), workspace, 0.0)
+    }
+}
+
+struct SmallAnalyst<'a> {
+    pixels: &'a Arc<Pixels>,
+    workspace: &'a Workspace,
+}
+
+impl Analyst for SmallAnalyst<'_> {
+    fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
+        answer(
+            query,
+            input.clone(),
+            Input::Random(self.pixels.clone()),
+            &on_one_thread(),
+            self.workspace,
+            0.0,
+        )
+    }
+
+    fn read(&self, file: &PictureFile) -> Result<Levels> {
+        file.levels(|path| read_side_picture(path, self.workspace.memory / 4, self.workspace))
+    }
+
+    fn retoucher(&self, _: &Chain, _: Needs) -> Result<Option<Arc<Retoucher>>> {
+        Ok(None)
+    }
 }

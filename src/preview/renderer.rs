@@ -24,7 +24,7 @@ const SHARP_ZOOM: f64 = 2.0;
 /// What should take longer than this, in seconds, gets a draft first.
 const PATIENCE: f64 = 0.035;
 /// From 100% on it is longer, as a draft cannot show the fine detail that is being judged.
-const CLOSE_PATIENCE: f64 = 0.1;
+const CLOSE_PATIENCE: f64 = 0.045;
 /// What should take longer than this no longer holds up an export.
 const SLOW: f64 = 2.0;
 /// A draft is at most this many levels coarser than the zoom calls for.

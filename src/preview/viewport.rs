@@ -49,6 +49,10 @@ impl Viewport {
         self.zoom.is_none()
     }
 
+    pub fn is_actual_size(&self) -> bool {
+        self.zoom == Some(1.0)
+    }
+
     pub fn fit(&mut self) {
         (self.zoom, self.centre) = (None, [0.5; 2]);
     }

@@ -35,7 +35,8 @@ impl Recipe {
 
     /// This, after a picture's own edit. How the file is read is as the edit has it, unless this says.
     pub fn after_edit(&self, edit: &Self) -> Result<Self> {
-        Self { input: self.input.clone().or(edit.input.clone()), ..self.clone() }.with_steps_of(edit, self)
+        Self { input: self.input.clone().or(edit.input.clone()), rating: edit.rating, ..self.clone() }
+            .with_steps_of(edit, self)
     }
 
     fn with_steps_of(self, first: &Self, second: &Self) -> Result<Self> {

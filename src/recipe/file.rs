@@ -7,13 +7,13 @@ use toml_parser::lexer::TokenKind;
 
 use super::delivery::MOST_DELIVERIES;
 use super::input::InputSettings;
-use super::steps::{Delivery, Recipe};
+use super::steps::{Delivery, Rating, Recipe};
 use crate::base::error::{Error, InFile, Result};
 use crate::base::text;
 use crate::filters::{self, Arguments, Files, Length, MaskShape, Step, Value};
 use crate::system::small_file;
 
-/// Version 2 adds masks, spots, `[input]` and several outputs, and changes what `negative` measures.
+/// Version 2 adds masks, spots, `[input]`, a rating and several outputs, and changes what `negative` measures.
 const LATEST_VERSION: i64 = 2;
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -50,6 +50,15 @@ impl Recipe {
         for (key, value) in &document {
             match (key.to_lowercase().as_str(), value) {
                 ("version", _) => {}
+                ("rating", Toml::Integer(-1)) if version > 1 => recipe.rating = Rating::Rejected,
+                ("rating", &Toml::Integer(stars @ 0..=5)) if version > 1 => {
+                    recipe.rating = Rating::Stars(stars as u8)
+                }
+                ("rating", _) => {
+                    return Err(Error::usage(
+                        "rating must be from 0 to 5, or -1 for rejected, and needs the line: version = 2",
+                    ));
+                }
                 ("input", Toml::Table(settings)) => {
                     for (key, value) in settings {
                         recipe.input.set(key, &typed(value), base).map_err(|error| error.at("[input]"))?;
@@ -112,6 +121,7 @@ impl Recipe {
         let mut values = self.steps.iter().flat_map(|step| step.given());
         if self.is_local()
             || !self.deliveries.is_empty()
+            || self.rating != Rating::default()
             || values.any(|(param, value)| param.former.is_some() && !param.was_formerly(value))
         {
             2
@@ -129,6 +139,7 @@ impl Recipe {
     pub fn to_toml(&self) -> String {
         let version = self.least_version();
         let mut document = Table::from_iter([("version".into(), version.into())]);
+        document.extend(self.rating.number().map(|number| ("rating".into(), number.into())));
         let input = self.input.to_table();
         if !input.is_empty() {
             document.insert("input".into(), input.into());

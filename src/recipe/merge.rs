@@ -21,6 +21,7 @@ impl Recipe {
             input: if self.input == base.input { &other.input } else { &self.input }.clone(),
             output: if self.output == base.output { &other.output } else { &self.output }.clone(),
             steps: Vec::new(),
+            rating: if self.rating == base.rating { other.rating } else { self.rating },
             deliveries: if self.deliveries == base.deliveries { &other.deliveries } else { &self.deliveries }
                 .clone(),
         };

@@ -13,6 +13,7 @@ mod delivery;
 
 mod file;
 mod merge;
+mod pasting;
 
 mod salvage;
 
@@ -21,6 +22,7 @@ pub(crate) use input::InputSettings;
 pub(crate) use output::{
     DialogSection, OUTPUT_OPTIONS, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget,
 };
-pub(crate) use steps::{Delivery, MAX_STEPS, Recipe, check_limits};
+pub(crate) use pasting::OwnWork;
+pub(crate) use steps::{Delivery, MAX_STEPS, Rating, Recipe, check_limits};
 pub(crate) use syntax::{is_mask, parse_step};
 pub(crate) use template::Template;

@@ -19,7 +19,10 @@ impl Recipe {
         let version = entry(document.get_ref(), "version").and_then(owned).filter(Toml::is_integer);
         let version = version.unwrap_or(Toml::Integer(OLDEST_VERSION));
         let faults: Vec<usize> = errors.iter().filter_map(|error| Some(error.span()?.start)).collect();
-        let mut recipe = Self::default();
+        let rating = entry(document.get_ref(), "rating")
+            .and_then(owned)
+            .map(|rating| format!("version = {version}\nrating = {rating}"));
+        let mut recipe = rating.and_then(|alone| Self::parse(&alone, base).ok()).unwrap_or_default();
         let Some(DeValue::Array(steps)) = entry(document.get_ref(), "step").map(Spanned::get_ref) else {
             return recipe;
         };

@@ -22,6 +22,32 @@ pub(crate) struct Recipe {
     pub output: OutputSettings,
     /// Empty unless it lists outputs.
     pub deliveries: Vec<Delivery>,
+    /// Only a picture's own edit has one.
+    pub rating: Rating,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rating {
+    Rejected,
+    /// Up to 5. With none, it has not been rated.
+    Stars(u8),
+}
+
+impl Default for Rating {
+    fn default() -> Self {
+        Self::Stars(0)
+    }
+}
+
+impl Rating {
+    pub fn stars(self) -> u8 {
+        if let Self::Stars(stars) = self { stars } else { 0 }
+    }
+
+    /// As XMP and recipes write it, or `None` if it has not been rated.
+    pub fn number(self) -> Option<i8> {
+        Some(if self == Self::Rejected { -1 } else { self.stars() as i8 }).filter(|&number| number != 0)
+    }
 }
 
 /// One of several outputs. What it leaves out is as the command or the dialog has it.

@@ -52,7 +52,7 @@ impl Folders {
     /// It is named by a hash of the picture's real path.
     /// The hash is FNV-1a, which unlike the standard library's will never change.
     /// Ask once, on opening: a file that has gone has no real path.
-    fn own_edits_file(&self, picture: &Path) -> PathBuf {
+    pub(super) fn own_edits_file(&self, picture: &Path) -> PathBuf {
         let real = picture.canonicalize().unwrap_or_else(|_| picture.to_owned());
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
         let hash = real.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix);
@@ -60,17 +60,33 @@ impl Folders {
     }
 
     pub fn preset_file(&self, name: &str) -> PathBuf {
-        let is_unsafe = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
-        self.data.join("presets").join(format!("{}.toml", name.trim().replace(is_unsafe, "-")))
+        named_file(&self.data.join("presets"), name)
     }
 
     pub fn presets(&self) -> Vec<PathBuf> {
-        let entries = self.data.join("presets").read_dir().into_iter().flatten().flatten();
-        let is_recipe = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "toml");
-        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_recipe).collect();
-        files.sort_by(|a, b| text::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
-        files
+        named_files(&self.data.join("presets"))
     }
+
+    pub fn export_preset_file(&self, name: &str) -> PathBuf {
+        named_file(&self.data.join("export-presets"), name)
+    }
+
+    pub fn export_presets(&self) -> Vec<PathBuf> {
+        named_files(&self.data.join("export-presets"))
+    }
+}
+
+fn named_file(folder: &Path, name: &str) -> PathBuf {
+    let is_unsafe = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
+    folder.join(format!("{}.toml", name.trim().replace(is_unsafe, "-")))
+}
+
+fn named_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let is_toml = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "toml");
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_toml).collect();
+    files.sort_by(|a, b| text::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+    files
 }
 
 #[cfg(test)]

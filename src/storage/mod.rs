@@ -3,4 +3,6 @@
 pub(crate) mod folders;
 pub(crate) mod own_file;
 
+mod copies;
+
 pub(crate) mod edits;

@@ -41,7 +41,7 @@ pub(crate) fn recover<T: Default>(
     }
 }
 
-pub(super) fn read_text(file: &Path) -> Result<String> {
+pub(crate) fn read_text(file: &Path) -> Result<String> {
     let bytes = small_file::read(file, LARGEST_FILE)?;
     String::from_utf8(bytes).map_err(|_| Error::new(Kind::Damaged, "the file is not UTF-8 text"))
 }

@@ -211,3 +211,11 @@ pub(super) fn flush_tree(folder: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// What a file keeps when it is renamed, where the system tells it.
+pub(crate) fn file_number(_metadata: &std::fs::Metadata) -> Option<u64> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ino(_metadata));
+    #[cfg(not(unix))]
+    None
+}

@@ -18,8 +18,8 @@ mod workspace;
 pub(crate) use desktop::choose_window_system;
 pub(crate) use desktop::{avoid_full_shader_cache, cache_folder, has_display, show_folder};
 pub(crate) use files::{
-    change_time, free_space, is_out_of_use, mark_in_use, read_at, start_write_back, sync_file, sync_folder,
-    write_at,
+    change_time, file_number, free_space, is_out_of_use, mark_in_use, read_at, start_write_back, sync_file,
+    sync_folder, write_at,
 };
 pub(crate) use process::{
     close_own_console, limit_malloc_retention, return_free_memory, survive_file_size_limit, total_memory,

@@ -16,6 +16,13 @@ pub(crate) enum Command {
     Next,
     Export,
     Batch,
+    ExportAll,
+    /// Exports the open picture by way of the batch dialog, which can make several outputs.
+    ExportSeveral,
+    Stars(u8),
+    Reject,
+    SelectAll,
+    ShowFilmstrip,
     LoadRecipe,
     SaveRecipe,
     SavePreset,
@@ -66,6 +73,7 @@ const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::Next, plain(Key::ArrowRight)),
     (Command::Export, ctrl(Key::E)),
     (Command::Batch, ctrl(Key::B)),
+    (Command::ExportAll, ctrl_shift(Key::E)),
     (Command::SaveRecipe, ctrl(Key::S)),
     (Command::ClosePicture, ctrl(Key::W)),
     (Command::Quit, ctrl(Key::Q)),
@@ -76,6 +84,15 @@ const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::Invert, ctrl(Key::I)),
     (Command::CopySteps, ctrl(Key::C)),
     (Command::PasteSteps, ctrl(Key::V)),
+    (Command::SelectAll, ctrl(Key::A)),
+    (Command::Stars(0), plain(Key::Num0)),
+    (Command::Stars(1), plain(Key::Num1)),
+    (Command::Stars(2), plain(Key::Num2)),
+    (Command::Stars(3), plain(Key::Num3)),
+    (Command::Stars(4), plain(Key::Num4)),
+    (Command::Stars(5), plain(Key::Num5)),
+    (Command::Reject, plain(Key::X)),
+    (Command::ShowFilmstrip, plain(Key::F)),
     (Command::Fit, ctrl(Key::Num0)),
     (Command::ActualSize, ctrl(Key::Num1)),
     (Command::ZoomIn, plain(Key::Plus)),
@@ -154,7 +171,7 @@ impl Command {
         match self {
             Undo | Redo => !is_one_edit,
             Fit | ActualSize | ZoomIn | ZoomOut | NextScreenful | PreviousScreenful | SmallerBrush
-            | LargerBrush => true,
+            | LargerBrush | Stars(_) | Reject | ShowFilmstrip => true,
             _ => matches!(self, ShowMask | ShowDust | ShowClipping | ShowEngine | ShowShortcuts),
         }
     }
@@ -167,6 +184,14 @@ impl Command {
             Self::Next => "Next picture",
             Self::Export => "Export…",
             Self::Batch => "Batch…",
+            Self::ExportAll => "Export all…",
+            Self::ExportSeveral => "Several outputs…",
+            Self::Stars(count) => {
+                ["No stars", "1 star", "2 stars", "3 stars", "4 stars", "5 stars"][count as usize]
+            }
+            Self::Reject => "Reject",
+            Self::SelectAll => "Select all pictures",
+            Self::ShowFilmstrip => "Filmstrip",
             Self::LoadRecipe => "Load recipe…",
             Self::SaveRecipe => "Save recipe…",
             Self::SavePreset => "Save as preset…",

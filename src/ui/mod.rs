@@ -10,6 +10,7 @@ mod messages;
 
 mod devices;
 mod storage;
+mod thumbnails;
 
 mod editor;
 
@@ -27,6 +28,7 @@ mod diagnostics;
 mod open;
 
 mod shell;
+mod shoot;
 
 mod app;
 
@@ -35,5 +37,5 @@ mod launch;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::bench::bench;
+pub(crate) use self::bench::{bench, bench_shoot};
 pub(crate) use self::launch::run;

@@ -36,6 +36,9 @@ pub(crate) struct BatchRequest {
     pub sources: Vec<PathBuf>,
     /// A recipe that was dropped along with them.
     pub recipe: Option<PathBuf>,
+    /// Whether the sources are known to be pictures, and not folders.
+    pub are_files: bool,
+    pub with_own_edits: bool,
 }
 
 pub(crate) enum Preset {

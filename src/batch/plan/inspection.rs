@@ -112,7 +112,7 @@ pub(super) fn recipes_for(shared: &Recipe, targets: &[Target]) -> Result<Vec<Arc
         Ok(Arc::new(ItemRecipe {
             shared_steps: shared.steps.len(),
             fingerprint: recipe_fingerprint(&whole),
-            whole,
+            whole: Arc::new(whole),
         }))
     };
     targets.iter().map(recipe).collect()

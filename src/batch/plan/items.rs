@@ -36,7 +36,7 @@ pub(crate) struct Batch {
 /// All that is done to make one output.
 #[derive(Default, PartialEq)]
 pub(crate) struct ItemRecipe {
-    pub whole: Recipe,
+    pub whole: Arc<Recipe>,
     /// How many of its steps the input's other outputs have too.
     pub(in crate::batch) shared_steps: usize,
     pub(in crate::batch) fingerprint: u32,

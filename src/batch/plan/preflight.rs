@@ -23,8 +23,8 @@ use crate::base::warning::{Topic, Warning};
 use crate::batch::records::index::Records;
 use crate::batch::records::letter_case::LetterCase;
 use crate::batch::request::options::{BatchOptions, Conflict, Target};
-use crate::recipe::Recipe;
 use crate::recipe::template::{self, NameFields};
+use crate::recipe::{Rating, Recipe};
 use crate::storage::edits::saved_edit;
 use crate::{codec, system};
 
@@ -106,7 +106,7 @@ impl Preflight {
         Ok(batch)
     }
 
-    /// An inspection for each target of each input, or `None` if the input is not ready or is another shard's.
+    /// An inspection for each target of each input, or `None` if the input is not ready, is rejected or is another shard's.
     fn inspect_all(
         &mut self,
         inputs: &[&SourceFile],
@@ -131,6 +131,11 @@ impl Preflight {
                 return Ok(None);
             }
             let recipes = recipes_of(source);
+            if options.without_rejected
+                && recipes.as_ref().is_ok_and(|recipes| recipes[0].whole.rating == Rating::Rejected)
+            {
+                return Ok(None);
+            }
             Ok(Some(match (self.inspections.get(&source.path), &recipes) {
                 (Some(known), Ok(recipes))
                     if self.formats == formats

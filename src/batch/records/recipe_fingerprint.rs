@@ -21,6 +21,7 @@ pub(in crate::batch) fn recipe_fingerprint(recipe: &Recipe) -> u32 {
     }
     lines.extend(output_lines(&recipe.output));
     lines.extend(input_lines(&recipe.input));
+    lines.extend(recipe.rating.number().map(|number| format!("rating {number}")));
     crc32fast::hash(lines.join("\n").as_bytes())
 }
 

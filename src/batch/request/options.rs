@@ -22,6 +22,8 @@ pub(crate) struct BatchOptions {
     pub recipe: Recipe,
     /// Where each picture's own edit is looked for, if the recipe is to follow that.
     pub saved_edits: Option<Folders>,
+    /// Whether to pass over the pictures whose edits mark them as rejected.
+    pub without_rejected: bool,
 
     pub folder: PathBuf,
     /// An extension that can be written, or else each input's own format.

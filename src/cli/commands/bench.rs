@@ -28,6 +28,9 @@ pub(in crate::cli) struct BenchArguments {
     /// Time the window's preview as it opens this picture instead
     #[arg(long, value_name = "FILE", conflicts_with_all = ["steps", "window", "size"])]
     open: Option<std::path::PathBuf>,
+    /// Time the window in a folder of 10,000 pictures instead
+    #[arg(long, conflicts_with_all = ["steps", "window", "open", "size"])]
+    shoot: bool,
     /// The size of the 8-bit RGB picture [default: 8165x4915]
     #[arg(long, value_name = "WxH", value_parser = parse_dimensions)]
     size: Option<Size>,
@@ -38,12 +41,15 @@ pub(in crate::cli) struct BenchArguments {
 }
 
 pub(in crate::cli) fn run(arguments: &BenchArguments) -> Result<()> {
-    let BenchArguments { steps, window: times_window, open, size, json, machine } = arguments;
+    let BenchArguments { steps, window: times_window, open, shoot, size, json, machine } = arguments;
     let resources = machine.start()?;
     interrupt::cancel(&resources.workspace.control);
     let size = size.unwrap_or(sample::DEFAULT_SIZE);
     if let Some(picture) = open {
         return window::time_opening(picture, &resources, *json);
+    }
+    if *shoot {
+        return window::bench_shoot(&resources, *json);
     }
     if *times_window {
         return window::bench(size, &resources, *json);

@@ -1,6 +1,6 @@
 //! The commands' only ways to the window, which a build may leave out.
 
-pub(in crate::cli) use built::{bench, open, time_opening};
+pub(in crate::cli) use built::{bench, bench_shoot, open, time_opening};
 
 #[cfg(feature = "window")]
 mod built {
@@ -21,6 +21,11 @@ mod built {
         let frames = ui::bench(size, scratch)?;
         let document = json!({"device": device, "preview": preview, "frames": frames});
         json.print(&document, || toml::to_string(&document).unwrap_or_default())
+    }
+
+    pub(in crate::cli) fn bench_shoot(resources: &Resources, json: Json) -> Result<()> {
+        let times = ui::bench_shoot(resources)?;
+        json.print(&times, || toml::to_string(&times).unwrap_or_default())
     }
 
     pub(in crate::cli) fn time_opening(
@@ -47,6 +52,10 @@ mod built {
             Kind::Unsupported,
             "this build has no window; \"tilewright --help\" lists its commands",
         ))
+    }
+
+    pub(in crate::cli) fn bench_shoot(_: &Resources, _: Json) -> Result<()> {
+        open(Vec::new())
     }
 
     pub(in crate::cli) fn time_opening(_: &std::path::Path, _: &Resources, _: Json) -> Result<()> {

@@ -1,10 +1,11 @@
 //! One module for each format, after the few that several formats share.
 
-pub mod jpeg;
 pub mod png;
 pub mod psd;
 mod uncompressed;
 mod whole;
+
+pub mod jpeg;
 
 pub mod bmp;
 pub mod deepzoom;

@@ -100,6 +100,10 @@ impl Metadata {
         }
     }
 
+    pub fn set_rating(&mut self, rating: i8) {
+        self.xmp = Some(Xmp::with_rating(self.xmp.take(), rating, &mut self.left_out));
+    }
+
     fn retain_iptc(&mut self, is_wanted: impl Fn(iptc::Dataset) -> bool) {
         self.iptc = self.iptc.take().and_then(|records| iptc::retain(&records, is_wanted));
     }

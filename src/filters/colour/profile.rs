@@ -42,11 +42,6 @@ const COMPENSATE: Param<bool> = Param::switch(
 )
 .default("true");
 
-/// The step that converts to sRGB.
-pub(crate) fn to_srgb() -> Step {
-    Step::new(&FILTER)
-}
-
 /// The first conversion that some steps ask for.
 pub(crate) fn first_conversion(steps: &[Step]) -> Option<(Profile, Rendering)> {
     let step = steps.iter().find(|step| step.enabled && step.filter.name == FILTER.name)?;

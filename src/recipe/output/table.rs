@@ -234,6 +234,7 @@ const LOSSLESS: OutputOption = OutputOption {
 };
 
 const COPYRIGHT: OutputOption = OutputOption {
+    section: Some(DialogSection::Sharing),
     value_name: Some("TEXT"),
     ..OutputOption::new(
         "copyright",
@@ -244,6 +245,7 @@ const COPYRIGHT: OutputOption = OutputOption {
 };
 
 const CREATOR: OutputOption = OutputOption {
+    section: Some(DialogSection::Sharing),
     value_name: Some("TEXT"),
     ..OutputOption::new(
         "creator",
@@ -300,6 +302,19 @@ impl OutputSettings {
         Ok(())
     }
 
+    /// Itself, unless the window has let text in that a recipe would refuse.
+    pub fn checked(&self) -> Result<Self> {
+        Self::from_table(&self.to_table())
+    }
+
+    fn from_table(table: &Table) -> Result<Self> {
+        let mut settings = Self::default();
+        for (key, value) in table {
+            settings.set(key, &value.as_str().map_or_else(|| value.to_string(), Into::into))?;
+        }
+        Ok(settings)
+    }
+
     /// The options that are set, with their values.
     pub fn given(&self) -> impl Iterator<Item = (&'static OutputOption, OptionValue)> {
         OUTPUT_OPTIONS.iter().filter_map(|option| Some((option, option.get(self)?)))
@@ -328,6 +343,18 @@ impl OutputSettings {
             table.insert(option.key.into(), value);
         }
         table
+    }
+}
+
+impl serde::Serialize for OutputSettings {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_table().serialize(serializer)
+    }
+}
+
+impl<'a> serde::Deserialize<'a> for OutputSettings {
+    fn deserialize<D: serde::Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_table(&Table::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 

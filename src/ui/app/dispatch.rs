@@ -8,11 +8,11 @@ use super::pictures::OpenPicture;
 use super::state::App;
 use crate::base::error::Error;
 use crate::filters::{self, Files, Filter, ParamKind, Step};
+use crate::recipe::{Rating, Recipe};
 use crate::ui::canvas::tools::tool::Target;
 use crate::ui::canvas::tools::toolbox::tool_for;
 use crate::ui::command::Command;
 use crate::ui::editor::local;
-use crate::ui::editor::state::CardId;
 use crate::ui::messages::notices::Severity;
 use crate::ui::request::{AppRequest, BatchRequest, PathPurpose};
 use crate::ui::shell::file_prompt::file_query;
@@ -51,7 +51,10 @@ impl App {
             AppRequest::TabIntoChosen => self.tab_into_chosen(),
             AppRequest::BackOut => match &mut self.pictures.current {
                 Some(picture) if picture.tools.has_tool() => picture.tools.put_down(&mut picture.editor),
-                _ => self.notices.dismiss_all(),
+                _ => {
+                    self.notices.dismiss_all();
+                    self.strip.select_none();
+                }
             },
             AppRequest::RemovePreset(file) => self.presets.remove(&self.storage, file),
             AppRequest::ChoosePath(purpose) => self.choose_path(purpose),
@@ -81,8 +84,29 @@ impl App {
             Command::SaveRecipe => self.choose_path(PathPurpose::SaveRecipe),
             Command::ChooseScratch => self.choose_path(PathPurpose::ScratchFolder),
             Command::OpenSample => self.opener.open_sample(self.storage.folders.cache.clone()),
-            Command::Previous => self.opener.walk(-1),
-            Command::Next => self.opener.walk(1),
+            Command::Previous => self.opener.walk(-1, self.strip.hidden()),
+            Command::Next => self.opener.walk(1, self.strip.hidden()),
+            Command::Undo | Command::Redo => self.undo_or_redo(command == Command::Undo),
+            Command::ExportAll => self.export_all(),
+            Command::ExportSeveral => self.export_with_edits(
+                Vec::from_iter(self.pictures.editor().map(|editor| editor.path().into())),
+                true,
+            ),
+            Command::Stars(count) => self.rate(Rating::Stars(count)),
+            Command::Reject => {
+                let is_rejected =
+                    self.pictures.editor().is_some_and(|editor| editor.rating == Rating::Rejected);
+                self.rate(if is_rejected { Rating::default() } else { Rating::Rejected });
+            }
+            Command::SelectAll => {
+                // A selection that cannot be seen would be edited unawares.
+                self.settings.current.hides_filmstrip = false;
+                self.strip.select_to(None);
+            }
+            Command::ShowFilmstrip => {
+                self.settings.current.hides_filmstrip ^= true;
+                self.strip.select_none();
+            }
             Command::Batch => self.open_batch(BatchRequest::default()),
             Command::ClosePicture => self.pictures.close(&self.storage),
             Command::Quit => self.ctx.send_viewport_cmd(ViewportCommand::Close),
@@ -100,14 +124,12 @@ impl App {
         let Some(picture) = &mut self.pictures.current else { return };
         let editor = &mut picture.editor;
         match command {
-            Command::Export => picture.export.open(editor),
+            Command::Export => picture.export.open(editor, &self.settings.current.export),
             Command::AddStep => picture.add_menu.open(),
             Command::CopySteps => {
                 self.ctx.copy_text(editor.recipe_to_share().to_toml());
                 self.notices.tell(Severity::Info, "Steps copied", "paste them onto another picture");
             }
-            Command::Undo => editor.undo(),
-            Command::Redo => editor.redo(),
             Command::RemoveSteps => editor.remove_all(),
             Command::Fit => editor.viewport.fit(),
             Command::ActualSize => editor.zoom_to_actual_size(),
@@ -160,14 +182,6 @@ impl App {
         }
     }
 
-    fn fix_measured(&mut self, card: CardId, measured: Step) {
-        let Some(picture) = &mut self.pictures.current else { return };
-        if self.notices.check("fix the values", picture.editor.replace(card, measured)).is_some() {
-            let detail = "copy the steps to the next frame, save them as a preset, or run a batch";
-            self.notices.tell(Severity::Done, "Fixed for the roll", detail);
-        }
-    }
-
     fn choose_path(&mut self, purpose: PathPurpose) {
         let near = match (purpose, &self.pictures.current) {
             (PathPurpose::ScratchFolder, _) => Some(self.settings.scratch().to_owned()),
@@ -202,9 +216,11 @@ impl App {
             (PathPurpose::AddMaskFile, Some(picture)) => {
                 local::add_mask_file(&self.ctx, &mut picture.editor, path)
             }
-            (PathPurpose::SaveRecipe, Some(picture)) => {
-                self.recipe_saver.save(&self.storage, path, &picture.editor.recipe())
-            }
+            (PathPurpose::SaveRecipe, Some(picture)) => self.recipe_saver.save(
+                &self.storage,
+                path,
+                &Recipe { rating: Rating::default(), ..picture.editor.recipe() },
+            ),
             // The system's dialog leaves the menus free, so the picture may have been closed.
             (PathPurpose::SaveRecipe, None) => {
                 self.notices.failed_on("save", &path, &Error::usage("no picture is open"))

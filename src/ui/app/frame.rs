@@ -3,6 +3,7 @@
 use egui::{CentralPanel, Context, Frame, Panel, Rect, Ui};
 
 use super::state::App;
+use crate::base::text::grouped;
 use crate::ui::canvas::live_preview::preview_request;
 use crate::ui::canvas::view;
 use crate::ui::diagnostics::tile_overlay;
@@ -13,6 +14,7 @@ use crate::ui::shell::keys::Keyboard;
 use crate::ui::shell::rail;
 use crate::ui::shell::status_bar::StatusBar;
 use crate::ui::shell::top_bar::TopBar;
+use crate::ui::shoot;
 use crate::ui::steps::panel::StepsPanel;
 
 const BAR_HEIGHT: f32 = 44.0;
@@ -75,8 +77,12 @@ impl App {
         let editor = self.pictures.editor();
         let mut top_bar = TopBar {
             editor,
-            recent: &self.settings.current.recent,
-            theme: &mut self.settings.current.theme,
+            place: self
+                .strip
+                .place()
+                .filter(|_| self.strip.has_several())
+                .map(|place| format!("{} of {}", grouped(place + 1), grouped(self.strip.shown_count()))),
+            settings: &mut self.settings.current,
             available,
             requests: &mut self.requests,
         };
@@ -117,6 +123,13 @@ impl App {
             requests: &mut self.requests,
         };
         fixed_panel(ui, Panel::right("steps"), SIDE_WIDTH, |ui| panel.show(ui));
+        if self.strip.has_several() && !self.settings.current.hides_filmstrip {
+            fixed_panel(ui, Panel::bottom("filmstrip"), shoot::view::HEIGHT, |ui| {
+                shoot::view::show(ui, &mut self.strip, picture.editor.rating, &mut self.requests);
+            });
+        } else {
+            self.strip.thumbnails.want(&[]);
+        }
     }
 
     fn show_middle(&mut self, ui: &mut Ui) {
@@ -135,15 +148,24 @@ impl App {
 
     /// `middle` is the part of the window that the panels leave free.
     fn show_dialogs(&mut self, ctx: &Context, middle: Rect) {
-        self.batch.show(ctx, self.presets.files(), middle, &mut self.requests);
+        let (exports, scratch) = (&mut self.export_presets, self.settings.scratch().to_owned());
+        let remembered = &mut self.settings.current.export;
+        self.batch.show(ctx, self.presets.files(), (exports, remembered), middle, &mut self.requests);
         if let Some(picture) = &mut self.pictures.current
-            && let Some(job) =
-                picture.export.show(ctx, &picture.editor, self.exports.is_busy(), &mut self.requests)
+            && let Some(job) = picture.export.show(
+                ctx,
+                &picture.editor,
+                (exports, remembered),
+                &scratch,
+                self.exports.is_busy(),
+                &mut self.requests,
+            )
             && let Some(job) = self.notices.check("export", job)
         {
             self.exports.add(ctx, job);
         }
         self.presets.show_dialog(ctx, self.pictures.editor(), &self.storage);
+        self.show_paste_dialog();
         self.help.show(ctx);
         self.shutdown.show(ctx, self.active_jobs(), &self.pictures.autosave, &mut self.requests);
         if let Some((purpose, paths)) = self.prompt.show(ctx) {
@@ -170,6 +192,9 @@ impl App {
                 picture.editor.end_gesture();
             }
             self.pictures.save_steps(&self.storage);
+            if let Some(editor) = self.pictures.editor() {
+                self.strip.tell(editor.path(), &editor.recipe());
+            }
         }
         self.settings.save_if_changed(&self.storage);
         self.ctx.set_theme(self.settings.current.theme);

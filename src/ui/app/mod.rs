@@ -5,6 +5,9 @@ pub(super) mod pictures;
 
 pub(super) mod state;
 
+mod selection;
+
 mod dispatch;
+mod polling;
 
 pub(super) mod frame;

@@ -1,14 +1,17 @@
 //! Which picture is open. Whenever that changes, the steps of the one that goes are saved first.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use egui::Context;
 
 use crate::base::error::Error;
 use crate::preview::Viewport;
-use crate::recipe::OutputSettings;
+use crate::recipe::{OutputSettings, Recipe};
 use crate::ui::canvas::tools::tool::{Target, ToolKind};
 use crate::ui::canvas::tools::toolbox::Toolbox;
 use crate::ui::editor::autosave::{Autosave, EditsFile};
-use crate::ui::editor::state::Editor;
+use crate::ui::editor::state::{Editor, Past};
 use crate::ui::export::dialog::ExportDialog;
 use crate::ui::kit::file_name;
 use crate::ui::messages::notices::{Notices, Severity};
@@ -54,7 +57,7 @@ impl OpenPicture {
                 }
                 let detail =
                     if self.editor.cards().is_empty() { "" } else { "undo brings back the earlier steps" };
-                self.editor_without_tool().apply(recipe);
+                self.editor_without_tool().apply(&recipe);
                 notices.tell(Severity::Info, format!("Applied {name}"), detail);
             }
         }
@@ -77,6 +80,8 @@ pub(crate) struct Pictures {
     /// The pictures to go back to if this one turns out to be damaged: the one before it, and under
     /// that the last that loaded, in case the one before is damaged too.
     earlier: Vec<OpenPicture>,
+    /// The undo of each picture that has been edited since the window opened.
+    pasts: HashMap<PathBuf, Past>,
 }
 
 impl Pictures {
@@ -100,10 +105,18 @@ impl Pictures {
         announce(&opened, notices);
         // If the same picture is opened again, this hands it its very last edit.
         self.save_steps(storage);
+        self.keep_past();
         let (recipe, edits_file) = self.autosave.resume(opened.edits_file, opened.edits);
         let mut viewport = self.editor().map_or(Viewport::fitted([1024.0; 2]), |editor| editor.viewport);
-        viewport.fit();
-        let mut editor = Editor::new(opened.document, recipe, viewport);
+        let path = &opened.document.picture.path;
+        // Going through a shoot at 100% is how its focus is judged.
+        if !viewport.is_actual_size()
+            || self.editor().is_some_and(|editor| editor.path().parent() != path.parent())
+        {
+            viewport.fit();
+        }
+        let past = self.pasts.remove(path);
+        let mut editor = Editor::new(opened.document, recipe, past, viewport);
         editor.options = self.editor().map(|earlier| earlier.options).unwrap_or_default();
         if let Some(mut earlier) = self.current.take() {
             earlier.close_dialogs();
@@ -127,6 +140,17 @@ impl Pictures {
         }
     }
 
+    fn keep_past(&mut self) {
+        if let Some(editor) = self.editor().filter(|editor| editor.can_undo() || editor.can_redo()) {
+            self.pasts.insert(editor.path().into(), editor.past());
+        }
+    }
+
+    /// Lets a picture that has been changed while it was not open be taken back to `before`.
+    pub fn remember(&mut self, picture: PathBuf, before: Recipe) {
+        self.pasts.entry(picture).or_insert_with(|| Past::new(before));
+    }
+
     pub fn apply(&mut self, steps: NamedSteps, notices: &mut Notices) {
         match &mut self.current {
             Some(picture) => picture.apply(steps, notices),
@@ -139,12 +163,14 @@ impl Pictures {
 
     pub fn close(&mut self, storage: &Storage) {
         self.save_steps(storage);
+        self.keep_past();
         self.current = None;
         self.earlier.clear();
     }
 
     /// Lets go of the picture before once this one has loaded, or goes back to it if this one fails.
     pub fn poll(&mut self, ctx: &Context, storage: &Storage, settings: &mut Settings, notices: &mut Notices) {
+        self.autosave.place = settings.place_of_edits();
         self.autosave.poll(notices);
         let Some(OpenPicture { editor, warnings_told, .. }) = &mut self.current else { return };
         editor.poll(ctx, notices);

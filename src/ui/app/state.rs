@@ -1,9 +1,8 @@
-//! The features that make up the window, and the polling of their background work.
+//! The features that make up the window, and what they all depend on.
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use egui::{Context, ViewportCommand};
+use egui::Context;
 
 use super::pictures::{OpenPicture, Pictures};
 use crate::base::control::Control;
@@ -15,16 +14,19 @@ use crate::ui::canvas::probe::PixelProbe;
 use crate::ui::command::Availability;
 use crate::ui::devices::state::Devices;
 use crate::ui::diagnostics::panel::EnginePanel;
-use crate::ui::editor::state::Editor;
-use crate::ui::export::queue::{ExportEvent, ExportQueue};
-use crate::ui::kit::{FilePrompt, file_name, theme};
+use crate::ui::export::presets::ExportPresets;
+use crate::ui::export::queue::ExportQueue;
+use crate::ui::kit::{FilePrompt, theme};
 use crate::ui::messages::notices::Notices;
 use crate::ui::open::drop_overlay::DropOverlay;
-use crate::ui::open::opener::{OpenEvent, Opener};
+use crate::ui::open::opener::Opener;
 use crate::ui::request::{BatchRequest, PathPurpose, Requests};
 use crate::ui::shell::file_manager::FileManager;
 use crate::ui::shell::help::HelpDialog;
-use crate::ui::shell::shutdown::{ActiveJobs, Shutdown, is_close_requested};
+use crate::ui::shell::shutdown::{ActiveJobs, Shutdown};
+use crate::ui::shoot::group::GroupEdits;
+use crate::ui::shoot::paste::PasteDialog;
+use crate::ui::shoot::strip::Filmstrip;
 use crate::ui::steps::presets::Presets;
 use crate::ui::steps::step_file::RecipeSaver;
 use crate::ui::storage::settings_store::SettingsStore;
@@ -43,6 +45,12 @@ pub(crate) struct App {
     pub pictures: Pictures,
     pub preview: LivePreview,
     pub probe: PixelProbe,
+    pub strip: Filmstrip,
+    pub groups: GroupEdits,
+    pub paste: Option<PasteDialog>,
+    /// It opens once every edit is on the disk.
+    pub waiting_batch: Option<BatchRequest>,
+    pub export_presets: ExportPresets,
     pub presets: Presets,
     pub recipe_saver: RecipeSaver,
     pub opener: Opener,
@@ -55,7 +63,7 @@ pub(crate) struct App {
     pub prompt: FilePrompt<PathPurpose>,
     pub file_manager: FileManager,
     pub shutdown: Shutdown,
-    title: String,
+    pub(super) title: String,
 }
 
 impl App {
@@ -85,12 +93,17 @@ impl App {
             pictures: Pictures::default(),
             preview: LivePreview::start(ctx)?,
             probe: PixelProbe::default(),
+            strip: Filmstrip::new(ctx, &storage.folders),
+            groups: GroupEdits::default(),
+            paste: None,
+            waiting_batch: None,
+            export_presets: ExportPresets::load(&storage),
             presets: Presets::load(&storage),
             recipe_saver: RecipeSaver::default(),
             opener: Opener::new(ctx),
             drop_overlay: DropOverlay::default(),
             exports: ExportQueue::default(),
-            batch: BatchDialog::new(ctx),
+            batch: BatchDialog::new(ctx, &storage.folders),
             engine: EnginePanel::default(),
             help: HelpDialog::default(),
             prompt: FilePrompt::default(),
@@ -101,90 +114,10 @@ impl App {
         })
     }
 
-    /// Takes in what the other threads have finished. It also runs while the window is hidden.
-    pub fn poll(&mut self) {
-        self.poll_opener();
-        self.pictures.poll(&self.ctx, &self.storage, &mut self.settings.current, &mut self.notices);
-        self.settings.poll(&mut self.notices);
-        self.presets.poll(&mut self.notices);
-        self.recipe_saver.poll(&mut self.notices);
-        self.drop_overlay.poll(&mut self.notices);
-        self.file_manager.poll(&mut self.notices);
-        self.preview.poll(&mut self.notices);
-        self.devices.poll(&self.ctx, self.settings.current.device.as_deref());
-        if let Some(picture) = &self.pictures.current {
-            self.engine.poll(
-                &self.ctx,
-                &picture.editor,
-                &picture.export,
-                &self.devices,
-                self.settings.scratch(),
-            );
-        }
-        self.poll_jobs();
-        self.poll_shutdown();
-        if let Some(left) = self.notices.expire(Instant::now()) {
-            self.ctx.request_repaint_after(left);
-        }
-        self.update_title();
-    }
-
-    fn poll_opener(&mut self) {
-        loop {
-            let current = self.pictures.editor().map(Editor::path);
-            match self.opener.poll(current, self.settings.scratch(), &self.storage, &mut self.notices) {
-                None => return,
-                Some(OpenEvent::Picture(opened)) => {
-                    self.pictures.open(*opened, &self.storage, &mut self.notices)
-                }
-                Some(OpenEvent::Steps(steps)) => self.pictures.apply(steps, &mut self.notices),
-                Some(OpenEvent::Batch(request)) => self.open_batch(request),
-            }
-        }
-    }
-
-    fn poll_jobs(&mut self) {
-        let scratch = self.settings.scratch();
-        let export_event = self.exports.poll(&self.ctx, &self.devices, scratch, &mut self.notices);
-        let is_quitting = self.shutdown.is_quitting();
-        let has_batch_failed =
-            self.batch.poll(&self.ctx, &self.devices, scratch, is_quitting, &mut self.notices);
-        if is_quitting && (has_batch_failed || export_event.is_some()) {
-            self.shutdown.call_off();
-        }
-        if export_event == Some(ExportEvent::NameTaken) {
-            self.make_room_for_dialog();
-            if let Some(picture) = &mut self.pictures.current {
-                picture.export.ask_about_name();
-            }
-        }
-    }
-
-    fn poll_shutdown(&mut self) {
-        if is_close_requested(&self.ctx) {
-            self.pictures.save_all_steps(&self.storage);
-        }
-        self.shutdown.poll(&self.ctx, self.active_jobs(), &self.pictures.autosave);
-        if self.shutdown.is_asking() {
-            self.close_feature_dialogs();
-        }
-    }
-
-    fn update_title(&mut self) {
-        let title = match self.pictures.editor() {
-            Some(editor) => format!("{} — {NAME}", file_name(editor.path())),
-            None => NAME.into(),
-        };
-        if title != self.title {
-            self.title.clone_from(&title);
-            self.ctx.send_viewport_cmd(ViewportCommand::Title(title));
-        }
-    }
-
     pub(super) fn open_batch(&mut self, request: BatchRequest) {
         self.make_room_for_dialog();
         let editor = self.pictures.current.as_mut().map(|picture| &*picture.editor_without_tool());
-        self.batch.open(&self.ctx, request, editor, self.settings.scratch(), &mut self.notices);
+        self.batch.open(&self.ctx, request, editor, &self.settings, &mut self.notices);
     }
 
     pub(super) fn stop_work(&mut self) {
@@ -204,24 +137,27 @@ impl App {
     pub(super) fn has_dialog(&self) -> bool {
         self.pictures.current.as_ref().is_some_and(OpenPicture::has_dialog)
             || self.presets.is_dialog_open()
+            || self.paste.is_some()
+            || self.waiting_batch.is_some()
             || self.help.is_open()
             || self.shutdown.is_asking()
             || self.prompt.is_open()
     }
 
     /// One dialog is open at a time, and the newest wins.
-    fn make_room_for_dialog(&mut self) {
+    pub(super) fn make_room_for_dialog(&mut self) {
         self.close_feature_dialogs();
         if self.shutdown.is_asking() {
             self.shutdown.call_off();
         }
     }
 
-    fn close_feature_dialogs(&mut self) {
+    pub(super) fn close_feature_dialogs(&mut self) {
         if let Some(picture) = &mut self.pictures.current {
             picture.close_dialogs();
         }
         self.presets.close_dialog();
+        self.paste = None;
         self.help.close();
     }
 }

@@ -10,12 +10,16 @@ use super::form::{BatchForm, PathField};
 use super::list::FileList;
 use super::runner::{self, BatchRunner};
 use super::sidebar;
+use crate::storage::folders::Folders;
 use crate::ui::devices::state::Devices;
 use crate::ui::editor::state::Editor;
+use crate::ui::export::presets::ExportPresets;
 use crate::ui::kit::theme::palette;
 use crate::ui::kit::{Dialog, FilePrompt, dialog};
 use crate::ui::messages::notices::{Notices, Severity};
 use crate::ui::request::{AppRequest, BatchRequest, Requests};
+use crate::ui::storage::export_style::ExportStyle;
+use crate::ui::storage::settings_store::SettingsStore;
 
 const WIDTH: f32 = 1100.0;
 const BODY_HEIGHT: f32 = 612.0;
@@ -30,20 +34,25 @@ pub(crate) struct BatchDialog {
     /// The folder of the picture that was open when the form was last prepared.
     picture_folder: Option<PathBuf>,
     form: BatchForm,
+    /// The remembered style that the form last started from.
+    remembered: Option<ExportStyle>,
     runner: BatchRunner,
     list: FileList,
     prompt: FilePrompt<PathField>,
 }
 
 impl BatchDialog {
-    pub fn new(ctx: &Context) -> Self {
+    pub fn new(ctx: &Context, folders: &Folders) -> Self {
+        let mut form = BatchForm::default();
+        form.folders = Some(folders.clone());
         Self {
             is_open: false,
             has_unseen_outcome: false,
             picture_folder: None,
-            form: BatchForm::default(),
+            remembered: None,
+            form,
             runner: BatchRunner::default(),
-            list: FileList::new(ctx),
+            list: FileList::new(ctx, folders),
             prompt: FilePrompt::default(),
         }
     }
@@ -61,9 +70,10 @@ impl BatchDialog {
         ctx: &Context,
         request: BatchRequest,
         editor: Option<&Editor>,
-        scratch: &Path,
+        settings: &SettingsStore,
         notices: &mut Notices,
     ) {
+        let scratch = settings.scratch();
         let has_sources = !request.sources.is_empty();
         self.is_open = true;
         if self.runner.is_running() {
@@ -77,6 +87,13 @@ impl BatchDialog {
         if has_sources || has_moved_on || !self.has_unseen_outcome {
             self.picture_folder = picture_folder;
             self.form.prepare(request, editor);
+            if self.remembered.as_ref() != Some(&settings.current.export) {
+                // One picture's folder is no place for another roll.
+                self.form.style = ExportStyle {
+                    folder: None,
+                    ..self.remembered.insert(settings.current.export.clone()).clone()
+                };
+            }
             self.list.reset(scratch.to_owned());
             self.runner.scratch = scratch.to_owned();
             self.runner.plan(ctx, &self.form, Duration::ZERO);
@@ -124,7 +141,14 @@ impl BatchDialog {
     }
 
     /// `canvas` is where a hidden batch shows its progress.
-    pub fn show(&mut self, ctx: &Context, presets: &[PathBuf], canvas: Rect, requests: &mut Requests) {
+    pub fn show(
+        &mut self,
+        ctx: &Context,
+        presets: &[PathBuf],
+        (exports, remembered): (&mut ExportPresets, &mut ExportStyle),
+        canvas: Rect,
+        requests: &mut Requests,
+    ) {
         if !self.is_open {
             self.list.rest();
             self.is_open = self.runner.is_running() && footer::reminder(ctx, &self.runner, canvas);
@@ -133,10 +157,12 @@ impl BatchDialog {
         let before = self.form.clone();
         let mut field = None;
         let mut action = None;
-        let answer = Dialog::new("Batch", WIDTH).show(ctx, |ui| {
-            field = self.body(ui, presets);
+        let is_naming = exports.is_naming();
+        let mut answer = Dialog::new("Batch", WIDTH).show(ctx, |ui| {
+            field = self.body(ui, presets, exports);
             action = footer::show(ui, &self.runner, self.form.watch);
         });
+        (answer.entered, answer.dismissed) = (answer.entered && !is_naming, answer.dismissed && !is_naming);
         if let Some(field) = field {
             self.prompt.ask(ctx, self.form.query(field), field);
         }
@@ -152,6 +178,9 @@ impl BatchDialog {
             action = action.or(Some(footer::actions(&self.runner, self.form.watch)[0]));
         }
         if let Some(action) = action.or(answer.dismissed.then_some(BatchAction::Close)) {
+            if matches!(action, BatchAction::Start) && self.form.style.delivery(None).is_ok() {
+                remembered.clone_from(&self.form.style);
+            }
             self.perform(ctx, action, requests);
             ctx.request_repaint();
         }
@@ -179,14 +208,15 @@ impl BatchDialog {
         }
     }
 
-    fn body(&mut self, ui: &mut Ui, presets: &[PathBuf]) -> Option<PathField> {
+    fn body(&mut self, ui: &mut Ui, presets: &[PathBuf], exports: &mut ExportPresets) -> Option<PathField> {
         let (_, whole) =
             ui.allocate_space(vec2(ui.available_width(), BODY_HEIGHT.min(dialog::max_body_height(ui))));
         let (left, right) =
             whole.split_left_right_at_x(whole.left() + SIDEBAR_WIDTH.min(whole.width() / 3.0));
         ui.painter().vline(left.right(), whole.y_range(), (1.0, palette(ui).line));
         let mut part = |rect, name| ui.new_child(UiBuilder::new().max_rect(rect).id_salt(name));
-        let field = sidebar::show(&mut part(left, "settings"), &mut self.form, &self.runner, presets);
+        let field =
+            sidebar::show(&mut part(left, "settings"), &mut self.form, &self.runner, presets, exports);
         self.list.show(&mut part(right, "files"), &self.runner);
         field
     }

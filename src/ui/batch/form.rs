@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
 use crate::batch::{BatchOptions, Conflict, Glob};
-use crate::codec::Format;
 use crate::recipe::Recipe;
-use crate::recipe::Template;
+use crate::storage::folders::Folders;
 use crate::ui::editor::state::Editor;
+use crate::ui::export::presets::ExportPreset;
 use crate::ui::kit::{FileMode, FileQuery, typed_path};
 use crate::ui::request::BatchRequest;
 use crate::ui::steps::step_file::{LoadedSteps, STEP_FILE_EXTENSIONS};
+use crate::ui::storage::export_style::ExportStyle;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct BatchForm {
@@ -24,11 +25,14 @@ pub(super) struct BatchForm {
     /// The open picture's recipe, if it has any steps.
     pub editor_recipe: Option<Recipe>,
     pub to: Paths,
-    pub format: Option<&'static Format>,
-    /// This quality overrules the recipe's.
-    pub quality: Option<u8>,
-    /// The template of the new names. If it is empty, the inputs keep theirs.
-    pub names: String,
+    /// Its settings overrule the recipe's.
+    pub style: ExportStyle,
+    /// Further outputs of each picture.
+    pub more: Vec<ExportPreset>,
+    /// Where saved edits are looked for.
+    pub folders: Option<Folders>,
+    /// Whether the sources are pictures that were picked one by one.
+    are_files: bool,
     pub on_conflict: Conflict,
 }
 
@@ -37,6 +41,8 @@ pub(super) enum StepSource {
     #[default]
     None,
     Editor,
+    /// Each picture's saved edit. A folder's rejected pictures are left out.
+    Own,
     /// A preset, a recipe or a table.
     File(PathBuf),
 }
@@ -63,7 +69,7 @@ impl Paths {
         let label = match &exact[..] {
             [] => String::new(),
             [path] => path.to_string_lossy().into(),
-            several => format!("{} dropped items", grouped(several.len())),
+            several => format!("{} items", grouped(several.len())),
         };
         Self { typed: label.clone(), label, exact }
     }
@@ -86,6 +92,7 @@ impl BatchForm {
         let recipe =
             editor.map(Editor::recipe_to_share).filter(|recipe| recipe.steps.iter().any(|step| step.enabled));
         self.steps = match (request.recipe, &recipe, std::mem::take(&mut self.steps)) {
+            _ if request.with_own_edits => StepSource::Own,
             (Some(file), ..) => StepSource::File(file),
             (None, Some(_), _) if recipe != self.editor_recipe => StepSource::Editor,
             (None, None, StepSource::Editor) => StepSource::None,
@@ -100,8 +107,11 @@ impl BatchForm {
             sources.push(folder.to_owned());
         }
         if !sources.is_empty() {
-            self.from = Paths::of(sources);
+            (self.from, self.are_files) = (Paths::of(sources), request.are_files);
             self.to = Paths::of(self.suggested_folder().into_iter().collect());
+            // What the filmstrip does not show has not been chosen.
+            (self.recursive, self.watch) =
+                (self.recursive && !request.with_own_edits, self.watch && !request.with_own_edits);
             self.only.clear();
             if self.on_conflict == Conflict::Overwrite {
                 self.on_conflict = Conflict::Fail;
@@ -116,7 +126,11 @@ impl BatchForm {
     /// `FOLDER-edited` beside the source, or beside the folder that several sources are in.
     fn suggested_folder(&self) -> Option<PathBuf> {
         let sources = self.sources();
-        let folder = if let [folder] = &sources[..] { folder } else { sources.first()?.parent()? };
+        let folder = if let ([folder], false) = (&sources[..], self.are_files) {
+            folder
+        } else {
+            sources.first()?.parent()?
+        };
         let mut name = folder.file_name().unwrap_or("pictures".as_ref()).to_owned();
         name.push("-edited");
         Some(folder.with_file_name(name))
@@ -127,6 +141,7 @@ impl BatchForm {
         let before = self.from.typed.clone();
         let follows = self.output_folder() == self.suggested_folder();
         let result = change(&mut self.from);
+        self.are_files &= self.from.typed == before;
         if follows && self.from.typed != before {
             self.to = Paths::of(self.suggested_folder().into_iter().collect());
         }
@@ -157,8 +172,11 @@ impl BatchForm {
         }
     }
 
-    pub fn template(&self) -> Result<Template> {
-        if self.names.trim().is_empty() { Ok(Template::default()) } else { self.names.trim().parse() }
+    /// After a preset has been chosen.
+    pub fn follow_style(&mut self) {
+        if let Some(folder) = self.style.folder.clone() {
+            self.to = Paths::of(vec![folder]);
+        }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -168,14 +186,28 @@ impl BatchForm {
     /// The batch that the answers describe. It reads the disk, for the recipe.
     pub fn options(&self) -> Result<BatchOptions> {
         let mut recipe = match &self.steps {
-            StepSource::None => Recipe::default(),
+            StepSource::None | StepSource::Own => Recipe::default(),
             StepSource::Editor => self.editor_recipe.clone().unwrap_or_default(),
+            StepSource::File(path)
+                if self.folders.as_ref().is_some_and(|folders| folders.presets().contains(path)) =>
+            {
+                Recipe::load_saved(path)?
+            }
             StepSource::File(path) => match LoadedSteps::load(path)? {
                 LoadedSteps::Recipe(recipe) => recipe,
                 LoadedSteps::Lut(step) => Recipe { steps: vec![step], ..Recipe::default() },
             },
         };
-        recipe.output.write.quality = self.quality.or(recipe.output.write.quality);
+        // A recipe that lists outputs is complete in itself.
+        let styles = [&self.style].into_iter().chain(self.more.iter().map(|preset| &preset.style));
+        let (base, is_listed) = (std::mem::take(&mut recipe.output), !recipe.deliveries.is_empty());
+        for style in styles.filter(|_| !is_listed) {
+            let mut delivery = style.delivery(style.chosen_format())?;
+            let own = std::mem::replace(&mut delivery.own.output, base.clone());
+            delivery.own.output.overlay(&own);
+            recipe.deliveries.push(delivery);
+        }
+        let is_own = self.steps == StepSource::Own;
         let globs = self.only.split([',', ';']).map(str::trim).filter(|glob| !glob.is_empty());
         Ok(BatchOptions {
             sources: self.sources(),
@@ -185,8 +217,8 @@ impl BatchForm {
                 .collect::<Result<_>>()?,
             recipe,
             folder: self.output_folder().ok_or_else(|| Error::usage("choose a folder for the results"))?,
-            format: self.format.map(|format| format.extensions[0].into()),
-            name: self.template().map_err(|error| error.at("names"))?,
+            saved_edits: self.folders.clone().filter(|_| is_own),
+            without_rejected: is_own && !self.are_files,
             on_conflict: self.on_conflict,
             ..BatchOptions::default()
         })

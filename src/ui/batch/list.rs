@@ -6,12 +6,13 @@ use egui::{Align, Color32, Context, Frame, Key, Layout, Margin, Rect, ScrollArea
 
 use super::file_row::{self, Columns, ROW_HEIGHT, cell, rule};
 use super::runner::BatchRunner;
-use super::thumbnails::Thumbnails;
 use crate::base::text::grouped;
 use crate::batch::{Batch, BatchItem, Conflict, Status};
+use crate::storage::folders::Folders;
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, file_name, icon, icons, note};
 use crate::ui::messages::wording;
+use crate::ui::thumbnails::{Edit, Subject, Thumbnails};
 
 const HEAD_HEIGHT: f32 = 40.0;
 
@@ -21,12 +22,14 @@ pub(super) struct FileList {
 }
 
 impl FileList {
-    pub fn new(ctx: &Context) -> Self {
-        Self { thumbnails: Thumbnails::new(ctx), only_problems: false }
+    pub fn new(ctx: &Context, folders: &Folders) -> Self {
+        Self { thumbnails: Thumbnails::new(ctx, folders), only_problems: false }
     }
 
     pub fn reset(&mut self, scratch: PathBuf) {
-        self.thumbnails.reset(scratch);
+        // The files may have changed since the last showing.
+        self.thumbnails.forget();
+        self.thumbnails.scratch = scratch;
         self.only_problems = false;
     }
 
@@ -66,13 +69,24 @@ impl FileList {
             scroll_by_pages(ui, page);
             for index in rows {
                 let item = chosen.as_ref().map_or(&batch.items[index], |chosen| chosen[index]);
-                if let Some(size) = item.size {
-                    visible.push((item.input.as_path(), size));
+                // The outputs of one picture share the thumbnail of the first that is in view.
+                if let Some(size) = item
+                    .size
+                    .filter(|_| visible.last().is_none_or(|(_, last): &(_, Subject)| last.path != item.input))
+                {
+                    let edit = Edit::Given(item.recipe.whole.clone());
+                    visible.push((
+                        size.area() / 100_000_000,
+                        Subject { path: item.input.clone(), edit, revision: 0 },
+                    ));
                 }
-                file_row::show(ui, &columns, item, self.thumbnails.get(&item.input), has_started);
+                let thumbnail = self.thumbnails.get(&item.input).and_then(|made| made.as_ref().ok());
+                file_row::show(ui, &columns, item, thumbnail, has_started);
             }
         });
-        self.thumbnails.want(&visible);
+        // The rows go from the top down, but a giant does not hold up its neighbours.
+        visible.sort_by_key(|(order, _)| *order);
+        self.thumbnails.want(&Vec::from_iter(visible.into_iter().map(|(_, subject)| subject)));
     }
 
     fn head(&mut self, ui: &mut Ui, columns: &Columns, problems: usize) {

@@ -2,7 +2,6 @@
 
 mod file_row;
 mod form;
-mod thumbnails;
 
 mod runner;
 

@@ -8,15 +8,16 @@ use super::form::{BatchForm, PathField, StepSource};
 use super::runner::BatchRunner;
 use crate::base::text::printable;
 use crate::batch::Conflict;
-use crate::codec::FORMATS;
+use crate::ui::export::options;
+use crate::ui::export::presets::ExportPresets;
 use crate::ui::kit::theme::{palette, space};
 use crate::ui::kit::{
-    Slider, SliderSpec, caption, file_name, labelled_switch, note, path_field, select, text_field, weak,
+    Button, caption, file_name, labelled_switch, note, path_field, select, text_field, weak,
 };
 use crate::ui::messages::wording;
 
 const FIELDS: &str = "{stem} the name, {ext} its extension, {folder} its folder, {n} or {n:03} its number, \
-                      {width} and {height} the new size";
+                      {width} and {height} the new size, {date} the day it was taken";
 
 /// Returns the path that the user wants to choose, if any.
 pub(super) fn show(
@@ -24,14 +25,15 @@ pub(super) fn show(
     form: &mut BatchForm,
     runner: &BatchRunner,
     presets: &[PathBuf],
+    exports: &mut ExportPresets,
 ) -> Option<PathField> {
     let contents = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.y = space::S;
         if runner.is_running() {
             ui.disable();
         }
-        let fields = [sources(ui, form), steps(ui, form, runner, presets), destination(ui, form, runner)];
-        names(ui, form, runner);
+        let fields = [sources(ui, form), steps(ui, form, runner, presets), destination(ui, form)];
+        outputs(ui, form, runner, exports);
         fields.into_iter().flatten().next()
     };
     let frame = Frame::new().inner_margin(Margin::symmetric(space::XL as i8, space::L as i8));
@@ -64,7 +66,10 @@ fn sources(ui: &mut Ui, form: &mut BatchForm) -> Option<PathField> {
 fn steps(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, presets: &[PathBuf]) -> Option<PathField> {
     heading(ui, "Steps");
     let named = |path: &Path| (Some(StepSource::File(path.into())), file_name(&path.with_extension("")));
-    let mut options = vec![(Some(StepSource::None), "None: only convert".to_owned())];
+    let mut options = vec![
+        (Some(StepSource::None), "None: only convert".to_owned()),
+        (Some(StepSource::Own), "Each picture's own".into()),
+    ];
     if form.editor_recipe.is_some() {
         options.push((Some(StepSource::Editor), "Those of the open picture".into()));
     }
@@ -79,7 +84,11 @@ fn steps(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, presets: &[Pat
     select(ui, "Steps", &mut chosen, &options);
     let steps = runner.batch.iter().flat_map(|batch| &batch.options.recipe.steps).filter(|step| step.enabled);
     let labels: Vec<_> = steps.map(|step| step.filter.label).collect();
-    if !labels.is_empty() {
+    if form.steps == StepSource::Own
+        && runner.batch.as_ref().is_some_and(|batch| batch.options.without_rejected)
+    {
+        remark(ui, "Rejected pictures are left out".into());
+    } else if !labels.is_empty() {
         remark(ui, labels.join("  →  "));
     }
     let Some(chosen) = chosen else { return Some(PathField::Recipe) };
@@ -87,31 +96,47 @@ fn steps(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, presets: &[Pat
     None
 }
 
-fn destination(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner) -> Option<PathField> {
+fn destination(ui: &mut Ui, form: &mut BatchForm) -> Option<PathField> {
     heading(ui, "To");
     let (_, choose) = path_field(ui, "To", &mut form.to.typed);
-    heading(ui, "Format");
-    let writable =
-        FORMATS.iter().filter(|format| format.can_write()).map(|format| (Some(*format), format.name));
-    let formats: Vec<_> = [(None, "Same as each file")].into_iter().chain(writable).collect();
-    select(ui, "Format", &mut form.format, &formats);
-    if form.format.is_none_or(|format| format.is_lossy()) {
-        let planned =
-            runner.batch.as_ref().map(|batch| batch.options.recipe.output.write.quality_or_default());
-        let mut quality = f64::from(form.quality.or(planned).unwrap_or(90));
-        let label = if form.format.is_some() { "Quality" } else { "Quality of JPEG and WebP" };
-        if ui.add(Slider::new(label, &mut quality, SliderSpec::whole(1.0..=100.0, 90.0))).changed() {
-            form.quality = Some(quality.round() as u8);
-        }
-    }
     choose.accessible_name("Choose the output folder").clicked().then_some(PathField::To)
+}
+
+fn outputs(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, exports: &mut ExportPresets) {
+    ui.add_space(space::XS);
+    if exports.show(ui, &mut form.style) {
+        form.follow_style();
+    }
+    form.more.retain(|preset| preset.style != form.style && exports.all.contains(preset));
+    heading(ui, "Also make");
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = egui::Vec2::splat(6.0);
+        for preset in exports.all.iter().filter(|preset| preset.style != form.style) {
+            let place = form.more.iter().position(|other| other == preset);
+            if ui.add(Button::new(&preset.name).outlined().selected(place.is_some())).clicked() {
+                match place {
+                    Some(place) => drop(form.more.remove(place)),
+                    None => form.more.push(preset.clone()),
+                }
+            }
+        }
+    });
+    names(ui, form, runner);
+    ui.add_space(space::XS);
+    let format = form.style.chosen_format();
+    if let Some(format) = options::file_controls(ui, &mut form.style.output, format, None) {
+        form.style.format = format.map(|format| format.extensions[0].into());
+    }
+    options::picture_controls(ui, &mut form.style);
+    options::metadata_controls(ui, &mut form.style.output);
+    conflicts(ui, form);
 }
 
 fn names(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner) {
     heading(ui, "Names");
-    text_field(ui, "Names", &mut form.names, "As they are, or {folder}-{n:03}").on_hover_text(FIELDS);
+    text_field(ui, "Names", &mut form.style.names, "As they are, or {folder}-{n:03}").on_hover_text(FIELDS);
     let example = runner.batch.iter().flat_map(|batch| &batch.items).find(|item| item.size.is_some());
-    match (form.template(), example) {
+    match (form.style.template(), example) {
         (Err(error), _) => {
             note(ui, wording::cause(&error), palette(ui).bad);
         }
@@ -125,6 +150,9 @@ fn names(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner) {
         ),
         _ => {}
     }
+}
+
+fn conflicts(ui: &mut Ui, form: &mut BatchForm) {
     heading(ui, "If the name is taken");
     let policies = [
         (Conflict::Fail, "Report it, and go on"),

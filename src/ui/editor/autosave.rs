@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::state::Editor;
 use crate::base::error::Error;
 use crate::recipe::Recipe;
-use crate::storage::edits::save_edits;
+use crate::storage::edits::{Place, Saved, save_edits};
 use crate::storage::own_file::Recovered;
 use crate::ui::kit::{Task, file_name};
 use crate::ui::messages::notices::{Notices, Severity};
@@ -29,8 +29,7 @@ struct Draft {
     picture: PathBuf,
     recipe: Recipe,
     saved: Arc<Mutex<Recipe>>,
-    /// It gives whether another window's changes are in the file too.
-    writing: Option<Task<bool>>,
+    writing: Option<Task<Saved>>,
     /// Why the last try failed.
     refusal: Option<Error>,
 }
@@ -39,6 +38,8 @@ struct Draft {
 pub(crate) struct Autosave {
     /// The key is the file that the draft belongs in.
     drafts: BTreeMap<PathBuf, Draft>,
+    pub place: Place,
+    has_told_of_fallback: bool,
 }
 
 impl Autosave {
@@ -76,12 +77,12 @@ impl Autosave {
                 let file = file.clone();
                 let picture = draft.picture.clone();
                 let recipe = draft.recipe.clone();
-                let saved = draft.saved.clone();
+                let (saved, place) = (draft.saved.clone(), self.place);
                 draft.writing = Some(storage.run(move |folders| {
                     let mut saved = saved.lock();
-                    let is_shared = save_edits(folders, &file, &picture, &saved, &recipe)?;
+                    let outcome = save_edits(folders, place, &file, &picture, &saved, &recipe)?;
                     *saved = recipe;
-                    Ok(is_shared)
+                    Ok(outcome)
                 }));
             }
         }
@@ -89,9 +90,11 @@ impl Autosave {
 
     /// Lets go of what has been written, and tells of each draft's first failure.
     pub fn poll(&mut self, notices: &mut Notices) {
+        let mut has_fallen_back = false;
         self.drafts.retain(|_, draft| {
             let Some(outcome) = Task::finished(&mut draft.writing) else { return true };
-            if outcome == Ok(true) {
+            has_fallen_back |= outcome.as_ref().is_ok_and(|saved| saved.has_fallen_back);
+            if outcome.as_ref().is_ok_and(|saved| saved.is_shared) {
                 let title = format!("Another window has edited {} too", file_name(&draft.picture));
                 notices.tell(
                     Severity::Info,
@@ -106,6 +109,17 @@ impl Autosave {
             draft.refusal = Some(error);
             true
         });
+        if has_fallen_back {
+            self.tell_of_fallback(notices);
+        }
+    }
+
+    /// Once is enough, as every edit in such a folder would tell it.
+    pub fn tell_of_fallback(&mut self, notices: &mut Notices) {
+        if !std::mem::replace(&mut self.has_told_of_fallback, true) {
+            let detail = "the folder cannot be written to, so they are saved in your data folder";
+            notices.tell(Severity::Warning, "Edits cannot be kept beside these pictures", detail);
+        }
     }
 
     pub fn is_all_saved(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 const DEPTH: usize = 1000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct History<T> {
     past: VecDeque<T>,
     present: T,

@@ -14,7 +14,7 @@ use crate::base::geometry::Size;
 use crate::colour::Profile;
 use crate::filters::{Effect, Group, Param, Step, Value};
 use crate::preview::{Document, Frame, StepFacts, Viewport};
-use crate::recipe::{InputSettings, MAX_STEPS, OutputSettings, Recipe, check_limits};
+use crate::recipe::{InputSettings, MAX_STEPS, OutputSettings, Rating, Recipe, check_limits};
 use crate::ui::kit::Task;
 use crate::ui::messages::notices::Notices;
 
@@ -40,6 +40,26 @@ pub(crate) struct Owner {
 struct Stack {
     input: InputSettings,
     cards: Vec<Card>,
+    /// The number of the last edit that other pictures got too, or 0.
+    group: u64,
+}
+
+/// A picture's undo and redo, while another is open.
+#[derive(Clone)]
+pub(crate) struct Past {
+    history: History<Stack>,
+    next_id: CardId,
+}
+
+impl Past {
+    /// Of a picture that has this edit, and nothing to undo.
+    pub fn new(recipe: Recipe) -> Self {
+        let cards: Vec<Card> = (0..).zip(recipe.steps).map(|(id, step)| Card { id, step }).collect();
+        Self {
+            next_id: cards.len() as CardId,
+            history: History::new(Stack { input: recipe.input, cards, group: 0 }),
+        }
+    }
 }
 
 type Edit = Box<dyn FnOnce(&mut Editor) -> Result<()> + Send>;
@@ -70,6 +90,8 @@ pub(crate) struct Editor {
     pub tabs_into_chosen: bool,
     pub options: ToolOptions,
     pub overlays: Overlays,
+    /// Undo leaves it alone.
+    pub rating: Rating,
     history: History<Stack>,
     /// The output settings of the last recipe that had any.
     output: OutputSettings,
@@ -81,18 +103,20 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    pub fn new(document: Arc<Document>, recipe: Recipe, viewport: Viewport) -> Self {
-        let cards: Vec<Card> = (0..).zip(recipe.steps).map(|(id, step)| Card { id, step }).collect();
-        Self {
+    /// If `recipe` is not where `past` ended, the change can be undone.
+    pub fn new(document: Arc<Document>, recipe: Recipe, past: Option<Past>, viewport: Viewport) -> Self {
+        let Past { history, next_id } = past.unwrap_or_else(|| Past::new(recipe.clone()));
+        let mut editor = Self {
             document,
             viewport,
             split: None,
             frame: None,
-            collapsed: all_but_last_two(&cards).collect(),
+            collapsed: HashSet::new(),
             reveal: None,
-            next_id: cards.len() as CardId,
-            history: History::new(Stack { input: recipe.input, cards }),
-            output: recipe.output,
+            next_id,
+            history,
+            rating: recipe.rating,
+            output: OutputSettings::default(),
             chosen: None,
             picked_shape: None,
             picked_spot: None,
@@ -102,7 +126,24 @@ impl Editor {
             reader: Reader::default(),
             pending: Vec::new(),
             refusal: None,
-        }
+        };
+        editor.set_recipe(recipe);
+        editor.end_gesture();
+        editor
+    }
+
+    pub fn past(&self) -> Past {
+        Past { history: self.history.clone(), next_id: self.next_id }
+    }
+
+    pub fn group(&self) -> u64 {
+        self.history.present().group
+    }
+
+    /// Notes that the edit in hand has been made to other pictures too.
+    pub fn set_group(&mut self, group: u64) {
+        self.history.change(Stack { group, ..self.history.present().clone() });
+        self.end_gesture();
     }
 
     pub fn path(&self) -> &Path {
@@ -119,7 +160,7 @@ impl Editor {
     }
 
     pub fn set_input(&mut self, input: InputSettings) {
-        self.history.change(Stack { input, cards: self.cards().to_vec() });
+        self.history.change(Stack { input, ..self.history.present().clone() });
     }
 
     /// How the picture's loading ended, once it has.
@@ -141,12 +182,17 @@ impl Editor {
             output: self.output.clone(),
             input: self.input().clone(),
             deliveries: Vec::new(),
+            rating: self.rating,
         }
     }
 
-    /// The same for other pictures, to which this one's page means nothing.
+    /// The same for other pictures, to which this one's page and stars mean nothing.
     pub fn recipe_to_share(&self) -> Recipe {
-        Recipe { input: InputSettings { page: None, ..self.input().clone() }, ..self.recipe() }
+        Recipe {
+            input: InputSettings { page: None, ..self.input().clone() },
+            rating: Rating::default(),
+            ..self.recipe()
+        }
     }
 
     pub fn step(&self, card: CardId) -> Option<&Step> {
@@ -237,7 +283,7 @@ impl Editor {
 
     /// Replaces the whole stack. Whoever adds cards this way asks [`Self::check_room`] first.
     pub fn set_cards(&mut self, cards: Vec<Card>) {
-        self.history.change(Stack { input: self.input().clone(), cards });
+        self.history.change(Stack { input: self.input().clone(), cards, group: self.group() });
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Vec<Card>)) {
@@ -372,7 +418,8 @@ impl Editor {
         }
         if let Err(error) = self.reader.follow(ctx, &mut self.document, &self.history.present().input) {
             notices.failed("read", &error);
-            self.history.amend(Stack { input: self.document.input.clone(), cards: self.cards().to_vec() });
+            self.history
+                .amend(Stack { input: self.document.input.clone(), ..self.history.present().clone() });
         }
     }
 
@@ -410,25 +457,21 @@ impl Editor {
         });
     }
 
-    /// Replaces the steps. The picture's own framing and spots stay, unless the recipe brings its own.
-    pub fn apply(&mut self, recipe: Recipe) {
-        let brings = |effect| recipe.steps.iter().any(|step| step.filter.effect == effect);
-        let own: Vec<Effect> =
-            [Effect::Framing, Effect::Spots].into_iter().filter(|&effect| !brings(effect)).collect();
-        let mut cards = self.cards().to_vec();
-        cards.retain(|card| own.contains(&card.step.filter.effect));
-        while check_limits(cards.iter().map(|card| &card.step).chain(&recipe.steps)).is_err()
-            && cards.pop().is_some()
-        {}
+    /// See [`Recipe::with_pasted`].
+    pub fn apply(&mut self, pasted: &Recipe) {
+        self.set_recipe(self.recipe().with_pasted(pasted));
+    }
+
+    /// A step that is there already keeps its card.
+    fn set_recipe(&mut self, recipe: Recipe) {
+        let (mut old, mut cards) = (self.cards().to_vec(), Vec::new());
         for step in recipe.steps {
-            cards.push(Card { id: self.new_card_id(), step });
+            let kept = old.iter().position(|card| card.step == step).map(|index| old.remove(index));
+            cards.push(kept.unwrap_or_else(|| Card { id: self.new_card_id(), step }));
         }
         self.collapsed.extend(all_but_last_two(&cards));
-        let input = recipe.input.or(self.input().clone());
-        self.history.change(Stack { input, cards });
-        if recipe.output != OutputSettings::default() {
-            self.output = recipe.output;
-        }
+        self.history.change(Stack { input: recipe.input, cards, group: self.group() });
+        self.output = recipe.output;
     }
 }
 

@@ -1,21 +1,27 @@
 //! The export dialog, and the question that follows it if the name is taken.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{Align, Context, Ui};
 
+use super::forecast::Lookahead;
 use super::form::ExportForm;
 use super::job::{ExportJob, IfTaken};
 use super::options;
+use super::presets::ExportPresets;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::base::text;
 use crate::raster::Shape;
+use crate::ui::command::Command;
 use crate::ui::editor::state::Editor;
-use crate::ui::kit::theme::{palette, space};
-use crate::ui::kit::{Button, Dialog, caption, dialog, file_name, note, path_field, weak};
+use crate::ui::kit::theme::{font, palette, space};
+use crate::ui::kit::{Button, Dialog, caption, dialog, end_that_fits, file_name, note, path_field, weak};
 use crate::ui::messages::wording;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
+use crate::ui::storage::export_style::ExportStyle;
+
+const BODY_HEIGHT: f32 = 440.0;
 
 #[derive(Clone, Copy)]
 enum Page {
@@ -23,12 +29,13 @@ enum Page {
     NameTaken,
 }
 
-/// Each open picture has one, which remembers its answers.
+/// Each open picture has one. It starts from the style of the last export.
 #[derive(Default)]
 pub(crate) struct ExportDialog {
     page: Option<Page>,
     /// The form as it was last left.
     form: Option<ExportForm>,
+    lookahead: Lookahead,
 }
 
 impl ExportDialog {
@@ -38,13 +45,11 @@ impl ExportDialog {
 
     /// What the dialog shows, or would open with.
     pub fn form(&self, editor: &Editor) -> ExportForm {
-        self.form
-            .clone()
-            .unwrap_or_else(|| ExportForm::new(&editor.document.picture, editor.output().clone()))
+        self.form.clone().unwrap_or_else(|| ExportForm::new(editor, ExportStyle::default()))
     }
 
-    pub fn open(&mut self, editor: &Editor) {
-        self.form = Some(self.form(editor));
+    pub fn open(&mut self, editor: &Editor, remembered: &ExportStyle) {
+        self.form.get_or_insert_with(|| ExportForm::new(editor, remembered.clone()));
         self.page = Some(Page::Form);
     }
 
@@ -57,6 +62,7 @@ impl ExportDialog {
 
     pub fn close(&mut self) {
         self.page = None;
+        self.lookahead = Lookahead::default();
     }
 
     pub fn set_path(&mut self, path: PathBuf) {
@@ -69,7 +75,13 @@ impl ExportDialog {
     pub fn job(&self, editor: &Editor, if_taken: IfTaken) -> Result<ExportJob> {
         let form = self.form(editor);
         let recipe = form.recipe(editor)?;
-        Ok(ExportJob { picture: editor.document.picture.clone(), output: form.path(), recipe, if_taken })
+        Ok(ExportJob {
+            picture: editor.document.picture.clone(),
+            output: form.path(),
+            recipe,
+            if_taken,
+            makes_folder: form.makes_folder(),
+        })
     }
 
     /// Returns the export to queue, once the user asks for it. `will_wait` is whether another is under way.
@@ -77,45 +89,57 @@ impl ExportDialog {
         &mut self,
         ctx: &Context,
         editor: &Editor,
+        (presets, remembered): (&mut ExportPresets, &mut ExportStyle),
+        scratch: &Path,
         will_wait: bool,
         requests: &mut Requests,
     ) -> Option<Result<ExportJob>> {
         let if_taken = match self.page? {
-            Page::Form => self.show_form(ctx, editor, will_wait, requests)?,
+            Page::Form => {
+                if let Ok(job) = self.job(editor, IfTaken::Ask) {
+                    self.lookahead.follow(ctx, &job, scratch);
+                }
+                self.show_form(ctx, editor, presets, will_wait, requests)?
+            }
             Page::NameTaken => self.show_name_taken(ctx)?,
         };
         self.close();
-        Some(self.job(editor, if_taken))
+        Some(
+            self.job(editor, if_taken).inspect(|_| *remembered = self.form(editor).style_to_remember(editor)),
+        )
     }
 
     fn show_form(
         &mut self,
         ctx: &Context,
         editor: &Editor,
+        presets: &mut ExportPresets,
         will_wait: bool,
         requests: &mut Requests,
     ) -> Option<IfTaken> {
-        let form = self.form.as_mut()?;
-        let mut can_start = false;
-        let mut started = false;
-        let mut cancelled = false;
-        let answer = Dialog::new("Export", 520.0).show(ctx, |ui| {
-            let forecast = dialog::body(ui, |ui| body(ui, form, editor, requests));
+        let (form, lookahead, is_naming) = (self.form.as_mut()?, &self.lookahead, presets.is_naming());
+        let (mut can_start, mut started, mut cancelled) = (false, false, false);
+        let answer = Dialog::new("Export", 720.0).show(ctx, |ui| {
+            let forecast = dialog::body(ui, |ui| body(ui, form, editor, presets, lookahead, requests));
             can_start = forecast.is_some();
             dialog::foot(ui, |ui| {
                 let verb = if will_wait { "Add to queue" } else { "Export" };
                 started = ui.add_enabled(can_start, Button::new(verb).primary().large()).clicked();
                 cancelled = ui.add(Button::new("Cancel").large()).clicked();
+                if ui.add(Button::new(Command::ExportSeveral.label()).quiet().large()).clicked() {
+                    requests.command(Command::ExportSeveral);
+                }
                 if let Some(Forecast { size, bytes, .. }) = forecast {
-                    let summary = weak(format!("{size}  ·  about {}", text::bytes(bytes)));
+                    let summary =
+                        weak(format!("{size}  ·  about {}", text::bytes(lookahead.bytes.unwrap_or(bytes))));
                     ui.with_layout(egui::Layout::left_to_right(Align::Center), |ui| ui.label(summary));
                 }
             });
         });
-        if cancelled || answer.dismissed {
+        if cancelled || answer.dismissed && !is_naming {
             self.close();
         }
-        (can_start && (started || answer.entered)).then_some(IfTaken::Ask)
+        (can_start && (started || answer.entered && !is_naming)).then_some(IfTaken::Ask)
     }
 
     fn show_name_taken(&mut self, ctx: &Context) -> Option<IfTaken> {
@@ -135,39 +159,60 @@ impl ExportDialog {
 }
 
 /// Returns what the form would write, unless it cannot.
-fn body(ui: &mut Ui, form: &mut ExportForm, editor: &Editor, requests: &mut Requests) -> Option<Forecast> {
-    if destination(ui, form) {
+fn body(
+    ui: &mut Ui,
+    form: &mut ExportForm,
+    editor: &Editor,
+    presets: &mut ExportPresets,
+    lookahead: &Lookahead,
+    requests: &mut Requests,
+) -> Option<Forecast> {
+    caption(ui, "Save as");
+    if path_field(ui, "Save as", &mut form.typed_path).1.clicked() {
         requests.push(AppRequest::ChoosePath(PathPurpose::Export));
     }
-    options::show(ui, form, editor.document.picture.shape.layout.depth);
-    match Forecast::new(editor, form) {
-        Ok(forecast) => {
-            if forecast.loses_alpha {
-                note(
-                    ui,
-                    "This format has no transparency, so the picture goes on white.",
-                    palette(ui).accent_text,
-                );
-            }
-            Some(forecast)
-        }
-        Err(error) => {
-            note(ui, wording::cause(&error), palette(ui).bad);
-            None
+    let forecast =
+        Forecast::new(editor, form).and_then(|forecast| lookahead.refusal.clone().map_or(Ok(forecast), Err));
+    // One line serves every remark, so that nothing moves as they come and go.
+    let (path, palette) = (form.path(), palette(ui));
+    match &forecast {
+        Err(error) => drop(note(ui, wording::cause(error), palette.bad)),
+        Ok(forecast) if forecast.loses_alpha => drop(note(
+            ui,
+            "This format has no transparency, so the picture goes on white.",
+            palette.accent_text,
+        )),
+        Ok(_) if lookahead.is_taken => drop(note(
+            ui,
+            "A file has this name. You will be asked before it is replaced.",
+            palette.accent_text,
+        )),
+        Ok(_) => {
+            let folder = text::printable(&path.parent().unwrap_or(&path).to_string_lossy());
+            note(
+                ui,
+                format!("In {}", end_that_fits(ui, &folder, font::small(), ui.available_width() - space::XL)),
+                palette.weak,
+            );
         }
     }
-}
-
-/// Returns whether Choose was clicked.
-fn destination(ui: &mut Ui, form: &mut ExportForm) -> bool {
-    caption(ui, "Save as");
-    let (_, choose) = path_field(ui, "Save as", &mut form.typed_path);
-    let path = form.path();
-    let folder = text::printable(&path.parent().unwrap_or(&path).to_string_lossy());
-    ui.add_space(-2.0);
-    ui.add(egui::Label::new(weak(format!("In {folder}"))).truncate());
     ui.add_space(space::XS);
-    choose.clicked()
+    ui.spacing_mut().item_spacing.x = space::XL;
+    ui.columns_const(|[left, right]| {
+        // The longest choice of controls fits, so the dialog keeps its size.
+        left.set_min_height(BODY_HEIGHT);
+        if presets.show(left, &mut form.style) {
+            form.name_by_style(editor);
+        }
+        let (format, depth) = (form.format().ok(), editor.document.picture.shape.layout.depth);
+        if let Some(Some(format)) = options::file_controls(left, &mut form.style.output, format, Some(depth))
+        {
+            form.set_format(format);
+        }
+        options::metadata_controls(left, &mut form.style.output);
+        options::picture_controls(right, &mut form.style);
+    });
+    forecast.ok()
 }
 
 /// What an export would write.

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
-use crate::codec::{self, Format, Picture};
-use crate::filters;
-use crate::recipe::{OutputSettings, Recipe};
+use crate::codec::{self, Format};
+use crate::recipe::template::NameFields;
+use crate::recipe::{Recipe, Template};
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::typed_path;
+use crate::ui::storage::export_style::ExportStyle;
 
 #[derive(Clone)]
 pub(crate) struct ExportForm {
@@ -16,38 +16,66 @@ pub(crate) struct ExportForm {
     pub typed_path: String,
     /// What `typed_path` was made from, which may not be Unicode.
     exact_path: PathBuf,
+    /// The folder that the style leads to, which is made if need be.
+    styled_folder: PathBuf,
     source: PathBuf,
-    pub output: OutputSettings,
-    /// The picture is shrunk to this many pixels on its longer side.
-    pub long_side: Option<f64>,
-    pub to_srgb: bool,
+    pub style: ExportStyle,
 }
 
 impl ExportForm {
-    /// `STEM-edited.EXT` beside the source, or a TIFF if the source's format is only read.
-    pub fn new(picture: &Picture, output: OutputSettings) -> Self {
-        let source = picture.path.clone();
-        let usual = if picture.format.can_write() { picture.format.extensions[0] } else { "tif" };
-        let is_true = codec::output_format(&source).is_ok_and(|named| named == picture.format);
-        let mut name = source.file_stem().unwrap_or_default().to_owned();
-        name.push("-edited.");
-        name.push(source.extension().filter(|_| is_true).unwrap_or(usual.as_ref()));
-        let path = source.with_file_name(name);
+    /// The output settings of the picture's own recipe win over those that were remembered.
+    pub fn new(editor: &Editor, mut style: ExportStyle) -> Self {
+        style.output.overlay(editor.output());
         let mut form = Self {
             typed_path: String::new(),
             exact_path: PathBuf::new(),
-            source,
-            output,
-            long_side: None,
-            to_srgb: false,
+            styled_folder: PathBuf::new(),
+            source: editor.path().into(),
+            style,
         };
-        form.set_path(path);
+        form.name_by_style(editor);
         form
     }
 
+    /// By default `STEM-edited.EXT` beside the source, or a TIFF if the source's format is only read.
+    pub fn name_by_style(&mut self, editor: &Editor) {
+        let (picture, beside) = (&editor.document.picture, self.source.parent().unwrap_or(Path::new("")));
+        let steps = self.style.delivery(None).map(|delivery| delivery.own.steps).unwrap_or_default();
+        let fields = NameFields {
+            stem: self.source.file_stem().unwrap_or_default(),
+            extension: self.source.extension().unwrap_or_default(),
+            folder: beside.file_name().unwrap_or_default(),
+            number: 1,
+            size: editor.size_after(editor.steps().chain(&steps)),
+            captured: &picture.capture_time().unwrap_or_default(),
+            page: editor.input().page.unwrap_or(1),
+        };
+        let names = self
+            .style
+            .template()
+            .ok()
+            .flatten()
+            .or("{stem}-edited".parse::<Template>().ok())
+            .unwrap_or_default();
+        let extension = self
+            .style
+            .format
+            .clone()
+            .map_or_else(|| codec::kept_extension(&self.source, Some(picture.format)), Into::into);
+        let path = self
+            .style
+            .folder
+            .as_deref()
+            .unwrap_or(beside)
+            .join(names.fill(&fields))
+            .with_added_extension(extension);
+        self.styled_folder = path.parent().unwrap_or(beside).into();
+        self.set_path(path);
+    }
+
     pub fn set_path(&mut self, path: PathBuf) {
-        let beside = path.file_name().filter(|_| path.parent() == self.source.parent());
-        self.typed_path = beside.unwrap_or(path.as_os_str()).to_string_lossy().into();
+        let below = self.source.parent().and_then(|beside| path.strip_prefix(beside).ok());
+        self.typed_path = below.unwrap_or(&path).to_string_lossy().into();
         self.exact_path = path;
     }
 
@@ -60,6 +88,10 @@ impl ExportForm {
         }
     }
 
+    pub fn makes_folder(&self) -> bool {
+        self.path().parent() == Some(&self.styled_folder)
+    }
+
     pub fn format(&self) -> Result<&'static Format> {
         if self.typed_path.trim().is_empty() {
             return Err(Error::usage("type a name for the file"));
@@ -69,22 +101,35 @@ impl ExportForm {
 
     pub fn set_format(&mut self, format: &Format) {
         let path = if self.typed_path.trim().is_empty() { self.exact_path.clone() } else { self.path() };
+        self.style.format = Some(format.extensions[0].into());
         self.set_path(path.with_extension(format.extensions[0]));
+    }
+
+    /// The style to start the next picture with. It takes a format or a folder that was typed.
+    pub fn style_to_remember(&self, editor: &Editor) -> ExportStyle {
+        let (mut style, path) = (self.style.clone(), self.path());
+        let styled =
+            style.chosen_format().or(Some(editor.document.picture.format).filter(|own| own.can_write()));
+        if let Some(typed) = self.format().ok().filter(|typed| {
+            *typed != styled.unwrap_or(typed) || styled.is_none() && typed.extensions[0] != "tif"
+        }) {
+            style.format = Some(typed.extensions[0].into());
+        }
+        if !self.makes_folder() {
+            // The settings hold only Unicode.
+            style.folder = path
+                .parent()
+                .filter(|folder| Some(*folder) != self.source.parent() && folder.to_str().is_some())
+                .map(Into::into);
+            style.names = style.names.rsplit('/').next().unwrap_or_default().into();
+        }
+        style
     }
 
     /// The picture's steps, then those that the form adds.
     pub fn recipe(&self, editor: &Editor) -> Result<Recipe> {
-        let mut recipe =
-            Recipe { input: editor.document.input.clone(), output: self.output.clone(), ..editor.recipe() };
-        let depths = self.format()?.depths(&self.output.write);
-        recipe.output.depth.take_if(|depth| !depths.contains(depth));
-        if let Some(side) = self.long_side {
-            let side = side.round() as usize;
-            recipe.push(filters::resize::fitting(Size::new(side, side), false)?)?;
-        }
-        if self.to_srgb {
-            recipe.push(filters::profile::to_srgb())?;
-        }
-        Ok(recipe)
+        let own =
+            Recipe { input: editor.document.input.clone(), output: Default::default(), ..editor.recipe() };
+        own.for_delivery(&self.style.delivery(Some(self.format()?))?)
     }
 }

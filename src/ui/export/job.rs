@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::timeline::Timeline;
-use crate::base::error::{Error, Hint, Kind, Result};
+use crate::base::error::{Error, Hint, InFile, Kind, Result};
 use crate::base::text::numbered;
 use crate::base::trace::Trace;
 use crate::codec::Picture;
@@ -20,12 +20,15 @@ pub(crate) enum IfTaken {
     Replace,
 }
 
+#[derive(Clone)]
 pub(crate) struct ExportJob {
     /// The picture as it was opened, so that what is exported is what was seen.
     pub picture: Arc<Picture>,
     pub output: PathBuf,
     pub recipe: Recipe,
     pub if_taken: IfTaken,
+    /// Whether a missing folder is made. One that was typed is more likely a slip.
+    pub makes_folder: bool,
 }
 
 pub(crate) struct FinishedExport {
@@ -34,12 +37,35 @@ pub(crate) struct FinishedExport {
 }
 
 impl ExportJob {
+    /// Fails if the name cannot be used, whatever the user allows. It reads the disk.
+    pub(super) fn check_name(&self) -> Result<()> {
+        let folder = self.output.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
+        let refusal = if self
+            .output
+            .canonicalize()
+            .is_ok_and(|real| self.picture.path.canonicalize().ok() == Some(real))
+        {
+            Error::new(Kind::NameTaken, "this is the original, which the window never changes")
+                .with_hint(Hint::Overwrite)
+        } else if self.output.is_dir() {
+            Error::new(Kind::Io, "a folder has this name")
+        } else if !self.makes_folder && !folder.is_dir() {
+            Error::new(Kind::Io, "its folder does not exist")
+        } else if self
+            .output
+            .symlink_metadata()
+            .is_err_and(|error| error.kind() == std::io::ErrorKind::InvalidFilename)
+        {
+            Error::new(Kind::Io, "the disk does not allow this name; it may be too long")
+        } else {
+            return Ok(());
+        };
+        Err(refusal.in_file(&self.output))
+    }
+
     /// Settles the output's name, or gives none if the user must be asked. It reads the disk.
     pub(super) fn with_free_name(mut self, queued: &[PathBuf]) -> Result<Option<Self>> {
-        if self.output.canonicalize().is_ok_and(|real| self.picture.path.canonicalize().ok() == Some(real)) {
-            let refusal = Error::new(Kind::NameTaken, "this is the original, which the window never changes");
-            return Err(refusal.with_hint(Hint::Overwrite).in_file(&self.output));
-        }
+        self.check_name()?;
         let wanted = self.output.clone();
         let mut number = 1;
         while self.output.symlink_metadata().is_ok() || queued.contains(&self.output) {
@@ -56,6 +82,9 @@ impl ExportJob {
     pub(super) fn run(self, resources: Resources) -> Result<FinishedExport> {
         let picture = &*self.picture;
         check_current(picture)?;
+        if let Some(folder) = self.output.parent().filter(|_| self.makes_folder) {
+            std::fs::create_dir_all(folder).in_file(folder)?;
+        }
         let trace = Arc::new(Trace::default());
         let resources = Resources { trace: Some(trace.clone()), ..resources };
         let overwrite = self.if_taken == IfTaken::Replace;

@@ -1,59 +1,102 @@
-//! The export dialog's controls: the format, what the table of output options declares, and the two
-//! steps that the dialog can add.
+//! The controls that the export dialog and the batch dialog share: the format, what the table of output
+//! options declares, and the steps that a style adds.
 
 use egui::Ui;
 
-use super::form::ExportForm;
-use crate::codec::FORMATS;
+use crate::codec::{self, FORMATS, Format};
+use crate::colour::BUILT_IN;
 use crate::raster::Depth;
-use crate::recipe::{DialogSection, OptionKind, OptionValue, OutputOption, OutputTarget};
+use crate::recipe::{DialogSection, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget};
 use crate::ui::kit::theme::space;
-use crate::ui::kit::{Slider, SliderSpec, caption, labelled_switch, segmented, select};
+use crate::ui::kit::{Slider, SliderSpec, caption, labelled_switch, segmented, select, text_field};
+use crate::ui::messages::wording::profile_title;
+use crate::ui::storage::export_style::{ExportStyle, OutputSize, Sharpening};
 
 /// A long side that suits most screens.
 const WEB_SIDE: f64 = 2048.0;
 
-pub(super) fn show(ui: &mut Ui, form: &mut ExportForm, input_depth: Depth) {
-    ui.spacing_mut().item_spacing.x = space::L;
+/// The format and its options. `input_depth` is `None` for a batch, whose pictures may also keep their
+/// own formats. Returns a format that has just been chosen.
+pub(crate) fn file_controls(
+    ui: &mut Ui,
+    output: &mut OutputSettings,
+    format: Option<&'static Format>,
+    input_depth: Option<Depth>,
+) -> Option<Option<&'static Format>> {
+    ui.spacing_mut().item_spacing.x = space::S;
+    let mut chosen = format;
+    let likely = format.map_or_else(
+        || Vec::from_iter(["tif", "jpg"].map(codec::writable_format).into_iter().flatten()),
+        |format| vec![format],
+    );
     ui.columns_const(|[left, right]| {
-        format_list(left, form);
-        section(right, DialogSection::Format, form, input_depth);
+        caption(left, "Format");
+        let own = input_depth.is_none().then_some((None, "As each file"));
+        let writable =
+            FORMATS.iter().filter(|format| format.can_write()).map(|format| (Some(*format), format.name));
+        select(left, "Format", &mut chosen, &Vec::from_iter(own.into_iter().chain(writable)));
+        match input_depth {
+            Some(depth) => section(right, DialogSection::Format, output, &likely, depth),
+            None => any_depth(right, output, likely[0]),
+        }
     });
-    section(ui, DialogSection::Encoding, form, input_depth);
-    ui.add_space(space::XS);
-    ui.spacing_mut().item_spacing.y = 6.0;
-    ui.add_space(space::XS);
-    section(ui, DialogSection::Sharing, form, input_depth);
-    ui.add_space(space::S);
-    labelled_switch(ui, "Convert to sRGB, for the web", &mut form.to_srgb);
-    shrinking(ui, form);
+    section(ui, DialogSection::Encoding, output, &likely, input_depth.unwrap_or(Depth::U8));
+    (chosen != format).then_some(chosen)
 }
 
-fn format_list(ui: &mut Ui, form: &mut ExportForm) {
-    caption(ui, "Format");
-    let writable = FORMATS.iter().filter(|format| format.can_write());
-    let formats: Vec<_> = writable.map(|format| (Some(*format), format.name)).collect();
-    let mut chosen = form.format().ok();
-    if select(ui, "Format", &mut chosen, &formats)
-        && let Some(format) = chosen
-    {
-        form.set_format(format);
+fn any_depth(ui: &mut Ui, output: &mut OutputSettings, format: &Format) {
+    caption(ui, "Depth");
+    let mut options = vec![(None, "As each file".to_owned())];
+    options.extend(format.depths(&output.write).iter().map(|depth| (Some(*depth), depth.to_string())));
+    let mut chosen = output.depth.filter(|depth| options.iter().any(|(option, _)| *option == Some(*depth)));
+    if select(ui, "Depth", &mut chosen, &options) {
+        output.depth = chosen;
     }
 }
 
-/// Shows those options of a section that have an effect on the chosen format.
-fn section(ui: &mut Ui, section: DialogSection, form: &mut ExportForm, input_depth: Depth) {
-    let format = form.format().ok();
+/// What is done to a picture on its way out.
+pub(crate) fn picture_controls(ui: &mut Ui, style: &mut ExportStyle) {
+    ui.spacing_mut().item_spacing.x = space::S;
+    size(ui, style);
+    ui.columns_const(|[left, right]| {
+        caption(left, "Colour profile");
+        let mut profiles = vec![(None, "Its own".to_owned())];
+        let other = style.profile.as_deref().filter(|name| !BUILT_IN.contains(name));
+        profiles.extend(
+            BUILT_IN.iter().copied().chain(other).map(|name| (Some(name.to_owned()), profile_title(name))),
+        );
+        select(left, "Colour profile", &mut style.profile, &profiles);
+        caption(right, "Sharpening");
+        let kinds = [
+            (Sharpening::None, "None"),
+            (Sharpening::Screen, "For screens"),
+            (Sharpening::Print, "For print"),
+        ];
+        select(right, "Sharpening", &mut style.sharpening, &kinds);
+    });
+    caption(ui, "Watermark");
+    text_field(ui, "Watermark", &mut style.watermark, "None, or text for the corner");
+}
+
+pub(crate) fn metadata_controls(ui: &mut Ui, output: &mut OutputSettings) {
+    section(ui, DialogSection::Sharing, output, &Vec::from_iter(codec::writable_format("tif")), Depth::U8);
+}
+
+/// Shows those options of a section that have an effect on any of the formats.
+fn section(
+    ui: &mut Ui,
+    section: DialogSection,
+    output: &mut OutputSettings,
+    formats: &[&Format],
+    input_depth: Depth,
+) {
     for option in section.options() {
-        let target = OutputTarget { format, settings: &form.output, input_depth };
-        if !option.applies_to(&target) {
-            continue;
-        }
-        if section == DialogSection::Encoding {
-            ui.add_space(space::XS);
-        }
-        if let Some(value) = control(ui, option, &target) {
-            option.set_by_control(&mut form.output, value);
+        let mut targets =
+            formats.iter().map(|format| OutputTarget { format: Some(format), settings: output, input_depth });
+        if let Some(target) = targets.find(|target| option.applies_to(target))
+            && let Some(value) = control(ui, option, &target)
+        {
+            option.set_by_control(output, value);
         }
     }
 }
@@ -63,9 +106,6 @@ fn control(ui: &mut Ui, option: &OutputOption, target: &OutputTarget) -> Option<
     let value = option.control_value(target);
     match option.control_kind(target) {
         OptionKind::Switch => {
-            if option.section == Some(DialogSection::Encoding) {
-                ui.spacing_mut().item_spacing.y = 2.0;
-            }
             let mut on = value == Some(OptionValue::Switch(true));
             labelled_switch(ui, option.label, &mut on).changed().then_some(OptionValue::Switch(on))
         }
@@ -74,8 +114,8 @@ fn control(ui: &mut Ui, option: &OutputOption, target: &OutputTarget) -> Option<
                 choices.iter().map(|choice| (Some(OptionValue::Choice(choice.name)), choice.label)).collect();
             let mut chosen = value;
             caption(ui, option.label);
-            // Half the dialog's width has room only for a drop-down list.
-            let has_changed = if option.section == Some(DialogSection::Format) {
+            // Only short names fit side by side.
+            let has_changed = if option.section != Some(DialogSection::Encoding) {
                 ui.add_enabled_ui(choices.len() > 1, |ui| select(ui, option.label, &mut chosen, &choices))
                     .inner
             } else {
@@ -86,7 +126,9 @@ fn control(ui: &mut Ui, option: &OutputOption, target: &OutputTarget) -> Option<
         OptionKind::Text => {
             let mut text = if let Some(OptionValue::Text(text)) = value { text } else { String::new() };
             caption(ui, option.label);
-            ui.text_edit_singleline(&mut text).changed().then_some(OptionValue::Text(text))
+            text_field(ui, option.label, &mut text, "As the picture has it")
+                .changed()
+                .then_some(OptionValue::Text(text))
         }
         OptionKind::Whole(range) => {
             let span = f64::from(*range.start())..=f64::from(*range.end());
@@ -118,18 +160,49 @@ fn as_number(value: OptionValue) -> Option<f64> {
     }
 }
 
-fn shrinking(ui: &mut Ui, form: &mut ExportForm) {
-    let mut shrinks = form.long_side.is_some();
-    if labelled_switch(ui, "Make it smaller", &mut shrinks).changed() {
-        form.long_side = shrinks.then_some(WEB_SIDE);
+fn size(ui: &mut Ui, style: &mut ExportStyle) {
+    use OutputSize::*;
+    caption(ui, "Size");
+    let sizes =
+        [(Full, "Full"), (Pixels(WEB_SIDE), "Pixels"), (Centimetres(30.0), "cm"), (Inches(12.0), "Inches")];
+    let sizes = sizes.map(|(size, name)| {
+        (
+            if std::mem::discriminant(&size) == std::mem::discriminant(&style.size) {
+                style.size
+            } else {
+                size
+            },
+            name,
+        )
+    });
+    if segmented(ui, &mut style.size, &sizes) && matches!(style.size, Full | Pixels(_)) {
+        style.output.dpi = None;
     }
-    if let Some(side) = &mut form.long_side {
-        let number = SliderSpec {
-            limits: 1.0..=2e6,
-            logarithmic: true,
-            unit: " px",
-            ..SliderSpec::whole(256.0..=32768.0, WEB_SIDE)
-        };
-        ui.add(Slider::new("Long side", side, number));
+    let long = |range, usual, unit, decimals| SliderSpec {
+        limits: 0.1..=2e6,
+        logarithmic: true,
+        unit,
+        decimals,
+        ..SliderSpec::whole(range, usual)
+    };
+    match &mut style.size {
+        Full => return,
+        Pixels(side) => {
+            ui.add(Slider::new(
+                "Long side",
+                side,
+                SliderSpec { limits: 1.0..=2e6, ..long(256.0..=32768.0, WEB_SIDE, " px", 0) },
+            ));
+            return;
+        }
+        Centimetres(side) => ui.add(Slider::new("Long side", side, long(5.0..=300.0, 30.0, " cm", 1))),
+        Inches(side) => ui.add(Slider::new("Long side", side, long(2.0..=120.0, 12.0, " in", 1))),
+    };
+    let mut dpi = style.output.dpi.unwrap_or(ExportStyle::PRINT_DPI);
+    if ui
+        .add(Slider::new("Resolution", &mut dpi, long(72.0..=1200.0, ExportStyle::PRINT_DPI, " dpi", 0)))
+        .changed()
+    {
+        style.output.dpi = Some(dpi);
     }
 }

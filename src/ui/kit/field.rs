@@ -50,6 +50,13 @@ pub(crate) fn path_field(ui: &mut Ui, name: &str, text: &mut String) -> (Respons
     row(ui, FIELD_HEIGHT, |ui| {
         let size = vec2(ui.available_width() - BUTTON_WIDTH - space::S, FIELD_HEIGHT);
         let field = ui.allocate_ui(size, |ui| text_field(ui, name, text, "")).inner;
+        // Until it is typed in, the field would show only the start of a long path.
+        let inside = field.rect.shrink2(vec2(PADDING, 3.0));
+        let end = super::label::end_that_fits(ui, text, font::body(), inside.width());
+        if !field.has_focus() && end != *text {
+            ui.painter().rect_filled(inside.expand2(vec2(3.0, 0.0)), 0, ui.visuals().text_edit_bg_color());
+            ui.painter().text(inside.left_center(), Align2::LEFT_CENTER, end, font::body(), palette(ui).text);
+        }
         let choose = Button::new("Choose").min_size(BUTTON_WIDTH, FIELD_HEIGHT);
         (field, right_aligned(ui, |ui| ui.add(choose)))
     })

@@ -107,3 +107,14 @@ pub(crate) fn titled_progress(ui: &mut Ui, title: &str, fraction: f64) -> String
     progress_bar(ui, title, fraction, 160.0);
     format!("{:.0}%", (fraction * 100.0).floor())
 }
+
+/// The text, with as much of its start cut as `width` demands. A path is told by its end.
+pub(crate) fn end_that_fits(ui: &Ui, text: &str, font: FontId, width: f32) -> String {
+    let galley = ui.painter().layout_no_wrap(text.into(), font, Color32::PLACEHOLDER);
+    if galley.size().x <= width {
+        return text.into();
+    }
+    let room_for_dots = 14.0;
+    let first = galley.cursor_from_pos(egui::vec2(galley.size().x - width + room_for_dots, 0.0)).index;
+    format!("…{}", String::from_iter(text.chars().skip(usize::from(first) + 1)))
+}

@@ -27,8 +27,8 @@ pub(crate) use field::{entry_field, path_field, select, text_field, typed_path};
 pub(crate) use file_prompt::{FilePrompt, use_system_dialogs};
 pub(crate) use file_query::{FileMode, FileQuery};
 pub(crate) use label::{
-    PROGRESS_TICK, caption, dashed_outline, dot, elided, file_name, icon, note, progress_bar, right_aligned,
-    row, strong, titled_progress, weak,
+    PROGRESS_TICK, caption, dashed_outline, dot, elided, end_that_fits, file_name, icon, note, progress_bar,
+    right_aligned, row, strong, titled_progress, weak,
 };
 pub(crate) use slider::Slider;
 pub(crate) use slider_spec::SliderSpec;

@@ -58,6 +58,17 @@ pub(crate) fn cause_about(subject: &Path, error: &Error) -> String {
     if error.file.as_deref() == Some(subject) { cause(error) } else { file_and_cause(error) }
 }
 
+/// A built-in profile's name, as the window writes it.
+pub(crate) fn profile_title(name: &str) -> String {
+    match name {
+        "srgb" => "sRGB".into(),
+        "display-p3" => "Display P3".into(),
+        "adobe-rgb" => "Adobe RGB".into(),
+        "linear" => "Linear".into(),
+        _ => name.into(),
+    }
+}
+
 /// The warnings and their advice, as one sentence.
 pub(crate) fn warnings(warnings: &[Warning]) -> String {
     let clauses: Vec<String> = warnings.iter().map(|warning| advised(&warning.text, warning.hint)).collect();

@@ -4,7 +4,7 @@ pub(super) mod dropped_paths;
 mod sample;
 
 pub(super) mod drop_overlay;
-mod neighbour;
+pub(super) mod neighbour;
 
 pub(super) mod opener;
 

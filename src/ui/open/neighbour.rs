@@ -1,34 +1,33 @@
 //! Finds the pictures before and after one in its folder. It reads the disk.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::dropped_paths::picture_extensions;
 use crate::base::error::{InFile, Result};
 use crate::base::text::{self, has_extension};
 
-struct Entry {
-    name: String,
-    path: PathBuf,
+/// What is named like a picture in a folder, in natural order.
+pub(crate) fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (extensions, listed) = (picture_extensions(), if folder == "" { Path::new(".") } else { folder });
+    let paths = listed.read_dir().in_file(listed)?.flatten().map(|entry| folder.join(entry.file_name()));
+    let mut named = Vec::from_iter(
+        paths.filter(|path| has_extension(path, &extensions)).map(|path| (name_of(&path), path)),
+    );
+    named.retain(|(name, _)| !name.starts_with('.'));
+    named.sort_by(|a, b| text::natural_order(&a.0, &b.0));
+    Ok(named.into_iter().map(|(_, path)| path).collect())
 }
 
-/// The picture `places` further on in the folder, in natural order, or the last one that way.
-pub(super) fn find_neighbour(of: &Path, places: isize) -> Result<Option<PathBuf>> {
-    let folder = of.parent().unwrap_or(Path::new("."));
-    let here = name_of(of);
-    let extensions = picture_extensions();
-    let order =
-        |a: &str, b: &str| if places > 0 { text::natural_order(a, b) } else { text::natural_order(b, a) };
-    let mut ahead = Vec::new();
-    for entry in folder.read_dir().in_file(folder)?.flatten() {
-        let path = entry.path();
-        let name = name_of(&path);
-        if has_extension(&path, &extensions) && !name.starts_with('.') && order(&here, &name).is_lt() {
-            ahead.push(Entry { name, path });
-        }
+/// The picture `places` further on in the folder, or the last one that way. The `hidden` do not count.
+pub(super) fn find_neighbour(of: &Path, places: isize, hidden: &HashSet<PathBuf>) -> Result<Option<PathBuf>> {
+    let (here, mut all) = (name_of(of), pictures_in(of.parent().unwrap_or(Path::new("")))?);
+    if places < 0 {
+        all.reverse();
     }
-    ahead.sort_by(|a, b| order(&a.name, &b.name));
-    let files = ahead.into_iter().map(|entry| entry.path).filter(|path| path.is_file());
-    Ok(files.take(places.unsigned_abs()).last())
+    let is_behind = |path: &PathBuf| text::natural_order(&name_of(path), &here) != places.cmp(&0);
+    let ahead = all.split_off(all.partition_point(is_behind)).into_iter();
+    Ok(ahead.filter(|path| !hidden.contains(path) && path.is_file()).take(places.unsigned_abs()).last())
 }
 
 fn name_of(path: &Path) -> String {
@@ -45,7 +44,8 @@ mod tests {
         for name in ["1.png", "2.tif", "10.png", "3.txt", "._4.png"] {
             std::fs::write(folder.path().join(name), "text").unwrap();
         }
-        let walk = |from: &str, places| find_neighbour(&folder.path().join(from), places).unwrap();
+        let walk =
+            |from: &str, places| find_neighbour(&folder.path().join(from), places, &HashSet::new()).unwrap();
         let at = |name| Some(folder.path().join(name));
         assert_eq!(
             [walk("2.tif", 1), walk("2.tif", -1), walk("1.png", 7)],

@@ -4,19 +4,21 @@
 //! picture goes on that picture. A drop is sorted, its picture is opened, and the picture's saved
 //! steps are read: each of these is a task, which starts the next.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::Context;
+use parking_lot::Mutex;
 
 use super::dropped_paths::DroppedPaths;
 use super::neighbour::find_neighbour;
 use super::sample::SamplePainter;
 use crate::base::error::{InFile, Result};
+use crate::codec;
 use crate::preview::Document;
 use crate::recipe::{InputSettings, Recipe};
-use crate::storage::edits::load_edits;
+use crate::storage::edits::{load_edits, settled_edits_file};
 use crate::storage::own_file::Recovered;
 use crate::ui::kit::Task;
 use crate::ui::messages::notices::Notices;
@@ -29,6 +31,8 @@ use crate::ui::storage::worker::Storage;
 pub(crate) enum OpenEvent {
     Picture(Box<OpenedPicture>),
     Steps(NamedSteps),
+    /// The user is to be asked which of them.
+    Pasted(NamedSteps),
     Batch(BatchRequest),
 }
 
@@ -63,7 +67,16 @@ pub(crate) struct Opener {
     last_tried: PathBuf,
     /// How far the arrow keys have asked to go. Presses add up, so that a held key skips ahead.
     places_to_go: isize,
+    /// The pictures that they pass over, and the way that they last went.
+    hidden: Arc<HashSet<PathBuf>>,
+    direction: isize,
+    /// The picture whose neighbour is loaded ahead, and that neighbour.
+    ahead_of: PathBuf,
+    ahead: Arc<Mutex<Option<Arc<Document>>>>,
 }
+
+/// A larger picture is not loaded ahead, as it would take memory and scratch space from the open one.
+const MOST_BYTES_AHEAD: usize = 160 << 20;
 
 impl Opener {
     pub fn new(ctx: &Context) -> Self {
@@ -73,6 +86,10 @@ impl Opener {
             sample: None,
             last_tried: PathBuf::new(),
             places_to_go: 0,
+            hidden: Arc::default(),
+            direction: 1,
+            ahead_of: PathBuf::new(),
+            ahead: Arc::default(),
         }
     }
 
@@ -102,7 +119,9 @@ impl Opener {
     }
 
     pub fn paste_steps(&mut self, text: String) {
-        self.enqueue("paste the steps", move || NamedSteps::from_clipboard(&text).map(steps_ready));
+        self.enqueue("paste the steps", move || {
+            NamedSteps::from_clipboard(&text).map(|steps| Progress::Ready(OpenEvent::Pasted(steps)))
+        });
     }
 
     pub fn open_sample(&mut self, cache: PathBuf) {
@@ -110,8 +129,40 @@ impl Opener {
     }
 
     /// Goes this many pictures on in the open picture's folder, or back if it is negative.
-    pub fn walk(&mut self, places: isize) {
+    pub fn walk(&mut self, places: isize, hidden: HashSet<PathBuf>) {
         self.places_to_go += places;
+        (self.hidden, self.direction) = (Arc::new(hidden), places.signum());
+    }
+
+    /// Starts to load the picture that an arrow key would open after this one, unless that has been done.
+    /// With `None`, it lets that go.
+    pub fn load_ahead(
+        &mut self,
+        of: Option<&Path>,
+        hidden: impl FnOnce() -> HashSet<PathBuf>,
+        scratch: &Path,
+    ) {
+        let of = of.unwrap_or(Path::new(""));
+        if self.ahead_of == of || self.is_busy() {
+            return;
+        }
+        (self.ahead_of, self.ahead) = (of.into(), Arc::default());
+        let (of, slot, direction, hidden, scratch) =
+            (of.to_owned(), self.ahead.clone(), self.direction, hidden(), scratch.to_owned());
+        // Whatever goes wrong will be met again, and reported, if the picture is asked for.
+        Task::spawn(&self.ctx, move || {
+            let next = if of == Path::new("") { None } else { find_neighbour(&of, direction, &hidden)? };
+            if let Some(next) = next
+                && codec::open(&next, None)?.shape.bytes() <= MOST_BYTES_AHEAD
+            {
+                *slot.lock() = Some(Document::open(&next, InputSettings::default(), &scratch)?);
+            }
+            Ok(())
+        });
+    }
+
+    pub fn is_ahead_loaded(&self) -> bool {
+        self.ahead.lock().as_ref().is_some_and(|document| document.outcome().is_some())
     }
 
     /// Call it until it gives nothing. `current` is the picture that is open.
@@ -135,7 +186,11 @@ impl Opener {
                 None | Some(Progress::FoundNeighbour(None)) => {}
                 Some(Progress::Sorted(dropped)) if dropped.is_batch() => {
                     let recipe = dropped.step_files.into_iter().next();
-                    return Some(OpenEvent::Batch(BatchRequest { sources: dropped.sources, recipe }));
+                    return Some(OpenEvent::Batch(BatchRequest {
+                        sources: dropped.sources,
+                        recipe,
+                        ..BatchRequest::default()
+                    }));
                 }
                 Some(Progress::Sorted(dropped)) => self.take_drop(dropped, scratch, notices),
                 Some(Progress::FoundNeighbour(Some(path))) => self.open_picture(path, Vec::new(), scratch),
@@ -175,9 +230,16 @@ impl Opener {
 
     fn open_picture(&mut self, path: PathBuf, step_files: Vec<PathBuf>, scratch: &Path) {
         self.last_tried.clone_from(&path);
-        let scratch = scratch.to_owned();
+        let (scratch, ahead) = (scratch.to_owned(), std::mem::take(&mut self.ahead).lock().take());
+        self.ahead_of.clear();
         let task = Task::spawn(&self.ctx, move || {
-            let document = Document::open(&path, InputSettings::default(), &scratch).in_file(&path)?;
+            let is_current = |ahead: &Arc<Document>| {
+                ahead.picture.path == path
+                    && ahead.picture.has_its_name()
+                    && ahead.outcome().is_none_or(Result::is_ok)
+            };
+            let open = || Document::open(&path, InputSettings::default(), &scratch).in_file(&path);
+            let document = ahead.filter(is_current).map_or_else(open, Ok)?;
             let dropped_steps = step_files.iter().map(|file| NamedSteps::load(file)).collect();
             Ok(Progress::Opened { document, dropped_steps })
         });
@@ -191,7 +253,7 @@ impl Opener {
         storage: &Storage,
     ) {
         let task = storage.run(move |folders| {
-            let edits_file = folders.edits_file(&document.picture.path);
+            let edits_file = settled_edits_file(folders, &document.picture.path);
             let edits = load_edits(folders, &edits_file, &document.picture.path);
             let opened = OpenedPicture { document, edits_file, edits, dropped_steps };
             Ok(Progress::Ready(OpenEvent::Picture(Box::new(opened))))
@@ -207,7 +269,8 @@ impl Opener {
         let Some(current) = current else { return };
         let is_nearby = self.last_tried.parent() == current.parent();
         let from = if is_nearby { self.last_tried.clone() } else { current.to_owned() };
-        self.enqueue("list", move || find_neighbour(&from, places).map(Progress::FoundNeighbour));
+        let hidden = self.hidden.clone();
+        self.enqueue("list", move || find_neighbour(&from, places, &hidden).map(Progress::FoundNeighbour));
     }
 }
 

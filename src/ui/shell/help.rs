@@ -47,8 +47,10 @@ impl HelpDialog {
 fn shortcuts(ui: &mut Ui) {
     let mut commands: Vec<Command> = keymap().into_iter().map(|(command, _)| command).collect();
     commands.dedup();
+    commands.retain(|command| !matches!(command, Command::Stars(_)));
     let keys = commands.iter().map(|command| (command.label().trim_end_matches('…'), command.keys(ui)));
     let gestures = [
+        ("Stars", "0 to 5"),
         ("Zoom about the pointer", "Wheel"),
         ("Fit or 100%", "Double-click"),
         ("Reset a slider", "Double-click"),

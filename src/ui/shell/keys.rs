@@ -57,7 +57,9 @@ impl Keyboard {
     fn control_takes(self, command: Command, modifiers: Modifiers) -> bool {
         match command {
             Command::Previous | Command::Next => self.has_focus,
-            Command::Undo | Command::Redo | Command::CopySteps | Command::PasteSteps => self.is_typing,
+            Command::Undo | Command::Redo | Command::CopySteps | Command::PasteSteps | Command::SelectAll => {
+                self.is_typing
+            }
             _ => self.is_typing && !modifiers.command,
         }
     }

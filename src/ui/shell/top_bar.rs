@@ -1,7 +1,5 @@
 //! The menus, the picture's name, and the main buttons.
 
-use std::path::PathBuf;
-
 use egui::{Popup, Rect, Role, Sense, Ui, WidgetInfo, pos2};
 
 use crate::base::text::printable;
@@ -11,7 +9,7 @@ use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, elided, file_name, icons, logo, menu, right_aligned, row};
 use crate::ui::request::{AppRequest, Requests};
-use crate::ui::storage::settings::ThemeChoice;
+use crate::ui::storage::settings::{Settings, ThemeChoice};
 
 const MENU_WIDTH: f32 = 248.0;
 /// In a narrower window, some buttons show only their icons.
@@ -20,8 +18,9 @@ const ROOMY: f32 = 1180.0;
 pub(crate) struct TopBar<'a> {
     pub editor: Option<&'a Editor>,
 
-    pub recent: &'a [PathBuf],
-    pub theme: &'a mut ThemeChoice,
+    /// Such as "4 of 36".
+    pub place: Option<String>,
+    pub settings: &'a mut Settings,
     pub available: Availability,
     pub requests: &'a mut Requests,
 }
@@ -43,7 +42,7 @@ impl TopBar<'_> {
             });
             if let Some(editor) = self.editor {
                 let room = whole.with_min_x(left + space::L).with_max_x(right - space::S);
-                title(ui, editor, room, whole.center().x);
+                title(ui, editor, self.place.clone(), room, whole.center().x);
             }
         });
     }
@@ -80,19 +79,32 @@ impl TopBar<'_> {
 
     fn file_menu(&mut self, ui: &mut Ui) {
         use Command::*;
-        self.items(ui, &[&[Open, Previous, Next], &[Export, Batch], &[LoadRecipe, SaveRecipe]]);
+        self.items(ui, &[&[Open, Previous, Next], &[Export, ExportAll, Batch], &[LoadRecipe, SaveRecipe]]);
         menu::separator(ui);
         let open = self.editor.map(Editor::path);
-        let others: Vec<_> = self.recent.iter().filter(|path| Some(path.as_path()) != open).take(5).collect();
+        let others: Vec<_> = self
+            .settings
+            .recent
+            .iter()
+            .filter(|path| Some(path.as_path()) != open)
+            .take(5)
+            .cloned()
+            .collect();
         if !others.is_empty() {
             menu::heading(ui, "Recent");
             for path in others {
-                if ui.add(menu::Item::new(&file_name(path))).clicked() {
-                    self.requests.push(AppRequest::OpenPaths(vec![path.clone()]));
+                if ui.add(menu::Item::new(&file_name(&path))).clicked() {
+                    self.requests.push(AppRequest::OpenPaths(vec![path]));
                     ui.close();
                 }
             }
             menu::separator(ui);
+        }
+        let beside =
+            ui.add(menu::Item::new("Keep edits beside pictures").checked(self.settings.keeps_edits_beside));
+        if beside.on_hover_text("As NAME.EXT.tilewright.toml, from each picture's next edit").clicked() {
+            self.settings.keeps_edits_beside ^= true;
+            ui.close();
         }
         self.items(ui, &[&[ChooseScratch], &[ClosePicture, Quit]]);
     }
@@ -102,7 +114,13 @@ impl TopBar<'_> {
         let tools = Vec::from_iter(picture_tools().map(Command::Tool));
         self.items(
             ui,
-            &[&[Undo, Redo], &[AddStep, Invert], &tools, &[CopySteps, PasteSteps, SavePreset, RemoveSteps]],
+            &[
+                &[Undo, Redo],
+                &[AddStep, Invert],
+                &tools,
+                &[CopySteps, PasteSteps, SavePreset, RemoveSteps],
+                &[SelectAll],
+            ],
         );
     }
 
@@ -112,7 +130,7 @@ impl TopBar<'_> {
             ui,
             &[
                 &[Fit, ActualSize, ZoomIn, ZoomOut, NextScreenful],
-                &[Compare, ShowMask, ShowDust, ShowClipping, ShowEngine],
+                &[Compare, ShowMask, ShowDust, ShowClipping, ShowFilmstrip, ShowEngine],
             ],
         );
         menu::separator(ui);
@@ -123,8 +141,8 @@ impl TopBar<'_> {
             (ThemeChoice::System, "As the system"),
         ];
         for (theme, name) in themes {
-            if ui.add(menu::Item::new(name).checked(*self.theme == theme)).clicked() {
-                *self.theme = theme;
+            if ui.add(menu::Item::new(name).checked(self.settings.theme == theme)).clicked() {
+                self.settings.theme = theme;
                 ui.close();
             }
         }
@@ -163,12 +181,13 @@ impl TopBar<'_> {
 }
 
 /// Shows the picture's name and what fits of the facts, as near to `middle` as `room` allows.
-fn title(ui: &Ui, editor: &Editor, room: Rect, middle: f32) {
+fn title(ui: &Ui, editor: &Editor, place: Option<String>, room: Rect, middle: f32) {
     let picture = &editor.document.picture;
     let palette = palette(ui);
     let name = elided(ui, &file_name(editor.path()), font::strong(), palette.text, room.width());
     let mut facts =
         vec![picture.orientation.apply(picture.shape.size).to_string(), picture.shape.layout.to_string()];
+    facts.splice(..0, place);
     facts.extend(editor.document.colour.stated_profile().map(|profile| profile.description()));
     let spare = room.width() - name.size().x - space::M;
     let lay_out =

@@ -8,7 +8,7 @@ use egui::{
 };
 
 use super::mask_list::MaskList;
-use super::parameter::{ParamChange, ParamControl, profile_title, shown_as};
+use super::parameter::{ParamChange, ParamControl, shown_as};
 use super::{curve, hues, levels};
 use crate::base::error::Error;
 use crate::base::geometry::Size;
@@ -24,6 +24,7 @@ use crate::ui::kit::{
     switch,
 };
 use crate::ui::messages::wording;
+use crate::ui::messages::wording::profile_title;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
 
 const HEADING_HEIGHT: f32 = 38.0;

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Frame, Margin, Role, Sense, Ui, WidgetInfo, vec2};
 
-use super::parameter::{profile_list, profile_title};
+use super::parameter::profile_list;
 use crate::codec::Camera;
 use crate::colour::BUILT_IN;
 use crate::colour::develop::{Development, Look};
@@ -11,6 +11,7 @@ use crate::recipe::InputSettings;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{self, CONTROL_RADIUS, font, palette, space};
 use crate::ui::kit::{Slider, SliderSpec, caption, elided, focus_ring, icons, note, segmented};
+use crate::ui::messages::wording::profile_title;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
 
 pub(super) fn show(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {

@@ -14,6 +14,7 @@ use crate::ui::kit::{
     Button, Slider, SliderSpec, caption, entry_field, file_name, icon_button, icons, right_aligned, row,
     segmented, select, switch, weak,
 };
+use crate::ui::messages::wording::profile_title;
 
 /// Choices whose labels have more letters than this between them are a list, and not tabs.
 const LONGEST_TABS: usize = 28;
@@ -326,15 +327,5 @@ pub(crate) fn shown_as(declared: &filters::Number, default: f64) -> SliderSpec<'
         factor,
         unit,
         ramp: declared.ramp,
-    }
-}
-
-/// A built-in profile's name, as the window writes it.
-pub(crate) fn profile_title(name: &str) -> String {
-    match name {
-        "srgb" => "sRGB".into(),
-        "display-p3" => "Display P3".into(),
-        "adobe-rgb" => "Adobe RGB".into(),
-        _ => name[..1].to_uppercase() + &name[1..],
     }
 }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 
+use super::export_style::ExportStyle;
 use crate::base::error::{Error, Kind, Result};
+use crate::storage::edits::Place;
 
 const VERSION: i64 = 1;
 const MOST_RECENT: usize = 10;
@@ -39,9 +41,17 @@ pub(crate) struct Settings {
     pub scratch: Option<PathBuf>,
     /// The pictures that were last opened, the newest first.
     pub recent: Vec<PathBuf>,
+    pub hides_filmstrip: bool,
+    pub keeps_edits_beside: bool,
+    /// How the last export or batch went out.
+    pub export: ExportStyle,
 }
 
 impl Settings {
+    pub fn place_of_edits(&self) -> Place {
+        if self.keeps_edits_beside { Place::Beside } else { Place::UsersFolder }
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         let damaged = |error: toml::de::Error| Error::new(Kind::Damaged, error.message());
         let table: toml::Table = text.parse().map_err(damaged)?;

@@ -86,7 +86,7 @@ fn the_dialog_makes_a_web_jpeg() {
     window.ctrl(Key::E);
     window.click("Format");
     window.click("JPEG");
-    window.click("Make it smaller");
+    window.click("Pixels");
     window.click("Long side value");
     window.type_text("300");
     window.key(Key::Enter);
@@ -105,9 +105,14 @@ fn a_failed_export_names_file_and_cause_and_leaves_the_work() {
     window.key(Key::Enter);
     assert!(window.has("No format has the extension") && !window.app().exports.is_busy());
     window.fill("Save as", "nowhere/b.png");
+    window.says("Its folder does not exist");
+    std::fs::create_dir(window.path("gone")).unwrap();
+    window.fill("Save as", "gone/b.png");
+    window.until("the name to be checked", |window| window.has("In ") && window.has("gone"));
+    window.harness.run_steps(200);
+    std::fs::remove_dir(window.path("gone")).unwrap();
     window.key(Key::Enter);
-    window.says("Could not export b.png");
-    assert!(window.has("does not exist"));
+    window.says("does not exist");
     window.shows(CYAN);
 }
 
@@ -190,7 +195,7 @@ fn the_tile_plan_is_that_of_the_export_as_it_is_set() {
 fn each_format_has_the_controls_that_the_table_gives_it() {
     let mut window = Window::with_picture();
     window.ctrl(Key::E);
-    assert!(window.has("Depth") && window.has("Copyright only") && !window.has("Compression"));
+    assert!(window.has("Depth") && window.has("Metadata to keep") && !window.has("Compression"));
     window.fill("Save as", "b.tif");
     assert!(window.has("Compression") && !window.has("Quality"));
     window.click("JPEG");
@@ -199,7 +204,7 @@ fn each_format_has_the_controls_that_the_table_gives_it() {
     window.key(Key::Enter);
     window.click("Tiles and a pyramid, to open at once");
     let picture = window.app().pictures.current.as_ref().unwrap();
-    let options = picture.export.form(&picture.editor).output.write;
+    let options = picture.export.form(&picture.editor).style.output.write;
     assert_eq!((options.quality, options.compression), (Some(70), Some(crate::codec::Compression::Jpeg)));
     assert!(options.tiled && options.pyramid);
 }

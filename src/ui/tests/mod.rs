@@ -7,4 +7,5 @@ mod editing;
 mod exporting;
 mod files;
 mod local;
+mod shoot;
 mod tools;

@@ -83,6 +83,7 @@ pub(in crate::cli) fn run(arguments: BatchArguments) -> Result<ExitCode> {
     let options = Arc::new(BatchOptions {
         recipe: edit.recipe()?,
         saved_edits: edit.saved_edits(),
+        without_rejected: false,
         sources: vec![input_dir.clone()],
         recursive: flags.recursive,
         include: flags.include,

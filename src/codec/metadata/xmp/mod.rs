@@ -114,22 +114,41 @@ impl Xmp {
         self.remove(PHOTOSHOP, "ICCProfile");
     }
 
-    /// Sets Dublin Core's `rights` or `creator`, in `old` or in a new packet. A packet with no sound place
-    /// for it is replaced, and noted.
-    pub(super) fn with_credit(old: Option<Self>, name: &str, text: &str, left_out: &mut LeftOut) -> Self {
+    /// Sets Dublin Core's `rights` or `creator`, in `old` or in a new packet.
+    pub(super) fn with_credit(mut old: Option<Self>, name: &str, text: &str, left_out: &mut LeftOut) -> Self {
         let (list, language, twin) = if name == "rights" {
             ("Alt", " xml:lang=\"x-default\"", "Copyright")
         } else {
             ("Seq", "", "Artist")
         };
-        let description = format!(
-            "<rdf:Description rdf:about=\"\" xmlns:rdf=\"{RDF}\" xmlns:dc=\"{DUBLIN_CORE}\"><dc:{name}><rdf:{list}>\
-             <rdf:li{language}>{}</rdf:li></rdf:{list}></dc:{name}></rdf:Description>",
+        if let Some(xmp) = &mut old {
+            xmp.remove(TIFF, twin);
+        }
+        let value = format!(
+            "<rdf:{list}><rdf:li{language}>{}</rdf:li></rdf:{list}>",
             quick_xml::escape::escape(text)
         );
+        Self::with(old, ("dc", DUBLIN_CORE), name, &value, left_out)
+    }
+
+    pub(super) fn with_rating(old: Option<Self>, rating: i8, left_out: &mut LeftOut) -> Self {
+        Self::with(old, ("xmp", "http://ns.adobe.com/xap/1.0/"), "Rating", &rating.to_string(), left_out)
+    }
+
+    /// `value` is XML. A packet with no sound place for it is replaced, and noted.
+    fn with(
+        old: Option<Self>,
+        (prefix, namespace): (&str, &str),
+        name: &str,
+        value: &str,
+        left_out: &mut LeftOut,
+    ) -> Self {
+        let description = format!(
+            "<rdf:Description rdf:about=\"\" xmlns:rdf=\"{RDF}\" xmlns:{prefix}=\"{namespace}\">\
+             <{prefix}:{name}>{value}</{prefix}:{name}></rdf:Description>"
+        );
         if let Some(mut xmp) = old {
-            xmp.remove(DUBLIN_CORE, name);
-            xmp.remove(TIFF, twin);
+            xmp.remove(namespace, name);
             let scan = Scan::new(&xmp.text);
             if let Some(root) = scan.named(RDF, "RDF").find(|root| root.value.end < root.whole.end) {
                 // All descriptions of a packet must be about the same thing.
@@ -141,7 +160,7 @@ impl Xmp {
                 let description = description.replacen("about=\"", &format!("about=\"{about}"), 1);
                 return Self { text: scan.edited([(root.value.end..root.value.end, description)]) };
             }
-            left_out.note("XMP that is too malformed to take the credit");
+            left_out.note("XMP that is too malformed to be added to");
         }
         let text = format!(
             "<?xpacket begin=\"\u{feff}\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?><x:xmpmeta xmlns:x=\"adobe:ns:meta/\">\

@@ -1,0 +1,89 @@
+//! Makes one thumbnail. It reads the disk.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::ColorImage;
+
+use super::disk_cache::DiskCache;
+use crate::base::error::{InFile, Result};
+use crate::base::geometry::Size;
+use crate::codec;
+use crate::job::SmallPicture;
+use crate::raster::Shape;
+use crate::recipe::Recipe;
+use crate::storage::edits::saved_edit;
+use crate::storage::folders::Folders;
+use crate::system::Workspace;
+
+/// Twice the largest size on screen, for dense displays.
+const SIZE: Size = Size::new(208, 144);
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Subject {
+    pub path: PathBuf,
+    pub edit: Edit,
+    /// It differs whenever the file, or its saved edit, is known to have changed.
+    pub revision: u64,
+}
+
+#[derive(Clone)]
+pub(crate) enum Edit {
+    Saved,
+    Given(Arc<Recipe>),
+}
+
+/// Asked in every frame, so recipes are told apart by their places in memory.
+impl PartialEq for Edit {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Given(own), Self::Given(other)) => Arc::ptr_eq(own, other),
+            _ => matches!((self, other), (Self::Saved, Self::Saved)),
+        }
+    }
+}
+
+pub(super) struct Maker {
+    folders: Folders,
+    cache: DiskCache,
+    /// The picture whose given edit was shown last, as that is the one that is being edited.
+    in_hand: Option<(String, Arc<SmallPicture>)>,
+}
+
+impl Maker {
+    pub fn new(folders: Folders) -> Self {
+        Self { cache: DiskCache::new(&folders.cache), folders, in_hand: None }
+    }
+
+    pub fn make(
+        &mut self,
+        Subject { path, edit, .. }: &Subject,
+        workspace: &Workspace,
+    ) -> Result<ColorImage> {
+        let recipe = match edit {
+            Edit::Given(recipe) => (**recipe).clone(),
+            Edit::Saved => saved_edit(&self.folders, path)?,
+        };
+        let recipe = Recipe { steps: recipe.steps, input: recipe.input, ..Recipe::default() };
+        let facts = path.metadata().in_file(path)?;
+        let file_key =
+            format!("{path:?} {} {:?} {:?}", facts.len(), facts.modified().ok(), recipe.input.page);
+        let key = format!("{file_key} {}", recipe.to_toml());
+        if let Some(image) = self.cache.get(&key) {
+            return Ok(image);
+        }
+        let small = match self.in_hand.as_ref().filter(|(known, _)| *known == file_key) {
+            Some((_, small)) => small.clone(),
+            None => Arc::new(SmallPicture::of(codec::open(path, recipe.input.page)?, workspace)?),
+        };
+        let pixels = small.thumbnail(&recipe, SIZE, workspace)?;
+        if matches!(edit, Edit::Given(_)) {
+            self.in_hand = Some((file_key, small));
+        }
+        let Shape { size, layout } = pixels.shape;
+        let image = if layout.alpha { ColorImage::from_rgba_unmultiplied } else { ColorImage::from_rgb };
+        let image = image([size.width, size.height], &pixels.bytes);
+        self.cache.put(&key, &image);
+        Ok(image)
+    }
+}
