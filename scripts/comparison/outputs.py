@@ -7,7 +7,7 @@ OUTPUTS = {
     "Web": 'name = "web"\nformat = "jpg"\nsteps = ["resize:width=2048", "profile:srgb", "sharpen:0.6"]',
     "Thumbnail": 'name = "small"\nformat = "jpg"\nsteps = ["resize:width=400", "profile:srgb"]',
 }
-EDITS = [["exposure:0.3"], ["negative"], ["reduce-noise", "clarity:0.3"]]
+EDITS = [["exposure:0.3"], ["negative"], ["clarity:0.3", "sharpen:1"]]
 
 
 def run(program: Program) -> Result:

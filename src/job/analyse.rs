@@ -120,7 +120,7 @@ impl<'a> FileAnalyst<'a> {
 
     /// Decodes `region` for other jobs too, if that pays.
     pub fn keep_for_others(&self, region: Rect) -> Result<Option<Arc<dyn Source>>> {
-        self.keep(region, false, self.spend())
+        self.keep(region, &self.shared_room(), false, self.spend())
     }
 
     /// Has all passes read this, unless they have begun to read something else.
@@ -130,7 +130,7 @@ impl<'a> FileAnalyst<'a> {
 
     /// The output of a pipeline, in a store. `None` if the scratch disk has too little room.
     pub fn store(&self, pipeline: &Pipeline) -> Result<Option<Arc<dyn Source>>> {
-        let room = self.resident_room();
+        let room = self.shared_room();
         if pipeline.output().bytes().saturating_sub(room.memory) > free_space(self.workspace) / 2 {
             return Ok(None);
         }
@@ -154,7 +154,9 @@ impl<'a> FileAnalyst<'a> {
     pub fn random_source(&self, region: Rect) -> Result<Arc<dyn Source>> {
         match self.source()? {
             Input::Random(source) => Ok(source),
-            Input::Sequential(_) => Ok(self.keep(region, true, 0.0)?.expect("it must be kept")),
+            Input::Sequential(_) => {
+                Ok(self.keep(region, &self.resident_room(), true, 0.0)?.expect("it must be kept"))
+            }
         }
     }
 
@@ -181,13 +183,24 @@ impl<'a> FileAnalyst<'a> {
         Ok(kept)
     }
 
+    /// What several outputs read is worth more memory: enough for most photographs.
+    fn shared_room(&self) -> Workspace {
+        Workspace { memory: (self.workspace.memory / 2).min(10 * MOST_RESIDENT), ..self.workspace.clone() }
+    }
+
     fn resident_room(&self) -> Workspace {
         Workspace { memory: (self.workspace.memory / 2).min(MOST_RESIDENT), ..self.workspace.clone() }
     }
 
     /// Decodes `region` for all passes to share. Without room on the scratch disk, they decode it
     /// again instead, unless `must` rules that out.
-    fn keep(&self, region: Rect, must: bool, share: f64) -> Result<Option<Arc<dyn Source>>> {
+    fn keep(
+        &self,
+        region: Rect,
+        room: &Workspace,
+        must: bool,
+        share: f64,
+    ) -> Result<Option<Arc<dyn Source>>> {
         let shape = self.picture.shape;
         let input = match self.picture.decode(self.workspace)? {
             // A file as large as its pixels is not compressed, and reading it is as quick as a store.
@@ -201,10 +214,9 @@ impl<'a> FileAnalyst<'a> {
             }
             input => input,
         };
-        let room = self.resident_room();
         let spilled = (region.area() * shape.layout.bytes()).saturating_sub(room.memory);
         if must || spilled <= free_space(self.workspace) / 2 {
-            match self.engine.keep(input, shape, region, &room, share) {
+            match self.engine.keep(input, shape, region, room, share) {
                 Err(error) if !must && error.hint == Some(Hint::ChooseScratchFolder) => {}
                 outcome => return Ok(Some(Arc::new(outcome?))),
             }
@@ -220,7 +232,7 @@ impl Analyst for FileAnalyst<'_> {
         self.spent.update(|spent| spent + share);
         if self.kept.get().is_none() {
             share /= 2.0;
-            let kept = self.keep(region_of(input), false, share)?;
+            let kept = self.keep(region_of(input), &self.resident_room(), false, share)?;
             self.kept.get_or_init(|| kept);
         }
         answer(query, input.clone(), self.source()?, self.engine, self.workspace, share)

@@ -13,7 +13,7 @@ use crate::codec::Picture;
 use crate::engine::Engine;
 use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Query, resize};
 use crate::graph::Kernel;
-use crate::raster::{Depth, Input, Pixels, Shape};
+use crate::raster::{Depth, Input, Pixels, Shape, Source};
 use crate::recipe::Recipe;
 use crate::retouch::Retoucher;
 use crate::system::Workspace;
@@ -36,9 +36,25 @@ fn on_one_thread() -> Engine {
 }
 
 impl SmallPicture {
+    fn level_for(picture: &Picture) -> u32 {
+        (picture.shape.size.longer_side() / LEAST_SIDE).max(1).ilog2()
+    }
+
+    /// From a pyramid that has been made already, if `level` gives that of it.
+    pub fn from_pyramid<'a>(
+        picture: &Picture,
+        level: impl FnOnce(u32) -> Option<&'a dyn Source>,
+    ) -> Option<Self> {
+        let wanted = Self::level_for(picture);
+        let (source, size) = (level(wanted)?, picture.shape.size.at_level(wanted));
+        let mut pixels = Pixels::zeroed(Shape { size, ..picture.shape });
+        source.read(size.rect(), &mut pixels.bytes).ok()?;
+        Some(Self { picture: picture.clone(), level: wanted, pixels: Arc::new(pixels) })
+    }
+
     /// From the file's own smallest fitting copy, if it has any.
     pub fn of(picture: Picture, workspace: &Workspace) -> Result<Self> {
-        let level = (picture.shape.size.longer_side() / LEAST_SIDE).max(1).ilog2();
+        let level = Self::level_for(&picture);
         let wanted = picture.shape.size.at_level(level);
         let (size, input) =
             match picture.reduced_levels().into_iter().rfind(|(size, _)| size.width + 1 >= wanted.width) {

@@ -132,6 +132,14 @@ impl Document {
         self.loader.state.levels.get().is_some_and(|levels| levels.pyramid.is_none())
     }
 
+    /// `None` until it has loaded, and once its file has changed.
+    pub fn small_picture(&self) -> Option<job::SmallPicture> {
+        self.outcome().filter(|outcome| outcome.is_ok() && self.picture.has_its_name())?;
+        job::SmallPicture::from_pyramid(&self.picture, |level| {
+            (level <= self.top_level()).then(|| self.source(level)).flatten()
+        })
+    }
+
     pub fn pause_loading(&self, paused: bool) {
         self.workspace.control.set_paused(paused);
     }

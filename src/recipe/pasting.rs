@@ -80,8 +80,9 @@ mod tests {
     #[test]
     fn a_picture_keeps_its_own_work_unless_that_kind_is_pasted() {
         let masked = "exposure:1|mask:gradient,from=0/0,to=0/9";
-        let own =
-            recipe(&format!("heal:at=5/5,radius=2|{masked}|blur|mask:luminance,low=0.5|rotate:90|auto-crop"));
+        let own = recipe(&format!(
+            "heal:at=5/5,radius=2|{masked}|blur:2|mask:luminance,low=0.5|rotate:90|auto-crop"
+        ));
         let after = |pasted| own.with_pasted(&recipe(pasted));
         assert_eq!(
             after("deskew|invert"),

@@ -45,7 +45,7 @@ fn brought_edit(folders: &Folders, file: &Path, picture: &Path) -> Option<EditCo
     // An edit of version 1 has no copy, so it must stay.
     let text = read_text(file).ok()?;
     if text.lines().take(3).find_map(|line| line.strip_prefix(CONTENT_LINE))? == content {
-        departed.filter(|_| own.is_some())
+        departed.filter(|copy| copy.is_same_file)
     } else {
         departed.or(own)
     }

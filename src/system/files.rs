@@ -212,10 +212,10 @@ pub(super) fn flush_tree(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// What a file keeps when it is renamed, where the system tells it.
-pub(crate) fn file_number(_metadata: &std::fs::Metadata) -> Option<u64> {
+/// What a file keeps when it is renamed, and a copy does not get: its inode, or else its time of creation.
+pub(crate) fn file_number(metadata: &std::fs::Metadata) -> Option<u64> {
     #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::ino(_metadata));
+    return Some(std::os::unix::fs::MetadataExt::ino(metadata));
     #[cfg(not(unix))]
-    None
+    Some(metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos() as u64)
 }

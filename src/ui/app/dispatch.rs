@@ -128,7 +128,7 @@ impl App {
             Command::AddStep => picture.add_menu.open(),
             Command::CopySteps => {
                 self.ctx.copy_text(editor.recipe_to_share().to_toml());
-                self.notices.tell(Severity::Info, "Steps copied", "paste them onto another picture");
+                self.notices.tell(Severity::Info, "Steps copied", "select other pictures, and paste");
             }
             Command::RemoveSteps => editor.remove_all(),
             Command::Fit => editor.viewport.fit(),

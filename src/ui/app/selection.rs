@@ -1,6 +1,7 @@
 //! What is done to all the selected pictures: steps, stars, undo and exporting.
 
 use std::path::Path;
+use std::sync::{Arc, Weak};
 
 use super::state::App;
 use crate::base::text::grouped;
@@ -117,6 +118,8 @@ impl App {
 
     pub(super) fn poll_selection(&mut self) {
         self.strip.thumbnails.scratch = self.settings.scratch().into();
+        self.strip.thumbnails.open =
+            self.pictures.editor().map_or_else(Weak::new, |editor| Arc::downgrade(&editor.document));
         self.strip.poll(&self.ctx, self.pictures.editor().map(|editor| editor.path()));
         while let Some(outcome) = self.groups.poll() {
             for change in outcome.changes {

@@ -122,6 +122,7 @@ fn outputs(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, exports: &mu
         }
     });
     names(ui, form, runner);
+    conflicts(ui, form);
     ui.add_space(space::XS);
     let format = form.style.chosen_format();
     if let Some(format) = options::file_controls(ui, &mut form.style.output, format, None) {
@@ -129,7 +130,6 @@ fn outputs(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, exports: &mu
     }
     options::picture_controls(ui, &mut form.style);
     options::metadata_controls(ui, &mut form.style.output);
-    conflicts(ui, form);
 }
 
 fn names(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner) {

@@ -22,6 +22,7 @@ fn colour(window: &Window, name: &str) -> [u8; 3] {
 }
 
 fn choose(window: &mut Window, list: &str, option: &str) {
+    window.scroll_to(list);
     window.click(list);
     window.click(option);
 }
@@ -102,6 +103,32 @@ fn rows_get_thumbnails() {
 }
 
 #[test]
+fn a_preset_sets_the_names_and_the_format() {
+    let mut window = with_roll(Window::empty(), &["a.png"]);
+    choose(&mut window, "Preset", "Thumbnail");
+    window.says("a.png → thumbnails/a.jpg");
+    assert!(!window.has("a.png → a.png"));
+}
+
+#[test]
+fn a_list_opens_in_front_of_its_dialog_even_at_a_tap_within_one_frame() {
+    let mut window = with_roll(Window::empty(), &["a.png"]);
+    choose(&mut window, "Preset", "Thumbnail");
+    window.click("Only names like");
+    let pos = window.rect_of("Preset").center();
+    let button = |pressed| egui::Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed,
+        modifiers: egui::Modifiers::NONE,
+    };
+    window.harness.input_mut().events.extend([egui::Event::PointerMoved(pos), button(true), button(false)]);
+    window.settle();
+    window.click("As the original");
+    window.says("a.png → a.png");
+}
+
+#[test]
 fn names_format_and_filter_show_before_anything_is_written() {
     let mut window = with_roll(Window::empty(), &["f2.png", "f10.png", "other.png"]);
     window.fill("Names", "../{stem}");
@@ -110,6 +137,7 @@ fn names_format_and_filter_show_before_anything_is_written() {
     window.fill("Names", "{folder}-{n:03}");
     window.fill("Only names like", "F*");
     choose(&mut window, "Format", "JPEG");
+    window.scroll_to("To");
     window.fill("To", "web");
     window.says("f10.png → roll-002.jpg: Ready");
     assert!(window.has("f2.png  →  roll-001.jpg") && !window.has("other.png"));

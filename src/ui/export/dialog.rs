@@ -21,7 +21,7 @@ use crate::ui::messages::wording;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
 use crate::ui::storage::export_style::ExportStyle;
 
-const BODY_HEIGHT: f32 = 440.0;
+const COLUMN_HEIGHT: f32 = 256.0;
 
 #[derive(Clone, Copy)]
 enum Page {
@@ -200,7 +200,7 @@ fn body(
     ui.spacing_mut().item_spacing.x = space::XL;
     ui.columns_const(|[left, right]| {
         // The longest choice of controls fits, so the dialog keeps its size.
-        left.set_min_height(BODY_HEIGHT);
+        left.set_min_height(COLUMN_HEIGHT);
         if presets.show(left, &mut form.style) {
             form.name_by_style(editor);
         }
@@ -209,9 +209,9 @@ fn body(
         {
             form.set_format(format);
         }
-        options::metadata_controls(left, &mut form.style.output);
         options::picture_controls(right, &mut form.style);
     });
+    options::metadata_controls(ui, &mut form.style.output);
     forecast.ok()
 }
 

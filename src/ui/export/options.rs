@@ -78,8 +78,19 @@ pub(crate) fn picture_controls(ui: &mut Ui, style: &mut ExportStyle) {
     text_field(ui, "Watermark", &mut style.watermark, "None, or text for the corner");
 }
 
+/// They go side by side, where there is room.
 pub(crate) fn metadata_controls(ui: &mut Ui, output: &mut OutputSettings) {
-    section(ui, DialogSection::Sharing, output, &Vec::from_iter(codec::writable_format("tif")), Depth::U8);
+    let options = DialogSection::Sharing.options();
+    let count = if ui.available_width() > 600.0 { options.len() } else { 1 };
+    ui.spacing_mut().item_spacing.x = space::S;
+    ui.columns(count, |columns| {
+        for (index, option) in options.into_iter().enumerate() {
+            let target = OutputTarget { format: None, settings: output, input_depth: Depth::U8 };
+            if let Some(value) = control(&mut columns[index % count], option, &target) {
+                option.set_by_control(output, value);
+            }
+        }
+    });
 }
 
 /// Shows those options of a section that have an effect on any of the formats.

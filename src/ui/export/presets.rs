@@ -91,8 +91,9 @@ impl ExportPresets {
         }
         let (mut has_changed, mut is_saved, mut is_removed) = (false, false, false);
         row(ui, CONTROL_HEIGHT + space::XS, |ui| {
+            let room = egui::vec2(ui.available_width() - CONTROL_HEIGHT - space::XS, ui.available_height());
+            has_changed = ui.allocate_ui(room, |ui| select(ui, "Preset", &mut chosen, &options)).inner;
             right_aligned(ui, |ui| {
-                ui.spacing_mut().item_spacing.x = space::S;
                 if current.is_some_and(|index| index >= BUILT_IN.len()) {
                     is_removed = ui.add(icon_button(icons::TRASH, "Remove this preset")).clicked();
                 } else {
@@ -100,7 +101,6 @@ impl ExportPresets {
                         .add_enabled(!is_plain, icon_button(icons::ADD, "Save these settings as a preset"))
                         .clicked();
                 }
-                ui.vertical(|ui| has_changed = select(ui, "Preset", &mut chosen, &options));
             });
         });
         self.naming = is_saved.then(String::new);

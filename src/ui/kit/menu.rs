@@ -10,6 +10,8 @@ use super::theme::{CONTROL_HEIGHT, CONTROL_RADIUS, font, palette, space};
 pub(crate) fn show(popup: Popup, width: f32, contents: impl FnOnce(&mut Ui)) {
     let style = popup.ctx().global_style();
     popup.gap(space::XS).show(|ui| {
+        // A tap that opens it also raises its dialog, in the same frame, and might leave it underneath.
+        ui.ctx().move_to_top(ui.layer_id());
         ui.set_style(style);
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 0.0;

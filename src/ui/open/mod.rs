@@ -6,6 +6,8 @@ mod sample;
 pub(super) mod drop_overlay;
 pub(super) mod neighbour;
 
+mod ahead;
+
 pub(super) mod opener;
 
 pub(super) mod welcome;

@@ -11,11 +11,10 @@ use std::sync::Arc;
 use egui::Context;
 use parking_lot::Mutex;
 
+use super::ahead::{Ahead, Walk};
 use super::dropped_paths::DroppedPaths;
-use super::neighbour::find_neighbour;
 use super::sample::SamplePainter;
 use crate::base::error::{InFile, Result};
-use crate::codec;
 use crate::preview::Document;
 use crate::recipe::{InputSettings, Recipe};
 use crate::storage::edits::{load_edits, settled_edits_file};
@@ -72,11 +71,8 @@ pub(crate) struct Opener {
     direction: isize,
     /// The picture whose neighbour is loaded ahead, and that neighbour.
     ahead_of: PathBuf,
-    ahead: Arc<Mutex<Option<Arc<Document>>>>,
+    ahead: Arc<Mutex<Option<Ahead>>>,
 }
-
-/// A larger picture is not loaded ahead, as it would take memory and scratch space from the open one.
-const MOST_BYTES_AHEAD: usize = 160 << 20;
 
 impl Opener {
     pub fn new(ctx: &Context) -> Self {
@@ -147,22 +143,17 @@ impl Opener {
             return;
         }
         (self.ahead_of, self.ahead) = (of.into(), Arc::default());
-        let (of, slot, direction, hidden, scratch) =
-            (of.to_owned(), self.ahead.clone(), self.direction, hidden(), scratch.to_owned());
+        if of == "" {
+            return;
+        }
+        let walk = Walk { from: of.into(), places: self.direction, hidden: Arc::new(hidden()) };
+        let (slot, scratch) = (self.ahead.clone(), scratch.to_owned());
         // Whatever goes wrong will be met again, and reported, if the picture is asked for.
-        Task::spawn(&self.ctx, move || {
-            let next = if of == Path::new("") { None } else { find_neighbour(&of, direction, &hidden)? };
-            if let Some(next) = next
-                && codec::open(&next, None)?.shape.bytes() <= MOST_BYTES_AHEAD
-            {
-                *slot.lock() = Some(Document::open(&next, InputSettings::default(), &scratch)?);
-            }
-            Ok(())
-        });
+        Task::spawn(&self.ctx, move || Ahead::load(walk, &scratch).map(|ahead| *slot.lock() = ahead));
     }
 
     pub fn is_ahead_loaded(&self) -> bool {
-        self.ahead.lock().as_ref().is_some_and(|document| document.outcome().is_some())
+        self.ahead.lock().as_ref().is_some_and(|ahead| ahead.document.outcome().is_some())
     }
 
     /// Call it until it gives nothing. `current` is the picture that is open.
@@ -195,6 +186,7 @@ impl Opener {
                 Some(Progress::Sorted(dropped)) => self.take_drop(dropped, scratch, notices),
                 Some(Progress::FoundNeighbour(Some(path))) => self.open_picture(path, Vec::new(), scratch),
                 Some(Progress::Opened { document, dropped_steps }) => {
+                    self.last_tried.clone_from(&document.picture.path);
                     self.read_edits(document, dropped_steps, storage)
                 }
                 Some(Progress::Ready(event)) => return Some(event),
@@ -233,13 +225,10 @@ impl Opener {
         let (scratch, ahead) = (scratch.to_owned(), std::mem::take(&mut self.ahead).lock().take());
         self.ahead_of.clear();
         let task = Task::spawn(&self.ctx, move || {
-            let is_current = |ahead: &Arc<Document>| {
-                ahead.picture.path == path
-                    && ahead.picture.has_its_name()
-                    && ahead.outcome().is_none_or(Result::is_ok)
+            let document = match ahead.filter(|ahead| ahead.is(&path)) {
+                Some(ahead) => ahead.document,
+                None => Document::open(&path, InputSettings::default(), &scratch).in_file(&path)?,
             };
-            let open = || Document::open(&path, InputSettings::default(), &scratch).in_file(&path);
-            let document = ahead.filter(is_current).map_or_else(open, Ok)?;
             let dropped_steps = step_files.iter().map(|file| NamedSteps::load(file)).collect();
             Ok(Progress::Opened { document, dropped_steps })
         });
@@ -269,8 +258,19 @@ impl Opener {
         let Some(current) = current else { return };
         let is_nearby = self.last_tried.parent() == current.parent();
         let from = if is_nearby { self.last_tried.clone() } else { current.to_owned() };
-        let hidden = self.hidden.clone();
-        self.enqueue("list", move || find_neighbour(&from, places, &hidden).map(Progress::FoundNeighbour));
+        let (walk, slot) = (Walk { from, places, hidden: self.hidden.clone() }, self.ahead.clone());
+        self.enqueue("list", move || {
+            let ahead = slot.lock().take();
+            match ahead {
+                Some(ahead) if ahead.ends(&walk) => {
+                    Ok(Progress::Opened { document: ahead.document, dropped_steps: Vec::new() })
+                }
+                other => {
+                    *slot.lock() = other;
+                    walk.end().map(Progress::FoundNeighbour)
+                }
+            }
+        });
     }
 }
 

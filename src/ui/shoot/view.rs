@@ -43,10 +43,11 @@ pub(crate) fn show(ui: &mut Ui, strip: &mut Filmstrip, rating: Rating, requests:
             } else {
                 "Export all…".into()
             };
-            if ui.add(Button::new(&text).quiet()).on_hover_text(Command::ExportAll.keys(ui)).clicked() {
+            if ui.add(Button::new(&text)).on_hover_text(Command::ExportAll.keys(ui)).clicked() {
                 requests.command(Command::ExportAll);
             }
             if selected == 1 && ui.available_width() > 260.0 {
+                ui.add_space(space::S);
                 ui.label(weak("Ctrl-click or Shift-click selects several"));
             }
         });
@@ -125,8 +126,8 @@ fn pictures(ui: &mut Ui, strip: &mut Filmstrip, requests: &mut Requests) {
             for place in (view.left() / PITCH - 0.1) as usize..count.min((view.right() / PITCH) as usize + 1)
             {
                 let entry = strip.shown_at(place);
-                // The open picture comes first, but a giant does not hold up its neighbours.
-                visible.push(((entry.bytes >> 28, entry.path != strip.open), strip.subject(entry)));
+                // The open picture comes first, and a giant does not hold up its neighbours.
+                visible.push(((entry.path != strip.open, entry.bytes >> 28), strip.subject(entry)));
                 if cell::show(ui, rect_at(place), entry, strip).clicked() {
                     clicked = Some((place, entry.path.clone()));
                 }

@@ -86,7 +86,7 @@ fn a_paste_reaches_the_selection_spares_each_crop_and_is_one_undo() {
     let mut window = with_roll();
     std::fs::write(
         window.path("roll/b.png.tilewright.toml"),
-        "version = 1\nstep = [{filter = 'flip'}, {filter = 'blur'}]",
+        "version = 1\nstep = [{filter = 'flip'}, {filter = 'edges'}]",
     )
     .unwrap();
     window.ctrl(Key::A);
@@ -98,14 +98,14 @@ fn a_paste_reaches_the_selection_spares_each_crop_and_is_one_undo() {
     assert_eq!(window.steps(), "invert");
     saves(&mut window, "roll/b.png", "[flip, invert]");
     window.ctrl(Key::Z);
-    saves(&mut window, "roll/b.png", "[flip, blur]");
+    saves(&mut window, "roll/b.png", "[flip, edges]");
     saves(&mut window, "roll/c.png", "[]");
     window.ctrl(Key::Y);
     saves(&mut window, "roll/c.png", "[invert]");
 
     go(&mut window, Key::ArrowRight, "b.png");
     window.ctrl(Key::Z);
-    assert_eq!(window.steps(), "flip blur");
+    assert_eq!(window.steps(), "flip edges");
     saves(&mut window, "roll/c.png", "[invert]");
 }
 

@@ -157,10 +157,10 @@ fn a_message_keeps_off_the_canvas_while_a_tool_is_in_hand() {
 fn a_dialog_that_grows_keeps_its_controls_in_place() {
     let mut window = Window::with_picture();
     window.ctrl(Key::E);
-    let before = window.rect_of("Make it smaller");
-    window.click("Make it smaller");
+    let before = window.rect_of("Pixels");
+    window.click("Pixels");
     assert!(window.has("Long side"));
-    assert_eq!(window.rect_of("Make it smaller"), before);
+    assert_eq!(window.rect_of("Pixels"), before);
 }
 
 #[test]

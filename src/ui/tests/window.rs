@@ -218,6 +218,11 @@ impl Window {
         self.harness.get_all_by_label(name).last().unwrap().rect()
     }
 
+    pub fn scroll_to(&mut self, name: &str) {
+        self.harness.get_all_by_label(name).last().unwrap().scroll_to_me();
+        self.harness.run_steps(40);
+    }
+
     /// Of several controls with one name, the last is the one in front.
     pub fn click(&mut self, name: &str) {
         self.click_at(self.rect_of(name).center());

@@ -1,7 +1,7 @@
 //! Makes one thumbnail. It reads the disk.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use egui::ColorImage;
 
@@ -10,6 +10,7 @@ use crate::base::error::{InFile, Result};
 use crate::base::geometry::Size;
 use crate::codec;
 use crate::job::SmallPicture;
+use crate::preview::Document;
 use crate::raster::Shape;
 use crate::recipe::Recipe;
 use crate::storage::edits::saved_edit;
@@ -46,18 +47,18 @@ impl PartialEq for Edit {
 pub(super) struct Maker {
     folders: Folders,
     cache: DiskCache,
-    /// The picture whose given edit was shown last, as that is the one that is being edited.
-    in_hand: Option<(String, Arc<SmallPicture>)>,
 }
 
 impl Maker {
     pub fn new(folders: Folders) -> Self {
-        Self { cache: DiskCache::new(&folders.cache), folders, in_hand: None }
+        Self { cache: DiskCache::new(&folders.cache), folders }
     }
 
+    /// The `open` picture need not be decoded again.
     pub fn make(
         &mut self,
         Subject { path, edit, .. }: &Subject,
+        open: &Weak<Document>,
         workspace: &Workspace,
     ) -> Result<ColorImage> {
         let recipe = match edit {
@@ -66,20 +67,17 @@ impl Maker {
         };
         let recipe = Recipe { steps: recipe.steps, input: recipe.input, ..Recipe::default() };
         let facts = path.metadata().in_file(path)?;
-        let file_key =
-            format!("{path:?} {} {:?} {:?}", facts.len(), facts.modified().ok(), recipe.input.page);
-        let key = format!("{file_key} {}", recipe.to_toml());
+        let key = format!("{path:?} {} {:?} {}", facts.len(), facts.modified().ok(), recipe.to_toml());
         if let Some(image) = self.cache.get(&key) {
             return Ok(image);
         }
-        let small = match self.in_hand.as_ref().filter(|(known, _)| *known == file_key) {
-            Some((_, small)) => small.clone(),
-            None => Arc::new(SmallPicture::of(codec::open(path, recipe.input.page)?, workspace)?),
+        let open =
+            open.upgrade().filter(|open| open.picture.path == *path && open.input.page == recipe.input.page);
+        let small = match open.and_then(|open| open.small_picture()) {
+            Some(small) => small,
+            None => SmallPicture::of(codec::open(path, recipe.input.page)?, workspace)?,
         };
         let pixels = small.thumbnail(&recipe, SIZE, workspace)?;
-        if matches!(edit, Edit::Given(_)) {
-            self.in_hand = Some((file_key, small));
-        }
         let Shape { size, layout } = pixels.shape;
         let image = if layout.alpha { ColorImage::from_rgba_unmultiplied } else { ColorImage::from_rgb };
         let image = image([size.width, size.height], &pixels.bytes);

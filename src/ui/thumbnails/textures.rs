@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use egui::{ColorImage, Context, TextureHandle, TextureOptions};
 use parking_lot::Mutex;
@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::maker::{Maker, Subject};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::preview::Document;
 use crate::storage::folders::Folders;
 use crate::system::Workspace;
 use crate::ui::kit::Task;
@@ -20,6 +21,8 @@ const MEMORY: usize = 64 << 20;
 pub(crate) struct Thumbnails {
     ctx: Context,
     pub scratch: PathBuf,
+    /// The picture that is open.
+    pub open: Weak<Document>,
     maker: Arc<Mutex<Maker>>,
     made: HashMap<PathBuf, (Subject, Result<TextureHandle>)>,
     making: Option<Making>,
@@ -34,7 +37,14 @@ struct Making {
 impl Thumbnails {
     pub fn new(ctx: &Context, folders: &Folders) -> Self {
         let maker = Arc::new(Mutex::new(Maker::new(folders.clone())));
-        Self { ctx: ctx.clone(), scratch: folders.cache.clone(), maker, made: HashMap::new(), making: None }
+        Self {
+            ctx: ctx.clone(),
+            scratch: folders.cache.clone(),
+            open: Weak::new(),
+            maker,
+            made: HashMap::new(),
+            making: None,
+        }
     }
 
     /// The latest that has been made of a file, or why none can be. It may show an earlier edit.
@@ -67,11 +77,14 @@ impl Thumbnails {
         }
         let is_stale =
             |subject: &&Subject| self.made.get(&subject.path).is_none_or(|(made, _)| made != *subject);
-        if let Some(subject) = visible.iter().find(is_stale) {
+        // The open picture gets the cores first.
+        let is_loading = self.open.upgrade().is_some_and(|open| open.outcome().is_none());
+        if let Some(subject) = visible.iter().find(is_stale).filter(|_| !is_loading) {
+            let open = self.open.clone();
             let workspace =
                 Workspace { memory: MEMORY, scratch: self.scratch.clone(), control: Control::new() };
             let (control, maker, theirs) = (workspace.control.clone(), self.maker.clone(), subject.clone());
-            let task = Task::spawn(&self.ctx, move || maker.lock().make(&theirs, &workspace));
+            let task = Task::spawn(&self.ctx, move || maker.lock().make(&theirs, &open, &workspace));
             self.making = Some(Making { subject: subject.clone(), control, task });
         }
     }
