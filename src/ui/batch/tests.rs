@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use egui::Key;
+use egui::{Key, Role};
+use egui_kittest::kittest::Queryable;
 
 use crate::testing::files::read;
 use crate::ui::tests::window::{BLUE, CYAN, RED, SLOW, Window};
@@ -24,7 +25,8 @@ fn colour(window: &Window, name: &str) -> [u8; 3] {
 fn choose(window: &mut Window, list: &str, option: &str) {
     window.scroll_to(list);
     window.click(list);
-    window.click(option);
+    // The form may have a button of the same name.
+    window.click_at(window.harness.get_by_role_and_label(Role::MenuItem, option).rect().center());
 }
 
 /// A window with a batch under way that would take minutes.
@@ -114,6 +116,7 @@ fn a_preset_sets_the_names_and_the_format() {
 fn a_list_opens_in_front_of_its_dialog_even_at_a_tap_within_one_frame() {
     let mut window = with_roll(Window::empty(), &["a.png"]);
     choose(&mut window, "Preset", "Thumbnail");
+    window.says("a.png → thumbnails/a.jpg");
     window.click("Only names like");
     let pos = window.rect_of("Preset").center();
     let button = |pressed| egui::Event::PointerButton {
