@@ -126,7 +126,7 @@ const PYRAMID: OutputOption = OutputOption {
     also_sets: Some(&TILED),
     ..OutputOption::new(
         "pyramid",
-        "Tiles and a pyramid, to open at once",
+        "Tiles and a pyramid",
         "Write a TIFF as tiles, with a pyramid of smaller copies",
         &SwitchField {
             get: |settings| settings.write.pyramid,

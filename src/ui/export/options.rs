@@ -7,8 +7,8 @@ use crate::codec::{self, FORMATS, Format};
 use crate::colour::BUILT_IN;
 use crate::raster::Depth;
 use crate::recipe::{DialogSection, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget};
-use crate::ui::kit::theme::space;
-use crate::ui::kit::{Slider, SliderSpec, caption, labelled_switch, segmented, select, text_field};
+use crate::ui::kit::theme::{CONTROL_HEIGHT, space};
+use crate::ui::kit::{Slider, SliderSpec, caption, labelled_switch, row, segmented, select, text_field};
 use crate::ui::messages::wording::profile_title;
 use crate::ui::storage::export_style::{ExportStyle, OutputSize, Sharpening};
 
@@ -186,7 +186,9 @@ fn size(ui: &mut Ui, style: &mut ExportStyle) {
             name,
         )
     });
-    if segmented(ui, &mut style.size, &sizes) && matches!(style.size, Full | Pixels(_)) {
+    // As high as the presets' row beside it, so that the rows below line up.
+    let has_changed = row(ui, CONTROL_HEIGHT + space::XS, |ui| segmented(ui, &mut style.size, &sizes));
+    if has_changed && matches!(style.size, Full | Pixels(_)) {
         style.output.dpi = None;
     }
     let long = |range, usual, unit, decimals| SliderSpec {

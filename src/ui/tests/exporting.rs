@@ -202,7 +202,7 @@ fn each_format_has_the_controls_that_the_table_gives_it() {
     window.click("Quality value");
     window.type_text("70");
     window.key(Key::Enter);
-    window.click("Tiles and a pyramid, to open at once");
+    window.click("Tiles and a pyramid");
     let picture = window.app().pictures.current.as_ref().unwrap();
     let options = picture.export.form(&picture.editor).style.output.write;
     assert_eq!((options.quality, options.compression), (Some(70), Some(crate::codec::Compression::Jpeg)));
