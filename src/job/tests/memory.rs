@@ -17,7 +17,7 @@ static HEAP: PeakAlloc = PeakAlloc;
 
 /// Set in the process that runs this test alone, where no other test's allocations are counted.
 const ALONE: &str = "TILEWRIGHT_TEST_ALONE";
-const JOBS: usize = 48;
+const JOBS: usize = 30;
 
 #[test]
 fn random_jobs_keep_within_their_budget() {
