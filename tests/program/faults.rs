@@ -58,7 +58,7 @@ fn an_input_that_shrinks_during_the_job_is_an_error() {
 
 /// Holds a job on `in.ppm` still while `meanwhile` runs. Returns its status and its messages.
 fn with_input_disturbed(folder: &Folder, output: &str, meanwhile: impl FnOnce()) -> (Option<i32>, String) {
-    folder.noise("in.ppm", 600, 600);
+    folder.noise("in.ppm", 300, 300);
     let mut command =
         folder.command(&format!("run in.ppm {output} denoise:10 --overwrite --device cpu --threads 1"));
     let child = command.stderr(Stdio::piped()).spawn().unwrap();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Frame, Label, Margin, ScrollArea, Ui};
+use egui::{Align, Frame, Label, Layout, Margin, RichText, ScrollArea, Ui, vec2};
 
 use super::form::{BatchForm, PathField, StepSource};
 use super::runner::BatchRunner;
@@ -45,10 +45,15 @@ fn heading(ui: &mut Ui, text: &str) {
     caption(ui, text);
 }
 
-/// One quiet line under a field.
-fn remark(ui: &mut Ui, text: String) {
+/// One line under a field. It keeps its room while it is empty, since its text comes from the background,
+/// and the controls below would move under the pointer.
+fn remark(ui: &mut Ui, text: RichText) {
     ui.add_space(-2.0);
-    ui.add(Label::new(weak(text)).truncate());
+    let line = vec2(ui.available_width(), 16.0);
+    ui.allocate_ui_with_layout(line, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_size(line);
+        ui.add(Label::new(text).truncate());
+    });
 }
 
 fn sources(ui: &mut Ui, form: &mut BatchForm) -> Option<PathField> {
@@ -87,9 +92,9 @@ fn steps(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, presets: &[Pat
     if form.steps == StepSource::Own
         && runner.batch.as_ref().is_some_and(|batch| batch.options.without_rejected)
     {
-        remark(ui, "Rejected pictures are left out".into());
-    } else if !labels.is_empty() {
-        remark(ui, labels.join("  →  "));
+        remark(ui, weak("Rejected pictures are left out"));
+    } else if form.steps != StepSource::None {
+        remark(ui, weak(labels.join("  →  ")));
     }
     let Some(chosen) = chosen else { return Some(PathField::Recipe) };
     form.steps = chosen;
@@ -136,19 +141,12 @@ fn names(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner) {
     heading(ui, "Names");
     text_field(ui, "Names", &mut form.style.names, "As they are, or {folder}-{n:03}").on_hover_text(FIELDS);
     let example = runner.batch.iter().flat_map(|batch| &batch.items).find(|item| item.size.is_some());
-    match (form.style.template(), example) {
-        (Err(error), _) => {
-            note(ui, wording::cause(&error), palette(ui).bad);
-        }
-        (_, Some(item)) => remark(
-            ui,
-            format!(
-                "{}  →  {}",
-                printable(&item.label.to_string_lossy()),
-                printable(&item.name.to_string_lossy())
-            ),
-        ),
-        _ => {}
+    if let Err(error) = form.style.template() {
+        note(ui, wording::cause(&error), palette(ui).bad);
+    } else {
+        let names =
+            example.map(|item| [&item.label, &item.name].map(|name| printable(&name.to_string_lossy())));
+        remark(ui, weak(names.map_or_else(String::new, |names| names.join("  →  "))));
     }
 }
 
