@@ -16,6 +16,11 @@ const STRAYS: f32 = 0.004;
 const CLIPPED: f32 = 0.004;
 /// The least range of density from black to white, which a blank frame gets.
 const LEAST_RANGE: f32 = 0.05;
+/// How far from neutral a colour may lie and still count, in each round of a search, as a share of that range.
+const BROAD_SEARCH: [f32; 6] = [0.1, 0.08, 0.06, 0.05, 0.04, 0.04];
+const SHARP_SEARCH: [f32; 4] = [0.02, 0.015, EXACT, EXACT];
+const EXACT: f32 = 0.012;
+const CLEARLY_BETTER: f32 = 1.15;
 
 /// The light that comes through the picture itself: not the holder, the rebate or bare light.
 pub(crate) fn samples(copy: &SmallCopy, frame: Option<Frame>) -> Vec<[f32; 3]> {
@@ -107,34 +112,17 @@ impl Balance {
         }
         let start = Self { black: low, grey: [0, 1, 2].map(|c| (low[c] + high[c]) / 2.0), white: high };
         let votes = votes(densities.iter().map(|&density| start.tones(density)));
-        // At black, grey and white: each channel's cast. The ends that were given stay.
-        let mut casts = [[0.0f32; 3]; 3];
+        // The ends that were given stay.
         let freedom =
             [if black.is_some() { 0.0 } else { 0.025 }, 0.045, if white.is_some() { 0.0 } else { 0.08 }];
-        for reach in [0.1f32, 0.08, 0.06, 0.05, 0.04, 0.04] {
-            let (mut sums, mut weights) = ([[0.0; 3]; 3], [0.0; 3]);
-            for &(tones, vote) in &votes {
-                let tone = (tones[0] + tones[1] + tones[2]) / 3.0;
-                let zones = [0.0, 0.5, 1.0]
-                    .map(|middle: f32| (1.0 - 2.0 * (tone.clamp(0.0, 1.0) - middle).abs()).max(0.0));
-                let cast = [0, 1, 2]
-                    .map(|c| tones[c] - tone - (0..3).map(|zone| zones[zone] * casts[zone][c]).sum::<f32>());
-                let weight =
-                    vote * (-cast.iter().map(|each| each * each).sum::<f32>() / (2.0 * reach * reach)).exp();
-                for zone in 0..3 {
-                    weights[zone] += weight * zones[zone];
-                    (0..3).for_each(|c| sums[zone][c] += weight * zones[zone] * cast[c]);
-                }
-            }
-            // A zone with few neutral samples moves little.
-            let doubt = 0.05 * weights.iter().sum::<f32>() + 1e-6;
-            for zone in 0..3 {
-                for c in 0..3 {
-                    casts[zone][c] = (casts[zone][c] + sums[zone][c] / (weights[zone] + doubt))
-                        .clamp(-freedom[zone], freedom[zone]);
-                }
-            }
-        }
+        let [broad, sharp] =
+            [&BROAD_SEARCH[..], &SHARP_SEARCH].map(|reaches| casts(&votes, freedom, reaches));
+        // Greys that are exactly neutral from dark to light, as on a chart, outweigh any average.
+        let casts = if grey_scale(&votes, sharp) > CLEARLY_BETTER * grey_scale(&votes, broad) {
+            sharp
+        } else {
+            broad
+        };
         let moved =
             |from: [f32; 3], zone: usize| [0, 1, 2].map(|c| from[c] + casts[zone][c] * (high[c] - low[c]));
         Self { black: moved(low, 0), grey: moved(start.grey, 1), white: moved(high, 2) }
@@ -153,6 +141,53 @@ impl Balance {
     }
 }
 
+/// At black, grey and white: each channel's cast.
+type Casts = [[f32; 3]; 3];
+
+/// How much a colour belongs to black, grey and white, what cast it has left, and its weight as a neutral.
+fn judge(tones: [f32; 3], casts: Casts, reach: f32) -> ([f32; 3], [f32; 3], f32) {
+    let tone = (tones[0] + tones[1] + tones[2]) / 3.0;
+    let zones =
+        [0.0, 0.5, 1.0].map(|middle: f32| (1.0 - 2.0 * (tone.clamp(0.0, 1.0) - middle).abs()).max(0.0));
+    let cast =
+        [0, 1, 2].map(|c| tones[c] - tone - (0..3).map(|zone| zones[zone] * casts[zone][c]).sum::<f32>());
+    (zones, cast, (-cast.iter().map(|each| each * each).sum::<f32>() / (2.0 * reach * reach)).exp())
+}
+
+/// Moves, once for each reach, to the mean of the colours that lie within about that of neutral.
+fn casts(votes: &[([f32; 3], f32)], freedom: [f32; 3], reaches: &[f32]) -> Casts {
+    let mut casts = Casts::default();
+    for &reach in reaches {
+        let (mut sums, mut weights) = ([[0.0; 3]; 3], [0.0; 3]);
+        for &(tones, vote) in votes {
+            let (zones, cast, nearness) = judge(tones, casts, reach);
+            for zone in 0..3 {
+                weights[zone] += vote * nearness * zones[zone];
+                (0..3).for_each(|c| sums[zone][c] += vote * nearness * zones[zone] * cast[c]);
+            }
+        }
+        // A zone with few neutral samples moves little.
+        let doubt = 0.05 * weights.iter().sum::<f32>() + 1e-6;
+        for zone in 0..3 {
+            for c in 0..3 {
+                casts[zone][c] = (casts[zone][c] + sums[zone][c] / (weights[zone] + doubt))
+                    .clamp(-freedom[zone], freedom[zone]);
+            }
+        }
+    }
+    casts
+}
+
+/// How well all tones are covered by colours that these casts leave exactly neutral.
+fn grey_scale(votes: &[([f32; 3], f32)], casts: Casts) -> f32 {
+    let mut steps = [0.0f32; 16];
+    for &(tones, vote) in votes {
+        let step = (tones.iter().sum::<f32>() / 3.0 * 16.0) as usize;
+        steps[step.min(15)] += vote * judge(tones, casts, EXACT).2;
+    }
+    steps.iter().map(|weight| weight.sqrt()).sum()
+}
+
 /// The colours that occur, each with a say that grows only slowly with its area, so that a wide sky or
 /// lawn does not outvote all else.
 fn votes(tones: impl Iterator<Item = [f32; 3]>) -> Vec<([f32; 3], f32)> {
@@ -163,4 +198,26 @@ fn votes(tones: impl Iterator<Item = [f32; 3]>) -> Vec<([f32; 3], f32)> {
         *count += 1.0;
     }
     bins.into_values().map(|(sums, count)| (sums.map(|sum| sum / count), count.powf(0.6))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grey_scale_stays_neutral_beside_many_warm_colours() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let on_film = |tones: [f32; 3]| [0, 1, 2].map(|c| tones[c] * [1.3, 1.5, 1.7][c]);
+        let mut densities = Vec::from_iter((0..2000).map(|step| on_film([step as f32 / 2000.0; 3])));
+        for _ in 0..20_000 {
+            let tone = 0.2 + 0.6 * random.f32();
+            densities
+                .push(on_film([0.05, 0.0, -0.05].map(|warmth| tone + warmth + 0.1 * (random.f32() - 0.5))));
+        }
+        let balance = Balance::of(&densities, None, None);
+        for tone in [0.1, 0.3, 0.5, 0.7, 0.9] {
+            let [red, _, blue] = balance.tones(on_film([tone; 3]));
+            assert!((red - blue).abs() < 0.02, "at {tone}: {red} and {blue}");
+        }
+    }
 }
