@@ -1,12 +1,14 @@
 """Times Tilewright beside its peers, and writes the tables and charts of docs/performance.md.
 
     jobs      ten whole jobs, file to file, against libvips
+    reading   shrinks that need not read all of a file, and a progressive JPEG, against libvips
     filters   filters alone, memory to memory, against libvips, OpenCV and, where they run, its
               OpenCL path and CuPy
     scaling   time for each pixel, and memory, from 40 megapixels up
     raw       a 24-megapixel raw file to JPEG, against LibRaw
     noise     reduce-noise against OpenCV's DCT denoiser
     memory    each developing step on a gigapixel, within a budget
+    outputs   a master, a web copy and a thumbnail together, against each alone
     devices   --device auto against cpu and gpu
 
 Each figure is the best of several runs. Outputs must agree, or the comparison stops.
@@ -23,6 +25,7 @@ from comparison.common import Program
 
 PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
 PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory, "outputs": outputs.run}
+PARTS |= {"reading": jobs.reading}
 ROOT = Path(__file__).resolve().parent.parent
 
 

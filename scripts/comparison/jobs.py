@@ -3,6 +3,7 @@
 import statistics
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyvips
 
@@ -16,6 +17,8 @@ class Job:
     steps: list[str]
     operations: str
     options: str = ""
+    # If set, libvips makes a thumbnail of this size, which is its quickest way to shrink.
+    thumbnail: int = 0
 
 
 PLAIN = "--compression=none"
@@ -44,11 +47,17 @@ JOBS = [
         "tile=True, pyramid=True, compression='jpeg', Q=90",
     ),
 ]
+READING_JOBS = [
+    Job("360 MP pyramid to 2048 wide", "pyramid.tif", ["resize:2048"], "", "Q=90", 2048),
+    Job("JPEG to 400 wide", "in.jpg", ["resize:400"], "", "Q=90", 400),
+    Job("24 MP WebP to 400 wide", "in.webp", ["resize:400"], "", "Q=90", 400),
+    Job("Invert progressive JPEG", "progressive.jpg", ["invert"], ".invert()", "Q=90"),
+]
 PEER = """
 from time import perf_counter
 from pyvips import Image
 began = perf_counter()
-Image.new_from_file({job.source!r}, access="sequential"){job.operations}.write_to_file({to!r}, {job.options})
+Image.{opening}{job.operations}.write_to_file({to!r}, {job.options})
 print(perf_counter() - began)
 """
 
@@ -60,19 +69,41 @@ def run(program: Program) -> Result:
     picture.write_to_file(str(folder / "plain.tif"))
     picture.write_to_file(str(folder / "deflate.tif"), compression="deflate")
     program.source(10_000, 10_000).write_to_file(str(folder / "tiled.tif"), tile=True)
+    return compare(program, JOBS)
+
+
+def reading(program: Program) -> Result:
+    folder, picture = program.folder, program.source()
+    picture.write_to_file(str(folder / "in.jpg"), Q=90)
+    picture.write_to_file(str(folder / "progressive.jpg"), Q=90, interlace=True)
+    program.source(6000, 4000).write_to_file(str(folder / "in.webp"), Q=85, effort=0)
+    program.source(24_000, 15_000).write_to_file(
+        str(folder / "pyramid.tif"), tile=True, pyramid=True, compression="jpeg", Q=85
+    )
+    return Result(compare(program, READING_JOBS, ".jpg").text)
+
+
+def compare(program: Program, jobs: list[Job], suffix: str = "") -> Result:
+    """Outputs have the format of their source, unless `suffix` gives one."""
+    folder = program.folder
     idle = measure([sys.executable, "-c", "import pyvips"], folder).mebibytes
 
     rows, ratios = [], {}
-    for job in JOBS:
-        ours, theirs = ((folder / job.source).with_stem(stem) for stem in ("ours", "theirs"))
+    for job in jobs:
+        ours, theirs = (folder / (stem + (suffix or Path(job.source).suffix)) for stem in ("ours", "theirs"))
+        opening = f"new_from_file({job.source!r}, access='sequential')"
+        if job.thumbnail:
+            opening = f"thumbnail({job.source!r}, {job.thumbnail})"
         our_runs, their_runs = [], []
         for _ in range(RUNS):
             ours.unlink(missing_ok=True)
             theirs.unlink(missing_ok=True)
             our_runs.append(program.run("run", job.source, ours, *job.steps))
-            their_runs.append(measure([sys.executable, "-c", PEER.format(job=job, to=theirs.name)], folder))
+            their_runs.append(
+                measure([sys.executable, "-c", PEER.format(job=job, opening=opening, to=theirs.name)], folder)
+            )
         a, b = (pyvips.Image.new_from_file(str(path), access="sequential") for path in (ours, theirs))
-        if (difference := (a - b).abs().avg()) > 4:
+        if (difference := (a - b).abs().avg()) > (6 if job.thumbnail else 4):
             raise SystemExit(f"{job.name}: the outputs differ by {difference:.1f} of 255 on average")
         our_time, their_time = min(r.seconds for r in our_runs), min(float(r.stdout) for r in their_runs)
         ratios[job.name] = their_time / our_time

@@ -115,6 +115,7 @@ pub(super) struct PictureHeader {
     pub details: Vec<(&'static str, String)>,
     pub warnings: Vec<Warning>,
     pub levels: Vec<(Size, Arc<dyn Source>)>,
+    pub eighth: Option<Eighth>,
     pub decode: Decode,
     /// Set where `decode` is nothing but a model applied to stored samples.
     pub stored: Option<StoredSamples>,
@@ -124,6 +125,9 @@ pub(super) struct PictureHeader {
 }
 
 pub(super) type Decode = Arc<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
+
+/// Gives a way to decode the picture at an eighth of its size, if this file has one.
+pub(super) type Eighth = Arc<dyn Fn() -> Option<Decode> + Send + Sync>;
 
 /// A scan's infrared: a grey plane of the picture's size.
 #[derive(Clone)]
@@ -151,6 +155,7 @@ impl PictureHeader {
             details: Vec::new(),
             warnings: Vec::new(),
             levels: Vec::new(),
+            eighth: None,
             decode: Arc::new(decode),
             stored: None,
             infrared: None,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::camera::Camera;
-use super::format::{Decode, Format, Infrared, StoredSamples};
+use super::format::{Decode, Eighth, Format, Infrared, StoredSamples};
 use super::formats::raw;
 use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
@@ -46,6 +46,7 @@ pub(crate) struct Picture {
     pub is_linear_scan: bool,
     origin: Arc<OpenFile>,
     levels: Vec<(Size, Arc<dyn Source>)>,
+    eighth: Option<Eighth>,
     decode: Decode,
     stored: Option<StoredSamples>,
     infrared: Option<Infrared>,
@@ -116,6 +117,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         warnings: header.warnings,
         origin: Arc::new(OpenFile { file, path: path.to_owned() }),
         levels: header.levels,
+        eighth: header.eighth,
         decode: header.decode,
         stored: header.stored,
         infrared: header.infrared,
@@ -142,6 +144,7 @@ impl Picture {
         Some(Self {
             shape: Shape { layout: self.shape.layout.with_depth(Depth::F32), ..self.shape },
             levels: Vec::new(),
+            eighth: None,
             decode: Arc::new(move |workspace| Ok(model.apply_as_floats(decode(workspace)?))),
             ..self.clone()
         })
@@ -155,7 +158,23 @@ impl Picture {
     pub fn infrared(&self) -> Option<Self> {
         let Infrared { depth, decode } = self.infrared.clone()?;
         let shape = Shape { layout: Layout::new(depth, 1), ..self.shape };
-        Some(Self { shape, decode, levels: Vec::new(), stored: None, infrared: None, ..self.clone() })
+        Some(self.read_another_way(shape, decode))
+    }
+
+    /// The same picture at each smaller size that the file can give without decoding all, largest first.
+    pub fn reduced_copies(&self) -> Vec<Self> {
+        let copy = |size, decode| self.read_another_way(Shape { size, ..self.shape }, decode);
+        let mut copies = Vec::new();
+        for (size, level) in self.levels.clone() {
+            copies.push(copy(size, Arc::new(move |_| Ok(Input::Random(level.clone())))));
+        }
+        let eighth = self.eighth.as_ref().and_then(|eighth| eighth());
+        copies.extend(eighth.map(|decode| copy(self.shape.size.at_level(3), decode)));
+        copies
+    }
+
+    fn read_another_way(&self, shape: Shape, decode: Decode) -> Self {
+        Self { shape, decode, levels: Vec::new(), eighth: None, stored: None, infrared: None, ..self.clone() }
     }
 
     /// The file's own smaller copies of the picture, largest first, in the same layout.

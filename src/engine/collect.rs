@@ -16,7 +16,7 @@ struct Counter {
 
 impl Sink for Counter {
     fn write(&self, _: usize, band: &mut [u8]) -> Result<()> {
-        let mut histogram = self.idle.lock().pop().unwrap_or_else(|| Histogram::new(self.layout.colours));
+        let mut histogram = self.idle.lock().pop().unwrap_or_else(|| Histogram::new(self.layout));
         histogram.add(self.layout, band);
         self.idle.lock().push(histogram);
         Ok(())
@@ -45,9 +45,9 @@ impl Engine {
     ) -> Result<Histogram> {
         let counter = Counter { layout: pipeline.output().layout, idle: Mutex::default() };
         // Where memory is short, fewer lanes run, and so fewer histograms are made.
-        let most_lanes = workspace.memory / 2 / Histogram::bytes(counter.layout.colours);
+        let most_lanes = workspace.memory / 2 / Histogram::bytes(counter.layout);
         self.stream_on(most_lanes.clamp(1, self.lanes()), pipeline, input, &counter, workspace, share)?;
-        let mut total = Histogram::new(counter.layout.colours);
+        let mut total = Histogram::new(counter.layout);
         for part in counter.idle.into_inner() {
             total.merge(&part);
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Cpu};
 use crate::base::trace::Trace;
 
 /// Cheap to make: one serves one job, or one preview request.
@@ -28,6 +28,11 @@ impl Engine {
     /// With as many threads as the rayon pool that it is made in.
     pub fn new(backend: Arc<dyn Backend>) -> Self {
         Self { backend, threads: rayon::current_num_threads(), trace: None, tally: Mutex::default() }
+    }
+
+    /// For small work on the CPU, which stays on the caller's thread.
+    pub fn on_one_thread() -> Self {
+        Self { threads: 1, ..Self::new(Arc::new(Cpu::default())) }
     }
 
     /// The most bands that are worth having in flight. With a device, one more lane decodes or

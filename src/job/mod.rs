@@ -14,6 +14,7 @@ mod side_picture;
 mod analyse;
 
 mod outline;
+mod reduction;
 mod sharing;
 
 mod run;

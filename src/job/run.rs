@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::analyse::{FileAnalyst, region_of};
 use super::original;
 use super::outline::{Job, Outline};
+use super::reduction::{ReducedStart, ReductionSearch};
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
 use super::sharing::{Shared, SharingAnalyst};
@@ -18,6 +19,7 @@ use crate::codec::{self, Finished, Format, PictureOutput};
 use crate::engine::{Engine, access_of};
 use crate::filters::Analyst;
 use crate::plan::Access;
+use crate::raster::Input;
 use crate::recipe::Recipe;
 use crate::system::Workspace;
 
@@ -74,16 +76,38 @@ impl<'a> Job<'a> {
         original::check_nothing_lost(self.picture, output, &outline.losses)?;
         let workspace = &resources.workspace;
         let pipeline = outline.chain.schedule(outline.shape.layout.depth);
-        let (engine, _) = resources.engine_for(&pipeline)?;
+        resources.check_device()?;
         let create = |outline: &Outline| {
             codec::create(output, outline.shape, &outline.metadata, &outline.options, overwrite, workspace)
         };
         // Whatever is wrong with the output is said before a pixel is read, even if its size may yet change.
         let file = create(&outline)?;
-        let streamed =
-            contain_panic(|| self.stream(format, (outline, file), create, &engine, workspace, shared));
+        let streamed = contain_panic(|| {
+            let half = workspace.share(2);
+            let mut search = ReductionSearch {
+                picture: &outline.source,
+                exact: &pipeline,
+                threads: resources.threads,
+                workspace: &half,
+                spent: 0.0,
+            };
+            // Steps that measure must see the whole picture, and several outputs decode it once for all.
+            let may_reduce = outline.is_final && shared.is_none() && !self.recipe.output.exact;
+            let reduced = if may_reduce { search.find(&mut outline.chain)? } else { None };
+            let share = 1.0 - FINISHING - search.spent;
+            if let Some(ReducedStart { pipeline, source }) = reduced {
+                let (engine, _) = resources.engine_for(&pipeline)?;
+                engine.stream(&pipeline, Input::Random(source), &file, &half, share)?;
+                return Ok((outline, file, engine));
+            }
+            let (engine, _) = resources.engine_for(&pipeline)?;
+            let (outline, file) =
+                self.stream(format, (outline, file), create, &engine, (workspace, share), shared)?;
+            Ok((outline, file, engine))
+        });
         // A file that changed under us explains whatever else went wrong.
-        let (outline, file) = self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
+        let (outline, file, engine) =
+            self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
         let shape = outline.shape;
         let finished = file.finish()?;
         if self.recipe.output.keep_dates {
@@ -128,10 +152,10 @@ impl<'a> Job<'a> {
         (mut outline, mut file): (Outline<'a>, PictureOutput),
         create: impl Fn(&Outline) -> Result<PictureOutput>,
         engine: &Engine,
-        workspace: &Workspace,
+        (workspace, whole_share): (&Workspace, f64),
         shared: Option<&Shared>,
     ) -> Result<(Outline<'a>, PictureOutput)> {
-        let share = (1.0 - FINISHING) / (outline.queries + 1) as f64;
+        let share = whole_share / (outline.queries + 1) as f64;
         // A layout that cannot stream is rearranged in a store, which leaves the engine the other half.
         let (half, source) = (workspace.share(2), outline.source.clone());
         let own = FileAnalyst::new(&source, engine, &half, share, outline.files);
@@ -152,7 +176,7 @@ impl<'a> Job<'a> {
             Some(sharing) => sharing.remainder(&mut chain, depth)?,
             None => (chain.schedule(depth), own.source()?),
         };
-        engine.stream(&pipeline, input, &file, &half, 1.0 - FINISHING - own.spent.get())?;
+        engine.stream(&pipeline, input, &file, &half, whole_share - own.spent.get())?;
         Ok((outline, file))
     }
 

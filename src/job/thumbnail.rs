@@ -1,4 +1,4 @@
-//! A small copy of a picture with its edit, for lists.
+//! A small copy of a picture with its edit, for lists. It leaves the other cores to the preview.
 
 use std::sync::Arc;
 
@@ -6,7 +6,6 @@ use super::analyse::answer;
 use super::colour::colour_space_of;
 use super::lower::{lower, lower_each, start_chain};
 use super::side_picture::read_side_picture;
-use crate::backend::Cpu;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::Picture;
@@ -26,13 +25,6 @@ pub(crate) struct SmallPicture {
     picture: Picture,
     level: u32,
     pixels: Arc<Pixels>,
-}
-
-/// Thumbnails leave the other cores to the preview.
-fn on_one_thread() -> Engine {
-    let mut engine = Engine::new(Arc::new(Cpu::default()));
-    engine.threads = 1;
-    engine
 }
 
 impl SmallPicture {
@@ -56,17 +48,20 @@ impl SmallPicture {
     pub fn of(picture: Picture, workspace: &Workspace) -> Result<Self> {
         let level = Self::level_for(&picture);
         let wanted = picture.shape.size.at_level(level);
-        let (size, input) =
-            match picture.reduced_levels().into_iter().rfind(|(size, _)| size.width + 1 >= wanted.width) {
-                Some((size, source)) => (size, Input::Random(source)),
-                None => (picture.shape.size, picture.decode(workspace)?),
-            };
+        let copy =
+            picture.reduced_copies().into_iter().rfind(|copy| copy.shape.size.width + 1 >= wanted.width);
+        let copy = copy.as_ref().unwrap_or(&picture);
+        let input = copy.decode(workspace)?;
         let (colour, _) = colour_space_of(&picture, None);
-        let mut chain = Chain::new(Shape { size, ..picture.shape }, Default::default(), colour, 0)
-            .with_alpha(picture.alpha_kind());
+        let mut chain =
+            Chain::new(copy.shape, Default::default(), colour, 0).with_alpha(picture.alpha_kind());
         chain.resize(wanted, Kernel::Linear);
-        let pixels =
-            on_one_thread().collect(&chain.schedule(picture.shape.layout.depth), input, workspace, 1.0)?;
+        let pixels = Engine::on_one_thread().collect(
+            &chain.schedule(picture.shape.layout.depth),
+            input,
+            workspace,
+            1.0,
+        )?;
         Ok(Self { picture, level, pixels: Arc::new(pixels) })
     }
 
@@ -81,11 +76,12 @@ impl SmallPicture {
         chain.convert_for_display();
         chain.require_rgb();
         let input = Input::Random(self.pixels.clone());
-        let shown = Arc::new(on_one_thread().collect(&chain.schedule(Depth::U8), input, workspace, 0.0)?);
+        let shown =
+            Arc::new(Engine::on_one_thread().collect(&chain.schedule(Depth::U8), input, workspace, 0.0)?);
 
         let mut chain = Chain::plain(shown.shape);
         lower(&mut chain, &[resize::quickly_fitting(bounds)?], &analyst)?;
-        on_one_thread().collect(&chain.schedule(Depth::U8), Input::Random(shown), workspace, 0.0)
+        Engine::on_one_thread().collect(&chain.schedule(Depth::U8), Input::Random(shown), workspace, 0.0)
     }
 }
 
@@ -100,7 +96,7 @@ impl Analyst for SmallAnalyst<'_> {
             query,
             input.clone(),
             Input::Random(self.pixels.clone()),
-            &on_one_thread(),
+            &Engine::on_one_thread(),
             self.workspace,
             0.0,
         )

@@ -166,7 +166,7 @@ fn estimate(
             let level = level_for((ESTIMATE_AREA as f64 / 4.0 / size.area() as f64).sqrt());
             let pipeline = LevelPipeline::new(&mut lower(level, false)?, level, Depth::F32, None);
             let layout = pipeline.shape().layout;
-            let mut histogram = Histogram::new(layout.colours);
+            let mut histogram = Histogram::new(layout);
             pipeline
                 .for_each_loaded_run(context, &mut InputCache::default(), |run| histogram.add(layout, run))?;
             Ok(Answer::Histogram(Arc::new(histogram)))

@@ -2,13 +2,15 @@
 //!
 //! Counts are integers, so they are the same in whatever order the bands arrive.
 
-use super::pixel::{Layout, Sample, with_sample};
+use super::pixel::{Depth, Layout, Sample, with_sample};
 
 /// Bins from 0 to 1: one for each 16-bit value.
 const INSIDE: usize = 65536;
 /// Bins on each side of those, for floats: 512 to an octave of the distance plus 1, for 24 octaves.
 const OUTSIDE: usize = 24 << 9;
 const OUTSIDE_SHIFT: u32 = 14;
+/// Bytes have just a bin each. Clearing and adding up all the others takes longer than a small picture does.
+const BYTE_BINS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Histogram {
@@ -16,17 +18,27 @@ pub(crate) struct Histogram {
 }
 
 impl Histogram {
-    pub fn new(colours: usize) -> Self {
-        Self { channels: vec![vec![0; INSIDE + 2 * OUTSIDE]; colours] }
+    /// For pixels of this layout.
+    pub fn new(layout: Layout) -> Self {
+        Self { channels: vec![vec![0; bins(layout.depth)]; layout.colours] }
     }
 
     /// The memory that one takes.
-    pub const fn bytes(colours: usize) -> usize {
-        colours * (INSIDE + 2 * OUTSIDE) * size_of::<u64>()
+    pub const fn bytes(layout: Layout) -> usize {
+        layout.colours * bins(layout.depth) * size_of::<u64>()
     }
 
     /// Counts these pixels, but for invisible ones and samples that are not finite.
     pub fn add(&mut self, layout: Layout, bytes: &[u8]) {
+        if layout.depth == Depth::U8 {
+            for pixel in bytes.chunks_exact(layout.channels()) {
+                let is_visible = !layout.alpha || pixel[layout.colours] > 0;
+                for (counts, &sample) in self.channels.iter_mut().zip(pixel) {
+                    counts[usize::from(sample)] += u64::from(is_visible);
+                }
+            }
+            return;
+        }
         with_sample!(layout.depth, S => {
             for pixel in bytemuck::cast_slice::<u8, S>(bytes).chunks_exact(layout.channels()) {
                 if layout.alpha && pixel[layout.colours].to_unit() <= 0.0 {
@@ -56,7 +68,7 @@ impl Histogram {
                 for bin in bins {
                     seen += counts[bin];
                     if seen > left_out {
-                        return Some(value(bin));
+                        return Some(if counts.len() == BYTE_BINS { bin as f64 / 255.0 } else { value(bin) });
                     }
                 }
                 None
@@ -66,6 +78,10 @@ impl Histogram {
         });
         (ends.map(|end| end.0), ends.map(|end| end.1))
     }
+}
+
+const fn bins(depth: Depth) -> usize {
+    if matches!(depth, Depth::U8) { BYTE_BINS } else { INSIDE + 2 * OUTSIDE }
 }
 
 #[inline]
@@ -94,13 +110,25 @@ fn value(bin: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::raster::Depth;
+
+    #[test]
+    fn bytes_have_the_extremes_of_the_same_values_in_16_bits() {
+        let bytes: Vec<u8> = (0..1200u32).map(|index| (index * index % 251) as u8).collect();
+        let words: Vec<u16> = bytes.iter().map(|&byte| 257 * u16::from(byte)).collect();
+        let [narrow, wide] =
+            [(Depth::U8, &bytes[..]), (Depth::U16, bytemuck::cast_slice(&words))].map(|(depth, samples)| {
+                let mut histogram = Histogram::new(Layout::new(depth, 4));
+                histogram.add(Layout::new(depth, 4), samples);
+                [0.0, 0.05, 0.3].map(|share| histogram.extremes(share))
+            });
+        assert_eq!(narrow, wide);
+    }
 
     #[test]
     fn extremes_reach_beyond_0_and_1_and_ignore_what_cannot_be_seen() {
         let pixels: [[f32; 2]; 6] =
             [[-3.0, 1.0], [0.2, 1.0], [0.6, 0.5], [40.0, 1.0], [900.0, 0.0], [f32::NAN, 1.0]];
-        let mut histogram = Histogram::new(1);
+        let mut histogram = Histogram::new(Layout::new(Depth::F32, 2));
         histogram.add(Layout::new(Depth::F32, 2), bytemuck::cast_slice(&pixels));
         assert_eq!(histogram.extremes(0.0), ([-3.0; 3], [40.0; 3]));
         assert_eq!(histogram.extremes(0.25), ([0.2; 3], [0.6; 3]));

@@ -15,9 +15,14 @@ use crate::base::geometry::Rect;
 use crate::system::{self, Workspace};
 
 const COLUMN_WIDTH: usize = 128;
+/// A turned band may be a single column of a picture taller than this, and reading that reads all the
+/// store's column that it lies in. So a narrow one gets narrower columns.
+const TALL: usize = 1 << 16;
+const LEAST_COLUMNS_IF_TALL: usize = 16;
 
 pub(crate) struct Store {
     shape: Shape,
+    column_width: usize,
     /// The leftmost columns. The rest follow each other in `spill`.
     resident: Vec<RwLock<Vec<u8>>>,
     spill: Option<File>,
@@ -28,9 +33,12 @@ impl Store {
     /// An all-zero picture that takes at most `workspace.memory` bytes of memory. Its scratch file,
     /// if it needs one, has no name, so nothing is left of it after a kill.
     pub fn new(shape: Shape, workspace: &Workspace) -> Result<Self> {
-        let mut store = Self { shape, resident: Vec::new(), spill: None, workspace: workspace.clone() };
+        let columns = if shape.size.height > TALL { LEAST_COLUMNS_IF_TALL } else { 1 };
+        let column_width = shape.size.width.div_ceil(columns).min(COLUMN_WIDTH);
+        let mut store =
+            Self { shape, column_width, resident: Vec::new(), spill: None, workspace: workspace.clone() };
         let mut held = 0;
-        for index in 0..shape.size.width.div_ceil(COLUMN_WIDTH) {
+        for index in 0..shape.size.width.div_ceil(column_width) {
             let bytes = store.column(index).area() * shape.layout.bytes();
             if held + bytes > workspace.memory {
                 break;
@@ -74,13 +82,13 @@ impl Store {
     }
 
     fn column(&self, index: usize) -> Rect {
-        Rect::new(index * COLUMN_WIDTH, 0, COLUMN_WIDTH, self.shape.size.height)
+        Rect::new(index * self.column_width, 0, self.column_width, self.shape.size.height)
             .intersection(self.shape.size.rect())
     }
 
     fn pieces(&self, rect: Rect) -> impl Iterator<Item = ColumnPart> {
         let pixel = self.shape.layout.bytes();
-        (rect.x / COLUMN_WIDTH..rect.right().div_ceil(COLUMN_WIDTH)).map(move |index| {
+        (rect.x / self.column_width..rect.right().div_ceil(self.column_width)).map(move |index| {
             let column = self.column(index);
             let part = column.intersection(rect);
             ColumnPart {
@@ -101,7 +109,7 @@ impl Store {
         transfer: impl FnOnce(&File, u64) -> std::io::Result<()>,
     ) -> Result<()> {
         let file = self.spill.as_ref().expect("columns that are not resident have a file");
-        let column_bytes = COLUMN_WIDTH * self.shape.size.height * self.shape.layout.bytes();
+        let column_bytes = self.column_width * self.shape.size.height * self.shape.layout.bytes();
         let offset = (piece.column - self.resident.len()) * column_bytes + piece.start;
         transfer(file, offset as u64).map_err(|error| system::scratch_error(error, &self.workspace.scratch))
     }
@@ -181,6 +189,21 @@ mod tests {
                 assert_eq!(read(&store, rect), read(&picture, rect));
             }
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        }
+    }
+
+    #[test]
+    fn a_tall_and_narrow_picture_has_narrow_columns() {
+        let (folder, shape) =
+            (tempfile::tempdir().unwrap(), Shape { size: Size::new(35, TALL + 1), ..SHAPE });
+        let mut picture = Pixels::zeroed(shape);
+        fastrand::Rng::with_seed(2).fill(&mut picture.bytes);
+        let workspace = Workspace { memory: 1 << 20, scratch: folder.path().into(), ..Workspace::default() };
+        let store = Store::new(shape, &workspace).unwrap();
+        store.write_rect(shape.size.rect(), &picture.bytes).unwrap();
+        assert_eq!(store.column_width, 3);
+        for rect in shape.size.rect().tiles(Size::new(8, 40_000)) {
+            assert!(read(&store, rect) == read(&picture, rect));
         }
     }
 

@@ -5,8 +5,8 @@
 macro_rules! vectorised {
     ($function:item) => {
         #[multiversion::multiversion(targets(
-            "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vbmi+bmi1+bmi2+lzcnt+movbe",
-            "x86_64+avx2+bmi1+bmi2+lzcnt+movbe"
+            "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vbmi+bmi1+bmi2+lzcnt+movbe+popcnt",
+            "x86_64+avx2+bmi1+bmi2+lzcnt+movbe+popcnt"
         ))]
         $function
     };

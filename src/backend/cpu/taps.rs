@@ -70,18 +70,17 @@ vectorised!(
 vectorised!(
     fn resample_across<const C: usize, const LANES: usize>(taps: &Taps, input: &Rows, output: &mut RowsMut) {
         let columns = taps.each(output.rect.columns());
-        let mut unwanted = vec![[0.0; C]; (TOGETHER - 1) * columns.len()];
+        let mut unwanted = vec![0.0; (TOGETHER - 1) * columns.len() * C];
         for (rows, outs) in input.rows.chunks(TOGETHER).zip(output.rows.chunks_mut(TOGETHER)) {
             // The last group is filled up with repeats, whose sums go nowhere.
             let length = rows[0].len() / 4;
             let row =
                 |index: usize| &bytemuck::cast_slice::<u8, f32>(rows[index.min(rows.len() - 1)])[..length];
             let rows: [&[f32]; TOGETHER] = [row(0), row(1), row(2), row(3)];
-            let outs =
-                outs.iter_mut().map(|out| bytemuck::cast_slice_mut::<u8, f32>(out).as_chunks_mut::<C>().0);
-            let mut outs = outs.chain(unwanted.chunks_mut(columns.len()));
-            let mut out = || &mut outs.next().expect("there are enough to fill up with")[..columns.len()];
-            let outs: [&mut [[f32; C]]; TOGETHER] = [out(), out(), out(), out()];
+            let outs = outs.iter_mut().map(|out| bytemuck::cast_slice_mut::<u8, f32>(out));
+            let mut outs = outs.chain(unwanted.chunks_mut(columns.len() * C));
+            let mut out = || &mut outs.next().expect("there are enough to fill up with")[..columns.len() * C];
+            let outs: [&mut [f32]; TOGETHER] = [out(), out(), out(), out()];
             for (x, &(start, weights)) in columns.iter().enumerate() {
                 let mut sums = [[0.0; LANES]; TOGETHER];
                 for (tap, &weight) in weights.iter().enumerate() {
@@ -93,10 +92,15 @@ vectorised!(
                         }
                     }
                 }
-                // Without this the compiler drops RGB's unused lane, and with it the vectors.
-                let sums = std::hint::black_box(sums);
-                for row in 0..TOGETHER {
-                    outs[row][x].copy_from_slice(&sums[row][..C]);
+                // RGB's fourth lane is stored too, where the next pixel will cover it, so that it stays a vector.
+                if x + 1 < columns.len() {
+                    for row in 0..TOGETHER {
+                        outs[row][x * C..][..LANES].copy_from_slice(&sums[row]);
+                    }
+                } else {
+                    for (row, sums) in std::hint::black_box(sums).iter().enumerate() {
+                        outs[row][x * C..].copy_from_slice(&sums[..C]);
+                    }
                 }
             }
         }

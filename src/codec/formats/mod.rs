@@ -6,6 +6,7 @@ mod uncompressed;
 mod whole;
 
 pub mod jpeg;
+mod webp_planes;
 
 pub mod bmp;
 pub mod deepzoom;

@@ -3,7 +3,7 @@
 
 use image_webp::{DecodingError, WebPDecoder};
 
-use super::whole;
+use super::{webp_planes, whole};
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::Size;
 use crate::codec::errors::{cut_short, damaged};
@@ -73,10 +73,14 @@ fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let details = vec![("compression", if lossless { "lossless" } else { "lossy" }.into())];
     let warnings = Vec::from_iter((decoder.num_frames() > 1).then(first_frame_only));
     let file = file.clone();
-    let fill = move |out: &mut [u8]| {
-        WebPDecoder::new(file.cursor_from(0)).and_then(|mut each| each.read_image(out)).map_err(failure)
+    let header = if lossless || shape.layout.alpha || decoder.is_animated() {
+        whole::header(shape, move |out| {
+            WebPDecoder::new(file.cursor_from(0)).and_then(|mut each| each.read_image(out)).map_err(failure)
+        })
+    } else {
+        PictureHeader::new(shape, move |workspace| webp_planes::decode(&file, size, workspace))
     };
-    Ok(PictureHeader { metadata, lossless, details, warnings, ..whole::header(shape, fill) })
+    Ok(PictureHeader { metadata, lossless, details, warnings, ..header })
 }
 
 fn note_unread_chunks(file: &InputFile, metadata: &mut Metadata) {

@@ -37,6 +37,8 @@ pub const JPEG_KINDS: &[&str] = &[
     "-grayscale -sample 2x2",
     "-rgb",
     "-progressive",
+    "-progressive -sample 2x1 -quality 100 -restart 3B",
+    "-progressive -grayscale -quality 30",
     "-arithmetic",
     "-quality 100 -sample 1x1",
     "-quality 3",
@@ -112,8 +114,8 @@ fn every_kind_of_jpeg_decodes_as_libjpeg_does() {
         for kind in JPEG_KINDS {
             folder.run(&format!("cjpeg {kind} -outfile made.jpg in.ppm"));
             folder.run("djpeg -outfile expected.pnm made.jpg");
-            // The baseline decoder is exact.
-            let tolerance = if ["-progressive", "-arithmetic"].contains(kind) { 0.6 } else { 0.0 };
+            // Our own decoder is exact.
+            let tolerance = if *kind == "-arithmetic" { 0.6 } else { 0.0 };
             let case = format!("{kind} at {width} by {height}");
             assert_reads_as(
                 &folder.path("made.jpg"),

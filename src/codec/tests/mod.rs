@@ -7,6 +7,7 @@ mod manual;
 mod memory;
 mod metadata;
 mod outputs;
+mod parts;
 mod quirks;
 #[cfg(feature = "raw")]
 mod raw;

@@ -422,6 +422,17 @@ impl Chain {
         plan::schedule_around(&self.graph, output, depth, step + 1)
     }
 
+    /// Nearly the same from a reduced copy of the source. See [`plan::schedule_reduced`].
+    pub fn schedule_reduced(
+        &mut self,
+        depth: Depth,
+        reduction: plan::Reduction,
+        margin: f64,
+    ) -> Option<Pipeline> {
+        let output = self.node();
+        plan::schedule_reduced(&self.graph, output, depth, reduction, margin)
+    }
+
     /// The pipeline that takes a further plane of the source, such as its infrared, through the same
     /// geometry. It makes floats.
     pub fn schedule_plane(&self, layout: Layout) -> Pipeline {

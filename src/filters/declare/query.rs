@@ -61,7 +61,9 @@ impl Analyst for StandIn {
     fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
         let blank = |size| Pixels::zeroed(Shape { size, layout: input.layout().with_depth(Depth::F32) });
         Ok(match query {
-            Query::Histogram => Answer::Histogram(Arc::new(Histogram::new(input.layout().colours))),
+            Query::Histogram => {
+                Answer::Histogram(Arc::new(Histogram::new(input.layout().with_depth(Depth::U8))))
+            }
             Query::Guide { .. } => {
                 let mut guide = Guide::of(input.clone(), 1, |small| Ok(blank(small.working_size())))?;
                 guide.is_blank = true;

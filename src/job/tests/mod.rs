@@ -5,4 +5,5 @@ mod colour;
 mod little_cms;
 mod memory;
 mod queries;
+mod reduction;
 mod retouch;

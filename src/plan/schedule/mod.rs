@@ -7,7 +7,10 @@ mod resample;
 
 mod cut;
 mod expand;
+mod head;
 mod reorder;
+
+pub(crate) use head::Reduction;
 
 use super::pipeline::Pipeline;
 use crate::graph::{Graph, NodeId};
@@ -33,9 +36,29 @@ pub(crate) fn schedule_around(
     Some((cut::into_stages(&graph, middle), cut::into_stages(&rest, rest_output)))
 }
 
+/// Nearly the same pixels, from a reduced copy of the source. `None` unless the graph begins with a
+/// shrink, after crops and turns at most, and the copy has `margin` samples to each pixel of that.
+pub(crate) fn schedule_reduced(
+    graph: &Graph,
+    output: NodeId,
+    depth: Depth,
+    reduction: Reduction,
+    margin: f64,
+) -> Option<Pipeline> {
+    let (graph, output) = rewrite::rebuild(graph, output, reorder::shrinks_first);
+    let (graph, output) = head::from_reduction(&graph, output, reduction, margin)?;
+    let (graph, output) = optimise_ordered(&graph, output, depth);
+    Some(cut::into_stages(&graph, output))
+}
+
 fn optimise(graph: &Graph, output: NodeId, depth: Depth) -> (Graph, NodeId) {
     let (graph, output) = rewrite::rebuild(graph, output, reorder::shrinks_first);
-    let (graph, output) = rewrite::rebuild(&graph, output, fuse::masks);
+    optimise_ordered(&graph, output, depth)
+}
+
+/// Crops and shrinks have been put first.
+fn optimise_ordered(graph: &Graph, output: NodeId, depth: Depth) -> (Graph, NodeId) {
+    let (graph, output) = rewrite::rebuild(graph, output, fuse::masks);
     let (mut graph, output) = rewrite::rebuild(&graph, output, expand::to_operations);
     let output = graph.point_to(output, Vec::new(), depth);
     let (graph, output) = rewrite::rebuild(&graph, output, fuse::points);

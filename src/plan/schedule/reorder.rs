@@ -59,7 +59,7 @@ fn shrink_then_turn(rewriter: &mut Rewriter, input: NodeId, size: Size, kernel: 
     }
     let kept = Operation::Remap(turn).needs(turned.size.rect(), rewriter.graph[unturned].shape.size);
     let cropped = add_remap(rewriter, unturned, Remap::crop(kept), kept.size());
-    let toned = rewriter.graph.point(cropped, ops);
+    let toned = if ops.is_empty() { cropped } else { rewriter.graph.point(cropped, ops) };
     let small_size = turn.orientation().apply(size);
     let small = rewriter.graph.resize(toned, small_size, kernel);
     Some(rewriter.graph.remap(small, Remap::orient(turn.orientation(), small_size), size))

@@ -6,7 +6,7 @@
 
 use std::f64::consts::PI;
 
-use crate::base::geometry::{Axis, Size};
+use crate::base::geometry::{Axis, Rect, Size};
 use crate::graph::{Graph, Grid, Kernel, NodeId, Operation, Taps};
 
 /// Rows first, since their sums vectorise best and shrinking leaves fewer for the columns.
@@ -22,6 +22,9 @@ const STAGED_SIGMA: f64 = 10.0;
 /// fine stripes alias by more than 1 of 255.
 const SAMPLES_TO_A_SIGMA: f64 = 3.0;
 const SAMPLES_TO_A_PIXEL: f64 = 8.0;
+/// A shrink of this much ends its stage. Otherwise each band of a narrow output, which is tall, would
+/// hold very many rows of the input.
+const STRONG_SHRINK: f64 = 4.0;
 
 /// How far a kernel reaches each way, in pixels.
 fn support(kernel: Kernel) -> f64 {
@@ -49,18 +52,18 @@ fn weight(kernel: Kernel, d: f64) -> f64 {
 #[derive(Clone, Copy)]
 struct Reduced {
     step: usize,
-    /// Where its first sample begins.
-    origin: f64,
+    /// Where its first sample begins, across and down.
+    origin: [f64; 2],
     /// Of the blur that reducing caused.
     variance: f64,
 }
 
 impl Reduced {
-    const NOT: Self = Self { step: 1, origin: 0.0, variance: 0.0 };
+    const NOT: Self = Self { step: 1, origin: [0.0; 2], variance: 0.0 };
 
     /// Places `new` samples evenly over what was `old` pixels.
-    fn grid(self, old: usize, new: usize) -> Grid {
-        let first = (0.5 * old as f64 / new as f64 - self.origin) / self.step as f64 - 0.5;
+    fn grid(self, axis: Axis, old: usize, new: usize) -> Grid {
+        let first = (0.5 * old as f64 / new as f64 - self.origin[axis as usize]) / self.step as f64 - 0.5;
         Grid { outputs: new, first, advance: old, period: new * self.step }
     }
 }
@@ -83,14 +86,14 @@ impl<'a> Resampler<'a> {
             return self.last;
         }
         let size = self.size();
-        let reduced = self.reduce(sigma / SAMPLES_TO_A_SIGMA);
+        let reduced = self.reduce(Reduced::NOT, sigma / SAMPLES_TO_A_SIGMA);
         let step = reduced.step as f64;
         const SPLINE_VARIANCE: f64 = 1.0 / 3.0;
         self.plain_gaussian(((sigma * sigma - reduced.variance) / (step * step) - SPLINE_VARIANCE).sqrt());
         let spline = |d: f64| (2.0 - d).powi(3) - 4.0 * (1.0 - d).max(0.0).powi(3);
         for axis in ENLARGING {
             let length = size.along(axis);
-            self.taps(Taps::sampled(axis, reduced.grid(length, length), 2.0, spline), length);
+            self.taps(Taps::sampled(axis, reduced.grid(axis, length, length), 2.0, spline), length);
         }
         self.last
     }
@@ -101,20 +104,41 @@ impl<'a> Resampler<'a> {
         self.last
     }
 
-    pub fn resize(mut self, new: Size, kernel: Kernel) -> NodeId {
+    pub fn resize(self, new: Size, kernel: Kernel) -> NodeId {
         let old = self.size();
+        self.resize_from(Reduced::NOT, old, new, kernel)
+    }
+
+    /// Resizes `rect` of a picture. The input is the part that covers it of a copy, each of whose samples
+    /// is the mean of a square of `step` pixels.
+    pub fn resize_means(self, step: usize, rect: Rect, new: Size, kernel: Kernel) -> NodeId {
+        let origin = [rect.x, rect.y].map(|start| -((start % step) as f64));
+        let variance = (step * step - 1) as f64 / 12.0;
+        self.resize_from(Reduced { step, origin, variance }, rect.size(), new, kernel)
+    }
+
+    fn resize_from(mut self, given: Reduced, old: Size, new: Size, kernel: Kernel) -> NodeId {
         let shrink = |axis| old.along(axis) as f64 / new.along(axis) as f64;
         let least = shrink(Axis::X).min(shrink(Axis::Y));
         let reduced =
-            if kernel == Kernel::Nearest { Reduced::NOT } else { self.reduce(least / SAMPLES_TO_A_PIXEL) };
+            if kernel == Kernel::Nearest { given } else { self.reduce(given, least / SAMPLES_TO_A_PIXEL) };
+        let step = reduced.step as f64;
+        // A given copy may be coarse enough for its blur to show. Taking off this much curvature undoes it.
+        let sharpening = given.variance / (2.0 * step * step);
         for axis in if new.area() < old.area() { SHRINKING } else { ENLARGING } {
-            let widen =
-                if kernel == Kernel::Nearest { 1.0 } else { (shrink(axis) / reduced.step as f64).max(1.0) };
-            let grid = reduced.grid(old.along(axis), new.along(axis));
-            self.taps(
-                Taps::sampled(axis, grid, support(kernel) * widen, |d| weight(kernel, d / widen)),
-                grid.outputs,
-            );
+            let widen = if kernel == Kernel::Nearest { 1.0 } else { (shrink(axis) / step).max(1.0) };
+            let (grid, reach) =
+                (reduced.grid(axis, old.along(axis), new.along(axis)), support(kernel) * widen);
+            let at = |d: f64| if d.abs() < reach { weight(kernel, d.abs() / widen) } else { 0.0 };
+            let taps = if sharpening == 0.0 {
+                Taps::sampled(axis, grid, reach, |d| weight(kernel, d / widen))
+            } else {
+                Taps::sampled(axis, grid, reach + 1.0, |d| {
+                    at(d) + sharpening * (2.0 * at(d) - at(d - 1.0) - at(d + 1.0))
+                })
+            };
+            let ends_reduction = axis == SHRINKING[1] && least >= STRONG_SHRINK * step;
+            self.taps(Taps { ends_reduction, ..taps }, grid.outputs);
         }
         self.last
     }
@@ -137,15 +161,14 @@ impl<'a> Resampler<'a> {
         for axis in SHRINKING {
             let length = self.size().along(axis);
             self.taps(
-                Taps::sampled(axis, Reduced::NOT.grid(length, length), radius as f64 + 0.5, &kernel),
+                Taps::sampled(axis, Reduced::NOT.grid(axis, length, length), radius as f64 + 0.5, &kernel),
                 length,
             );
         }
     }
 
-    /// Shrinks by a whole number of at most `limit`, with triangle filters.
-    fn reduce(&mut self, limit: f64) -> Reduced {
-        let mut reduced = Reduced::NOT;
+    /// Shrinks further, with triangle filters, to a whole number of at most `limit` in all.
+    fn reduce(&mut self, mut reduced: Reduced, limit: f64) -> Reduced {
         while let factor @ 2.. = ((limit / reduced.step as f64) as usize).min(LARGEST_REDUCTION) {
             let width = factor as f64;
             let first = (0.5 - BORDER as f64) * width - 0.5;
@@ -156,7 +179,7 @@ impl<'a> Resampler<'a> {
                 self.taps(Taps { ends_reduction: axis == SHRINKING[1], ..triangle }, outputs);
             }
             reduced.step *= factor;
-            reduced.origin -= (BORDER * reduced.step) as f64;
+            reduced.origin = reduced.origin.map(|origin| origin - (BORDER * reduced.step) as f64);
             reduced.variance += (reduced.step as f64).powi(2) / 6.0;
         }
         reduced

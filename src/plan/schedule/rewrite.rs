@@ -41,25 +41,40 @@ pub(super) fn rebuild(
     output: NodeId,
     rule: fn(&mut Rewriter, Node) -> NodeId,
 ) -> (Graph, NodeId) {
-    copy(graph, Graph::SOURCE, output, rule)
+    copy(graph, Graph::SOURCE, output, bare(graph, Graph::SOURCE), rule)
 }
 
 /// The graph from `start` on, with `start` as its source. Every way from the old source to
 /// `output` must lead through it.
 pub(super) fn starting_at(graph: &Graph, start: NodeId, output: NodeId) -> (Graph, NodeId) {
-    copy(graph, start, output, Rewriter::keep)
+    with_head(graph, start, output, bare(graph, start))
+}
+
+/// The same, but after the nodes of `head`, one of which stands for `start`.
+pub(super) fn with_head(
+    graph: &Graph,
+    start: NodeId,
+    output: NodeId,
+    head: (Graph, NodeId),
+) -> (Graph, NodeId) {
+    copy(graph, start, output, head, Rewriter::keep)
+}
+
+/// A head that is only a source, of this node's shape.
+fn bare(graph: &Graph, start: NodeId) -> (Graph, NodeId) {
+    (Graph::new(graph[start].shape), Graph::SOURCE)
 }
 
 fn copy(
     graph: &Graph,
     source: NodeId,
     output: NodeId,
+    (head, new_source): (Graph, NodeId),
     rule: fn(&mut Rewriter, Node) -> NodeId,
 ) -> (Graph, NodeId) {
-    let mut rewriter =
-        Rewriter { graph: Graph::new(graph[source].shape), forks: HashSet::new(), floats: HashMap::new() };
+    let mut rewriter = Rewriter { graph: head, forks: HashSet::new(), floats: HashMap::new() };
     let readers = graph.readers(output);
-    let mut copies = vec![Graph::SOURCE; output.0 + 1];
+    let mut copies = vec![new_source; output.0 + 1];
     for index in source.0 + 1..=output.0 {
         if readers[index] == 0 {
             continue;

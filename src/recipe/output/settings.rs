@@ -16,6 +16,8 @@ pub(crate) struct OutputSettings {
     pub creator: String,
     pub keep_dates: bool,
     pub dither: bool,
+    /// A shrink may not start from a reduced copy of the input.
+    pub exact: bool,
     /// Another way to ask for a format's lossless quality, which wins over any other.
     pub lossless: bool,
     /// The options that a format's writer reads.

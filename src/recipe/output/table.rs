@@ -14,6 +14,7 @@ use crate::raster::Depth;
 pub(crate) static OUTPUT_OPTIONS: &[OutputOption] = &[
     DEPTH,
     DITHER,
+    EXACT,
     QUALITY,
     CHROMA,
     PROGRESSIVE,
@@ -208,6 +209,13 @@ const DITHER: OutputOption = OutputOption::new(
     "Dither",
     "Round to the output's depth by chance, so that smooth skies show no bands",
     &SwitchField { get: |settings| settings.dither, set: |settings, on| settings.dither = on },
+);
+
+const EXACT: OutputOption = OutputOption::new(
+    "exact",
+    "Exact",
+    "Shrink from every pixel, never from a pyramid's level or a JPEG's block means",
+    &SwitchField { get: |settings| settings.exact, set: |settings, on| settings.exact = on },
 );
 
 const PROGRESSIVE: OutputOption = OutputOption {

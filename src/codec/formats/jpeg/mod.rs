@@ -8,10 +8,10 @@ mod metadata;
 
 mod stream;
 
-mod baseline;
 mod survey;
 mod write;
 
+mod decode;
 mod general;
 
 mod read;

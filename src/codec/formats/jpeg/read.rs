@@ -1,8 +1,8 @@
 //! Opens a JPEG file: its colour model, its metadata, and the best decoder for it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::baseline::{BaselineRows, IndexedScan, Scan};
+use super::decode::{Frame, FrameRows, FrameSource, RowIndex, Scale};
 use super::segment::read_segments;
 use super::stream::Stream;
 use super::survey::ScanSurvey;
@@ -10,7 +10,7 @@ use super::{general, metadata};
 use crate::base::error::Result;
 use crate::base::warning::{Topic, Warning};
 use crate::codec::errors::unsupported;
-use crate::codec::format::PictureHeader;
+use crate::codec::format::{Eighth, PictureHeader};
 use crate::codec::io::bytes::{ByteOrder, Bytes};
 use crate::codec::io::input_file::InputFile;
 use crate::codec::samples::cmyk::{InkCoding, Inks};
@@ -38,7 +38,9 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     };
     let mut warnings = Vec::from_iter(colour.warning());
     warnings.extend(metadata::parts_left_out(&segments));
-    if stream.is_progressive() && ScanSurvey::new(&stream).is_ok_and(|survey| !survey.is_complete()) {
+    // Whatever is wrong with the scans is said when they are decoded.
+    let survey = stream.is_progressive().then(|| ScanSurvey::new(&stream).ok()).flatten();
+    if survey.as_ref().is_some_and(|survey| !survey.is_complete()) {
         warnings.push(Warning::new(
             Topic::Damage,
             "its finest scans are missing, so it lacks detail; it may have been cut short",
@@ -47,18 +49,33 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let details = details(&stream, &colour);
     let depth = Encoding::unsigned(stream.precision, ByteOrder::NATIVE).depth();
     let model = Arc::new(ColourModel { colour, alpha: Alpha::None, depth });
-    let size = stream.size;
-    let held_whole = stream.is_held_whole();
-    let lossless = stream.is_lossless();
+    let (size, lossless, stream) = (stream.size, stream.is_lossless(), Arc::new(stream));
+    // Many callers want only the headers, and need no tables.
+    let index = Arc::new(LazyLock::new({
+        let stream = stream.clone();
+        move || index_of(&stream, survey.as_ref())
+    }));
+    let held_whole = stream.is_held_whole() && !matches!(**index, Ok(Some(_)));
+    let eighth: Eighth = Arc::new({
+        let (index, model) = (index.clone(), model.clone());
+        move || {
+            let (index, model) = ((**index).clone().ok()??, model.clone());
+            Some(Arc::new(move |_| {
+                Ok(model
+                    .apply(Input::Sequential(Box::new(FrameRows::from_top(index.clone(), Scale::Eighth)))))
+            }))
+        }
+    });
     let decode = move |workspace: &Workspace| {
-        Ok(match Scan::new(&stream)? {
-            Some(scan) => Input::Random(Arc::new(IndexedScan::new(scan, workspace.control.clone()))),
+        Ok(match (**index).clone()? {
+            Some(index) => Input::Random(Arc::new(FrameSource { index, control: workspace.control.clone() })),
             None => Input::Sequential(general::rows(&stream, workspace)?),
         })
     };
     Ok(PictureHeader {
         metadata,
         held_whole,
+        eighth: Some(eighth),
         lossless,
         details,
         warnings,
@@ -68,10 +85,15 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
 
 /// A stream's rows, with each sample stretched to 8 or 16 bits.
 pub fn rows(stream: &Stream, workspace: &Workspace) -> Result<Box<dyn RowReader>> {
-    match Scan::new(stream)? {
-        Some(scan) => Ok(Box::new(BaselineRows::from_top(scan))),
+    match index_of(stream, None)? {
+        Some(index) => Ok(Box::new(FrameRows::from_top(index, Scale::Whole))),
         None => general::rows(stream, workspace),
     }
+}
+
+/// `None` for a stream that needs a library.
+fn index_of(stream: &Stream, survey: Option<&ScanSurvey>) -> Result<Option<Arc<RowIndex>>> {
+    Ok(Frame::new(stream, survey)?.map(|frame| Arc::new(RowIndex::new(frame))))
 }
 
 fn details(stream: &Stream, colour: &Photometric) -> Vec<(&'static str, String)> {

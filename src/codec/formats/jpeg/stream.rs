@@ -124,17 +124,12 @@ impl Stream {
         samplings.fold(Size::new(1, 1), |a, b| Size::new(a.width.max(b.width), a.height.max(b.height)))
     }
 
-    /// The MCUs between the restart markers of the first scan, or 0 if it has none.
-    pub(super) fn restart_interval(&self) -> usize {
-        bodies(&self.segments, marker::DRI, &[]).last().map_or(0, |body| ByteOrder::Big.number(body))
-    }
-
     /// The header of the first scan.
     pub(super) fn scan(&self) -> &[u8] {
         &self.segments[self.segments.len() - 1].body
     }
 
-    /// Whether no row is known until the whole stream has been read.
+    /// Whether a library knows no row until it has read the whole stream.
     pub(super) fn is_held_whole(&self) -> bool {
         let interleaved = usize::from(self.scan()[0]) == self.channels();
         self.is_progressive() || self.is_lossless() || self.precision != 8 || !interleaved
@@ -151,4 +146,9 @@ impl Stream {
         }
         head
     }
+}
+
+/// The MCUs between the restart markers of the scan that follows these segments, or 0 if it has none.
+pub(super) fn restart_interval(segments: &[Segment]) -> usize {
+    bodies(segments, marker::DRI, &[]).last().map_or(0, |body| ByteOrder::Big.number(body))
 }

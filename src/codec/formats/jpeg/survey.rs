@@ -1,16 +1,22 @@
-//! A walk over the markers of all of a stream's scans, which shows what the decoding libraries
-//! keep quiet about: that a stream ends properly, but too early.
+//! A walk over the markers of all of a stream's scans, which finds them, and shows what the decoding
+//! libraries keep quiet about: that a stream ends properly, but too early.
 
 use std::io::{BufRead, Read};
 
-use super::segment::marker;
-use super::stream::Stream;
+use super::segment::{Segment, marker};
+use super::stream::{Stream, restart_interval};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::errors::damaged;
 use crate::codec::io::bytes::ByteOrder;
 
-pub(super) struct ScanSurvey {
+/// Encoders write about ten scans, with a table each.
+const MOST_LATER_SEGMENTS: usize = 128;
+
+pub struct ScanSurvey {
+    /// The tables and scan headers that follow the first scan, each with where it ends in the file.
+    /// `None` if there are too many.
+    pub later: Option<Vec<(Segment, usize)>>,
     /// The bytes of the stream's data that come before its end marker.
     pub length: usize,
     /// For each component, a bit for each coefficient that has been sent down to its last bit.
@@ -26,10 +32,11 @@ impl ScanSurvey {
     pub fn new(stream: &Stream) -> Result<Self> {
         let absent = |index| index >= stream.channels();
         let mut survey = Self {
+            later: Some(Vec::new()),
             length: 0,
             finished: std::array::from_fn(|index| if absent(index) { u64::MAX } else { 0 }),
             started: std::array::from_fn(absent),
-            interval: stream.restart_interval(),
+            interval: restart_interval(&stream.segments),
             restarts_due: 0,
         };
         survey.note(stream, stream.scan());
@@ -57,6 +64,10 @@ impl ScanSurvey {
                         marker::SOS => survey.note(stream, &body),
                         marker::DRI => survey.interval = ByteOrder::Big.number(&body),
                         _ => {}
+                    }
+                    survey.later.take_if(|later| later.len() == MOST_LATER_SEGMENTS);
+                    if let Some(later) = survey.later.as_mut().filter(|_| code < marker::APP0) {
+                        later.push((Segment { marker: code, body }, stream.data.start + input.position()));
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! What the baseline decoder and the encoder share: the standard's tables, and the way blocks are batched.
+//! What the decoder and the encoder share: the standard's tables, and the way blocks are batched.
 
 use libjpeg_turbo_rs::common::tables as standard;
 

@@ -1,6 +1,8 @@
 //! Huffman decoding of one block: in full, or only to find where it ends.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::coded::BitReader;
 use crate::codec::formats::jpeg::tables::{BATCH_BLOCKS, Huffman};
@@ -12,8 +14,20 @@ const LOOKUP_BITS: u32 = 11;
 const LEAP_BITS: u32 = 12;
 
 // Steps that take the position in a block past its end, each into a range of its own.
-const END_OF_BLOCK: u8 = 128;
-const INVALID: u8 = 255;
+pub const END_OF_BLOCK: u8 = 128;
+pub const INVALID: u8 = 255;
+
+/// The tiles of a TIFF have their tables in common, and making one takes longer than decoding a tile.
+const TABLES_KEPT: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TableKind {
+    Level,
+    /// For a block's further coefficients.
+    Sequential,
+    /// The same, but the end of a block has a value: the number of blocks after it that are empty.
+    Progressive,
+}
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(4))]
@@ -32,6 +46,10 @@ impl HuffmanCode {
     #[inline(always)]
     fn with_value(self, held: u64) -> Coefficient {
         let after = held << self.length;
+        if self.step == END_OF_BLOCK {
+            let more = (1 << self.size) + (after >> 1 >> (63 - self.size)) - 1;
+            return Coefficient { bits: self.bits, step: self.step, value: more as i16 };
+        }
         // A value that starts with a zero bit is negative, and is stored inverted.
         let negative = !(after as i64 >> 63);
         let size = ((after ^ negative as u64) >> 1 >> (63 - self.size)) as i64;
@@ -69,7 +87,23 @@ pub struct DecodingTable {
 
 impl DecodingTable {
     /// `None` if there are more codes than their lengths allow.
-    pub fn new(huffman: Huffman, is_dc: bool) -> Option<Box<Self>> {
+    pub fn shared(huffman: Huffman, kind: TableKind) -> Option<Arc<Self>> {
+        /// Each after its definition, and the latest last.
+        static KEPT: Mutex<Vec<(Vec<u8>, Arc<DecodingTable>)>> = Mutex::new(Vec::new());
+        let definition = [&[kind as u8], huffman.counts, huffman.symbols].concat();
+        if let Some((_, table)) = KEPT.lock().iter().find(|(known, _)| *known == definition) {
+            return Some(table.clone());
+        }
+        let table = Arc::<Self>::from(Self::new(huffman, kind)?);
+        let mut kept = KEPT.lock();
+        if kept.len() == TABLES_KEPT {
+            kept.remove(0);
+        }
+        kept.push((definition, table.clone()));
+        Some(table)
+    }
+
+    fn new(huffman: Huffman, kind: TableKind) -> Option<Box<Self>> {
         let mut table = Box::new(Self {
             coefficients: [Coefficient::default(); _],
             short: [HuffmanCode::default(); _],
@@ -78,8 +112,11 @@ impl DecodingTable {
         });
         for (symbol, pattern, length) in huffman.codes() {
             let run = symbol >> 4;
-            let size = symbol & 15;
-            let step = if !is_dc && size == 0 && run < 15 { END_OF_BLOCK } else { run + 1 };
+            let (size, step) = match (kind, run, symbol & 15) {
+                (TableKind::Sequential, ..15, 0) => (0, END_OF_BLOCK),
+                (TableKind::Progressive, ..15, 0) => (run, END_OF_BLOCK),
+                (_, _, size) => (size, run + 1),
+            };
             let code = HuffmanCode { bits: length as u8 + size, length: length as u8, size, step };
             if pattern >> length != 0 {
                 return None;
@@ -131,7 +168,7 @@ impl DecodingTable {
 
 /// Takes the next code, and returns its value and its step. Four may be taken for each refill.
 #[inline(always)]
-fn take(bits: &mut BitReader, table: &DecodingTable) -> (i16, usize) {
+pub fn take(bits: &mut BitReader, table: &DecodingTable) -> (i16, usize) {
     let found = &table.coefficients[(bits.held >> (64 - LOOKUP_BITS)) as usize];
     if found.bits != 0 {
         bits.consume(found.bits);

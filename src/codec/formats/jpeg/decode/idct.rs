@@ -63,6 +63,13 @@ vectorised!(
     }
 );
 
+/// Turns a batch that holds only levels into one sample for each block, and leaves it all zero.
+pub fn means(batch: &mut CoefficientBatch, quantiser: &[i32; 64], out: &mut [u8]) {
+    for (out, level) in out.iter_mut().zip(std::mem::take(&mut batch[0])) {
+        *out = (((i32::from(level) * quantiser[0] + 4) >> 3) + 128).clamp(0, 255) as u8;
+    }
+}
+
 /// Transforms one block, drops `shift` bits with rounding, and adds `offset`.
 #[inline(always)]
 fn transform(input: &[[Fixed; BATCH_BLOCKS]; 8], block: usize, offset: i32, shift: usize) -> [Fixed; 8] {

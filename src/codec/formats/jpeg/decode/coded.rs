@@ -1,11 +1,11 @@
 //! The coded data of a scan, as bits: a stretch of the file with the stuffed bytes taken out.
 
 use std::io::BufRead;
+use std::ops::Range;
 
 use crate::base::error::{Error, Result};
 use crate::codec::errors::{cut_short, damaged};
 use crate::codec::formats::jpeg::segment::marker;
-use crate::codec::formats::jpeg::stream::Stream;
 use crate::codec::io::input_file::{FileCursor, InputFile};
 
 /// More than any MCU can take, so that nothing needs checking within one.
@@ -19,8 +19,8 @@ type Unstuffed = [u8; (1 << 16) + 8];
 /// A place in the coded data.
 #[derive(Clone, Copy, Default)]
 pub struct BitPosition {
-    byte: usize,
-    bit: usize,
+    pub byte: usize,
+    pub bit: usize,
 }
 
 pub struct Coded {
@@ -37,8 +37,8 @@ pub struct Coded {
 }
 
 impl Coded {
-    pub fn new(stream: &Stream, at: BitPosition) -> Self {
-        let input = stream.file.cursor(stream.data.start + at.byte..stream.data.end);
+    pub fn new(file: &InputFile, data: &Range<usize>, at: BitPosition) -> Self {
+        let input = file.cursor(data.start + at.byte..data.end);
         let bytes = vec![0; size_of::<Unstuffed>()].try_into().expect("the length is that of the type");
         Self { input, bytes, length: 0, used: at.bit, start: at.byte, end: at.byte, stop: None }
     }
@@ -80,6 +80,7 @@ impl Coded {
         }
         self.length = 0;
         self.used = 0;
+        self.end = self.start + self.input.position();
         self.stop = None;
         Ok(())
     }
@@ -186,6 +187,14 @@ impl BitReader<'_> {
         self.held |= u64::from_be_bytes(word) >> self.count;
         self.next += (63 - self.count as usize) / 8;
         self.count |= 56;
+    }
+
+    /// The next `count` bits, of those that are valid.
+    #[inline(always)]
+    pub fn take(&mut self, count: u8) -> u64 {
+        let taken = self.held >> 1 >> (63 - count);
+        self.consume(count);
+        taken
     }
 
     #[inline(always)]
