@@ -10,6 +10,7 @@
     memory    each developing step on a gigapixel, within a budget
     outputs   a master, a web copy and a thumbnail together, against each alone
     devices   --device auto against cpu and gpu
+    coding    folders and scans to JPEG on a GPU, against the CPU and nvJPEG
 
 Each figure is the best of several runs. Outputs must agree, or the comparison stops.
 """
@@ -20,12 +21,12 @@ import re
 import tempfile
 from pathlib import Path
 
-from comparison import develop, devices, filters, jobs, outputs, scaling
+from comparison import develop, devices, filters, gpu_jobs, jobs, outputs, scaling
 from comparison.common import Program
 
 PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
 PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory, "outputs": outputs.run}
-PARTS |= {"reading": jobs.reading}
+PARTS |= {"reading": jobs.reading, "coding": gpu_jobs.run}
 ROOT = Path(__file__).resolve().parent.parent
 
 

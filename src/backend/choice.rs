@@ -19,6 +19,23 @@ const GPU_START_UP: f64 = 0.5;
 const COPY_RATE: f64 = 4e9;
 const BUS_RATE: f64 = 12e9;
 
+/// Bytes of pixels a second that one thread decodes from JPEG, and encodes.
+const DECODING_RATE: f64 = 0.7e9;
+const ENCODING_RATE: f64 = 1e9;
+/// What a device spends on either for each byte, in the units of `Pass::cost`.
+const JPEG_COST: f64 = 40.0;
+/// A photograph's JPEG data is about this share of its pixels.
+const JPEG_SHARE: f64 = 0.1;
+
+/// The ends of a job that a device could decode or encode as JPEG.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum JpegWork {
+    #[default]
+    Neither,
+    Output,
+    Both,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Choice {
     #[default]
@@ -75,6 +92,20 @@ impl Backends {
         Ok(opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone())
     }
 
+    /// Gives back the large buffers of whole bands, which an idle window should not keep from other programs.
+    pub fn rest(&self) {
+        for device in self.opened.lock().values() {
+            device.free_band_slots();
+        }
+    }
+
+    /// The best OpenCL device, for a test to make it fail.
+    #[cfg(test)]
+    pub fn best_device(&self) -> Arc<OpenCl> {
+        self.get(Choice::OpenCl).expect("the tests need an OpenCL device");
+        self.opened.lock()[&0].clone()
+    }
+
     /// Times plain transfers of this many bytes, if `backend` is one of the devices handed out.
     pub fn transfer_rates(&self, backend: &dyn Backend, bytes: usize) -> Option<Result<TransferRates>> {
         let device = self.opened.lock().get(&backend.device()?)?.clone();
@@ -90,19 +121,28 @@ impl Backends {
     pub fn decide(
         &self,
         choice: Choice,
-        pipeline: &Pipeline,
+        (pipeline, jpeg): (&Pipeline, JpegWork),
         copies: usize,
         threads: usize,
     ) -> Result<Decision> {
         if choice != Choice::Auto {
             return Ok(Decision { backend: self.get(choice)?, reason: "it was asked for".into() });
         }
-        let on_cpu = copies as f64 * pipeline.backend_cost() / (Cpu::COST_A_SECOND * threads as f64);
-        let moved = pipeline.transfer_bytes();
+        let (copies, threads) = (copies as f64, threads as f64);
+        let source = (pipeline.regions(pipeline.output().size.rect()).source.area()
+            * pipeline.source.layout.bytes()) as f64;
+        let output = pipeline.output().bytes() as f64;
+        let (decoded, encoded, moved) = match jpeg {
+            JpegWork::Output if self.caps.codes_jpeg(true) => (0.0, output, source + JPEG_SHARE * output),
+            JpegWork::Both if self.caps.codes_jpeg(true) => (source, output, JPEG_SHARE * (source + output)),
+            _ => (0.0, 0.0, pipeline.transfer_bytes() as f64),
+        };
+        let coding = decoded / DECODING_RATE + encoded / ENCODING_RATE;
+        let on_cpu = copies * (pipeline.backend_cost() / Cpu::COST_A_SECOND + coding) / threads;
         let start_up = if self.opened.lock().is_empty() { GPU_START_UP } else { 0.0 };
-        let overhead = start_up + (copies * moved) as f64 / BUS_RATE.min(COPY_RATE * threads as f64);
-        let on_gpu =
-            |gpu: &DeviceInfo| overhead + copies as f64 * pipeline.backend_cost() / gpu.cost_a_second();
+        let overhead = start_up + copies * moved / BUS_RATE.min(COPY_RATE * threads);
+        let cost = copies * (pipeline.backend_cost() + JPEG_COST * (decoded + encoded));
+        let on_gpu = |gpu: &DeviceInfo| overhead + cost / gpu.cost_a_second();
         let (choice, against) = match (on_cpu > overhead).then(best_gpu) {
             None => (
                 Choice::Cpu,
@@ -114,7 +154,8 @@ impl Backends {
                 format!("and {:.2} s on {}", on_gpu(gpu), gpu.name),
             ),
         };
-        let reason = format!("the steps should take {on_cpu:.2} s on the CPU, {against}");
+        let work = if coding > 0.0 { "the steps and the JPEG coding" } else { "the steps" };
+        let reason = format!("{work} should take {on_cpu:.2} s on the CPU, {against}");
         Ok(Decision { backend: self.get(choice)?, reason })
     }
 }

@@ -7,8 +7,8 @@ mod opencl;
 
 mod choice;
 
-pub(crate) use choice::{Backends, Choice};
-pub(crate) use contract::{Backend, Caps, Fault, Runner, Tile, TileQueue};
+pub(crate) use choice::{Backends, Choice, JpegWork};
+pub(crate) use contract::{Backend, Caps, DeviceJob, DeviceSink, Fault, Runner, Tile, TileQueue};
 pub(crate) use cpu::Cpu;
 #[cfg(test)]
 pub(crate) use opencl::OpenCl;

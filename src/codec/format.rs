@@ -79,6 +79,7 @@ pub(super) struct Capabilities {
     pub grey: bool,
     pub alpha: bool,
     pub lossy: bool,
+    pub is_jpeg: bool,
     /// The quality at which a lossy format loses nothing, if it has one.
     pub lossless_quality: Option<u8>,
     pub largest: Size,
@@ -94,6 +95,7 @@ impl Capabilities {
         grey: true,
         alpha: true,
         lossy: false,
+        is_jpeg: false,
         lossless_quality: None,
         largest: Size::new(MAX_SIDE, MAX_SIDE),
         max_bytes: usize::MAX,
@@ -206,6 +208,11 @@ impl Format {
 
     pub fn can_write(&self) -> bool {
         self.writer.is_some()
+    }
+
+    /// Whether its data is then JPEG that is coded piece by piece, as a device can do.
+    pub fn writes_baseline_jpeg(&self, options: &WriteOptions) -> bool {
+        !options.progressive && self.capabilities(options).is_ok_and(|capabilities| capabilities.is_jpeg)
     }
 
     /// Whether `quality` applies with the default options.

@@ -11,8 +11,10 @@ use super::options::WriteOptions;
 use super::registry::output_format;
 use super::sidecars::{self, Sidecars};
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
+use crate::base::geometry::Rect;
 use crate::base::text::{bytes, has_extension};
 use crate::base::warning::Warning;
+use crate::raster::coded::{CodedSink, Cutting, Piece};
 use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 use crate::system::atomic_file::AtomicFile;
@@ -24,6 +26,7 @@ pub(crate) struct PictureOutput {
     sidecars: Sidecars,
     stale_sidecars: Option<Warning>,
     path: PathBuf,
+    pixel_bytes: usize,
     missing_bytes: AtomicUsize,
 }
 
@@ -71,6 +74,7 @@ pub(crate) fn create(
             sidecars,
             stale_sidecars,
             path: path.to_owned(),
+            pixel_bytes: shape.layout.bytes(),
             missing_bytes: shape.bytes().into(),
         })
     };
@@ -83,7 +87,7 @@ fn least_bytes(path: &Path, shape: Shape, capabilities: &Capabilities) -> usize 
         shape.size.area() / 8
     } else if capabilities.ratio >= 1.0 {
         shape.bytes()
-    } else if capabilities.lossy && capabilities.lossless_quality.is_none() {
+    } else if capabilities.is_jpeg {
         // JPEG spends at least two bits on each block of 64 pixels.
         shape.size.area() / 256
     } else {
@@ -114,6 +118,10 @@ impl Sink for PictureOutput {
         self.encoder.row_multiple()
     }
 
+    fn coded(&self) -> Option<&dyn CodedSink> {
+        self.encoder.coded().map(|_| self as &dyn CodedSink)
+    }
+
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
         contain_panic(|| self.encoder.write(top, band)).in_file(&self.path)?;
         self.missing_bytes.fetch_sub(band.len(), Relaxed);
@@ -121,10 +129,32 @@ impl Sink for PictureOutput {
     }
 }
 
+impl CodedSink for PictureOutput {
+    fn cutting(&self) -> Cutting {
+        self.coded_encoder().cutting()
+    }
+
+    fn write_coded(&self, piece: &Piece, data: &[u8]) -> Result<()> {
+        contain_panic(|| self.coded_encoder().write_coded(piece, data)).in_file(&self.path)?;
+        if piece.level == 0 {
+            self.missing_bytes.fetch_sub(piece.own.area() * self.pixel_bytes, Relaxed);
+        }
+        Ok(())
+    }
+
+    fn write_level(&self, level: usize, rect: Rect, pixels: &[u8]) -> Result<()> {
+        contain_panic(|| self.coded_encoder().write_level(level, rect, pixels)).in_file(&self.path)
+    }
+}
+
 impl PictureOutput {
+    fn coded_encoder(&self) -> &dyn CodedSink {
+        self.encoder.coded().expect("it takes JPEG data")
+    }
+
     /// Completes the file and waits until it is on the disk, still without its name.
     pub fn finish(self) -> Result<Finished> {
-        let Self { encoder, atomic, sidecars, stale_sidecars, path, missing_bytes } = self;
+        let Self { encoder, atomic, sidecars, stale_sidecars, path, missing_bytes, .. } = self;
         if missing_bytes.into_inner() != 0 {
             return Err(Error::new(Kind::Internal, "an internal fault left rows unwritten").in_file(&path));
         }

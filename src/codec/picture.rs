@@ -16,6 +16,7 @@ use super::sidecars;
 use crate::base::error::{Error, Hint, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
 use crate::base::warning::{Topic, Warning};
+use crate::raster::coded::CodedSource;
 use crate::raster::{AlphaKind, Depth, Input, Layout, RowReader, Shape, Source};
 use crate::system::Workspace;
 
@@ -255,6 +256,10 @@ impl Source for Guarded<Arc<dyn Source>> {
 
     fn is_decoded(&self) -> bool {
         self.inner.is_decoded()
+    }
+
+    fn coded(&self) -> Option<Box<dyn CodedSource + '_>> {
+        self.inner.coded()
     }
 
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {

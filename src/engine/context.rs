@@ -13,6 +13,8 @@ pub(crate) struct Engine {
     /// How many threads it may keep busy.
     pub threads: usize,
     pub trace: Option<Arc<Trace>>,
+    /// A job may take the large buffers that whole bands need. The preview keeps to tiles.
+    pub is_for_a_job: bool,
     pub(super) tally: Mutex<Tally>,
 }
 
@@ -20,6 +22,8 @@ pub(crate) struct Engine {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tally {
     pub tiles: usize,
+    /// Whether the device made the output's JPEG data.
+    pub device_jpeg: bool,
     /// Why the CPU had to take over from the device, if it did.
     pub fallback: Option<String>,
 }
@@ -27,7 +31,13 @@ pub(crate) struct Tally {
 impl Engine {
     /// With as many threads as the rayon pool that it is made in.
     pub fn new(backend: Arc<dyn Backend>) -> Self {
-        Self { backend, threads: rayon::current_num_threads(), trace: None, tally: Mutex::default() }
+        Self {
+            backend,
+            threads: rayon::current_num_threads(),
+            trace: None,
+            is_for_a_job: false,
+            tally: Mutex::default(),
+        }
     }
 
     /// For small work on the CPU, which stays on the caller's thread.

@@ -12,6 +12,7 @@ mod keep;
 
 mod sweep;
 
+mod on_device;
 mod render;
 mod stream;
 
@@ -24,5 +25,6 @@ mod tests;
 pub(crate) use context::Engine;
 #[cfg(test)]
 pub(crate) use context::Tally;
+pub(crate) use on_device::OnDevice;
 pub(crate) use rendered::rendered;
 pub(crate) use stream::access_of;

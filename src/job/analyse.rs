@@ -183,6 +183,13 @@ impl<'a> FileAnalyst<'a> {
         Ok(kept)
     }
 
+    /// Decoding again is then quicker than any copy.
+    fn is_decoded_on_device(&self) -> Result<bool> {
+        Ok(self.engine.takes_whole_jobs()
+            && self.picture.streams
+            && matches!(self.source()?, Input::Random(source) if source.coded().is_some()))
+    }
+
     /// What several outputs read is worth more memory: enough for most photographs.
     fn shared_room(&self) -> Workspace {
         Workspace { memory: (self.workspace.memory / 2).min(10 * MOST_RESIDENT), ..self.workspace.clone() }
@@ -230,7 +237,7 @@ impl Analyst for FileAnalyst<'_> {
     fn answer(&self, _: usize, query: &Query, input: &Chain) -> Result<Answer> {
         let mut share = self.share;
         self.spent.update(|spent| spent + share);
-        if self.kept.get().is_none() {
+        if self.kept.get().is_none() && (matches!(query, Query::Noise) || !self.is_decoded_on_device()?) {
             share /= 2.0;
             let kept = self.keep(region_of(input), &self.resident_room(), false, share)?;
             self.kept.get_or_init(|| kept);

@@ -17,6 +17,8 @@ mod outline;
 mod reduction;
 mod sharing;
 
+mod delivery;
+
 mod run;
 mod trial;
 

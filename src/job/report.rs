@@ -64,6 +64,8 @@ pub(crate) struct Report {
     pub tiles: usize,
     pub largest_buffer_bytes: usize,
     pub device_bytes: usize,
+    /// Whether the device made the output's JPEG data.
+    pub device_jpeg: bool,
     pub seconds: f64,
     pub warnings: Vec<Warning>,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Backends, Choice};
+use crate::backend::{Backends, Choice, JpegWork};
 use crate::base::error::Result;
 use crate::base::trace::Trace;
 use crate::engine::Engine;
@@ -37,11 +37,12 @@ impl Resources {
     }
 
     /// An engine on the device that suits `pipeline`, and the reason for that choice.
-    pub(super) fn engine_for(&self, pipeline: &Pipeline) -> Result<(Engine, String)> {
+    pub(super) fn engine_for(&self, pipeline: &Pipeline, jpeg: JpegWork) -> Result<(Engine, String)> {
         let all_threads = rayon::current_num_threads();
-        let decision = self.backends.decide(self.device, pipeline, self.similar_jobs, all_threads)?;
+        let decision = self.backends.decide(self.device, (pipeline, jpeg), self.similar_jobs, all_threads)?;
         let mut engine = Engine::new(decision.backend);
         engine.threads = self.threads;
+        engine.is_for_a_job = true;
         engine.trace = self.trace.clone();
         Ok((engine, decision.reason))
     }

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::analyse::{FileAnalyst, region_of};
+use super::delivery::{deliver, idle_input, jpeg_work};
 use super::original;
 use super::outline::{Job, Outline};
 use super::reduction::{ReducedStart, ReductionSearch};
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
 use super::sharing::{Shared, SharingAnalyst};
-use crate::base::control::Control;
+use crate::backend::JpegWork;
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::Rect;
 use crate::base::warning::{Topic, Warning};
@@ -38,12 +39,11 @@ impl<'a> Job<'a> {
     pub fn plan(self, format: &Format, resources: &Resources) -> Result<Plan> {
         let mut outline = self.outline(format)?;
         let pipeline = outline.chain.schedule(outline.shape.layout.depth);
-        let (engine, reason) = resources.engine_for(&pipeline)?;
-        // Cancelled from the start, so that a file that must be decoded to be opened is not.
-        let idle = Workspace { control: Control::new(), ..resources.workspace.share(2) };
-        idle.control.cancel();
-        let input = if self.picture.streams { outline.source.decode(&idle).ok() } else { None };
-        let plan = engine.plan(&pipeline, input.as_ref().map_or(Access::Decoded, access_of), idle.memory);
+        let workspace = &resources.workspace;
+        let (engine, reason) =
+            resources.engine_for(&pipeline, jpeg_work(&outline, &pipeline, format, workspace))?;
+        let access = idle_input(&outline, workspace).as_ref().map_or(Access::Decoded, access_of);
+        let plan = engine.plan(&pipeline, access, workspace.share(2).memory);
         Ok(Plan {
             device: engine.backend.name(),
             reason,
@@ -96,11 +96,18 @@ impl<'a> Job<'a> {
             let reduced = if may_reduce { search.find(&mut outline.chain)? } else { None };
             let share = 1.0 - FINISHING - search.spent;
             if let Some(ReducedStart { pipeline, source }) = reduced {
-                let (engine, _) = resources.engine_for(&pipeline)?;
-                engine.stream(&pipeline, Input::Random(source), &file, &half, share)?;
+                let (engine, _) = resources.engine_for(&pipeline, JpegWork::Neither)?;
+                let file = deliver(
+                    &engine,
+                    (&pipeline, Input::Random(source)),
+                    file,
+                    || create(&outline),
+                    (&half, share),
+                )?;
                 return Ok((outline, file, engine));
             }
-            let (engine, _) = resources.engine_for(&pipeline)?;
+            let (engine, _) =
+                resources.engine_for(&pipeline, jpeg_work(&outline, &pipeline, format, workspace))?;
             let (outline, file) =
                 self.stream(format, (outline, file), create, &engine, (workspace, share), shared)?;
             Ok((outline, file, engine))
@@ -138,6 +145,7 @@ impl<'a> Job<'a> {
             tiles: tally.tiles,
             largest_buffer_bytes: usage.largest_buffer,
             device_bytes: usage.peak_total,
+            device_jpeg: tally.device_jpeg,
             seconds: start.elapsed().as_secs_f64(),
             warnings,
         };
@@ -176,7 +184,13 @@ impl<'a> Job<'a> {
             Some(sharing) => sharing.remainder(&mut chain, depth)?,
             None => (chain.schedule(depth), own.source()?),
         };
-        engine.stream(&pipeline, input, &file, &half, whole_share - own.spent.get())?;
+        let file = deliver(
+            engine,
+            (&pipeline, input),
+            file,
+            || create(&outline),
+            (&half, whole_share - own.spent.get()),
+        )?;
         Ok((outline, file))
     }
 

@@ -1,6 +1,7 @@
 //! Where pixels come from and go to, and where they wait in between.
 
 mod buffer;
+pub(crate) mod coded;
 mod in_order;
 pub(crate) mod pixel;
 mod rows;

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::coded::{CodedSink, CodedSource};
 use super::rows::Rows;
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
@@ -24,6 +25,11 @@ pub(crate) trait Source: Send + Sync {
 
     /// All the rows, if they lie in memory as they are and so need no reading.
     fn resident(&self) -> Option<Rows<'_>> {
+        None
+    }
+
+    /// The same picture as JPEG data, if it is stored in a way that a device can decode.
+    fn coded(&self) -> Option<Box<dyn CodedSource + '_>> {
         None
     }
 
@@ -55,6 +61,11 @@ pub(crate) trait Sink: Sync {
     /// Every band starts at a multiple of this many rows.
     fn row_multiple(&self) -> usize {
         1
+    }
+
+    /// The same output as a taker of JPEG data, if it is stored in a way that a device can encode.
+    fn coded(&self) -> Option<&dyn CodedSink> {
+        None
     }
 
     /// Takes the band that starts at row `top`, and may scribble on it.

@@ -26,7 +26,7 @@ pub(crate) fn opencl() -> Arc<dyn Backend> {
 }
 
 pub(crate) fn capped(choice: Choice, max_alloc: usize) -> Arc<dyn Backend> {
-    let backends = Backends::new(Caps { max_alloc: Some(max_alloc), device_memory: None });
+    let backends = Backends::new(Caps { max_alloc: Some(max_alloc), ..Caps::default() });
     backends.get(choice).expect("the tests need an OpenCL device; scripts/test installs one")
 }
 

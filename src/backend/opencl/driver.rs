@@ -1,7 +1,7 @@
 //! The calls into the driver that Rust cannot check, and the backend's only `unsafe` code.
 #![allow(unsafe_code, reason = "OpenCL takes raw pointers and works after its calls return")]
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr;
 use std::sync::Arc;
 
@@ -78,27 +78,37 @@ pub(super) enum Argument<'a> {
 
 /// A context, and an in-order queue for each of upload, kernels and download.
 pub(super) struct Driver {
-    queues: [Held<CommandQueue>; 3],
-    pub context: Held<Context>,
+    /// Three, or one that serves for all.
+    queues: Vec<Held<CommandQueue>>,
+    pub context: Arc<Held<Context>>,
     /// How many more calls succeed, and the error code that the next one then gives.
     #[cfg(test)]
-    pub sabotage: parking_lot::Mutex<Option<(usize, i32)>>,
+    pub sabotage: Arc<parking_lot::Mutex<Option<(usize, i32)>>>,
 }
 
 impl Driver {
     pub fn open(device: &Device) -> Result<Arc<Self>, Fault> {
-        let context = Held::from(Context::from_device(device)?);
-        let queue = || CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).map(Held::from);
+        let context = Arc::new(Held::from(Context::from_device(device)?));
         Ok(Arc::new(Self {
-            queues: [queue()?, queue()?, queue()?],
+            queues: vec![new_queue(&context)?, new_queue(&context)?, new_queue(&context)?],
             context,
             #[cfg(test)]
-            sabotage: parking_lot::Mutex::default(),
+            sabotage: Arc::default(),
+        }))
+    }
+
+    /// The same context with a single queue, whose commands wait for each other and for no one else's.
+    pub fn with_own_queue(&self) -> Result<Arc<Self>, Fault> {
+        Ok(Arc::new(Self {
+            queues: vec![self.call(|| new_queue(&self.context))?],
+            context: self.context.clone(),
+            #[cfg(test)]
+            sabotage: self.sabotage.clone(),
         }))
     }
 
     pub fn queue(&self, phase: Phase) -> &CommandQueue {
-        &self.queues[phase as usize - Phase::Upload as usize]
+        &self.queues[(phase as usize - Phase::Upload as usize) % self.queues.len()]
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<DeviceBuffer, Fault> {
@@ -221,6 +231,10 @@ impl Driver {
     }
 }
 
+fn new_queue(context: &Context) -> Result<Held<CommandQueue>, ClError> {
+    CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE).map(Held::from)
+}
+
 fn waits(after: Option<&Done>) -> Vec<cl_event> {
     after.iter().map(|done| done.get()).collect()
 }
@@ -274,29 +288,33 @@ impl Pinned {
         self.transfer.as_ref()
     }
 
-    /// Starts sending the first `length` bytes.
-    pub fn upload(&mut self, target: &mut DeviceBuffer, length: usize) -> Result<(), Fault> {
-        let driver = self.driver.clone();
-        let bytes = &self.bytes()?[..length];
+    /// Starts sending its first bytes to `place` in `target`, on a queue of `driver`.
+    pub fn upload(
+        &mut self,
+        driver: &Driver,
+        target: &mut DeviceBuffer,
+        place: Range<usize>,
+    ) -> Result<(), Fault> {
+        let bytes = &self.bytes()?[..place.len()];
         // SAFETY: the memory outlives the transfer, as `bytes` and `drop` wait for it.
         let started = driver.enqueue(Phase::Upload, |queue| unsafe {
-            queue.enqueue_write_buffer(target, CL_NON_BLOCKING, 0, bytes, &[])
+            queue.enqueue_write_buffer(target, CL_NON_BLOCKING, place.start, bytes, &[])
         });
         started.map(|done| (self.transfer, self.busy) = (Some(done), true))
     }
 
-    /// Starts fetching `length` bytes once `after` is done.
+    /// Starts fetching `place` of `source` once `after` is done.
     pub fn download(
         &mut self,
+        driver: &Driver,
         source: &DeviceBuffer,
-        length: usize,
+        place: Range<usize>,
         after: Option<&Done>,
     ) -> Result<(), Fault> {
-        let driver = self.driver.clone();
-        let bytes = &mut self.bytes()?[..length];
+        let bytes = &mut self.bytes()?[..place.len()];
         // SAFETY: the memory outlives the transfer, as `bytes` and `drop` wait for it.
         let started = driver.enqueue(Phase::Download, |queue| unsafe {
-            queue.enqueue_read_buffer(source, CL_NON_BLOCKING, 0, bytes, &waits(after))
+            queue.enqueue_read_buffer(source, CL_NON_BLOCKING, place.start, bytes, &waits(after))
         });
         started.map(|done| (self.transfer, self.busy) = (Some(done), true))
     }

@@ -23,7 +23,14 @@ pub(super) type Shader = (&'static str, &'static str);
 pub(super) type SharedKernel = Arc<Mutex<Held<Kernel>>>;
 
 #[derive(Default)]
-pub(super) struct Kernels(Mutex<HashMap<&'static str, SharedKernel>>);
+pub(super) struct Kernels(Mutex<Built>);
+
+#[derive(Default)]
+struct Built {
+    /// By name, and by source.
+    kernels: HashMap<&'static str, SharedKernel>,
+    programs: HashMap<&'static str, Held<Program>>,
+}
 
 impl Kernels {
     pub fn get(
@@ -33,24 +40,28 @@ impl Kernels {
         (name, source): Shader,
     ) -> Result<SharedKernel, Fault> {
         let mut built = self.0.lock();
-        if let Some(kernel) = built.get(name) {
+        if let Some(kernel) = built.kernels.get(name) {
             return Ok(kernel.clone());
         }
-        let text = format!(
-            "{}{}{source}",
-            point_program::definitions(),
-            include_str!("../../../shaders/common.cl"),
-        );
-        let mut program = Held::from(Program::create_from_source(&driver.context, &text)?);
-        if let Err(error) = program.build(&[device.id()], "-w") {
-            let log = program.get_build_log(device.id()).unwrap_or_default();
-            let first = log.lines().find(|line| line.contains("error")).unwrap_or_default();
-            return Err(Fault::Lost(format!("its driver cannot build the {name} kernel: {error} {first}")));
+        if !built.programs.contains_key(source) {
+            built.programs.insert(source, build(driver, device, (name, source))?);
         }
-        let kernel = Arc::new(Mutex::new(Held::from(Kernel::create(&program, name)?)));
-        built.insert(name, kernel.clone());
+        let kernel = Arc::new(Mutex::new(Held::from(Kernel::create(&built.programs[source], name)?)));
+        built.kernels.insert(name, kernel.clone());
         Ok(kernel)
     }
+}
+
+fn build(driver: &Driver, device: &Device, (name, source): Shader) -> Result<Held<Program>, Fault> {
+    let text =
+        format!("{}{}{source}", point_program::definitions(), include_str!("../../../shaders/common.cl"));
+    let mut program = Held::from(Program::create_from_source(&driver.context, &text)?);
+    if let Err(error) = program.build(&[device.id()], "-w") {
+        let log = program.get_build_log(device.id()).unwrap_or_default();
+        let first = log.lines().find(|line| line.contains("error")).unwrap_or_default();
+        return Err(Fault::Lost(format!("its driver cannot build the {name} kernel: {error} {first}")));
+    }
+    Ok(program)
 }
 
 /// As much of the `wanted` work-group as the device can run this kernel in.

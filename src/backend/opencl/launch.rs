@@ -224,6 +224,6 @@ pub(super) fn rect(rect: Rect) -> Argument<'static> {
     value([rect.x, rect.y, rect.width, rect.height].map(|number| number as i32))
 }
 
-fn value(value: impl bytemuck::Pod) -> Argument<'static> {
+pub(super) fn value(value: impl bytemuck::Pod) -> Argument<'static> {
     Argument::Value(bytemuck::bytes_of(&value).to_vec())
 }

@@ -15,6 +15,9 @@ mod kernels;
 mod launch;
 mod session;
 
+mod passes;
+
+mod bands;
 mod runner;
 mod transfers;
 
@@ -30,7 +33,7 @@ pub(crate) use transfers::TransferRates;
 
 use self::runner::DeviceRunner;
 use self::session::Session;
-use super::contract::{Backend, Caps, Fault, Runner, Usage};
+use super::contract::{Backend, BandRunner, Caps, DeviceJob, Fault, Runner, Usage};
 use crate::plan::{Limits, Stage, TilePlan};
 
 /// Kernels index their buffers with 32-bit integers.
@@ -56,6 +59,12 @@ impl OpenCl {
     /// Times plain transfers of this many bytes.
     pub fn transfer_rates(&self, bytes: usize) -> Result<TransferRates, Fault> {
         transfers::measure(&*self.session()?, bytes.min(self.max_alloc()))
+    }
+
+    pub fn free_band_slots(&self) {
+        if let Some(session) = &*self.session.lock() {
+            session.pool.free_idle_band_slots();
+        }
     }
 
     fn max_alloc(&self) -> usize {
@@ -104,6 +113,16 @@ impl Backend for OpenCl {
 
     fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
         Ok(Box::new(DeviceRunner::new(self.session()?, stage, plan.clone())?))
+    }
+
+    fn codes_jpeg(&self) -> bool {
+        self.caps.codes_jpeg(self.device.kind == DeviceKind::Gpu)
+    }
+
+    fn prepare_job<'a>(&self, job: DeviceJob<'a>) -> Option<Box<dyn BandRunner + 'a>> {
+        let limits = self.limits(job.threads, job.memory / 4);
+        let session = self.codes_jpeg().then(|| self.session().ok())??;
+        Some(Box::new(bands::JobRunner::new(session, job, &limits)?))
     }
 
     fn usage(&self) -> Usage {

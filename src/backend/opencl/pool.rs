@@ -7,7 +7,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::driver::{DeviceBuffer, Driver, Pinned};
 use crate::backend::contract::{Fault, Usage};
-use crate::plan::{Buffers, TilePlan};
+use crate::plan::Buffers;
 
 /// Everything that one tile in flight needs.
 pub(super) struct Slot {
@@ -18,6 +18,8 @@ pub(super) struct Slot {
     pub inputs: Vec<DeviceBuffer>,
     pub output: DeviceBuffer,
     pub work: Vec<DeviceBuffer>,
+    /// With a queue of its own, once a band has needed one.
+    pub own_driver: Option<Arc<Driver>>,
 }
 
 impl Slot {
@@ -34,6 +36,7 @@ impl Slot {
             inputs: allocate(&sizes.inputs)?,
             output: driver.allocate(sizes.output)?,
             work: allocate(&sizes.work)?,
+            own_driver: None,
             sizes,
         })
     }
@@ -105,12 +108,12 @@ impl Pool {
         self.ledger.lock().usage
     }
 
-    /// A slot for the plan. If all are busy it waits, or if `wait` is false, gives `None`.
-    pub fn borrow(&self, plan: &TilePlan, wait: bool) -> Result<Option<SlotLoan<'_>>, Fault> {
+    /// One of at most so many `slots` with these buffers. If all are busy it waits, or if `wait` is false, gives `None`.
+    pub fn borrow(&self, buffers: &Buffers, slots: usize, wait: bool) -> Result<Option<SlotLoan<'_>>, Fault> {
         let mut ledger = self.ledger.lock();
-        let mut sizes = plan.buffers.clone();
+        let mut sizes = buffers.clone();
         loop {
-            if ledger.lent < plan.slots {
+            if ledger.lent < slots {
                 if let Some(index) =
                     ledger.idle.iter().rposition(|slot| slot.sizes.covering(&sizes) == slot.sizes)
                 {
@@ -123,7 +126,7 @@ impl Pool {
                 }
                 // The new slot also covers the one it replaces, so that two stages stop trading them.
                 let roomy = ledger.free_one().map(|old| old.covering(&sizes));
-                sizes = roomy.filter(|roomy| roomy.total() * 2 * plan.slots <= self.budget).unwrap_or(sizes);
+                sizes = roomy.filter(|roomy| roomy.total() * 2 * slots <= self.budget).unwrap_or(sizes);
                 if self.make_room(&mut ledger, sizes.total())? {
                     break;
                 }
@@ -157,6 +160,13 @@ impl Pool {
     pub fn free_idle(&self) {
         let mut ledger = self.ledger.lock();
         while ledger.free_one().is_some() {}
+    }
+
+    pub fn free_idle_band_slots(&self) {
+        let mut ledger = self.ledger.lock();
+        let freed: usize =
+            ledger.idle.extract_if(.., |slot| slot.own_driver.is_some()).map(|slot| slot.sizes.total()).sum();
+        ledger.allocated -= freed;
     }
 
     /// False if there is no room until a loan ends, and an error if there never will be.

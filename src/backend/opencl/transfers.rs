@@ -69,12 +69,12 @@ pub(super) fn measure(session: &Session, bytes: usize) -> Result<TransferRates, 
         let arguments = [&common[..], &invert.arguments].concat();
         driver.launch(&mut kernel.lock(), &arguments, [WIDTH, TILE_ROWS], group, piece.outbound.transfer())
     };
-    let up = |piece: &mut Piece| piece.outbound.upload(&mut piece.input, length);
-    let down = |piece: &mut Piece| piece.inbound.download(&piece.output, length, None);
+    let up = |piece: &mut Piece| piece.outbound.upload(driver, &mut piece.input, 0..length);
+    let down = |piece: &mut Piece| piece.inbound.download(driver, &piece.output, 0..length, None);
     let through = |piece: &mut Piece| {
         up(piece)?;
         let inverted = run_kernel(piece)?;
-        piece.inbound.download(&piece.output, length, Some(&inverted))
+        piece.inbound.download(driver, &piece.output, 0..length, Some(&inverted))
     };
 
     let mut rate = |each: &Move| -> Result<f64, Fault> {

@@ -57,6 +57,7 @@ impl Batch {
         }
         // A watch or a window may now sit idle for hours.
         system::return_free_memory();
+        resources.backends.rest();
         resources.workspace.control.check()
     }
 }

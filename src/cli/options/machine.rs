@@ -10,6 +10,8 @@ use crate::base::error::{Error, Kind, Result};
 use crate::job::Resources;
 use crate::system::Workspace;
 
+const JPEG_VARIABLE: &str = "TILEWRIGHT_DEVICE_JPEG";
+
 /// What the work may use.
 #[derive(Args)]
 #[command(next_help_heading = "Machine")]
@@ -44,7 +46,13 @@ impl Machine {
         let mut workspace = Workspace::default();
         workspace.memory = self.memory.unwrap_or(workspace.memory);
         workspace.scratch = self.scratch.clone().unwrap_or(workspace.scratch);
-        let backends = Backends::new(Caps { max_alloc: self.max_alloc, device_memory: self.device_memory });
+        let codes_jpeg = match std::env::var_os(JPEG_VARIABLE).filter(|value| !value.is_empty()) {
+            None => None,
+            Some(value) if value == "on" || value == "off" => Some(value == "on"),
+            Some(_) => return Err(Error::usage(format!("{JPEG_VARIABLE} must be on or off"))),
+        };
+        let backends =
+            Backends::new(Caps { max_alloc: self.max_alloc, device_memory: self.device_memory, codes_jpeg });
         Ok(Resources::new(backends.into(), self.device.unwrap_or_default(), workspace))
     }
 }

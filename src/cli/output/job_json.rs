@@ -18,6 +18,7 @@ pub(in crate::cli) struct JobJson<'a> {
     tiles: usize,
     largest_buffer_bytes: usize,
     device_bytes: usize,
+    device_jpeg: bool,
     seconds: f64,
     warnings: Vec<String>,
 }
@@ -34,6 +35,7 @@ impl<'a> JobJson<'a> {
             tiles: report.tiles,
             largest_buffer_bytes: report.largest_buffer_bytes,
             device_bytes: report.device_bytes,
+            device_jpeg: report.device_jpeg,
             seconds: report.seconds,
             warnings: advice::warning_texts(&report.warnings),
         }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::jpeg;
 use crate::base::error::Result;
-use crate::base::geometry::{MAX_SIDE, Size};
+use crate::base::geometry::{MAX_SIDE, Rect, Size};
 use crate::codec::format::{Capabilities, Encoder, Format, FormatWriter, SideFolder, WriteRequest};
-use crate::codec::io::tiler::Tiler;
+use crate::codec::io::tiler::{TileBlock, Tiler};
 use crate::codec::metadata::{MetadataPart, profile};
 use crate::codec::options::WriteOptions;
 use crate::raster::Sink;
+use crate::raster::coded::{CodedSink, Cutting, Piece};
 
 const TILE: usize = 254;
 const OVERLAP: usize = 1;
@@ -69,14 +70,45 @@ fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     Ok(Box::new(DeepZoom { tiler, folders, head, compressor }))
 }
 
+impl DeepZoom {
+    fn write_tile(&self, tile: TileBlock) -> Result<()> {
+        let mut bytes = self.head.clone();
+        self.compressor.write_picture(tile.shape.size, tile.pixels, &mut bytes);
+        self.save(tile.level, tile.column, tile.row, &bytes)
+    }
+
+    fn save(&self, level: usize, column: usize, row: usize, bytes: &[u8]) -> Result<()> {
+        Ok(fs::write(self.folders[level].join(format!("{column}_{row}.jpeg")), bytes)?)
+    }
+}
+
 impl Sink for DeepZoom {
+    fn coded(&self) -> Option<&dyn CodedSink> {
+        Some(self)
+    }
+
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
-        self.tiler.write(top, band, &|tile| {
-            let path = self.folders[tile.level].join(format!("{}_{}.jpeg", tile.column, tile.row));
-            let mut bytes = self.head.clone();
-            self.compressor.write_picture(tile.shape.size, tile.pixels, &mut bytes);
-            Ok(fs::write(path, bytes)?)
-        })
+        self.tiler.write(top, band, &|tile| self.write_tile(tile))
+    }
+}
+
+impl CodedSink for DeepZoom {
+    fn cutting(&self) -> Cutting {
+        Cutting {
+            overlap: OVERLAP,
+            levels: self.folders.len(),
+            ..self.compressor.cutting(Size::new(TILE, TILE))
+        }
+    }
+
+    fn write_coded(&self, piece: &Piece, data: &[u8]) -> Result<()> {
+        let mut bytes = self.head.clone();
+        self.compressor.write_coded_picture(piece.size, data, &mut bytes);
+        self.save(piece.level, piece.column, piece.row, &bytes)
+    }
+
+    fn write_level(&self, level: usize, rect: Rect, pixels: &[u8]) -> Result<()> {
+        self.tiler.add(level, rect, pixels, &|tile| self.write_tile(tile))
     }
 }
 

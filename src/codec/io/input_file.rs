@@ -85,6 +85,7 @@ impl InputFile {
             buffer: Vec::new(),
             start: 0,
             used: 0,
+            least_read: 4096,
             largest_read: READ_BYTES,
         }
     }
@@ -142,6 +143,7 @@ pub struct FileCursor {
     /// Where the buffer starts in the stream, and how much of it has been consumed.
     start: usize,
     used: usize,
+    least_read: usize,
     largest_read: usize,
 }
 
@@ -154,6 +156,11 @@ impl FileCursor {
     /// Keeps the buffer to about `memory` bytes, for when many streams are open at once.
     pub fn within(self, memory: usize) -> Self {
         Self { largest_read: memory.clamp(4096, READ_BYTES), ..self }
+    }
+
+    /// Reads as much as it may from the start, for a stream that will be read to its end.
+    pub fn wanted_whole(self) -> Self {
+        Self { least_read: self.largest_read, ..self }
     }
 
     pub fn position(&self) -> usize {
@@ -175,7 +182,7 @@ impl FileCursor {
         self.start = self.position();
         self.used = 0;
         // The buffer starts small, since many callers want only a header.
-        let wanted = (self.buffer.len() * 4).clamp(4096, self.largest_read);
+        let wanted = (self.buffer.len() * 4).max(self.least_read).min(self.largest_read);
         self.buffer.resize(wanted.min(self.length().saturating_sub(self.start)), 0);
         let prefix = self.prefix.get(self.start..).unwrap_or_default();
         let (front, back) = self.buffer.split_at_mut(prefix.len().min(wanted));

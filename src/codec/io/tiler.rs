@@ -93,6 +93,11 @@ impl Tiler {
         &self.levels
     }
 
+    /// As in [`TileBlock::number`].
+    pub fn number(&self, level: usize, column: usize, row: usize) -> usize {
+        self.numbers[level][row] + column
+    }
+
     /// Whole rows of tiles spare a copy, but only if several such bands fit the budget.
     pub fn row_multiple(&self) -> usize {
         let bytes = self.levels[0].width * self.side * self.layout.bytes();
@@ -123,7 +128,8 @@ impl Tiler {
         Rect::spanning(span(column), span(row)).intersection(self.levels[level].rect())
     }
 
-    fn add(&self, level: usize, rect: Rect, pixels: &[u8], take: Take) -> Result<()> {
+    /// Takes pixels of any level. Those of the levels below it follow from them.
+    pub fn add(&self, level: usize, rect: Rect, pixels: &[u8], take: Take) -> Result<()> {
         let size = self.levels[level];
         let end = (rect.bottom() + self.overlap).min(size.height).div_ceil(self.side);
         for row in rect.y.saturating_sub(self.overlap) / self.side..end {
@@ -191,7 +197,7 @@ impl Tiler {
         let shape = Shape { size: rect.size(), layout };
         let pixels = buffers.whole.reuse(shape.bytes());
         read(rect, pixels)?;
-        take(TileBlock { level, column, row, number: self.numbers[level][row] + column, shape, pixels })?;
+        take(TileBlock { level, column, row, number: self.number(level, column, row), shape, pixels })?;
         if level + 1 == self.levels.len() {
             return Ok(());
         }

@@ -28,7 +28,7 @@ fn fail_each_call(code: i32, device: &Arc<OpenCl>, check: impl Fn(Option<String>
 }
 
 fn small_device() -> Arc<OpenCl> {
-    Arc::new(OpenCl::new(&devices()[0], Caps { max_alloc: Some(4000), device_memory: None }))
+    Arc::new(OpenCl::new(&devices()[0], Caps { max_alloc: Some(4000), ..Caps::default() }))
 }
 
 #[test]

@@ -89,6 +89,7 @@ impl ExportJob {
         let resources = Resources { trace: Some(trace.clone()), ..resources };
         let overwrite = self.if_taken == IfTaken::Replace;
         let saved = Job { picture, recipe: &self.recipe }.save(&self.output, overwrite, &resources);
+        resources.backends.rest();
         if saved.is_err() {
             // A file that has changed meanwhile explains whatever else went wrong.
             check_current(picture)?;

@@ -16,6 +16,7 @@ mod general;
 
 mod read;
 
+pub use decode::Frame;
 pub use encode::Compressor;
 use encode::MAX_SIDE;
 pub use metadata::head;
@@ -57,6 +58,7 @@ pub fn capabilities(options: &WriteOptions) -> Capabilities {
     Capabilities {
         alpha: false,
         lossy: true,
+        is_jpeg: true,
         largest: Size::new(MAX_SIDE, MAX_SIDE),
         ratio,
         ..Capabilities::PLAIN

@@ -2,7 +2,7 @@
 
 use libjpeg_turbo_rs::{read_coefficients, write_coefficients_progressive};
 
-use super::encode::Compressor;
+use super::encode::{Compressor, append_stuffed};
 use super::metadata::head;
 use super::segment::marker;
 use crate::base::error::{Error, Kind, Result};
@@ -13,6 +13,7 @@ use crate::codec::formats::whole;
 use crate::codec::io::backlog::Backlog;
 use crate::codec::io::ordered_writer::OrderedWriter;
 use crate::codec::io::pool::{block_rows, each_block};
+use crate::raster::coded::{CodedSink, Cutting, Piece};
 use crate::raster::{Shape, Sink};
 
 struct JpegEncoder {
@@ -76,6 +77,10 @@ impl Sink for JpegEncoder {
         self.interval_rows
     }
 
+    fn coded(&self) -> Option<&dyn CodedSink> {
+        Some(self)
+    }
+
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
         let intervals =
             band.chunks(self.interval_rows * self.shape.row_bytes()).zip(top / self.interval_rows..);
@@ -83,10 +88,28 @@ impl Sink for JpegEncoder {
             let size = Size::new(self.shape.size.width, pixels.len() / self.shape.row_bytes());
             let mut coded = Vec::with_capacity(pixels.len() / 6);
             self.compressor.write_data(size, pixels, &mut coded);
-            let is_last = (number + 1) * self.interval_rows >= self.shape.size.height;
-            coded.extend([0xff, if is_last { marker::EOI } else { marker::RST0 + (number % 8) as u8 }]);
-            self.intervals.push(number, coded, ())
+            self.push(number, coded)
         })
+    }
+}
+
+impl CodedSink for JpegEncoder {
+    fn cutting(&self) -> Cutting {
+        self.compressor.cutting(Size::new(self.shape.size.width, self.interval_rows))
+    }
+
+    fn write_coded(&self, piece: &Piece, data: &[u8]) -> Result<()> {
+        let mut coded = Vec::new();
+        append_stuffed(data, &mut coded);
+        self.push(piece.row, coded)
+    }
+}
+
+impl JpegEncoder {
+    fn push(&self, number: usize, mut coded: Vec<u8>) -> Result<()> {
+        let is_last = (number + 1) * self.interval_rows >= self.shape.size.height;
+        coded.extend([0xff, if is_last { marker::EOI } else { marker::RST0 + (number % 8) as u8 }]);
+        self.intervals.push(number, coded, ())
     }
 }
 

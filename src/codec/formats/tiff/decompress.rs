@@ -165,6 +165,13 @@ fn jpeg_rows(
     size: Size,
     workspace: &Workspace,
 ) -> Result<Box<dyn RowReader>> {
+    let (stream, _) = jpeg_stream(page, block)?;
+    let rows = jpeg::rows(&stream, workspace)?;
+    Refitted::boxed(page, block, size, rows, stream.size, stream.channels() * stream.precision.div_ceil(8))
+}
+
+/// A block's JPEG stream, and the length of the headers that the block starts with.
+pub fn jpeg_stream(page: &TiffPage, block: &StoredBlock) -> Result<(jpeg::Stream, usize)> {
     let mut data = block.place.clone();
     let mut segments = page.tables.clone();
     if page.scheme == Scheme::Jpeg || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
@@ -173,6 +180,7 @@ fn jpeg_rows(
         segments.extend(jpeg::read_segments(&mut cursor)?);
         data.start += cursor.position();
     }
+    let header_bytes = data.start - block.place.start;
     let mut stream = jpeg::Stream::new(&page.file, &segments, data)?;
     // Old-style files may have ranges of their own, so the model converts their colours. Some
     // writers paste in ordinary JPEG files, and call them RGB.
@@ -182,8 +190,7 @@ fn jpeg_rows(
     if stream.channels() != page.block_samples() || 8 * sample_bytes != page.encoding.bits {
         return Err(damaged("a JPEG block has the wrong channels or depth"));
     }
-    let rows = jpeg::rows(&stream, workspace)?;
-    Refitted::boxed(page, block, size, rows, stream.size, stream.channels() * sample_bytes)
+    Ok((stream, header_bytes))
 }
 
 fn webp_rows(page: &TiffPage, block: &StoredBlock, size: Size) -> Result<Box<dyn RowReader>> {

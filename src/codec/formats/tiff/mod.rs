@@ -20,6 +20,8 @@ mod decompress;
 mod directories;
 mod map;
 
+mod coded_tiles;
+
 mod source;
 mod write;
 

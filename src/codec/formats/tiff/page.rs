@@ -174,6 +174,11 @@ impl TiffPage {
         self.block.height.min(self.size.height - row * self.block.height)
     }
 
+    /// Whether a block's rows, once decompressed, are the samples that its model takes.
+    pub fn stores_pixels_as_they_are(&self) -> bool {
+        self.encoding.is_native() && self.block_samples() == self.kept.len()
+    }
+
     /// Whether any row of any block can be read from the file as it lies.
     pub fn is_uncompressed(&self) -> bool {
         self.scheme == Scheme::None && !self.reversed_bits && self.subsampling.area() == 1

@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::coded_tiles::CodedTiles;
 use super::decompress::{self, Decompressor};
 use super::page::{StoredBlock, TiffPage};
 use crate::base::error::Result;
@@ -14,6 +15,7 @@ use crate::codec::io::input_file::READ_BYTES;
 use crate::codec::io::pool::{ScratchPool, each_block};
 use crate::codec::samples::channel::{ChannelIndex, copy_channel};
 use crate::codec::samples::encoding::{SampleFormat, byte_span};
+use crate::raster::coded::CodedSource;
 use crate::raster::{Buffer, Input, RowReader, Source};
 use crate::system::Workspace;
 
@@ -180,10 +182,13 @@ impl Source for BlockSource {
         if self.page.is_uncompressed() && !self.page.tiled { Size::new(1, 1) } else { self.page.block }
     }
 
+    fn coded(&self) -> Option<Box<dyn CodedSource + '_>> {
+        Some(Box::new(CodedTiles::of(&self.page)?))
+    }
+
     fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
         let page = &*self.page;
-        let as_stored =
-            page.is_uncompressed() && page.encoding.is_native() && page.block_samples() == page.kept.len();
+        let as_stored = page.is_uncompressed() && page.stores_pixels_as_they_are();
         if as_stored && !page.tiled && rect.width == page.size.width && !page.sparse {
             return self.scratch.with(|scratch| self.read_straight(rect.rows(), out, &mut scratch.locator));
         }

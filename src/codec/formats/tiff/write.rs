@@ -4,8 +4,9 @@ use super::compress::{self, BlockCompressor};
 use super::directories::{Directories, Part};
 use super::hole_marks::{self, HoleMarks};
 use crate::base::error::Result;
-use crate::base::geometry::Size;
+use crate::base::geometry::{Rect, Size};
 use crate::codec::format::{Encoder, WriteRequest};
+use crate::codec::formats::jpeg;
 use crate::codec::io::backlog::Backlog;
 use crate::codec::io::ordered_writer::{OrderedWriter, WrittenBlock};
 use crate::codec::io::output_file::OutputFile;
@@ -14,6 +15,7 @@ use crate::codec::io::tiler::{TileBlock, Tiler};
 use crate::codec::metadata::ifd::{Directory, TagValue, tag};
 use crate::codec::metadata::{Exif, Metadata};
 use crate::codec::options::{Compression, WriteOptions};
+use crate::raster::coded::{CodedSink, Cutting, Piece};
 use crate::raster::{Buffer, Shape, Sink};
 
 const TILE: usize = 256;
@@ -35,6 +37,8 @@ struct TiffEncoder {
     /// Of the bands that come in.
     shape: Shape,
     holes: Option<HoleMarks>,
+    /// For blocks that a device codes, if it may.
+    jpeg: Option<jpeg::Compressor>,
     metadata: Metadata,
     options: WriteOptions,
     scratch: ScratchPool<EncoderScratch>,
@@ -75,6 +79,8 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
         blocking,
         strip_rows,
         shape,
+        jpeg: (compression == Compression::Jpeg && holes.is_none() && !shape.layout.alpha)
+            .then(|| jpeg::Compressor::new(shape.layout, options)),
         holes,
         metadata,
         options: options.clone(),
@@ -91,6 +97,10 @@ impl Sink for TiffEncoder {
         }
     }
 
+    fn coded(&self) -> Option<&dyn CodedSink> {
+        self.jpeg.as_ref().map(|_| self as &dyn CodedSink)
+    }
+
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
         let row_bytes = self.shape.row_bytes();
         match &self.blocking {
@@ -101,6 +111,35 @@ impl Sink for TiffEncoder {
                 each_block(strips, band.len(), |(pixels, number)| self.write_strip(number, pixels))
             }
         }
+    }
+}
+
+impl CodedSink for TiffEncoder {
+    fn cutting(&self) -> Cutting {
+        let jpeg = self.jpeg.as_ref().expect("it takes JPEG data");
+        match &self.blocking {
+            Blocking::Tiles(tiler) => Cutting {
+                is_padded: true,
+                levels: tiler.levels().len(),
+                ..jpeg.cutting(Size::new(TILE, TILE))
+            },
+            _ => jpeg.cutting(Size::new(self.shape.size.width, self.strip_rows)),
+        }
+    }
+
+    fn write_coded(&self, piece: &Piece, data: &[u8]) -> Result<()> {
+        let mut bytes = vec![0xff, jpeg::marker::SOI];
+        self.jpeg.as_ref().expect("it takes JPEG data").write_coded_picture(piece.size, data, &mut bytes);
+        let number = match &self.blocking {
+            Blocking::Tiles(tiler) => tiler.number(piece.level, piece.column, piece.row),
+            _ => piece.row,
+        };
+        self.blocks.push(number, bytes, Part { level: piece.level as u8, is_mask: false })
+    }
+
+    fn write_level(&self, level: usize, rect: Rect, pixels: &[u8]) -> Result<()> {
+        let Blocking::Tiles(tiler) = &self.blocking else { unreachable!("only tiles have levels") };
+        tiler.add(level, rect, pixels, &|tile| self.write_tile(tile))
     }
 }
 

@@ -78,6 +78,8 @@ struct Leap {
 }
 
 pub struct DecodingTable {
+    /// As [`Huffman::codes`] gives them.
+    pub codes: Vec<(u8, u32, u32)>,
     coefficients: [Coefficient; 1 << LOOKUP_BITS],
     short: [HuffmanCode; 1 << LOOKUP_BITS],
     /// Each long code, after the first 16-bit pattern that is beyond it.
@@ -105,6 +107,7 @@ impl DecodingTable {
 
     fn new(huffman: Huffman, kind: TableKind) -> Option<Box<Self>> {
         let mut table = Box::new(Self {
+            codes: huffman.codes().collect(),
             coefficients: [Coefficient::default(); _],
             short: [HuffmanCode::default(); _],
             long: Vec::new(),

@@ -56,7 +56,10 @@ pub struct Frame {
 
 impl Frame {
     /// `None` for a stream of another kind, or a progressive one without its survey.
-    pub fn new(stream: &Stream, survey: Option<&ScanSurvey>) -> Result<Option<Self>> {
+    pub(in crate::codec::formats::jpeg) fn new(
+        stream: &Stream,
+        survey: Option<&ScanSurvey>,
+    ) -> Result<Option<Self>> {
         // A lone component's sampling factors mean nothing.
         let samplings: Vec<Size> = stream
             .components
@@ -113,6 +116,11 @@ impl Frame {
             batches_in_a_group: first_batch,
             scans,
         }))
+    }
+
+    /// `None` for a stream that has several scans, or needs a library.
+    pub fn sequential(stream: &Stream) -> Result<Option<Self>> {
+        Self::new(stream, None)
     }
 
     pub(super) fn groups_in_a_row(&self) -> usize {

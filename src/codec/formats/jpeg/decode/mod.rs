@@ -13,6 +13,7 @@ mod scan;
 
 mod frame;
 
+mod intervals;
 mod progressive;
 mod sequential;
 
@@ -24,7 +25,8 @@ mod rows;
 
 mod source;
 
-pub(super) use frame::{Frame, Scale};
+pub use frame::Frame;
+pub(super) use frame::Scale;
 pub(super) use index::RowIndex;
 pub(super) use rows::FrameRows;
 pub(super) use source::FrameSource;

@@ -67,18 +67,23 @@ impl<'a> BitWriter<'a> {
         self.flush();
     }
 
-    /// Moves the staged bytes out, with a zero after each 0xff so that it is not taken for a marker.
     fn flush(&mut self) {
-        let staged = &self.staging[..self.buffer.length];
-        let mut start = 0;
-        for at in memchr::memchr_iter(0xff, staged) {
-            self.out.extend_from_slice(&staged[start..=at]);
-            self.out.push(0);
-            start = at + 1;
-        }
-        self.out.extend_from_slice(&staged[start..]);
+        append_stuffed(&self.staging[..self.buffer.length], self.out);
         self.buffer.length = 0;
     }
+}
+
+/// Appends coded data, with a zero after each 0xff so that it is not taken for a marker.
+pub fn append_stuffed(data: &[u8], out: &mut Vec<u8>) {
+    // Room for the zeros and a marker spares a second allocation.
+    out.reserve(data.len() + data.len() / 32 + 2);
+    let mut start = 0;
+    for at in memchr::memchr_iter(0xff, data) {
+        out.extend_from_slice(&data[start..=at]);
+        out.push(0);
+        start = at + 1;
+    }
+    out.extend_from_slice(&data[start..]);
 }
 
 vectorised!(

@@ -6,6 +6,7 @@ mod fdct;
 
 mod entropy;
 
+pub use entropy::append_stuffed;
 use entropy::{BitWriter, Codes};
 
 use super::segment::{Segment, marker};
@@ -13,6 +14,7 @@ use super::tables::{self, BATCH_BLOCKS, Huffman, ZIGZAG};
 use crate::base::geometry::Size;
 use crate::codec::options::{Chroma, WriteOptions};
 use crate::raster::Layout;
+use crate::raster::coded::{Coding, Cutting, PlaneCoding};
 
 pub(super) const MAX_SIDE: usize = 65_500;
 
@@ -52,6 +54,18 @@ impl Compressor {
         8 * self.sampling
     }
 
+    /// What a device needs to give the same data for pieces of this size, in a single level.
+    pub fn cutting(&self, piece: Size) -> Cutting {
+        let plane = |plane: usize| PlaneCoding {
+            factors: self.tables[plane.min(1)].factors,
+            codes: Huffman::standard(plane).map(|table| table.codes().collect()),
+        };
+        let (planes, sampling) =
+            ((0..self.colours).map(plane).collect(), Size::new(self.sampling, self.sampling));
+        let coding = Coding { planes, sampling, is_ycbcr: self.colours == 3 };
+        Cutting { coding, piece, overlap: 0, is_padded: false, levels: 1 }
+    }
+
     /// Appends the quantisers and the Huffman tables.
     pub fn write_tables(&self, out: &mut Vec<u8>) {
         for (number, component) in (0..).zip(&self.tables) {
@@ -87,6 +101,13 @@ impl Compressor {
     pub fn write_picture(&self, size: Size, pixels: &[u8], out: &mut Vec<u8>) {
         self.write_headers(size, None, out);
         self.write_data(size, pixels, out);
+        out.extend([0xff, marker::EOI]);
+    }
+
+    /// The same for a picture that a device has coded.
+    pub fn write_coded_picture(&self, size: Size, data: &[u8], out: &mut Vec<u8>) {
+        self.write_headers(size, None, out);
+        append_stuffed(data, out);
         out.extend([0xff, marker::EOI]);
     }
 
