@@ -1,6 +1,7 @@
 //! Which backend a job gets: the one asked for, or the one expected to finish first.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -8,33 +9,12 @@ use parking_lot::Mutex;
 
 use super::contract::{Backend, Caps};
 use super::cpu::Cpu;
+use super::estimate::{Estimate, JpegWork, Workload};
 use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
+use super::speeds::{Meter, Speeds};
 use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::text;
-use crate::plan::Pipeline;
-
-/// Loading OpenCL, making a context and fetching programs from the driver's cache, in seconds.
-const GPU_START_UP: f64 = 0.5;
-/// Bytes a second through pinned slots, for each thread that copies, and at most.
-const COPY_RATE: f64 = 4e9;
-const BUS_RATE: f64 = 12e9;
-
-/// Bytes of pixels a second that one thread decodes from JPEG, and encodes.
-const DECODING_RATE: f64 = 0.7e9;
-const ENCODING_RATE: f64 = 1e9;
-/// What a device spends on either for each byte, in the units of `Pass::cost`.
-const JPEG_COST: f64 = 40.0;
-/// A photograph's JPEG data is about this share of its pixels.
-const JPEG_SHARE: f64 = 0.1;
-
-/// The ends of a job that a device could decode or encode as JPEG.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum JpegWork {
-    #[default]
-    Neither,
-    Output,
-    Both,
-}
+use crate::system::cache_folder;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Choice {
@@ -70,18 +50,33 @@ pub(crate) struct Decision {
 pub(crate) struct Backends {
     caps: Caps,
     opened: Mutex<HashMap<usize, Arc<OpenCl>>>,
+    cpu_meter: Arc<Meter>,
+    speeds: Mutex<Speeds>,
+    speeds_file: Option<PathBuf>,
 }
 
 impl Backends {
     pub fn new(caps: Caps) -> Self {
-        Self { caps, opened: Mutex::default() }
+        Self { caps, ..Self::default() }
+    }
+
+    /// As the user's environment says, and with the speeds that earlier runs measured.
+    pub fn for_user(max_alloc: Option<usize>, device_memory: Option<usize>) -> Self {
+        let codes_jpeg = match std::env::var("TILEWRIGHT_DEVICE_JPEG").as_deref() {
+            Ok("on") => Some(true),
+            Ok("off") => Some(false),
+            _ => None,
+        };
+        let (caps, file) =
+            (Caps { max_alloc, device_memory, codes_jpeg }, cache_folder().join("speeds.json"));
+        Self { speeds: Speeds::read(&file).into(), speeds_file: Some(file), ..Self::new(caps) }
     }
 
     /// The backend for `choice` when the work is not known, so that `Auto` means the best GPU, or
     /// the CPU if there is none. It may load OpenCL, but opens no device until a stage is run.
     pub fn get(&self, choice: Choice) -> Result<Arc<dyn Backend>> {
         let (device, lacking) = match choice {
-            Choice::Cpu => return Ok(Arc::new(Cpu::new(self.caps))),
+            Choice::Cpu => return Ok(Arc::new(Cpu::new(self.caps, self.cpu_meter.clone()))),
             Choice::Auto => return self.get(best_gpu().map_or(Choice::Cpu, |gpu| Choice::Index(gpu.index))),
             Choice::Gpu => (best_gpu(), "no OpenCL GPU was found".to_owned()),
             Choice::OpenCl => (devices().first(), "no OpenCL device was found".into()),
@@ -92,10 +87,17 @@ impl Backends {
         Ok(opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone())
     }
 
-    /// Gives back the large buffers of whole bands, which an idle window should not keep from other programs.
+    /// For the end of some work. It learns from the speeds that were measured, and gives back the large
+    /// buffers of whole bands, which an idle window should not keep from other programs.
     pub fn rest(&self) {
-        for device in self.opened.lock().values() {
-            device.free_band_slots();
+        let gpu = self.opened.lock().values().filter_map(|device| device.rest()).last();
+        let mut speeds = self.speeds.lock();
+        // Without a GPU there is no choice to make, and so nothing to keep.
+        if speeds.learn(self.cpu_meter.take(), gpu)
+            && let (Some(file), Some(_)) = (&self.speeds_file, &speeds.gpu)
+        {
+            // A cache that cannot be written harms no job.
+            speeds.write(file).ok();
         }
     }
 
@@ -116,45 +118,30 @@ impl Backends {
         )
     }
 
-    /// The backend for `copies` jobs like `pipeline`, on this many threads. `Auto` does not so much
-    /// as load OpenCL unless a GPU could win back its start-up.
-    pub fn decide(
-        &self,
-        choice: Choice,
-        (pipeline, jpeg): (&Pipeline, JpegWork),
-        copies: usize,
-        threads: usize,
-    ) -> Result<Decision> {
+    /// `Auto` does not so much as load OpenCL unless a GPU could win back its start-up.
+    pub fn decide(&self, choice: Choice, mut work: Workload) -> Result<Decision> {
         if choice != Choice::Auto {
             return Ok(Decision { backend: self.get(choice)?, reason: "it was asked for".into() });
         }
-        let (copies, threads) = (copies as f64, threads as f64);
-        let source = (pipeline.regions(pipeline.output().size.rect()).source.area()
-            * pipeline.source.layout.bytes()) as f64;
-        let output = pipeline.output().bytes() as f64;
-        let (decoded, encoded, moved) = match jpeg {
-            JpegWork::Output if self.caps.codes_jpeg(true) => (0.0, output, source + JPEG_SHARE * output),
-            JpegWork::Both if self.caps.codes_jpeg(true) => (source, output, JPEG_SHARE * (source + output)),
-            _ => (0.0, 0.0, pipeline.transfer_bytes() as f64),
-        };
-        let coding = decoded / DECODING_RATE + encoded / ENCODING_RATE;
-        let on_cpu = copies * (pipeline.backend_cost() / Cpu::COST_A_SECOND + coding) / threads;
-        let start_up = if self.opened.lock().is_empty() { GPU_START_UP } else { 0.0 };
-        let overhead = start_up + copies * moved / BUS_RATE.min(COPY_RATE * threads);
-        let cost = copies * (pipeline.backend_cost() + JPEG_COST * (decoded + encoded));
-        let on_gpu = |gpu: &DeviceInfo| overhead + cost / gpu.cost_a_second();
+        if !self.caps.codes_jpeg(true) {
+            work.jpeg = JpegWork::Neither;
+        }
+        let speeds = self.speeds.lock().clone();
+        let estimate = Estimate::new(work, &speeds, !self.opened.lock().is_empty());
+        let Estimate { on_cpu, overhead, .. } = estimate;
         let (choice, against) = match (on_cpu > overhead).then(best_gpu) {
             None => (
                 Choice::Cpu,
                 format!("and a GPU would need {overhead:.2} s for start-up and transfers alone"),
             ),
             Some(None) => (Choice::Cpu, "and there is no OpenCL GPU".into()),
-            Some(Some(gpu)) => (
-                if on_gpu(gpu) < on_cpu { Choice::Index(gpu.index) } else { Choice::Cpu },
-                format!("and {:.2} s on {}", on_gpu(gpu), gpu.name),
-            ),
+            Some(Some(gpu)) => {
+                let on_gpu = estimate.on_gpu(gpu, &speeds);
+                let choice = if on_gpu < on_cpu { Choice::Index(gpu.index) } else { Choice::Cpu };
+                (choice, format!("and {on_gpu:.2} s on {}", gpu.name))
+            }
         };
-        let work = if coding > 0.0 { "the steps and the JPEG coding" } else { "the steps" };
+        let work = if work.jpeg == JpegWork::Neither { "the steps" } else { "the steps and the JPEG coding" };
         let reason = format!("{work} should take {on_cpu:.2} s on the CPU, {against}");
         Ok(Decision { backend: self.get(choice)?, reason })
     }

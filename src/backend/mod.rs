@@ -1,15 +1,21 @@
 //! The two ways to run a stage over tiles: on the CPU, and through OpenCL.
 
 mod contract;
+mod speeds;
 
 mod cpu;
 mod opencl;
 
+mod estimate;
+
 mod choice;
 
-pub(crate) use choice::{Backends, Choice, JpegWork};
-pub(crate) use contract::{Backend, Caps, DeviceJob, DeviceSink, Fault, Runner, Tile, TileQueue};
+pub(crate) use choice::{Backends, Choice};
+#[cfg(test)]
+pub(crate) use contract::Caps;
+pub(crate) use contract::{Backend, DeviceJob, DeviceSink, Fault, Runner, Tile, TileQueue};
 pub(crate) use cpu::Cpu;
+pub(crate) use estimate::{JpegWork, Workload};
 #[cfg(test)]
 pub(crate) use opencl::OpenCl;
 pub(crate) use opencl::{DeviceInfo, DeviceKind, TransferRates, devices};

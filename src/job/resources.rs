@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Backends, Choice, JpegWork};
+use crate::backend::{Backends, Choice, JpegWork, Workload};
 use crate::base::error::Result;
 use crate::base::trace::Trace;
 use crate::engine::Engine;
@@ -37,9 +37,15 @@ impl Resources {
     }
 
     /// An engine on the device that suits `pipeline`, and the reason for that choice.
-    pub(super) fn engine_for(&self, pipeline: &Pipeline, jpeg: JpegWork) -> Result<(Engine, String)> {
-        let all_threads = rayon::current_num_threads();
-        let decision = self.backends.decide(self.device, (pipeline, jpeg), self.similar_jobs, all_threads)?;
+    pub(super) fn engine_for(
+        &self,
+        pipeline: &Pipeline,
+        jpeg: JpegWork,
+        queries: usize,
+    ) -> Result<(Engine, String)> {
+        let (copies, threads) = (self.similar_jobs, rayon::current_num_threads());
+        let decision =
+            self.backends.decide(self.device, Workload { pipeline, jpeg, queries, copies, threads })?;
         let mut engine = Engine::new(decision.backend);
         engine.threads = self.threads;
         engine.is_for_a_job = true;

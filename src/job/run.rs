@@ -40,8 +40,11 @@ impl<'a> Job<'a> {
         let mut outline = self.outline(format)?;
         let pipeline = outline.chain.schedule(outline.shape.layout.depth);
         let workspace = &resources.workspace;
-        let (engine, reason) =
-            resources.engine_for(&pipeline, jpeg_work(&outline, &pipeline, format, workspace))?;
+        let (engine, reason) = resources.engine_for(
+            &pipeline,
+            jpeg_work(&outline, &pipeline, format, workspace),
+            outline.queries,
+        )?;
         let access = idle_input(&outline, workspace).as_ref().map_or(Access::Decoded, access_of);
         let plan = engine.plan(&pipeline, access, workspace.share(2).memory);
         Ok(Plan {
@@ -96,7 +99,7 @@ impl<'a> Job<'a> {
             let reduced = if may_reduce { search.find(&mut outline.chain)? } else { None };
             let share = 1.0 - FINISHING - search.spent;
             if let Some(ReducedStart { pipeline, source }) = reduced {
-                let (engine, _) = resources.engine_for(&pipeline, JpegWork::Neither)?;
+                let (engine, _) = resources.engine_for(&pipeline, JpegWork::Neither, 0)?;
                 let file = deliver(
                     &engine,
                     (&pipeline, Input::Random(source)),
@@ -106,8 +109,11 @@ impl<'a> Job<'a> {
                 )?;
                 return Ok((outline, file, engine));
             }
-            let (engine, _) =
-                resources.engine_for(&pipeline, jpeg_work(&outline, &pipeline, format, workspace))?;
+            let (engine, _) = resources.engine_for(
+                &pipeline,
+                jpeg_work(&outline, &pipeline, format, workspace),
+                outline.queries,
+            )?;
             let (outline, file) =
                 self.stream(format, (outline, file), create, &engine, (workspace, share), shared)?;
             Ok((outline, file, engine))

@@ -33,12 +33,14 @@ use std::sync::Arc;
 
 use self::runner::{CpuRunner, IdleScratch};
 use super::contract::{Backend, Caps, Fault, Runner};
+use super::speeds::Meter;
 use crate::plan::{Limits, Stage, TilePlan};
 
 #[derive(Default)]
 pub(crate) struct Cpu {
     caps: Caps,
     scratch: Arc<IdleScratch>,
+    meter: Arc<Meter>,
 }
 
 impl Cpu {
@@ -46,8 +48,8 @@ impl Cpu {
     pub const COST_A_SECOND: f64 = 2.5e10;
 
     /// A cap on allocations makes the tiles smaller, where it can; it never stops the CPU.
-    pub fn new(caps: Caps) -> Self {
-        Self { caps, scratch: Arc::default() }
+    pub(super) fn new(caps: Caps, meter: Arc<Meter>) -> Self {
+        Self { caps, scratch: Arc::default(), meter }
     }
 }
 
@@ -78,7 +80,7 @@ impl Backend for Cpu {
         }
     }
 
-    fn prepare<'a>(&self, stage: &'a Stage, _: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
-        Ok(Box::new(CpuRunner::new(stage, self.scratch.clone())))
+    fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
+        Ok(Box::new(CpuRunner::new(stage, plan.tile, self.scratch.clone(), self.meter.clone())))
     }
 }

@@ -1,6 +1,7 @@
 //! Takes each tile through a stage's passes.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
@@ -8,8 +9,9 @@ use super::padded::padded;
 use super::point::PointPass;
 use super::{bilateral, combine, draw, median, neighbourhood, pad, remap, shrinkage, slice, taps, warp};
 use crate::backend::contract::{Fault, Runner, Tile, TileQueue};
+use crate::backend::speeds::Meter;
 use crate::base::control::Control;
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Rect, Size};
 use crate::base::trace::{Phase, Trace};
 use crate::graph::{Neighbourhood, Operation};
 use crate::plan::{Pass, Stage};
@@ -35,15 +37,18 @@ pub(super) struct CpuRunner<'a> {
     point_passes: Vec<Option<PointPass<'a>>>,
     work_buffers: Vec<usize>,
     scratch: Arc<IdleScratch>,
+    /// The cost of a pixel of a tile, halos included.
+    pixel_cost: f64,
+    meter: Arc<Meter>,
 }
 
 impl Runner for CpuRunner<'_> {
     fn run(&self, tiles: &TileQueue, control: &Control, trace: Option<&Trace>) -> Result<(), Fault> {
         let mut scratch = self.scratch.lock().pop().unwrap_or_default();
         while let Some(tile) = control.give_way().ok().and_then(|()| tiles.take(control)) {
-            Trace::time(trace, Phase::Kernel, tile.output.rect, || {
-                self.run_tile(tile, &mut scratch, control)
-            });
+            let (rect, began) = (tile.output.rect, Instant::now());
+            Trace::time(trace, Phase::Kernel, rect, || self.run_tile(tile, &mut scratch, control));
+            self.meter.add(self.pixel_cost * rect.area() as f64, began.elapsed().as_secs_f64());
         }
         self.scratch.lock().push(scratch);
         Ok(())
@@ -58,9 +63,10 @@ struct Values<'a> {
 }
 
 impl<'a> CpuRunner<'a> {
-    pub fn new(stage: &'a Stage, scratch: Arc<IdleScratch>) -> Self {
+    pub fn new(stage: &'a Stage, tile: Size, scratch: Arc<IdleScratch>, meter: Arc<Meter>) -> Self {
         let point_passes = stage.passes.iter().map(PointPass::new).collect();
-        Self { stage, point_passes, work_buffers: stage.work_buffers(), scratch }
+        let pixel_cost = stage.cost(tile) / tile.area() as f64;
+        Self { stage, point_passes, work_buffers: stage.work_buffers(), scratch, pixel_cost, meter }
     }
 
     /// A cancel leaves the tile unfinished, since only the time of each pass is bounded.

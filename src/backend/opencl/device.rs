@@ -1,6 +1,7 @@
 //! Finds the OpenCL devices of all platforms, and ranks them.
 
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::error_codes::ClError;
@@ -39,11 +40,17 @@ pub(crate) struct DeviceInfo {
     /// The most that a work-group may measure across and down.
     #[serde(skip)]
     pub(super) largest_group: [usize; 2],
+    /// How long it took to load OpenCL and find it, in seconds.
+    #[serde(skip)]
+    pub(super) found_in: f64,
     #[serde(skip)]
     pub(super) handle: Device,
 }
 
 impl DeviceInfo {
+    /// For decoding or encoding a byte of pixels as JPEG, in the units of `Pass::cost`.
+    pub const JPEG_COST: f64 = 40.0;
+
     /// A cautious guess at its speed, in the units of `Pass::cost`.
     pub fn cost_a_second(&self) -> f64 {
         // What makers call a compute unit is many times wider on a card than in a processor.
@@ -61,6 +68,7 @@ pub(crate) fn devices() -> &'static [DeviceInfo] {
     // Once only: PoCL's first enumeration is not thread-safe.
     static DEVICES: OnceLock<Vec<DeviceInfo>> = OnceLock::new();
     DEVICES.get_or_init(|| {
+        let began = Instant::now();
         let platforms = contain_panic(|| Ok(get_platforms().unwrap_or_default())).unwrap_or_default();
         let mut found = Vec::new();
         for platform in platforms {
@@ -70,7 +78,12 @@ pub(crate) fn devices() -> &'static [DeviceInfo] {
             );
         }
         found.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.cost_a_second().total_cmp(&a.cost_a_second())));
-        found.into_iter().enumerate().map(|(index, device)| DeviceInfo { index, ..device }).collect()
+        let found_in = began.elapsed().as_secs_f64();
+        found
+            .into_iter()
+            .enumerate()
+            .map(|(index, device)| DeviceInfo { index, found_in, ..device })
+            .collect()
     })
 }
 
@@ -89,6 +102,7 @@ fn describe(platform: Platform, handle: Device) -> Result<Option<DeviceInfo>, Cl
     let sides = handle.max_work_item_sizes()?;
     Ok(Some(DeviceInfo {
         index: 0,
+        found_in: 0.0,
         name: crate::base::text::printable(handle.name()?.trim()),
         platform: crate::base::text::printable(platform.name()?.trim()),
         kind,

@@ -231,6 +231,12 @@ impl Driver {
     }
 }
 
+/// The time that a finished command ran for, or 0 where the driver has no times to give.
+pub(super) fn seconds_of(done: &Done) -> f64 {
+    let times = done.profiling_command_start().ok().zip(done.profiling_command_end().ok());
+    times.map_or(0.0, |(start, end)| end.saturating_sub(start) as f64 / 1e9)
+}
+
 fn new_queue(context: &Context) -> Result<Held<CommandQueue>, ClError> {
     CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE).map(Held::from)
 }

@@ -34,6 +34,7 @@ pub(crate) use transfers::TransferRates;
 use self::runner::DeviceRunner;
 use self::session::Session;
 use super::contract::{Backend, BandRunner, Caps, DeviceJob, Fault, Runner, Usage};
+use super::speeds::GpuSpeed;
 use crate::plan::{Limits, Stage, TilePlan};
 
 /// Kernels index their buffers with 32-bit integers.
@@ -61,10 +62,16 @@ impl OpenCl {
         transfers::measure(&*self.session()?, bytes.min(self.max_alloc()))
     }
 
-    pub fn free_band_slots(&self) {
-        if let Some(session) = &*self.session.lock() {
-            session.pool.free_idle_band_slots();
-        }
+    /// Frees the slots of whole bands. If it is a GPU that has been opened, says how it has done since the last rest.
+    pub(super) fn rest(&self) -> Option<GpuSpeed> {
+        let session = self.session.lock().clone()?;
+        session.pool.free_idle_band_slots();
+        let (name, kernels) = (self.name(), session.meter.take());
+        (self.device.kind == DeviceKind::Gpu).then_some(GpuSpeed {
+            name,
+            start_up: session.start_up,
+            kernels,
+        })
     }
 
     fn max_alloc(&self) -> usize {

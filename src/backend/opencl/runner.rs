@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::driver::Done;
+use super::driver::{Done, seconds_of};
 use super::passes::{Holder, ReadyStage};
 use super::pool::SlotLoan;
 use super::session::Session;
@@ -116,6 +116,9 @@ impl<'a> DeviceRunner<'a> {
         if let Some(trace) = trace {
             record(&flight, tile.output.rect, trace);
         }
+        self.session
+            .meter
+            .add(self.stage.cost(tile.output.rect.size()), flight.kernels.iter().map(seconds_of).sum());
         flight.loan.give_back();
         *self.session.starved.lock() = None;
         Ok(())

@@ -10,12 +10,16 @@ use super::driver::Driver;
 use super::kernels::Kernels;
 use super::pool::Pool;
 use crate::backend::contract::Fault;
+use crate::backend::speeds::Meter;
 
 pub(super) struct Session {
     pub device: &'static DeviceInfo,
     pub driver: Arc<Driver>,
     pub kernels: Kernels,
     pub pool: Pool,
+    /// How long it took to find and open the device, in seconds.
+    pub start_up: f64,
+    pub meter: Meter,
     /// Held while a tile is enqueued, so that all three queues have the tiles in the same order.
     pub turn: Mutex<()>,
     pub loss: OnceLock<(Instant, Fault)>,
@@ -26,6 +30,7 @@ pub(super) struct Session {
 
 impl Session {
     pub fn open(device: &'static DeviceInfo, memory: usize) -> Result<Self, Fault> {
+        let began = Instant::now();
         let driver = Driver::open(&device.handle)?;
         let pool = Pool::new(driver.clone(), memory);
         Ok(Self {
@@ -33,6 +38,8 @@ impl Session {
             driver,
             kernels: Kernels::default(),
             pool,
+            start_up: device.found_in + began.elapsed().as_secs_f64(),
+            meter: Meter::default(),
             turn: Mutex::default(),
             loss: OnceLock::new(),
             starved: Mutex::default(),

@@ -80,6 +80,7 @@ pub(in crate::cli) fn run(arguments: &RunArguments) -> Result<()> {
     } else {
         arguments.deliver(input, output, &recipe, &resources)?
     };
+    resources.backends.rest();
     let mut warnings = Vec::new();
     for warning in reports.iter().flat_map(|report| &report.warnings) {
         if !warnings.contains(warning) {

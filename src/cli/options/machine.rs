@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::values::{parse_count, parse_size};
-use crate::backend::{Backends, Caps, Choice};
+use crate::backend::{Backends, Choice};
 use crate::base::error::{Error, Kind, Result};
 use crate::job::Resources;
 use crate::system::Workspace;
-
-const JPEG_VARIABLE: &str = "TILEWRIGHT_DEVICE_JPEG";
 
 /// What the work may use.
 #[derive(Args)]
@@ -46,13 +44,7 @@ impl Machine {
         let mut workspace = Workspace::default();
         workspace.memory = self.memory.unwrap_or(workspace.memory);
         workspace.scratch = self.scratch.clone().unwrap_or(workspace.scratch);
-        let codes_jpeg = match std::env::var_os(JPEG_VARIABLE).filter(|value| !value.is_empty()) {
-            None => None,
-            Some(value) if value == "on" || value == "off" => Some(value == "on"),
-            Some(_) => return Err(Error::usage(format!("{JPEG_VARIABLE} must be on or off"))),
-        };
-        let backends =
-            Backends::new(Caps { max_alloc: self.max_alloc, device_memory: self.device_memory, codes_jpeg });
+        let backends = Backends::for_user(self.max_alloc, self.device_memory);
         Ok(Resources::new(backends.into(), self.device.unwrap_or_default(), workspace))
     }
 }

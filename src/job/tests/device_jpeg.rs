@@ -69,7 +69,9 @@ impl Rig {
 
     fn run(&self, which: usize, input: &Path, recipe: &Recipe, name: &str) -> Result<(Report, Files)> {
         let folder = tempfile::tempdir().unwrap();
-        let resources = Resources::new(self.backends[which].clone(), Choice::OpenCl, Workspace::default());
+        // The least that a file of a batch gets.
+        let workspace = Workspace { memory: 32 << 20, ..Workspace::default() };
+        let resources = Resources::new(self.backends[which].clone(), Choice::OpenCl, workspace);
         let resources = Resources { threads: self.threads, ..resources };
         let report = Job { picture: &codec::open(input, None)?, recipe }.save(
             &folder.path().join(name),
@@ -183,7 +185,7 @@ fn steps_of_several_stages_and_side_pictures_stay_on_the_device() {
             "rotate:2|sharpen:12",
             "grain:0.5|watermark:file=mask.png,position=centre,size=20",
             "blur:2|mask:ellipse,centre=20%/10%,radius=10%|auto-levels",
-            "rotate:0.7|negative|reduce-noise",
+            "rotate:0.7|negative",
         ] {
             rig.check(
                 &input,

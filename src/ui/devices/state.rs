@@ -41,7 +41,7 @@ impl Devices {
         Self {
             all: &[],
             display,
-            backends: Arc::default(),
+            backends: Backends::for_user(None, None).into(),
             choice: Choice::Auto,
             preview: Device::cpu(),
             wanted: None,

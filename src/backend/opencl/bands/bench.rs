@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::backend::contract::Fault;
-use crate::backend::opencl::driver::{Argument, DeviceBuffer, Done, Driver};
+use crate::backend::opencl::driver::{Argument, DeviceBuffer, Done, Driver, seconds_of};
 use crate::backend::opencl::kernels;
 use crate::backend::opencl::launch::int;
 use crate::backend::opencl::pool::Slot;
@@ -69,6 +69,8 @@ pub(super) struct Bench<'a> {
     sent: [Option<Instant>; 2],
     /// The kernels that have not been seen to end well, each with when it was enqueued.
     running: RefCell<Vec<(Instant, Done)>>,
+    /// The time that the others ran for.
+    pub seconds: f64,
 }
 
 impl<'a> Bench<'a> {
@@ -79,7 +81,16 @@ impl<'a> Bench<'a> {
     ) -> Result<Self, Fault> {
         let driver = slot.own_driver.clone().map_or_else(|| session.driver.with_own_queue(), Ok)?;
         slot.own_driver = Some(driver.clone());
-        Ok(Self { session, driver, slot, trace, turn: 0, sent: [None; 2], running: RefCell::default() })
+        Ok(Self {
+            session,
+            driver,
+            slot,
+            trace,
+            turn: 0,
+            sent: [None; 2],
+            running: RefCell::default(),
+            seconds: 0.0,
+        })
     }
 
     /// A buffer and its size.
@@ -136,6 +147,7 @@ impl<'a> Bench<'a> {
         self.await_upload(1)?;
         for (began, done) in self.running.take() {
             self.driver.wait(&done)?;
+            self.seconds += seconds_of(&done);
             self.record(Phase::Kernel, began, Some(&done));
         }
         self.record(Phase::Download, began, self.slot.inbound.transfer());

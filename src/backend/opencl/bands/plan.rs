@@ -124,7 +124,8 @@ impl Planner<'_> {
     }
 
     fn fitted(&self, needs: &Needs, rows: usize, levels: usize, limits: &Limits) -> Option<BandPlan> {
-        let (pipeline, transfer) = (self.job.pipeline, limits.least_transfer.min(limits.max_alloc));
+        let (pipeline, transfer) =
+            (self.job.pipeline, limits.least_transfer.min(limits.max_alloc).min(limits.pinned_memory / 4));
         let buffers = Buffers {
             inputs: vec![needs.outbound.max(transfer); 2],
             output: needs.inbound.max(transfer),

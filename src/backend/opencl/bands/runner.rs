@@ -10,6 +10,7 @@ use super::decode::decode;
 use super::encode::encode;
 use super::plan::{BandLevel, BandPlan, Planner};
 use crate::backend::contract::{BandRunner, DeviceJob, DeviceSink};
+use crate::backend::opencl::device::DeviceInfo;
 use crate::backend::opencl::launch::{self, int};
 use crate::backend::opencl::passes::{Holder, ReadyStage};
 use crate::backend::opencl::session::Session;
@@ -60,10 +61,21 @@ impl<'a> JobRunner<'a> {
         let mut bench = Bench::new(&self.session, &mut loan.slot, trace.zip(Some(band[0].made)))?;
         self.edit(&mut bench, &band, control, trace)?;
         self.deliver(&mut bench, &band, control, trace)?;
+        self.session.meter.add(self.cost(band[0].made), bench.seconds);
         // After a stop its kernels may still be running, so the slot is then freed instead.
         loan.give_back();
         *self.session.starved.lock() = None;
         Ok(())
+    }
+
+    fn cost(&self, band: Rect) -> f64 {
+        let pipeline = self.job.pipeline;
+        let decoded = self
+            .coded
+            .as_ref()
+            .map_or(0, |_| pipeline.regions(band).source.area() * pipeline.source.layout.bytes());
+        let encoded = self.cutting.as_ref().map_or(0, |_| band.area() * pipeline.output().layout.bytes());
+        pipeline.cost_of(band) + DeviceInfo::JPEG_COST * (decoded + encoded) as f64
     }
 
     /// Leaves each stage's output in its buffer.
