@@ -89,10 +89,16 @@ fn steps(ui: &mut Ui, form: &mut BatchForm, runner: &BatchRunner, presets: &[Pat
     select(ui, "Steps", &mut chosen, &options);
     let steps = runner.batch.iter().flat_map(|batch| &batch.options.recipe.steps).filter(|step| step.enabled);
     let labels: Vec<_> = steps.map(|step| step.filter.label).collect();
-    if form.steps == StepSource::Own
-        && runner.batch.as_ref().is_some_and(|batch| batch.options.without_rejected)
-    {
-        remark(ui, weak("Rejected pictures are left out"));
+    if form.steps == StepSource::Own {
+        let leaves_out = runner.batch.as_ref().is_some_and(|batch| batch.options.without_rejected);
+        remark(
+            ui,
+            weak(if leaves_out {
+                "Rejected pictures are left out"
+            } else {
+                "One with no edit is only converted"
+            }),
+        );
     } else if form.steps != StepSource::None {
         remark(ui, weak(labels.join("  →  ")));
     }
