@@ -9,8 +9,22 @@ use super::driver::{DeviceBuffer, Driver, Pinned};
 use crate::backend::contract::{Fault, Usage};
 use crate::plan::Buffers;
 
-/// Everything that one tile in flight needs.
+/// What a slot is for. The holder of a band's may wait for rayon's threads, and those may want a tile's.
+/// So the two are counted apart, and nobody waits for a band's slot in order to run a tile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Tile,
+    Band,
+}
+
+/// The part of a device's memory that bands may have. The rest is kept for tiles, such as the preview's.
+pub(super) fn share_of_bands(memory: usize) -> usize {
+    memory / 4 * 3
+}
+
+/// Everything that one tile or band in flight needs.
 pub(super) struct Slot {
+    purpose: Purpose,
     pub sizes: Buffers,
     /// For each of the stage's inputs.
     pub outbound: Vec<Pinned>,
@@ -23,7 +37,7 @@ pub(super) struct Slot {
 }
 
 impl Slot {
-    fn new(driver: &Arc<Driver>, sizes: Buffers) -> Result<Self, Fault> {
+    fn new(driver: &Arc<Driver>, purpose: Purpose, sizes: Buffers) -> Result<Self, Fault> {
         let allocate =
             |sizes: &[usize]| sizes.iter().map(|&bytes| driver.allocate(bytes)).collect::<Result<_, _>>();
         Ok(Self {
@@ -37,6 +51,7 @@ impl Slot {
             output: driver.allocate(sizes.output)?,
             work: allocate(&sizes.work)?,
             own_driver: None,
+            purpose,
             sizes,
         })
     }
@@ -52,7 +67,9 @@ pub(super) struct Pool {
 #[derive(Default)]
 struct Ledger {
     idle: Vec<Slot>,
-    lent: usize,
+    /// For each purpose: how many slots are on loan, and their bytes.
+    lent: [usize; 2],
+    lent_bytes: [usize; 2],
     allocated: usize,
     usage: Usage,
 }
@@ -64,8 +81,8 @@ impl Ledger {
         self.usage.largest_buffer = self.usage.largest_buffer.max(largest);
     }
 
-    fn free_one(&mut self) -> Option<Buffers> {
-        let sizes = self.idle.pop()?.sizes;
+    fn free_one(&mut self, is_wanted: impl Fn(&Slot) -> bool) -> Option<Buffers> {
+        let sizes = self.idle.remove(self.idle.iter().rposition(is_wanted)?).sizes;
         self.allocated -= sizes.total();
         Some(sizes)
     }
@@ -79,13 +96,15 @@ pub(super) struct SlotLoan<'a> {
 
 struct Receipt<'a> {
     pool: &'a Pool,
-    /// Uncounted when this is dropped.
+    purpose: Purpose,
     bytes: usize,
+    /// Otherwise its bytes are uncounted when this is dropped.
+    is_kept: bool,
 }
 
 impl SlotLoan<'_> {
     pub fn give_back(mut self) {
-        self.receipt.bytes = 0;
+        self.receipt.is_kept = true;
         self.receipt.pool.ledger.lock().idle.push(self.slot);
     }
 }
@@ -93,8 +112,11 @@ impl SlotLoan<'_> {
 impl Drop for Receipt<'_> {
     fn drop(&mut self) {
         let mut ledger = self.pool.ledger.lock();
-        ledger.lent -= 1;
-        ledger.allocated -= self.bytes;
+        ledger.lent[self.purpose as usize] -= 1;
+        ledger.lent_bytes[self.purpose as usize] -= self.bytes;
+        if !self.is_kept {
+            ledger.allocated -= self.bytes;
+        }
         self.pool.returned.notify_all();
     }
 }
@@ -109,25 +131,32 @@ impl Pool {
     }
 
     /// One of at most so many `slots` with these buffers. If all are busy it waits, or if `wait` is false, gives `None`.
-    pub fn borrow(&self, buffers: &Buffers, slots: usize, wait: bool) -> Result<Option<SlotLoan<'_>>, Fault> {
+    pub fn borrow(
+        &self,
+        purpose: Purpose,
+        buffers: &Buffers,
+        slots: usize,
+        wait: bool,
+    ) -> Result<Option<SlotLoan<'_>>, Fault> {
         let mut ledger = self.ledger.lock();
         let mut sizes = buffers.clone();
+        let share = if purpose == Purpose::Band { share_of_bands(self.budget) } else { self.budget };
         loop {
-            if ledger.lent < slots {
-                if let Some(index) =
-                    ledger.idle.iter().rposition(|slot| slot.sizes.covering(&sizes) == slot.sizes)
-                {
+            let (lent, lent_bytes) = (ledger.lent[purpose as usize], ledger.lent_bytes[purpose as usize]);
+            if lent == 0 || (lent < slots && lent_bytes + sizes.total() <= share) {
+                let serves =
+                    |slot: &Slot| slot.purpose == purpose && slot.sizes.covering(&sizes) == slot.sizes;
+                if let Some(index) = ledger.idle.iter().rposition(serves) {
                     let slot = ledger.idle.remove(index);
-                    ledger.lent += 1;
                     return Ok(Some(SlotLoan {
-                        receipt: Receipt { pool: self, bytes: slot.sizes.total() },
+                        receipt: self.lend(&mut ledger, purpose, &slot.sizes),
                         slot,
                     }));
                 }
                 // The new slot also covers the one it replaces, so that two stages stop trading them.
-                let roomy = ledger.free_one().map(|old| old.covering(&sizes));
+                let roomy = ledger.free_one(|slot| slot.purpose == purpose).map(|old| old.covering(&sizes));
                 sizes = roomy.filter(|roomy| roomy.total() * 2 * slots <= self.budget).unwrap_or(sizes);
-                if self.make_room(&mut ledger, sizes.total())? {
+                if self.make_room(&mut ledger, purpose, sizes.total())? {
                     break;
                 }
             }
@@ -136,17 +165,16 @@ impl Pool {
             }
             self.returned.wait(&mut ledger);
         }
-        ledger.lent += 1;
         ledger.count(sizes.total(), sizes.largest());
+        let receipt = self.lend(&mut ledger, purpose, &sizes);
         drop(ledger);
-        let receipt = Receipt { pool: self, bytes: sizes.total() };
-        Ok(Some(SlotLoan { slot: Slot::new(&self.driver, sizes)?, receipt }))
+        Ok(Some(SlotLoan { slot: Slot::new(&self.driver, purpose, sizes)?, receipt }))
     }
 
     /// Counts a table, which the caller allocates, until [`Self::release`].
     pub fn reserve(&self, bytes: usize) -> Result<(), Fault> {
         let mut ledger = self.ledger.lock();
-        while !self.make_room(&mut ledger, bytes)? {
+        while !self.make_room(&mut ledger, Purpose::Tile, bytes)? {
             self.returned.wait(&mut ledger);
         }
         ledger.count(bytes, bytes);
@@ -159,21 +187,32 @@ impl Pool {
 
     pub fn free_idle(&self) {
         let mut ledger = self.ledger.lock();
-        while ledger.free_one().is_some() {}
+        while ledger.free_one(|_| true).is_some() {}
     }
 
     pub fn free_idle_band_slots(&self) {
         let mut ledger = self.ledger.lock();
-        let freed: usize =
-            ledger.idle.extract_if(.., |slot| slot.own_driver.is_some()).map(|slot| slot.sizes.total()).sum();
-        ledger.allocated -= freed;
+        while ledger.free_one(|slot| slot.purpose == Purpose::Band).is_some() {}
     }
 
-    /// False if there is no room until a loan ends, and an error if there never will be.
-    fn make_room(&self, ledger: &mut MutexGuard<Ledger>, bytes: usize) -> Result<bool, Fault> {
+    fn lend(&self, ledger: &mut Ledger, purpose: Purpose, sizes: &Buffers) -> Receipt<'_> {
+        ledger.lent[purpose as usize] += 1;
+        ledger.lent_bytes[purpose as usize] += sizes.total();
+        Receipt { pool: self, purpose, bytes: sizes.total(), is_kept: false }
+    }
+
+    /// False if there is no room until a loan ends, and an error if there is none that may be waited for.
+    fn make_room(
+        &self,
+        ledger: &mut MutexGuard<Ledger>,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Result<bool, Fault> {
         while ledger.allocated + bytes > self.budget {
-            if ledger.free_one().is_none() {
-                return if ledger.lent > 0 { Ok(false) } else { Err(Fault::OutOfMemory) };
+            if ledger.free_one(|_| true).is_none() {
+                let [tiles, bands] = ledger.lent;
+                let may_wait = tiles > 0 || (bands > 0 && purpose == Purpose::Band);
+                return if may_wait { Ok(false) } else { Err(Fault::OutOfMemory) };
             }
         }
         Ok(true)

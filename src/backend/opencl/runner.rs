@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::{Done, seconds_of};
 use super::passes::{Holder, ReadyStage};
-use super::pool::SlotLoan;
+use super::pool::{Purpose, SlotLoan};
 use super::session::Session;
 use crate::backend::contract::{Fault, Runner, Tile, TileQueue};
 use crate::base::control::Control;
@@ -54,8 +54,12 @@ impl<'a> DeviceRunner<'a> {
             }
             // A thread that holds a slot never waits for another, so threads cannot block each other.
             if let Some(unsent) = started.get(flights.len())
-                && let Some(loan) =
-                    self.session.pool.borrow(&self.plan.buffers, self.plan.slots, flights.is_empty())?
+                && let Some(loan) = self.session.pool.borrow(
+                    Purpose::Tile,
+                    &self.plan.buffers,
+                    self.plan.slots,
+                    flights.is_empty(),
+                )?
             {
                 // Many threads may have been waiting for a slot when the job was cancelled.
                 if control.is_cancelled() {

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use opencl3::event::{CL_COMPLETE, Event, create_user_event, set_user_event_status};
 
+use super::pool::Purpose;
 use super::*;
 use crate::backend::{Tile, TileQueue};
 use crate::base::control::Control;
 use crate::base::geometry::Size;
 use crate::base::trace::{Phase, Trace};
+use crate::plan::Buffers;
 use crate::raster::{Layout, Rows, RowsMut, Shape};
 use crate::testing::steps::lower_for;
 
@@ -94,4 +96,16 @@ fn a_device_that_stays_out_of_resources_is_opened_afresh_later() {
     assert!(first.out_of_order().is_some() && first.loss.get().is_none());
     *first.starved.lock() = Some(std::time::Instant::now() - RETRY_AFTER);
     assert!(!Arc::ptr_eq(&first, &backend.session().unwrap()));
+}
+
+#[test]
+fn a_tile_never_waits_for_a_bands_slot() {
+    let backend = OpenCl::new(&devices()[0], Caps { device_memory: Some(4000), ..Caps::default() });
+    let pool = &backend.session().unwrap().pool;
+    let sized = |bytes: usize| Buffers { inputs: Vec::new(), output: bytes / 2, work: Vec::new() };
+    let borrow = |purpose, bytes, slots| pool.borrow(purpose, &sized(bytes), slots, false);
+    let _bands = [0, 1].map(|_| borrow(Purpose::Band, 1400, 8).unwrap().unwrap());
+    assert!(borrow(Purpose::Band, 400, 8).unwrap().is_none(), "bands took more than their share");
+    assert!(borrow(Purpose::Tile, 1000, 2).unwrap().is_some());
+    assert_eq!(borrow(Purpose::Tile, 1400, 2).err(), Some(Fault::OutOfMemory));
 }

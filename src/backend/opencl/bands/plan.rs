@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::bench::ScratchSizes;
 use super::{decode, encode};
 use crate::backend::contract::DeviceJob;
+use crate::backend::opencl::pool::share_of_bands;
 use crate::base::geometry::{Rect, Size};
 use crate::plan::{Buffers, Limits, Origin};
 use crate::raster::Source;
@@ -132,7 +133,7 @@ impl Planner<'_> {
             work: [&needs.scratch[..], &needs.pictures].concat(),
         };
         let tables = || pipeline.stages.iter().flat_map(|stage| stage.table_bytes());
-        let memory = limits.device_memory.checked_sub(tables().sum())?;
+        let memory = share_of_bands(limits.device_memory).checked_sub(tables().sum())?;
         let fits = needs.blocks <= MOST_BLOCKS
             && tables().fold(buffers.largest(), usize::max) <= limits.max_alloc
             && 2 * buffers.total() <= memory
@@ -140,8 +141,7 @@ impl Planner<'_> {
             && needs.kernel_cost <= limits.kernel_cost
             && 2.0 * needs.cost <= limits.queue_cost;
         let by_time = (limits.queue_cost / needs.cost) as usize;
-        // A part of the memory is left for the preview.
-        let slots = ((memory / 4 * 3).min(USEFUL_MEMORY) / buffers.total()).min(by_time).clamp(2, 32);
+        let slots = (memory.min(USEFUL_MEMORY) / buffers.total()).min(by_time).clamp(2, 32);
         // The data of bands that are ahead of their turn waits on the host.
         let waiting = 2 * rows * pipeline.output().row_bytes();
         let lanes = (self.job.threads + 1)

@@ -13,6 +13,7 @@ use crate::backend::contract::{BandRunner, DeviceJob, DeviceSink};
 use crate::backend::opencl::device::DeviceInfo;
 use crate::backend::opencl::launch::{self, int};
 use crate::backend::opencl::passes::{Holder, ReadyStage};
+use crate::backend::opencl::pool::Purpose;
 use crate::backend::opencl::session::Session;
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
@@ -57,7 +58,8 @@ impl<'a> JobRunner<'a> {
         );
         // Only before the slot is held, since the urgent work may want that slot.
         control.give_way()?;
-        let mut loan = self.session.pool.borrow(buffers, slots, true)?.expect("it waits for one");
+        let mut loan =
+            self.session.pool.borrow(Purpose::Band, buffers, slots, true)?.expect("it waits for one");
         let mut bench = Bench::new(&self.session, &mut loan.slot, trace.zip(Some(band[0].made)))?;
         self.edit(&mut bench, &band, control, trace)?;
         self.deliver(&mut bench, &band, control, trace)?;
