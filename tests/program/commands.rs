@@ -12,7 +12,8 @@ fn a_small_device_inverts_within_its_limits_and_traces_every_stage() {
     let keys: Vec<&str> = report.as_object().unwrap().keys().map(String::as_str).collect();
     assert_eq!(
         keys.join(" "),
-        "input output width height backend device tiles largest_buffer_bytes device_bytes seconds warnings"
+        "input output width height backend device tiles largest_buffer_bytes device_bytes device_jpeg \
+         seconds warnings"
     );
     let number = |key: &str| report[key].as_u64().unwrap();
     assert_eq!(report["backend"], "opencl");
