@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
-use opencl3::device::Device;
+use opencl3::device::{CL_DEVICE_TYPE_CPU, Device};
 use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, ClError,
 };
@@ -15,6 +15,7 @@ use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_event};
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::backend::contract::Fault;
 use crate::base::error::contain_panic;
@@ -65,6 +66,7 @@ impl<T> Drop for Held<T> {
 
 pub(super) type DeviceBuffer = Held<Buffer<u8>>;
 pub(super) type Done = Held<Event>;
+type SharedQueue = Arc<Held<CommandQueue>>;
 
 /// A kernel's argument.
 #[derive(Clone)]
@@ -79,11 +81,13 @@ pub(super) enum Argument<'a> {
 /// A context, and an in-order queue for each of upload, kernels and download.
 pub(super) struct Driver {
     /// Three, or one that serves for all.
-    queues: Vec<Held<CommandQueue>>,
+    queues: Vec<SharedQueue>,
+    /// Whether it is the processor, whose queues take turns to run kernels.
+    takes_turns: bool,
     pub context: Arc<Held<Context>>,
     /// How many more calls succeed, and the error code that the next one then gives.
     #[cfg(test)]
-    pub sabotage: Arc<parking_lot::Mutex<Option<(usize, i32)>>>,
+    pub sabotage: Arc<Mutex<Option<(usize, i32)>>>,
 }
 
 impl Driver {
@@ -91,6 +95,7 @@ impl Driver {
         let context = Arc::new(Held::from(Context::from_device(device)?));
         Ok(Arc::new(Self {
             queues: vec![new_queue(&context)?, new_queue(&context)?, new_queue(&context)?],
+            takes_turns: device.dev_type()? & CL_DEVICE_TYPE_CPU != 0,
             context,
             #[cfg(test)]
             sabotage: Arc::default(),
@@ -101,13 +106,14 @@ impl Driver {
     pub fn with_own_queue(&self) -> Result<Arc<Self>, Fault> {
         Ok(Arc::new(Self {
             queues: vec![self.call(|| new_queue(&self.context))?],
+            takes_turns: self.takes_turns,
             context: self.context.clone(),
             #[cfg(test)]
             sabotage: self.sabotage.clone(),
         }))
     }
 
-    pub fn queue(&self, phase: Phase) -> &CommandQueue {
+    pub fn queue(&self, phase: Phase) -> &SharedQueue {
         &self.queues[(phase as usize - Phase::Upload as usize) % self.queues.len()]
     }
 
@@ -143,6 +149,7 @@ impl Driver {
         group: [usize; 2],
         after: Option<&Done>,
     ) -> Result<Done, Fault> {
+        let _turn = self.takes_turns.then(|| self.take_turn());
         self.enqueue(Phase::Kernel, |queue| {
             for (index, argument) in (0..).zip(arguments) {
                 // SAFETY: each pointer is to a live value of the size given with it, which the driver
@@ -198,6 +205,18 @@ impl Driver {
         self.enqueue(phase, |queue| unsafe { queue.enqueue_barrier_with_wait_list(&[gate.get()]) }).unwrap();
     }
 
+    /// Waits for the kernels of any other queue in the process. PoCL 3.1 aborts if one kernel runs on two
+    /// queues at once with grids of different sizes, and a processor gains nothing from that anyway.
+    fn take_turn(&self) -> MutexGuard<'static, Option<SharedQueue>> {
+        static LAST: Mutex<Option<SharedQueue>> = Mutex::new(None);
+        let (mut last, own) = (LAST.lock(), self.queue(Phase::Kernel));
+        if let Some(other) = last.replace(own.clone()).filter(|other| !Arc::ptr_eq(other, own)) {
+            // Its owner hears of any fault.
+            let _ = other.finish();
+        }
+        last
+    }
+
     fn buffer(&self, flags: u64, bytes: usize) -> Result<DeviceBuffer, Fault> {
         // SAFETY: no host pointer is given, and the flags ask for none.
         self.call(|| unsafe { Buffer::create(&self.context, flags, bytes, ptr::null_mut()) }).map(Held::from)
@@ -237,8 +256,8 @@ pub(super) fn seconds_of(done: &Done) -> f64 {
     times.map_or(0.0, |(start, end)| end.saturating_sub(start) as f64 / 1e9)
 }
 
-fn new_queue(context: &Context) -> Result<Held<CommandQueue>, ClError> {
-    CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE).map(Held::from)
+fn new_queue(context: &Context) -> Result<SharedQueue, ClError> {
+    CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE).map(|queue| Arc::new(queue.into()))
 }
 
 fn waits(after: Option<&Done>) -> Vec<cl_event> {
