@@ -93,6 +93,8 @@ impl Rig {
                 assert_eq!((&report.warnings, host.device_jpeg), (&host.warnings, false), "{case}");
                 Some(report)
             }
+            // Two lanes share a histogram's pass, and either may be the first to meet its own damage.
+            [Err(_), Err(_)] if recipe.steps[0].filter.name == "auto-levels" => None,
             [made, expected] => {
                 assert_eq!(made.err(), expected.err(), "{case}");
                 None
