@@ -14,7 +14,7 @@ use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
 use super::speeds::{Meter, Speeds};
 use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::text;
-use crate::system::cache_folder;
+use crate::system::{GlContext, cache_folder};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Choice {
@@ -67,8 +67,10 @@ impl Backends {
             Ok("off") => Some(false),
             _ => None,
         };
-        let (caps, file) =
-            (Caps { max_alloc, device_memory, codes_jpeg }, cache_folder().join("speeds.json"));
+        let (caps, file) = (
+            Caps { max_alloc, device_memory, codes_jpeg, ..Caps::default() },
+            cache_folder().join("speeds.json"),
+        );
         Self { speeds: Speeds::read(&file).into(), speeds_file: Some(file), ..Self::new(caps) }
     }
 
@@ -83,8 +85,18 @@ impl Backends {
             Choice::Index(index) => (devices().get(index), format!("there is no OpenCL device {index}")),
         };
         let device = device.ok_or_else(|| Error::new(Kind::Device, lacking).with_hint(Hint::ChooseDevice))?;
+        Ok(self.opencl(device))
+    }
+
+    /// The backend of a device, which is opened when it is first used.
+    pub fn opencl(&self, device: &'static DeviceInfo) -> Arc<OpenCl> {
         let mut opened = self.opened.lock();
-        Ok(opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone())
+        opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone()
+    }
+
+    /// Says that a window is drawn by this device, so that they may share buffers. Call it before the device is used.
+    pub fn share_with(&self, device: &'static DeviceInfo, gl: Arc<GlContext>) {
+        self.opencl(device).gl.get_or_init(|| gl);
     }
 
     /// For the end of some work. It learns from the speeds that were measured, and gives back the large

@@ -123,6 +123,8 @@ pub(crate) struct Caps {
     pub device_memory: Option<usize>,
     /// Whether it decodes and encodes JPEG. By default only a GPU does.
     pub codes_jpeg: Option<bool>,
+    /// Whether tiles are copied to buffers of its own even if it shares the host's memory.
+    pub always_stages: bool,
 }
 
 impl Caps {
@@ -131,7 +133,7 @@ impl Caps {
     }
 }
 
-/// Counted where the allocations are made, pinned ones included.
+/// Counted where the allocations are made, pinned ones included. A slot counts as if it had staging buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
     pub largest_buffer: usize,

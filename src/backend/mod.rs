@@ -2,6 +2,7 @@
 
 mod contract;
 mod speeds;
+mod tint;
 
 mod cpu;
 mod opencl;
@@ -16,6 +17,7 @@ pub(crate) use contract::Caps;
 pub(crate) use contract::{Backend, DeviceJob, DeviceSink, Fault, Runner, Tile, TileQueue};
 pub(crate) use cpu::Cpu;
 pub(crate) use estimate::{JpegWork, Workload};
-#[cfg(test)]
-pub(crate) use opencl::OpenCl;
-pub(crate) use opencl::{DeviceInfo, DeviceKind, TransferRates, devices};
+pub(crate) use opencl::{
+    DeviceInfo, DeviceKind, DevicePicture, OpenCl, ScreenTiles, TransferRates, View, devices,
+};
+pub(crate) use tint::Tint;

@@ -21,6 +21,6 @@ pub(crate) use bands::{Access, Holding, Streaming};
 pub(crate) use change::Change;
 pub(crate) use pipeline::Pipeline;
 pub(crate) use schedule::{Reduction, schedule, schedule_around, schedule_reduced};
-pub(crate) use stage::{Origin, Pass, Stage};
+pub(crate) use stage::{Origin, Pass, Stage, StageInput};
 pub(crate) use stream::{StagePlan, StreamPlan};
 pub(crate) use tiles::{Buffers, Limits, TilePlan};

@@ -49,6 +49,29 @@ pub(crate) struct TilePixels {
     pub sharp: bool,
 }
 
+pub(crate) const TILE: Size = Size::new(256, 256);
+pub(crate) const TILES_IN_A_BUFFER: usize = 32;
+
+/// How tiles become textures, which are of type `T`. It is called on the preview's threads.
+pub(crate) trait Textures<T>: Send + Sync {
+    fn upload(&self, tile: TilePixels) -> T;
+
+    /// Makes textures of these sizes from an OpenGL buffer, which `fill` is given by name. In it, each tile has
+    /// the room of a whole one. `None` if no buffer is free, or if `fill` fails.
+    fn through_buffer(&self, _sizes: &[Size], _sharp: bool, _fill: &dyn Fn(u32) -> bool) -> Option<Vec<T>> {
+        None
+    }
+}
+
+/// The way that a frame's pixels took to the screen.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Route {
+    /// The device wrote the latest tiles straight to OpenGL's buffers.
+    pub is_direct: bool,
+    /// The bytes of pixels that went to or from a device or the display, for the latest tiles.
+    pub copied: usize,
+}
+
 pub(crate) struct ScreenTile<T> {
     /// In full-size pixels. It may pass the picture's edge by less than one of its own pixels.
     pub place: Rect,
@@ -80,6 +103,7 @@ pub(crate) struct Frame<T> {
     pub is_slow: bool,
     /// Parts of the picture may be missing from it.
     pub is_loading: bool,
+    pub route: Route,
 }
 
 impl<T> Frame<T> {

@@ -4,16 +4,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::device::Device;
+use super::device_cache::{DeviceCache, Subject, area_to_keep};
 use super::document::Document;
 use super::input_cache::{InputCache, Upstream};
-use crate::backend::Cpu;
+use crate::backend::{Cpu, DevicePicture};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::geometry::{Affine, Rect};
+use crate::base::geometry::{Affine, Rect, Size};
 use crate::base::mapping::Mapping;
 use crate::filters::Chain;
 use crate::plan::{Change, Pipeline};
-use crate::raster::{Depth, Pixels, Shape, Source};
+use crate::raster::{Depth, Pixels, Rows, Shape, Source};
 use crate::system::Workspace;
 
 /// A level may be enlarged by this share of an octave before the next finer one is used.
@@ -134,6 +135,69 @@ impl LevelPipeline {
         context.render(&parts.rest, input, rect)
     }
 
+    /// Whether the CPU is through with `rect` before a device could have answered.
+    pub fn is_light(&self, rect: Rect) -> bool {
+        cost(&self.whole, rect) < LEAST_DEVICE_COST
+    }
+
+    /// The work for `rect`, if the device has kept the input of the step in hand.
+    pub fn cost_on_device(&self, rect: Rect, cache: &DeviceCache) -> Option<f64> {
+        let Parts { upstream, rest } = self.parts.as_ref()?;
+        cache.has(&Subject::Upstream(upstream.clone()), rest.regions(rect).source).then(|| cost(rest, rect))
+    }
+
+    /// Cuts `rect`, at multiples of `rows`, into as few bands as the device can take whole. `None` if there are
+    /// none, or if their halos would repeat most of the work.
+    pub fn bands_for_device(&self, rect: Rect, rows: usize, cache: &DeviceCache) -> Option<Vec<Rect>> {
+        let pipeline = self.parts.as_ref().map_or(&self.whole, |parts| &parts.rest);
+        let mut height = rect.height.next_multiple_of(rows);
+        loop {
+            let bands: Vec<Rect> = rect.tiles(Size::new(rect.width, height)).collect();
+            if bands.iter().all(|&band| cache.fits(pipeline, band)) {
+                let work: f64 = bands.iter().map(|&band| cost(pipeline, band)).sum();
+                return (work <= 2.0 * cost(pipeline, rect)).then_some(bands);
+            } else if height == rows {
+                return None;
+            }
+            height = (height / 2).next_multiple_of(rows);
+        }
+    }
+
+    /// Makes one of [`Self::bands_for_device`], of a picture that has loaded.
+    pub fn render_on_device(
+        &self,
+        rect: Rect,
+        context: &RenderContext,
+        cache: &mut DeviceCache,
+        inputs: &mut InputCache,
+    ) -> Result<DevicePicture> {
+        let source = context.document.source(self.source_level).expect("it has loaded");
+        let from_source = |cache: &mut DeviceCache, pipeline: &Pipeline, rect: Rect| {
+            let needed = pipeline.regions(rect).source;
+            let input = cache.get_from(Subject::Level(self.source_level), source, pipeline.source, needed)?;
+            cache.render(pipeline, rect, &input)
+        };
+        let Some(Parts { upstream, rest }) = &self.parts else {
+            return from_source(cache, &self.whole, rect);
+        };
+        let needed = rest.regions(rect).source;
+        let input = cache.get(Subject::Upstream(upstream.clone()), needed, |cache| {
+            let area = area_to_keep(needed, rest.source.size);
+            if cache.fits(&upstream.pipeline, area) {
+                return from_source(cache, &upstream.pipeline, area);
+            }
+            // It has patches or is too much at once, so it is made in tiles.
+            let render = |rect| context.render(&upstream.pipeline, source, rect);
+            match inputs.missing(upstream, area) {
+                Some(missing) => {
+                    cache.upload(inputs.fill(upstream, area, &missing, render)?, rest.source, area)
+                }
+                None => cache.upload(&Rows::over(&render(area)?.bytes, area), rest.source, area),
+            }
+        })?;
+        cache.render(rest, rect, &input)
+    }
+
     /// Renders all of it, which must be small, and hands over what has loaded of each row.
     pub fn for_each_loaded_run(
         &self,
@@ -171,6 +235,10 @@ impl RenderContext<'_> {
 
     fn render(&self, pipeline: &Pipeline, source: &dyn Source, rect: Rect) -> Result<Pixels> {
         let device = if cost(pipeline, rect) < LEAST_DEVICE_COST { &Device::cpu() } else { self.device };
+        if device.backend.device().is_some() {
+            let read = pipeline.regions(rect).source.area() * pipeline.source.layout.bytes();
+            device.count_copy(read + rect.area() * pipeline.output().layout.bytes());
+        }
         device.run(|engine| engine.render(pipeline, source, rect, &self.workspace()))
     }
 }

@@ -10,12 +10,13 @@ mod display_histogram;
 mod merge;
 mod retouchers;
 mod sources;
-mod tint;
 mod viewport;
 
 mod document;
 
 mod input_cache;
+
+mod device_cache;
 
 mod level_pipeline;
 
@@ -26,6 +27,8 @@ mod scene;
 mod frame;
 
 mod tile_cache;
+
+mod painter;
 
 mod renderer;
 
@@ -40,7 +43,9 @@ pub(crate) use bench::{bench, temporary_sample, time_opening};
 pub(crate) use device::Device;
 pub(crate) use display_histogram::DisplayHistogram;
 pub(crate) use document::{Document, check_current};
-pub(crate) use frame::{Frame, Overlay, Pane, Request, ScreenTile, TilePixels};
+pub(crate) use frame::{
+    Frame, Overlay, Pane, Request, Route, ScreenTile, TILE, TILES_IN_A_BUFFER, Textures, TilePixels,
+};
 pub(crate) use scene::{Look, Scene, Show, StepFacts};
 pub(crate) use viewport::{Placement, Viewport};
 pub(crate) use worker::Preview;

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::analyses::Analyses;
+use super::device::Device;
 use super::display_histogram::DisplayHistogram;
-use super::frame::{Frame, Overlay, Pane, Request};
-use super::input_cache::InputCache;
-use super::level_pipeline::{LevelPipeline, source_level};
+use super::frame::{Frame, Overlay, Pane, Request, Route, TILE, Textures};
+use super::level_pipeline::{LevelPipeline, RenderContext, source_level};
+use super::painter::{Layer, Painter};
 use super::scene::{Scene, Show};
-use super::tile_cache::{Finish, Key, TILE, TileCache, Upload};
-use super::tint::Tint;
-use crate::backend::Cpu;
+use super::tile_cache::{Finish, Key, TileCache};
+use crate::backend::{Cpu, Tint};
 use crate::base::control::{Control, Urgency};
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
@@ -33,6 +33,7 @@ const COARSEST_DRAFT: u32 = 2;
 const BAND_SECONDS: f64 = 0.5;
 
 type SharedHistogram = Arc<DisplayHistogram>;
+type ShowSoFar<'a, T> = &'a dyn Fn(&TileCache<T>, Route);
 type Counted = (LevelPipeline, SharedHistogram);
 
 /// One picture on the canvas: the result, the original beside it, or an overlay.
@@ -54,7 +55,7 @@ pub(super) struct Controls {
 pub(super) struct Renderer<T> {
     cache: TileCache<T>,
     pub analyses: Analyses,
-    inputs: InputCache,
+    painter: Painter<T>,
     /// The index of the step that was changed last.
     step_in_hand: usize,
     last: Option<Arc<Request>>,
@@ -65,12 +66,11 @@ pub(super) struct Renderer<T> {
 }
 
 impl<T: Send + Sync> Renderer<T> {
-    pub fn new(upload: Upload<T>) -> Self {
-        let cache = TileCache::new(upload);
+    pub fn new(textures: Box<dyn Textures<T>>) -> Self {
         Self {
-            cache,
+            cache: TileCache::new(),
             analyses: Analyses::default(),
-            inputs: InputCache::default(),
+            painter: Painter::new(textures),
             step_in_hand: 0,
             last: None,
             histograms: Vec::new(),
@@ -82,7 +82,7 @@ impl<T: Send + Sync> Renderer<T> {
     pub fn forget(&mut self) {
         self.cache.clear();
         self.analyses = Analyses::default();
-        self.inputs = InputCache::default();
+        self.painter.forget();
         self.last = None;
         self.histograms.clear();
     }
@@ -95,6 +95,7 @@ impl<T: Send + Sync> Renderer<T> {
     ) -> Result<()> {
         let urgency = Urgency::begin();
         self.follow(request);
+        self.painter.prepare(&request.device);
         self.analyses.collect()?;
         request.document.check_readable()?;
         let is_loading = request.document.outcome().is_none();
@@ -117,7 +118,7 @@ impl<T: Send + Sync> Renderer<T> {
         let (pictures, overlays) = panes.split_at(1 + usize::from(request.compare));
         let is_slow = panes.iter().any(|pane| pane.seconds > SLOW);
         let (histogram, input_histograms) = self.histograms(&scene, &controls.draft)?;
-        let show = |cache: &TileCache<T>, is_sharp: bool| {
+        let show = |cache: &TileCache<T>, route: Route, is_sharp: bool| {
             let mut layers = pictures.iter().map(|pane| {
                 let draft = pane.draft.filter(|_| !is_sharp);
                 Pane {
@@ -143,21 +144,28 @@ impl<T: Send + Sync> Renderer<T> {
                 is_sharp,
                 is_slow: is_slow && !is_sharp,
                 is_loading,
+                route,
             });
         };
 
         for pane in &panes {
-            self.fill(&scene, pane.overview, size.rect(), &controls.draft, &|_| {})?;
-            self.fill(&scene, pane.draft.unwrap_or(pane.sharp), visible, &controls.draft, &|_| {})?;
+            self.fill(&scene, pane.overview, size.rect(), &controls.draft, None)?;
+            self.fill(&scene, pane.draft.unwrap_or(pane.sharp), visible, &controls.draft, None)?;
         }
         if is_slow {
             drop(urgency);
         }
         for pane in panes.iter().filter(|pane| pane.draft.is_some()) {
-            self.fill(&scene, pane.sharp, visible, &controls.sharp, &|cache| show(cache, false))?;
+            self.fill(
+                &scene,
+                pane.sharp,
+                visible,
+                &controls.sharp,
+                Some(&|cache, route| show(cache, route, false)),
+            )?;
         }
         scene.make_exact(&mut self.analyses, &controls.draft)?;
-        show(&self.cache, true);
+        show(&self.cache, self.painter.route(&request.device), true);
         Ok(())
     }
 
@@ -172,7 +180,7 @@ impl<T: Send + Sync> Renderer<T> {
             Some(last) => {
                 if !Arc::ptr_eq(&last.device, &request.device) {
                     self.cache.clear();
-                    self.inputs = InputCache::default();
+                    self.painter.forget();
                 }
                 self.cache.trim();
                 if last.look.steps != *steps {
@@ -241,7 +249,7 @@ impl<T: Send + Sync> Renderer<T> {
         let pipeline = self.cache.pipeline(key);
         self.missing(scene, key, full)
             .iter()
-            .map(|rect| pipeline.cost(*rect, &scene.document, &self.inputs))
+            .map(|rect| self.painter.cost(&pipeline, *rect, &scene.document))
             .sum::<f64>()
             * self.pace
     }
@@ -253,17 +261,24 @@ impl<T: Send + Sync> Renderer<T> {
         key: Key,
         full: Rect,
         control: &Arc<Control>,
-        before_band: &dyn Fn(&TileCache<T>),
+        before_band: Option<ShowSoFar<T>>,
     ) -> Result<()> {
         let pipeline = self.cache.pipeline(key);
         for rect in self.missing(scene, key, full) {
             for band in self.bands(scene, &pipeline, rect) {
-                before_band(&self.cache);
+                if let Some(show) = before_band {
+                    show(&self.cache, self.painter.route(&scene.device));
+                }
                 control.check()?;
                 let (started, loaded) = (Instant::now(), pipeline.loaded(&scene.document));
-                let cost = pipeline.cost(band, &scene.document, &self.inputs);
-                let pixels = pipeline.render(band, &scene.context(control), &mut self.inputs)?;
-                self.cache.insert(key, band, &pixels, loaded);
+                let cost = self.painter.cost(&pipeline, band, &scene.document);
+                let layer = Layer {
+                    pipeline: &pipeline,
+                    finish: self.cache.finish(key),
+                    loaded,
+                    context: scene.context(control),
+                };
+                self.cache.insert(key, self.painter.paint(layer, band)?, loaded);
                 // Small jobs are mostly overhead, and say little about large ones.
                 let weight = (band.area() as f64 / 2e6).min(0.5);
                 self.pace += weight * (started.elapsed().as_secs_f64() / cost - self.pace);
@@ -275,7 +290,7 @@ impl<T: Send + Sync> Renderer<T> {
     /// Splits slow work into bands that can be shown one by one, unless their halos would repeat
     /// most of it.
     fn bands(&self, scene: &Scene, pipeline: &LevelPipeline, rect: Rect) -> Vec<Rect> {
-        let cost = |rect: Rect| pipeline.cost(rect, &scene.document, &self.inputs);
+        let cost = |rect: Rect| self.painter.cost(pipeline, rect, &scene.document);
         let count = (cost(rect) * self.pace / BAND_SECONDS).ceil().max(1.0) as usize;
         let height = rect.height.div_ceil(count).next_multiple_of(TILE.height);
         let bands: Vec<Rect> = rect.tiles(Size::new(rect.width, height)).collect();
@@ -328,7 +343,10 @@ impl<T: Send + Sync> Renderer<T> {
             None => {
                 let layout = pipeline.shape().layout;
                 let mut histogram = DisplayHistogram::new(layout.colours);
-                pipeline.for_each_loaded_run(&scene.context(control), &mut self.inputs, |run| {
+                // The host must have these pixels, and no others need to come back from such a device.
+                let device = if self.painter.reaches_the_screen() { &Device::cpu() } else { &scene.device };
+                let context = RenderContext { device, ..scene.context(control) };
+                pipeline.for_each_loaded_run(&context, &mut self.painter.inputs, |run| {
                     histogram.add(layout, run)
                 })?;
                 Arc::new(histogram)

@@ -98,7 +98,7 @@ pub(crate) struct Scene {
     pub(super) to_source: Mapping,
     /// How many pixels of the source one of the picture spans.
     pub(super) pixel: f64,
-    device: Arc<Device>,
+    pub(super) device: Arc<Device>,
 }
 
 /// Steps whose queries have been answered, and so can be lowered for any level without waiting.

@@ -3,22 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::frame::{ScreenTile, TilePixels};
+use super::frame::{ScreenTile, TILE};
 use super::level_pipeline::{LevelPipeline, Loaded};
 use super::merge::merged;
-use super::tint::Tint;
-use crate::base::geometry::{Rect, Size};
-use crate::raster::Pixels;
+use crate::backend::Tint;
+use crate::base::geometry::Rect;
 
-pub(super) const TILE: Size = Size::new(256, 256);
 /// What the textures may take. Those in use may pass it, on a very large screen.
 const BUDGET: usize = 128 << 20;
 /// Pipelines out of use are kept for undo, and for a step that is switched off and on.
 const SPARE_PIPELINES: usize = 6;
-
-pub(super) type Upload<T> = Box<dyn Fn(TilePixels) -> T + Send + Sync>;
 
 struct Kept<T> {
     tile: Arc<ScreenTile<T>>,
@@ -51,12 +45,11 @@ pub(super) struct Key(usize);
 pub(super) struct TileCache<T> {
     levels: Vec<LevelTiles<T>>,
     clock: u64,
-    upload: Upload<T>,
 }
 
 impl<T: Send + Sync> TileCache<T> {
-    pub fn new(upload: Upload<T>) -> Self {
-        Self { levels: Vec::new(), clock: 0, upload }
+    pub fn new() -> Self {
+        Self { levels: Vec::new(), clock: 0 }
     }
 
     pub fn clear(&mut self) {
@@ -95,6 +88,10 @@ impl<T: Send + Sync> TileCache<T> {
         self.levels[key.0].pipeline.clone()
     }
 
+    pub fn finish(&self, key: Key) -> Finish {
+        self.levels[key.0].finish
+    }
+
     pub fn tiles(&self, key: Key) -> impl Iterator<Item = Arc<ScreenTile<T>>> {
         self.levels[key.0].tiles.values().map(|kept| kept.tile.clone())
     }
@@ -116,28 +113,15 @@ impl<T: Send + Sync> TileCache<T> {
         merged(area.tiles(TILE).filter(is_missing))
     }
 
-    /// Cuts the rendered `rect`, which is made of whole tiles, into textures.
-    pub fn insert(&mut self, key: Key, rect: Rect, pixels: &Pixels, loaded: Loaded) {
-        let LevelTiles { pipeline, finish, tiles, .. } = &mut self.levels[key.0];
-        let places: Vec<Rect> = rect.tiles(TILE).collect();
-        tiles.par_extend(places.into_par_iter().map(|place| {
-            let within = Rect { x: place.x - rect.x, y: place.y - rect.y, ..place };
-            let mut out = vec![0; place.area()];
-            for ((row, out), y) in pixels.rows(within).zip(out.chunks_mut(place.width)).zip(place.rows()) {
-                let run = loaded.run(place.columns(), y);
-                let (first, end, channels) =
-                    (run.start - place.x, run.end - place.x, row.len() / place.width);
-                finish.tint.apply(&row[first * channels..], channels, &mut out[first..end]);
-            }
-            let texture = (self.upload)(TilePixels { size: place.size(), pixels: out, sharp: finish.sharp });
+    pub fn insert(&mut self, key: Key, textures: Vec<(Rect, T)>, loaded: Loaded) {
+        let LevelTiles { pipeline, tiles, .. } = &mut self.levels[key.0];
+        for (place, texture) in textures {
             let [x, y, width, height] =
                 [place.x, place.y, place.width, place.height].map(|n| n << pipeline.level);
             let tile = Arc::new(ScreenTile { place: Rect::new(x, y, width, height), texture });
-            (
-                place,
-                Kept { tile, used: self.clock, loaded_rows: loaded.rows, has_gaps: !loaded.has_all(place) },
-            )
-        }));
+            let has_gaps = !loaded.has_all(place);
+            tiles.insert(place, Kept { tile, used: self.clock, loaded_rows: loaded.rows, has_gaps });
+        }
     }
 
     /// Ends a round of work: gives up the longest unused of what that round did not need.

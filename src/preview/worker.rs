@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::frame::{Frame, Request, TilePixels};
+use super::frame::{Frame, Request, Textures};
 use super::renderer::{Controls, Renderer};
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result, contain_panic};
@@ -36,9 +36,9 @@ struct Shared<T> {
 pub(crate) struct Preview<T>(Arc<Shared<T>>);
 
 impl<T: Send + Sync + 'static> Preview<T> {
-    /// Both functions are called on the preview's threads: `wake` when there is a frame or a failure.
+    /// `wake` is called on the preview's threads, when there is a frame or a failure.
     pub fn start(
-        upload: impl Fn(TilePixels) -> T + Send + Sync + 'static,
+        textures: impl Textures<T> + 'static,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
         // A pool of its own, so that its tiles do not queue behind those of an export.
@@ -56,7 +56,7 @@ impl<T: Send + Sync + 'static> Preview<T> {
         let shared =
             Arc::new(Shared { mailbox: Mutex::new(mailbox), changed: Condvar::new(), wake: Box::new(wake) });
         let theirs = shared.clone();
-        std::thread::Builder::new().spawn(move || theirs.serve(&pool, Renderer::new(Box::new(upload))))?;
+        std::thread::Builder::new().spawn(move || theirs.serve(&pool, Renderer::new(Box::new(textures))))?;
         Ok(Self(shared))
     }
 

@@ -2,6 +2,7 @@
 
 mod desktop;
 mod files;
+mod opengl;
 mod process;
 mod simd;
 pub(crate) mod small_file;
@@ -21,6 +22,7 @@ pub(crate) use files::{
     change_time, file_number, free_space, is_out_of_use, mark_in_use, read_at, start_write_back, sync_file,
     sync_folder, write_at,
 };
+pub(crate) use opengl::GlContext;
 pub(crate) use process::{
     close_own_console, limit_malloc_retention, return_free_memory, survive_file_size_limit, total_memory,
 };

@@ -1,16 +1,18 @@
 //! Opens the native window, and runs the app in it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eframe::NativeOptions;
 use egui::ViewportBuilder;
 
 use super::app::state::{App, NAME};
+use super::devices::state::Display;
 use super::kit::{logo, use_system_dialogs};
 use crate::base::control::Control;
 use crate::base::error::{Error, Kind, Result};
 use crate::storage::folders::Folders;
-use crate::system::{self, interrupt};
+use crate::system::{self, GlContext, interrupt};
 
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
@@ -32,7 +34,7 @@ pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
     let signal = Control::new();
     let create = |context: &eframe::CreationContext| {
         use_system_dialogs(&context.egui_ctx, true);
-        let display = context.gl.as_deref().map(renderer_name);
+        let display = context.gl.as_deref().map(display_of);
         let mut app = App::new(&context.egui_ctx, Folders::of_user(), display, signal.clone())?;
         app.opener.open_paths(paths);
         let ctx = context.egui_ctx.clone();
@@ -49,9 +51,13 @@ pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
 }
 
 #[expect(unsafe_code, reason = "OpenGL has no safe way to ask")]
-fn renderer_name(gl: &eframe::glow::Context) -> String {
+fn display_of(gl: &eframe::glow::Context) -> Display {
     use eframe::glow::{HasContext, RENDERER};
     // SAFETY: eframe calls the app's constructor with this context current on this thread, and
     // every OpenGL version has this string.
-    unsafe { gl.get_parameter_string(RENDERER) }
+    let renderer = unsafe { gl.get_parameter_string(RENDERER) };
+    let may_share = std::env::var_os("TILEWRIGHT_GL_SHARING").is_none_or(|value| value != "off");
+    // SAFETY: the app retires it when the window closes, and when it is dropped.
+    let context = unsafe { GlContext::current() }.filter(|_| may_share).map(Arc::new);
+    Display { renderer, context }
 }

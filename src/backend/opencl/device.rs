@@ -36,7 +36,7 @@ pub(crate) struct DeviceInfo {
     megahertz: u32,
     /// It shares the host's memory.
     #[serde(skip)]
-    integrated: bool,
+    pub(super) integrated: bool,
     /// The most that a work-group may measure across and down.
     #[serde(skip)]
     pub(super) largest_group: [usize; 2],

@@ -1,7 +1,7 @@
-//! The calls into the driver that Rust cannot check, and the backend's only `unsafe` code.
+//! The calls into the driver that Rust cannot check.
 #![allow(unsafe_code, reason = "OpenCL takes raw pointers and works after its calls return")]
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 use std::ptr;
 use std::sync::Arc;
 
@@ -13,8 +13,8 @@ use opencl3::error_codes::{
 };
 use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::Kernel;
-use opencl3::memory::{Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
-use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_event};
+use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::{CL_BLOCKING, cl_event};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::backend::contract::Fault;
@@ -91,8 +91,7 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    pub fn open(device: &Device) -> Result<Arc<Self>, Fault> {
-        let context = Arc::new(Held::from(Context::from_device(device)?));
+    pub fn open(device: &Device, context: Arc<Held<Context>>) -> Result<Arc<Self>, Fault> {
         Ok(Arc::new(Self {
             queues: vec![new_queue(&context)?, new_queue(&context)?, new_queue(&context)?],
             takes_turns: device.dev_type()? & CL_DEVICE_TYPE_CPU != 0,
@@ -217,13 +216,13 @@ impl Driver {
         last
     }
 
-    fn buffer(&self, flags: u64, bytes: usize) -> Result<DeviceBuffer, Fault> {
+    pub fn buffer(&self, flags: u64, bytes: usize) -> Result<DeviceBuffer, Fault> {
         // SAFETY: no host pointer is given, and the flags ask for none.
         self.call(|| unsafe { Buffer::create(&self.context, flags, bytes, ptr::null_mut()) }).map(Held::from)
     }
 
     /// Flushes too: some drivers hang if a queue waits for a command that was never sent.
-    fn enqueue(
+    pub fn enqueue(
         &self,
         phase: Phase,
         command: impl FnOnce(&CommandQueue) -> Result<Event, ClError>,
@@ -260,97 +259,6 @@ fn new_queue(context: &Context) -> Result<SharedQueue, ClError> {
     CommandQueue::create_default(context, CL_QUEUE_PROFILING_ENABLE).map(|queue| Arc::new(queue.into()))
 }
 
-fn waits(after: Option<&Done>) -> Vec<cl_event> {
+pub(super) fn waits(after: Option<&Done>) -> Vec<cl_event> {
     after.iter().map(|done| done.get()).collect()
-}
-
-/// Page-locked host memory, which the bus reads and writes at full speed. It is mapped for its
-/// whole life, and so is never given to a kernel. Using or dropping it waits for its last transfer.
-pub(super) struct Pinned {
-    driver: Arc<Driver>,
-    buffer: DeviceBuffer,
-    start: *mut u8,
-    length: usize,
-    transfer: Option<Done>,
-    /// The transfer has not yet been seen to end well.
-    busy: bool,
-}
-
-// SAFETY: the mapping belongs to this value alone, and is valid on any thread.
-unsafe impl Send for Pinned {}
-
-impl Pinned {
-    pub fn new(driver: &Arc<Driver>, length: usize) -> Result<Self, Fault> {
-        let buffer = driver.buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, length)?;
-        let mut start = ptr::null_mut();
-        // SAFETY: the range is the whole buffer, and the call blocks until `start` is valid.
-        driver.enqueue(Phase::Upload, |queue| unsafe {
-            queue.enqueue_map_buffer(
-                &buffer,
-                CL_BLOCKING,
-                CL_MAP_READ | CL_MAP_WRITE,
-                0,
-                length,
-                &mut start,
-                &[],
-            )
-        })?;
-        Ok(Self { driver: driver.clone(), buffer, start: start.cast(), length, transfer: None, busy: false })
-    }
-
-    pub fn bytes(&mut self) -> Result<&mut [u8], Fault> {
-        if let Some(transfer) = self.transfer.as_ref().filter(|_| self.busy) {
-            self.driver.wait(transfer)?;
-            self.busy = false;
-        }
-        // SAFETY: the mapping has this length and lives as long as `self`. No transfer is using it,
-        // and none can start while the slice borrows `self`.
-        Ok(unsafe { std::slice::from_raw_parts_mut(self.start, self.length) })
-    }
-
-    /// The latest upload or download.
-    pub fn transfer(&self) -> Option<&Done> {
-        self.transfer.as_ref()
-    }
-
-    /// Starts sending its first bytes to `place` in `target`, on a queue of `driver`.
-    pub fn upload(
-        &mut self,
-        driver: &Driver,
-        target: &mut DeviceBuffer,
-        place: Range<usize>,
-    ) -> Result<(), Fault> {
-        let bytes = &self.bytes()?[..place.len()];
-        // SAFETY: the memory outlives the transfer, as `bytes` and `drop` wait for it.
-        let started = driver.enqueue(Phase::Upload, |queue| unsafe {
-            queue.enqueue_write_buffer(target, CL_NON_BLOCKING, place.start, bytes, &[])
-        });
-        started.map(|done| (self.transfer, self.busy) = (Some(done), true))
-    }
-
-    /// Starts fetching `place` of `source` once `after` is done.
-    pub fn download(
-        &mut self,
-        driver: &Driver,
-        source: &DeviceBuffer,
-        place: Range<usize>,
-        after: Option<&Done>,
-    ) -> Result<(), Fault> {
-        let bytes = &mut self.bytes()?[..place.len()];
-        // SAFETY: the memory outlives the transfer, as `bytes` and `drop` wait for it.
-        let started = driver.enqueue(Phase::Download, |queue| unsafe {
-            queue.enqueue_read_buffer(source, CL_NON_BLOCKING, place.start, bytes, &waits(after))
-        });
-        started.map(|done| (self.transfer, self.busy) = (Some(done), true))
-    }
-}
-
-impl Drop for Pinned {
-    fn drop(&mut self) {
-        let _ = self.transfer.as_ref().map(|transfer| transfer.wait());
-        let queue = self.driver.queue(Phase::Upload);
-        // SAFETY: `start` is this buffer's mapping, and nothing uses it any more.
-        let unmapped = unsafe { queue.enqueue_unmap_mem_object(self.buffer.get(), self.start.cast(), &[]) };
-        let _ = unmapped.map(|done| Held::from(done).wait());
-    }
 }

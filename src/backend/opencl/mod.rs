@@ -2,12 +2,16 @@
 //!
 //! A tile travels in a slot: pinned memory, then the upload, kernel and download queues, chained
 //! by events. The host waits only for a download, so other tiles fill the other queues meanwhile.
+//! Where the device shares the host's memory, the transfers only hand the pinned memory over and back.
 
 mod device;
 mod drawing_table;
 mod driver;
 
+mod pinned;
 mod point_program;
+mod sharing;
+
 mod pool;
 
 mod kernels;
@@ -20,22 +24,25 @@ mod passes;
 mod bands;
 mod runner;
 mod transfers;
+mod view;
 
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub(crate) use device::{DeviceInfo, DeviceKind, devices};
 use parking_lot::Mutex;
 pub(crate) use transfers::TransferRates;
+pub(crate) use view::{DevicePicture, ScreenTiles, View};
 
 use self::runner::DeviceRunner;
 use self::session::Session;
 use super::contract::{Backend, BandRunner, Caps, DeviceJob, Fault, Runner, Usage};
 use super::speeds::GpuSpeed;
 use crate::plan::{Limits, Stage, TilePlan};
+use crate::system::GlContext;
 
 /// Kernels index their buffers with 32-bit integers.
 const LARGEST_BUFFER: usize = 1 << 30;
@@ -49,12 +56,19 @@ const RETRY_AFTER: Duration = Duration::from_secs(5);
 pub(crate) struct OpenCl {
     device: &'static DeviceInfo,
     caps: Caps,
+    /// That of a window on this device. It counts from the next opening on.
+    pub(super) gl: OnceLock<Arc<GlContext>>,
     session: Mutex<Option<Arc<Session>>>,
 }
 
 impl OpenCl {
     pub fn new(device: &'static DeviceInfo, caps: Caps) -> Self {
-        Self { device, caps, session: Mutex::default() }
+        Self { device, caps, gl: OnceLock::new(), session: Mutex::default() }
+    }
+
+    /// `None` if the device is out of order.
+    pub fn view(&self) -> Option<View> {
+        View::new(self.session().ok()?, self.limits(1, 0)).ok()
     }
 
     /// Times plain transfers of this many bytes.
@@ -89,7 +103,11 @@ impl OpenCl {
             Some(session) if session.out_of_order().is_none_or(|time| time < RETRY_AFTER) => {
                 session.loss.get().map_or_else(|| Ok(session.clone()), |(_, fault)| Err(fault.clone()))
             }
-            _ => Ok(current.insert(Arc::new(Session::open(self.device, self.memory())?)).clone()),
+            _ => {
+                let is_staged = self.caps.always_stages || !self.device.integrated;
+                let session = Session::open(self.device, self.memory(), is_staged, self.gl.get())?;
+                Ok(current.insert(Arc::new(session)).clone())
+            }
         }
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::driver::{DeviceBuffer, Driver, Pinned};
+use super::driver::{DeviceBuffer, Driver};
+use super::pinned::Pinned;
 use crate::backend::contract::{Fault, Usage};
 use crate::plan::Buffers;
 
@@ -29,15 +30,21 @@ pub(super) struct Slot {
     /// For each of the stage's inputs.
     pub outbound: Vec<Pinned>,
     pub inbound: Pinned,
-    pub inputs: Vec<DeviceBuffer>,
-    pub output: DeviceBuffer,
+    /// `None` where kernels work in the pinned memory itself, and for a band, which has only work buffers.
+    pub staging: Option<Staging>,
     pub work: Vec<DeviceBuffer>,
     /// With a queue of its own, once a band has needed one.
     pub own_driver: Option<Arc<Driver>>,
 }
 
+/// The device's own copies of a tile's pinned buffers.
+pub(super) struct Staging {
+    pub inputs: Vec<DeviceBuffer>,
+    pub output: DeviceBuffer,
+}
+
 impl Slot {
-    fn new(driver: &Arc<Driver>, purpose: Purpose, sizes: Buffers) -> Result<Self, Fault> {
+    fn new(Pool { driver, is_staged, .. }: &Pool, purpose: Purpose, sizes: Buffers) -> Result<Self, Fault> {
         let allocate =
             |sizes: &[usize]| sizes.iter().map(|&bytes| driver.allocate(bytes)).collect::<Result<_, _>>();
         Ok(Self {
@@ -47,8 +54,11 @@ impl Slot {
                 .map(|&bytes| Pinned::new(driver, bytes))
                 .collect::<Result<_, _>>()?,
             inbound: Pinned::new(driver, sizes.output)?,
-            inputs: allocate(&sizes.inputs)?,
-            output: driver.allocate(sizes.output)?,
+            staging: if *is_staged && purpose == Purpose::Tile {
+                Some(Staging { inputs: allocate(&sizes.inputs)?, output: driver.allocate(sizes.output)? })
+            } else {
+                None
+            },
             work: allocate(&sizes.work)?,
             own_driver: None,
             purpose,
@@ -60,6 +70,7 @@ impl Slot {
 pub(super) struct Pool {
     driver: Arc<Driver>,
     budget: usize,
+    is_staged: bool,
     ledger: Mutex<Ledger>,
     returned: Condvar,
 }
@@ -122,8 +133,8 @@ impl Drop for Receipt<'_> {
 }
 
 impl Pool {
-    pub fn new(driver: Arc<Driver>, budget: usize) -> Self {
-        Self { driver, budget, ledger: Mutex::default(), returned: Condvar::new() }
+    pub fn new(driver: Arc<Driver>, budget: usize, is_staged: bool) -> Self {
+        Self { driver, budget, is_staged, ledger: Mutex::default(), returned: Condvar::new() }
     }
 
     pub fn usage(&self) -> Usage {
@@ -168,10 +179,10 @@ impl Pool {
         ledger.count(sizes.total(), sizes.largest());
         let receipt = self.lend(&mut ledger, purpose, &sizes);
         drop(ledger);
-        Ok(Some(SlotLoan { slot: Slot::new(&self.driver, purpose, sizes)?, receipt }))
+        Ok(Some(SlotLoan { slot: Slot::new(self, purpose, sizes)?, receipt }))
     }
 
-    /// Counts a table, which the caller allocates, until [`Self::release`].
+    /// Counts a table or a view's buffer, which the caller allocates, until [`Self::release`].
     pub fn reserve(&self, bytes: usize) -> Result<(), Fault> {
         let mut ledger = self.ledger.lock();
         while !self.make_room(&mut ledger, Purpose::Tile, bytes)? {

@@ -89,20 +89,33 @@ impl<'a> DeviceRunner<'a> {
         let _turn = self.session.turn.lock();
         let began = Instant::now();
         let driver = &self.session.driver;
+        if slot.staging.is_none() {
+            slot.inbound.unmap()?;
+        }
         for &(input, length) in &uploads {
-            slot.outbound[input].upload(driver, &mut slot.inputs[input], 0..length)?;
+            match &mut slot.staging {
+                Some(staging) => {
+                    slot.outbound[input].upload(driver, &mut staging.inputs[input], 0..length)?
+                }
+                None => slot.outbound[input].unmap()?,
+            }
         }
         let uploads: Vec<usize> = uploads.into_iter().map(|(input, _)| input).collect();
         // Each queue keeps its order, so the kernels wait only for the last upload.
         let after = uploads.last().and_then(|&input| slot.outbound[input].transfer());
-        let buffer_of = |holder| match holder {
-            Holder::Input(input) => (&slot.inputs[input], slot.sizes.inputs[input]),
-            Holder::Work(work) => (&slot.work[work], slot.sizes.work[work]),
-            Holder::Output => (&slot.output, slot.sizes.output),
+        let buffer_of = |holder| match (holder, &slot.staging) {
+            (Holder::Input(input), Some(staging)) => (&staging.inputs[input], slot.sizes.inputs[input]),
+            (Holder::Input(input), None) => (slot.outbound[input].unmapped(), slot.sizes.inputs[input]),
+            (Holder::Work(work), _) => (&slot.work[work], slot.sizes.work[work]),
+            (Holder::Output, Some(staging)) => (&staging.output, slot.sizes.output),
+            (Holder::Output, None) => (slot.inbound.unmapped(), slot.sizes.output),
         };
         let kernels = self.passes.launch(driver, &rects, buffer_of, after)?;
         let length = tile.output.rect.area() * self.stage.output().layout.bytes();
-        slot.inbound.download(driver, &slot.output, 0..length, kernels.last())?;
+        match &slot.staging {
+            Some(staging) => slot.inbound.download(driver, &staging.output, 0..length, kernels.last())?,
+            None => slot.inbound.map(Phase::Download, kernels.last())?,
+        }
         Ok(Flight { loan, uploads, kernels, began })
     }
 
@@ -111,7 +124,7 @@ impl<'a> DeviceRunner<'a> {
         slot.inbound.bytes()?;
         // These are over by now, but a driver may finish the download although one of them failed.
         for &input in &flight.uploads {
-            slot.outbound[input].bytes()?;
+            slot.outbound[input].settle()?;
         }
         for done in &flight.kernels {
             self.session.driver.wait(done)?;

@@ -3,20 +3,24 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use opencl3::context::Context;
 use parking_lot::Mutex;
 
 use super::device::DeviceInfo;
 use super::driver::Driver;
 use super::kernels::Kernels;
 use super::pool::Pool;
+use super::sharing::Sharing;
 use crate::backend::contract::Fault;
 use crate::backend::speeds::Meter;
+use crate::system::GlContext;
 
 pub(super) struct Session {
     pub device: &'static DeviceInfo,
     pub driver: Arc<Driver>,
     pub kernels: Kernels,
     pub pool: Pool,
+    pub sharing: Option<Sharing>,
     /// How long it took to find and open the device, in seconds.
     pub start_up: f64,
     pub meter: Meter,
@@ -29,15 +33,26 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn open(device: &'static DeviceInfo, memory: usize) -> Result<Self, Fault> {
+    /// Tiles are copied to buffers of the device's own if it `is_staged`. `gl` is that of a window on this device.
+    pub fn open(
+        device: &'static DeviceInfo,
+        memory: usize,
+        is_staged: bool,
+        gl: Option<&Arc<GlContext>>,
+    ) -> Result<Self, Fault> {
         let began = Instant::now();
-        let driver = Driver::open(&device.handle)?;
-        let pool = Pool::new(driver.clone(), memory);
+        let (context, sharing) = match gl.and_then(|gl| Sharing::open(&device.handle, gl)) {
+            Some((context, sharing)) => (context, Some(sharing)),
+            None => (Arc::new(Context::from_device(&device.handle)?.into()), None),
+        };
+        let driver = Driver::open(&device.handle, context)?;
+        let pool = Pool::new(driver.clone(), memory, is_staged);
         Ok(Self {
             device,
             driver,
             kernels: Kernels::default(),
             pool,
+            sharing,
             start_up: device.found_in + began.elapsed().as_secs_f64(),
             meter: Meter::default(),
             turn: Mutex::default(),

@@ -38,9 +38,15 @@ impl OpenCl {
 /// A driver that runs commands at once hides a missing wait, so each queue is stalled in turn.
 #[test]
 fn later_queues_wait_for_one_that_is_held_back() {
+    for always_stages in [true, false] {
+        hold_back_each_queue(Caps { always_stages, ..Caps::default() });
+    }
+}
+
+fn hold_back_each_queue(caps: Caps) {
     let shape = Shape { size: Size::new(64, 2), layout: Layout::RGB8 };
     let stage = &lower_for("invert", shape.size, shape.layout).stages[0];
-    let backend = OpenCl::new(&devices()[0], Caps::default());
+    let backend = OpenCl::new(&devices()[0], caps);
     let plan = TilePlan::new(stage, Size::new(64, 1), 1, &backend.limits(1, 1 << 20)).unwrap();
     let (runner, session) = (backend.prepare(stage, &plan).unwrap(), backend.session().unwrap());
     let invert_two_tiles = |value: u8, trace: &Trace| {

@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::driver::{Argument, DeviceBuffer, Done, Pinned};
+use super::driver::{Argument, DeviceBuffer, Done};
 use super::kernels;
 use super::launch::{self, Launch};
+use super::pinned::Pinned;
 use super::session::Session;
 use crate::backend::contract::Fault;
 use crate::base::geometry::Size;

@@ -15,9 +15,8 @@ mod built {
 
     pub(in crate::cli) fn bench(size: Size, resources: &Resources, json: Json) -> Result<()> {
         let scratch = &resources.workspace.scratch;
-        let backend = resources.backends.get(resources.device)?;
-        let device = backend.name();
-        let preview = preview::bench(size, backend, resources)?;
+        let device = resources.backends.get(resources.device)?.name();
+        let preview = preview::bench(size, resources)?;
         let frames = ui::bench(size, scratch)?;
         let document = json!({"device": device, "preview": preview, "frames": frames});
         json.print(&document, || toml::to_string(&document).unwrap_or_default())

@@ -27,26 +27,31 @@ fn fail_each_call(code: i32, device: &Arc<OpenCl>, check: impl Fn(Option<String>
     unreachable!()
 }
 
-fn small_device() -> Arc<OpenCl> {
-    Arc::new(OpenCl::new(&devices()[0], Caps { max_alloc: Some(4000), ..Caps::default() }))
+/// With staging buffers, and without them if the device can do so.
+fn small_devices() -> [Arc<OpenCl>; 2] {
+    [true, false].map(|always_stages| {
+        Arc::new(OpenCl::new(&devices()[0], Caps { max_alloc: Some(4000), always_stages, ..Caps::default() }))
+    })
 }
 
 #[test]
 fn an_allocation_failure_at_any_call_shrinks_the_plan_and_carries_on() {
-    let device = small_device();
-    let calls =
-        fail_each_call(CL_MEM_OBJECT_ALLOCATION_FAILURE, &device, |fallback| assert_eq!(fallback, None));
-    assert!(calls > 40, "{calls}");
-    assert!(device.usage().largest_buffer <= 4000);
+    for device in small_devices() {
+        let calls =
+            fail_each_call(CL_MEM_OBJECT_ALLOCATION_FAILURE, &device, |fallback| assert_eq!(fallback, None));
+        assert!(calls > 40, "{calls}");
+        assert!(device.usage().largest_buffer <= 4000);
+    }
 }
 
 #[test]
 fn a_device_lost_at_any_call_hands_the_rest_to_the_cpu() {
-    let device = small_device();
-    let calls = fail_each_call(CL_DEVICE_NOT_AVAILABLE, &device, |fallback| {
-        assert!(fallback.unwrap().contains("CL_DEVICE_NOT_AVAILABLE"));
-    });
-    assert!(calls > 40, "{calls}");
+    for device in small_devices() {
+        let calls = fail_each_call(CL_DEVICE_NOT_AVAILABLE, &device, |fallback| {
+            assert!(fallback.unwrap().contains("CL_DEVICE_NOT_AVAILABLE"));
+        });
+        assert!(calls > 40, "{calls}");
+    }
 }
 
 #[test]

@@ -9,7 +9,6 @@ use tempfile::TempDir;
 
 use super::local::{self, ExportTimes, ToolTimes};
 use super::watched::{Watched, median, milliseconds};
-use crate::backend::Backend;
 use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::geometry::Size;
 use crate::demo::sample;
@@ -135,18 +134,18 @@ fn open(
 }
 
 pub(crate) fn time_opening(picture: &Path, resources: &Resources) -> Result<OpeningTimes> {
-    let device = Device::open(resources.backends.get(resources.device)?)?;
+    let device = Device::open(&resources.backends, resources.device)?;
     Ok(open(picture, &Watched::start()?, device, &resources.workspace.scratch)?.2)
 }
 
 /// Opens a sample of this size, and edits it.
-pub(crate) fn bench(size: Size, backend: Arc<dyn Backend>, resources: &Resources) -> Result<PreviewTimes> {
+pub(crate) fn bench(size: Size, resources: &Resources) -> Result<PreviewTimes> {
     let scratch = &resources.workspace.scratch;
     let (_folder, picture) = temporary_sample(size, scratch)?;
 
     let watched = Watched::start()?;
     // A window opens its device as it starts, and previews on the CPU until that is done.
-    let device = Device::open(backend)?;
+    let device = Device::open(&resources.backends, resources.device)?;
     let (mut request, frame, opening) = open(&picture, &watched, device, scratch)?;
     let size = frame.scene.shape.size;
     let mut report = PreviewTimes {

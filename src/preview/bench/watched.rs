@@ -4,8 +4,17 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, Kind, Result};
-use crate::preview::frame::{Frame, Request, TilePixels};
+use crate::preview::frame::{Frame, Request, Textures, TilePixels};
 use crate::preview::worker::Preview;
+
+/// Leaves tiles as they are.
+struct InMemory;
+
+impl Textures<TilePixels> for InMemory {
+    fn upload(&self, tile: TilePixels) -> TilePixels {
+        tile
+    }
+}
 
 /// A preview whose frames are waited for, as a window never does.
 pub(in crate::preview) struct Watched {
@@ -16,7 +25,7 @@ pub(in crate::preview) struct Watched {
 impl Watched {
     pub fn start() -> Result<Self> {
         let (wake, woken) = mpsc::channel();
-        Ok(Self { preview: Preview::start(|tile| tile, move || wake.send(()).unwrap_or_default())?, woken })
+        Ok(Self { preview: Preview::start(InMemory, move || wake.send(()).unwrap_or_default())?, woken })
     }
 
     /// Asks for a view. Returns when its first pixels came, and its final frame.

@@ -1,4 +1,5 @@
 mod rig;
 
 mod local;
+mod on_device;
 mod promises;

@@ -169,7 +169,7 @@ fn masks_guides_and_patches_show_at_full_size_as_they_export() {
 fn a_slider_does_not_run_the_steps_before_it_again_and_still_shows_the_export() {
     let mut rig = Rig::grainy(Size::new(1200, 900));
     let counting = Arc::new(CountsSquares::default());
-    rig.request.device = Device::open(counting.clone()).unwrap();
+    rig.request.device = Device::new(counting.clone(), None);
     let size = rig.set_steps(&["denoise", "exposure:0.1", "blur:1"]);
     rig.request.viewport.set_zoom(size, 1.0);
     rig.frame();

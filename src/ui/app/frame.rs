@@ -31,11 +31,15 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.draw(ui);
     }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.devices.stop_sharing();
+    }
 }
 
 impl App {
     pub fn draw(&mut self, ui: &mut Ui) {
-        self.preview.deliver(self.pictures.current.as_mut().map(|picture| &mut picture.editor));
+        self.preview.deliver(ui, self.pictures.current.as_mut().map(|picture| &mut picture.editor));
         self.read_files(ui);
         self.read_keys(ui);
 

@@ -12,7 +12,7 @@ use crate::ui::batch::dialog::BatchDialog;
 use crate::ui::canvas::live_preview::LivePreview;
 use crate::ui::canvas::probe::PixelProbe;
 use crate::ui::command::Availability;
-use crate::ui::devices::state::Devices;
+use crate::ui::devices::state::{Devices, Display};
 use crate::ui::diagnostics::panel::EnginePanel;
 use crate::ui::export::presets::ExportPresets;
 use crate::ui::export::queue::ExportQueue;
@@ -67,11 +67,11 @@ pub(crate) struct App {
 }
 
 impl App {
-    /// `display` is the name of the OpenGL renderer. Cancelling `interrupt` closes the window.
+    /// Cancelling `interrupt` closes the window.
     pub fn new(
         ctx: &Context,
         folders: Folders,
-        display: Option<String>,
+        display: Option<Display>,
         interrupt: Arc<Control>,
     ) -> Result<Self> {
         theme::install(ctx);

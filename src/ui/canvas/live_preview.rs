@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use egui::{Color32, ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
+use egui::{Context, TextureHandle, Ui};
 
+use super::textures::TextureMaker;
 use super::tools::toolbox::Toolbox;
 use crate::base::error::Result;
-use crate::preview::{Frame, Look, Preview, Request, Scene, Show, TilePixels};
+use crate::preview::{Frame, Look, Preview, Request, Scene, Show};
 use crate::ui::devices::state::Devices;
 use crate::ui::editor::local;
 use crate::ui::editor::state::Editor;
@@ -14,15 +15,14 @@ use crate::ui::messages::notices::Notices;
 
 pub(crate) struct LivePreview {
     preview: Preview<TextureHandle>,
+    textures: TextureMaker,
 }
 
 impl LivePreview {
     pub fn start(ctx: &Context) -> Result<Self> {
-        let uploader = ctx.clone();
+        let textures = TextureMaker::new(ctx);
         let waker = ctx.clone();
-        Ok(Self {
-            preview: Preview::start(move |tile| upload(&uploader, tile), move || waker.request_repaint())?,
-        })
+        Ok(Self { preview: Preview::start(textures.clone(), move || waker.request_repaint())?, textures })
     }
 
     pub fn poll(&self, notices: &mut Notices) {
@@ -31,14 +31,15 @@ impl LivePreview {
         }
     }
 
-    /// Hands the newest frame to the editor, if it is of that picture.
-    pub fn deliver(&self, editor: Option<&mut Editor>) {
+    /// Hands the newest frame to the editor, if it is of that picture. Call it before anything is painted.
+    pub fn deliver(&self, ui: &Ui, editor: Option<&mut Editor>) {
         if let (Some(frame), Some(editor)) = (self.preview.take_frame(), editor)
             && Arc::ptr_eq(&frame.scene.document, &editor.document)
         {
             keep_subject_in_view(editor, &frame.scene);
             editor.frame = Some(frame);
         }
+        self.textures.copy_when_painted(ui);
     }
 
     /// `None` lets the preview rest.
@@ -74,12 +75,4 @@ fn keep_subject_in_view(editor: &mut Editor, scene: &Scene) {
             .viewport
             .look_at(scene.shape.size, before.to_upright.then(scene.to_upright.inverse()).apply(middle));
     }
-}
-
-fn upload(ctx: &Context, tile: TilePixels) -> TextureHandle {
-    // This reuses the allocation, and compiles to nothing.
-    let pixels = tile.pixels.into_iter().map(bytemuck::cast::<u32, Color32>).collect();
-    let magnification = if tile.sharp { TextureFilter::Nearest } else { TextureFilter::Linear };
-    let image = ColorImage::new([tile.size.width, tile.size.height], pixels);
-    ctx.load_texture("tile", image, TextureOptions { magnification, ..TextureOptions::LINEAR })
 }

@@ -5,6 +5,7 @@ pub(super) mod transform;
 pub(super) mod marks;
 mod navigator;
 pub(super) mod probe;
+mod textures;
 mod zoom_bar;
 
 mod split;

@@ -10,7 +10,7 @@ use crate::backend::{self, Backends, Choice, DeviceInfo, DeviceKind};
 use crate::base::control::Control;
 use crate::job::Resources;
 use crate::preview::Device;
-use crate::system::Workspace;
+use crate::system::{GlContext, Workspace};
 use crate::ui::kit::Task;
 
 /// How the settings name the built-in path.
@@ -19,11 +19,17 @@ pub(crate) const CPU: &str = "cpu";
 /// With the preview's own share, this keeps the window under a gibibyte.
 const EXPORT_MEMORY: usize = 256 << 20;
 
+/// What draws the window.
+pub(crate) struct Display {
+    /// OpenGL's name for it.
+    pub renderer: String,
+    pub context: Option<Arc<GlContext>>,
+}
+
 pub(crate) struct Devices {
     /// This is empty until OpenCL has answered.
     all: &'static [DeviceInfo],
-    /// The name of the OpenGL renderer.
-    display: Option<String>,
+    display: Option<Display>,
     /// Everything that the window runs shares these, so that each device is opened once.
     backends: Arc<Backends>,
     /// The device of exports and batches.
@@ -37,7 +43,7 @@ pub(crate) struct Devices {
 
 impl Devices {
     /// The preview starts on the CPU, as loading a driver takes a while.
-    pub fn discover(ctx: &Context, display: Option<String>) -> Self {
+    pub fn discover(ctx: &Context, display: Option<Display>) -> Self {
         Self {
             all: &[],
             display,
@@ -77,6 +83,9 @@ impl Devices {
     pub fn poll(&mut self, ctx: &Context, setting: Option<&str>) {
         if let Some(found) = Task::finished(&mut self.discovery) {
             self.all = found.unwrap_or_default();
+            if let (Some(gpu), Some(context)) = (self.display_gpu(), self.gl_context()) {
+                self.backends.share_with(&self.all[gpu], context.clone());
+            }
         }
         let named = self.all.iter().find(|device| Some(&*self.name_of(device)) == setting);
         self.choice = match named {
@@ -93,7 +102,7 @@ impl Devices {
         if std::mem::replace(&mut self.wanted, index) != index {
             let backends = self.backends.clone();
             let choice = index.map_or(Choice::Cpu, Choice::Index);
-            self.opening = Some(Task::spawn(ctx, move || Device::open(backends.get(choice)?)));
+            self.opening = Some(Task::spawn(ctx, move || Device::open(&backends, choice)));
         }
         if let Some(opened) = Task::finished(&mut self.opening) {
             self.preview = opened.unwrap_or_else(|_| Device::cpu());
@@ -115,7 +124,22 @@ impl Devices {
     /// The display's name, if the preview runs on some other GPU.
     pub fn other_display(&self) -> Option<&str> {
         let gpu = self.preview_device().filter(|device| device.kind == DeviceKind::Gpu)?;
-        self.display.as_deref().filter(|_| self.display_gpu() != Some(gpu.index))
+        self.renderer().filter(|_| self.display_gpu() != Some(gpu.index))
+    }
+
+    /// Keeps devices away from OpenGL from now on.
+    pub fn stop_sharing(&self) {
+        if let Some(context) = self.gl_context() {
+            context.retire();
+        }
+    }
+
+    fn renderer(&self) -> Option<&str> {
+        Some(&self.display.as_ref()?.renderer)
+    }
+
+    fn gl_context(&self) -> Option<&Arc<GlContext>> {
+        self.display.as_ref()?.context.as_ref()
     }
 
     fn gpus(&self) -> Vec<(usize, &'static str)> {
@@ -124,6 +148,12 @@ impl Devices {
     }
 
     fn display_gpu(&self) -> Option<usize> {
-        drives_display(self.display.as_deref()?, &self.gpus())
+        drives_display(self.renderer()?, &self.gpus())
+    }
+}
+
+impl Drop for Devices {
+    fn drop(&mut self) {
+        self.stop_sharing();
     }
 }

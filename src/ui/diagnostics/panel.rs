@@ -8,6 +8,7 @@ use super::planner::{ExportPlan, ExportPlanner};
 use super::timeline_chart;
 use crate::base::error::Result;
 use crate::base::text::{bytes, grouped, printable};
+use crate::preview::Route;
 use crate::ui::devices::state::{CPU, Devices};
 use crate::ui::editor::state::Editor;
 use crate::ui::export::dialog::ExportDialog;
@@ -77,7 +78,8 @@ impl EnginePanel {
         for rect in [middle, right] {
             ui.painter().vline(rect.left(), rect.y_range(), (1.0, palette(ui).line));
         }
-        column(ui, "device", left, |ui| device_column(ui, devices, device_setting));
+        let route = editor.and_then(|editor| Some(editor.frame.as_ref()?.route));
+        column(ui, "device", left, |ui| device_column(ui, devices, device_setting, route));
         column(ui, "plan", middle, |ui| self.plan_column(ui, editor));
         column(ui, "last export", right, |ui| self.last_export_column(ui, last));
     }
@@ -143,7 +145,7 @@ fn fact(ui: &mut Ui, name: &str, value: &str) -> egui::Response {
     })
 }
 
-fn device_column(ui: &mut Ui, devices: &Devices, setting: &mut Option<String>) {
+fn device_column(ui: &mut Ui, devices: &Devices, setting: &mut Option<String>, route: Option<Route>) {
     row(ui, HEADING_HEIGHT, |ui| ui.label(strong("Device")));
     let mut options =
         vec![(None, "Automatic".to_owned()), (Some(CPU.to_owned()), "CPU, without OpenCL".into())];
@@ -157,10 +159,10 @@ fn device_column(ui: &mut Ui, devices: &Devices, setting: &mut Option<String>) {
         *setting = chosen;
         ui.request_repaint();
     }
-    limits(ui, devices);
+    limits(ui, devices, route);
 }
 
-fn limits(ui: &mut Ui, devices: &Devices) {
+fn limits(ui: &mut Ui, devices: &Devices, route: Option<Route>) {
     let Some(device) = devices.preview_device() else {
         fact(ui, "Preview on", "CPU");
         fact(ui, "Threads", &rayon::current_num_threads().to_string());
@@ -189,8 +191,19 @@ fn limits(ui: &mut Ui, devices: &Devices) {
             palette(ui).accent_text,
         )
         .on_hover_text(printable(display)),
-        None => fact(ui, "Compute units", &device.compute_units.to_string()),
+        None => route_fact(ui, route),
     };
+}
+
+fn route_fact(ui: &mut Ui, route: Option<Route>) -> egui::Response {
+    let text = route.map_or("—".into(), |Route { is_direct, copied }| {
+        let way = if is_direct { "Direct" } else { "Through memory" };
+        let amount = if copied == 0 { "nothing".into() } else { bytes(copied) };
+        format!("{way}, {amount} copied")
+    });
+    fact(ui, "To the screen", &text).on_hover_text(
+        "A GPU that shares buffers with OpenGL draws the preview directly. The figure is the pixels that the last change moved through the computer's memory.",
+    )
 }
 
 fn plan_facts(ui: &mut Ui, plan: &ExportPlan, editor: &Editor) {

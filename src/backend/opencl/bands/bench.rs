@@ -192,7 +192,7 @@ impl<'a> Bench<'a> {
 
     fn await_upload(&mut self, turn: usize) -> Result<(), Fault> {
         if let Some(began) = self.sent[turn].take() {
-            self.slot.outbound[turn].bytes()?;
+            self.slot.outbound[turn].settle()?;
             self.record(Phase::Upload, began, self.slot.outbound[turn].transfer());
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! How the 8-bit pixels of a pipeline become those of a texture.
+//! How the 8-bit pixels of a pipeline become those of a texture. It is the twin of `screen.cl`.
 
 /// Premultiplied red, green, blue and alpha.
 type Rgba = [u8; 4];
@@ -8,8 +8,8 @@ const MARKS: Rgba = [255, 60, 200, 255];
 const HIGHLIGHTS: Rgba = [255, 40, 40, 255];
 const SHADOWS: Rgba = [40, 110, 255, 255];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tint {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tint {
     /// The picture as it is.
     None,
     /// Grey says how much of a colour there is.
@@ -20,6 +20,16 @@ pub(super) enum Tint {
 }
 
 impl Tint {
+    /// The kernel's number for it, and its two colours.
+    pub(super) fn for_a_device(self) -> (usize, [Rgba; 2]) {
+        match self {
+            Self::None => (0, [[0; 4]; 2]),
+            Self::Mask => (1, [MASK; 2]),
+            Self::Marks => (1, [MARKS; 2]),
+            Self::Clipping => (2, [HIGHLIGHTS, SHADOWS]),
+        }
+    }
+
     pub fn apply(self, row: &[u8], channels: usize, out: &mut [u32]) {
         match (self, channels) {
             (Self::None, 1) => convert(row, out, |[v]| [v, v, v, 255]),
