@@ -11,7 +11,8 @@ use super::contract::{Backend, Caps};
 use super::cpu::Cpu;
 use super::estimate::{Estimate, JpegWork, Workload};
 use super::opencl::{DeviceInfo, DeviceKind, OpenCl, TransferRates, devices};
-use super::speeds::{Meter, Speeds};
+use super::speeds::{CpuMeters, Speeds};
+use super::warm_up::WarmUp;
 use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::text;
 use crate::system::{GlContext, cache_folder};
@@ -45,12 +46,16 @@ pub(crate) struct Decision {
     pub reason: String,
 }
 
+/// By the device's index.
+type Opened = Mutex<HashMap<usize, Arc<OpenCl>>>;
+
 /// Hands out backends, and keeps each device's context, programs and pinned slots between jobs.
 #[derive(Default)]
 pub(crate) struct Backends {
     caps: Caps,
-    opened: Mutex<HashMap<usize, Arc<OpenCl>>>,
-    cpu_meter: Arc<Meter>,
+    opened: Arc<Opened>,
+    warm_up: WarmUp,
+    cpu_meters: Arc<CpuMeters>,
     speeds: Mutex<Speeds>,
     speeds_file: Option<PathBuf>,
 }
@@ -78,7 +83,7 @@ impl Backends {
     /// the CPU if there is none. It may load OpenCL, but opens no device until a stage is run.
     pub fn get(&self, choice: Choice) -> Result<Arc<dyn Backend>> {
         let (device, lacking) = match choice {
-            Choice::Cpu => return Ok(Arc::new(Cpu::new(self.caps, self.cpu_meter.clone()))),
+            Choice::Cpu => return Ok(Arc::new(Cpu::new(self.caps, self.cpu_meters.clone()))),
             Choice::Auto => return self.get(best_gpu().map_or(Choice::Cpu, |gpu| Choice::Index(gpu.index))),
             Choice::Gpu => (best_gpu(), "no OpenCL GPU was found".to_owned()),
             Choice::OpenCl => (devices().first(), "no OpenCL device was found".into()),
@@ -90,8 +95,7 @@ impl Backends {
 
     /// The backend of a device, which is opened when it is first used.
     pub fn opencl(&self, device: &'static DeviceInfo) -> Arc<OpenCl> {
-        let mut opened = self.opened.lock();
-        opened.entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, self.caps))).clone()
+        backend_of(device, &self.opened, self.caps)
     }
 
     /// Says that a window is drawn by this device, so that they may share buffers. Call it before the device is used.
@@ -102,10 +106,11 @@ impl Backends {
     /// For the end of some work. It learns from the speeds that were measured, and gives back the large
     /// buffers of whole bands, which an idle window should not keep from other programs.
     pub fn rest(&self) {
+        self.warm_up.wait();
         let gpu = self.opened.lock().values().filter_map(|device| device.rest()).last();
         let mut speeds = self.speeds.lock();
         // Without a GPU there is no choice to make, and so nothing to keep.
-        if speeds.learn(self.cpu_meter.take(), gpu)
+        if speeds.learn([self.cpu_meters.passes.take(), self.cpu_meters.jpeg.take()], gpu)
             && let (Some(file), Some(_)) = (&self.speeds_file, &speeds.gpu)
         {
             // A cache that cannot be written harms no job.
@@ -141,6 +146,10 @@ impl Backends {
         let speeds = self.speeds.lock().clone();
         let estimate = Estimate::new(work, &speeds, !self.opened.lock().is_empty());
         let Estimate { on_cpu, overhead, .. } = estimate;
+        if work.copies > 1 && on_cpu > overhead && self.ends_before_the_gpu_starts(work, estimate, &speeds) {
+            let reason = "it should be done on the CPU before a GPU has started".into();
+            return Ok(Decision { backend: self.get(Choice::Cpu)?, reason });
+        }
         let (choice, against) = match (on_cpu > overhead).then(best_gpu) {
             None => (
                 Choice::Cpu,
@@ -157,6 +166,23 @@ impl Backends {
         let reason = format!("{work} should take {on_cpu:.2} s on the CPU, {against}");
         Ok(Decision { backend: self.get(choice)?, reason })
     }
+
+    /// For one of many jobs, on a thread of its own. It sets the GPU starting, if there is one that they would use.
+    fn ends_before_the_gpu_starts(&self, work: Workload, estimate: Estimate, speeds: &Speeds) -> bool {
+        let (opened, caps, speeds) = (self.opened.clone(), self.caps, speeds.clone());
+        let running_for = self.warm_up.running_for(move || {
+            if let Some(gpu) = best_gpu().filter(|gpu| estimate.on_gpu(gpu, &speeds) < estimate.on_cpu) {
+                backend_of(gpu, &opened, caps).warm_up();
+            }
+        });
+        // A job that outlasted the start would keep its thread from feeding the GPU.
+        let alone = estimate.on_cpu * work.threads as f64 / work.copies as f64;
+        running_for.is_some_and(|seconds| seconds + alone < estimate.start_up)
+    }
+}
+
+fn backend_of(device: &'static DeviceInfo, opened: &Opened, caps: Caps) -> Arc<OpenCl> {
+    opened.lock().entry(device.index).or_insert_with(|| Arc::new(OpenCl::new(device, caps))).clone()
 }
 
 fn best_gpu() -> Option<&'static DeviceInfo> {

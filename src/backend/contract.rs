@@ -33,6 +33,9 @@ pub(crate) trait Backend: Send + Sync {
         None
     }
 
+    /// Hears how long a thread of the host took to encode so many bytes of pixels as JPEG.
+    fn note_jpeg_speed(&self, _bytes: usize, _seconds: f64) {}
+
     /// The most that has been allocated on the device so far.
     fn usage(&self) -> Usage {
         Usage::default()

@@ -12,9 +12,9 @@ const WITH_CLOSING: f64 = 1.5;
 /// Bytes a second through pinned slots, for each thread that copies, and at most.
 const COPY_RATE: f64 = 4e9;
 const BUS_RATE: f64 = 12e9;
-/// Bytes of pixels a second that one thread decodes from JPEG, and encodes.
-const DECODING_RATE: f64 = 0.7e9;
+/// Bytes of pixels a second that one thread encodes as JPEG, and how many times as long decoding them takes.
 const ENCODING_RATE: f64 = 1e9;
+const DECODING_TIME: f64 = 1.4;
 /// A photograph's JPEG data is about this share of its pixels.
 const JPEG_SHARE: f64 = 0.1;
 /// A query runs the steps before its own once more, which are taken to be this share of all.
@@ -39,10 +39,13 @@ pub(crate) struct Workload<'a> {
 }
 
 /// In seconds, for the part of the work that a GPU could take over.
+#[derive(Clone, Copy)]
 pub(super) struct Estimate {
     pub on_cpu: f64,
     /// What any GPU needs for its start-up and for transfers.
     pub overhead: f64,
+    /// The part of that which passes before the GPU can start.
+    pub start_up: f64,
     gpu_cost: f64,
 }
 
@@ -59,12 +62,16 @@ impl Estimate {
             JpegWork::Both => (source, output, JPEG_SHARE * ((1.0 + queries) * source + output)),
         };
         let cost = pipeline.backend_cost() * (1.0 + QUERY_SHARE * queries);
-        let coding = decoded / DECODING_RATE + encoded / ENCODING_RATE;
-        let start_up = speeds.gpu.as_ref().map_or(GPU_START_UP, |gpu| gpu.start_up) * WITH_CLOSING;
+        let coding = (DECODING_TIME * decoded + encoded) / speeds.jpeg.rate().unwrap_or(ENCODING_RATE);
+        let gpu = speeds.gpu.as_ref();
+        let bus_rate = gpu.and_then(|gpu| gpu.bus.rate()).unwrap_or(BUS_RATE);
+        let copy_rate = gpu.and_then(|gpu| gpu.copies.rate()).unwrap_or(COPY_RATE);
+        let start_up = gpu.map_or(GPU_START_UP, |gpu| gpu.start_up);
         Self {
             on_cpu: copies * (cost / speeds.cpu.rate().unwrap_or(Cpu::COST_A_SECOND) + coding) / threads,
-            overhead: if is_gpu_open { 0.0 } else { start_up }
-                + copies * moved / BUS_RATE.min(COPY_RATE * threads),
+            overhead: if is_gpu_open { 0.0 } else { start_up * WITH_CLOSING }
+                + copies * moved / bus_rate.min(copy_rate * threads),
+            start_up,
             gpu_cost: copies * (cost + DeviceInfo::JPEG_COST * (decoded + encoded)),
         }
     }
@@ -92,13 +99,31 @@ mod tests {
         let timing = |seconds| Timing { cost: pipeline.backend_cost(), seconds };
         let mut speeds = Speeds::default();
         speeds.learn(
-            timing(8.0),
-            Some(GpuSpeed { name: device.name.clone(), start_up: 2.0, kernels: timing(1.0) }),
+            [timing(8.0), Timing::default()],
+            Some(GpuSpeed {
+                name: device.name.clone(),
+                start_up: 2.0,
+                kernels: timing(1.0),
+                ..GpuSpeed::default()
+            }),
         );
         let (cold, warm) = (Estimate::new(work, &speeds, false), Estimate::new(work, &speeds, true));
         let found =
             [cold.on_cpu, cold.overhead - warm.overhead, cold.on_gpu(device, &speeds) - cold.overhead];
         assert_eq!(found.map(|seconds| (seconds * 1e3).round()), [4000.0, 3000.0, 1000.0]);
+    }
+
+    #[test]
+    fn measured_rates_of_jpeg_and_of_the_bus_count() {
+        let pipeline = &lower_for("invert", Size::new(5000, 2000), Layout::RGB8);
+        let work = |jpeg| Workload { pipeline, jpeg, queries: 0, copies: 1, threads: 2 };
+        let (rate, mut speeds) = (|cost| Timing { cost, seconds: 1.0 }, Speeds::default());
+        speeds.learn(
+            [rate(1e18), rate(3e6)],
+            Some(GpuSpeed { bus: rate(6e6), copies: rate(1e9), ..GpuSpeed::default() }),
+        );
+        assert_eq!(Estimate::new(work(JpegWork::Output), &speeds, true).on_cpu.round(), 5.0);
+        assert_eq!(Estimate::new(work(JpegWork::Neither), &speeds, true).overhead.round(), 10.0);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod contract;
 mod speeds;
 mod tint;
+mod warm_up;
 
 mod cpu;
 mod opencl;

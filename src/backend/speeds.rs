@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 const LEAST_SECONDS: f64 = 0.1;
 const MOST_SECONDS: f64 = 20.0;
 
-/// Work in the units of `Pass::cost`, and the time that it took a thread or a device.
+/// Work, in the units of `Pass::cost` or in bytes, and the time that it took a thread or a device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Timing {
     pub cost: f64,
@@ -50,20 +50,35 @@ impl Meter {
     }
 }
 
+/// Adds up what the CPU does.
+#[derive(Default)]
+pub(super) struct CpuMeters {
+    pub passes: Meter,
+    pub jpeg: Meter,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Speeds {
     version: u32,
     pub cpu: Timing,
+    /// The bytes of pixels that a thread encodes.
+    #[serde(default)]
+    pub jpeg: Timing,
     /// The one that was used last.
     pub gpu: Option<GpuSpeed>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct GpuSpeed {
     pub name: String,
     /// The seconds that loading OpenCL and opening the device take.
     pub start_up: f64,
     pub kernels: Timing,
+    /// The bytes of tiles that cross the bus, and that a thread copies to and from pinned memory.
+    #[serde(default)]
+    pub bus: Timing,
+    #[serde(default)]
+    pub copies: Timing,
 }
 
 impl Speeds {
@@ -84,16 +99,21 @@ impl Speeds {
     }
 
     /// Returns whether there was anything to learn.
-    pub fn learn(&mut self, cpu: Timing, gpu: Option<GpuSpeed>) -> bool {
-        let is_news = cpu.rate().is_some() || gpu.is_some();
-        if cpu.rate().is_some() {
-            self.cpu = self.cpu.followed_by(cpu);
+    pub fn learn(&mut self, [cpu, jpeg]: [Timing; 2], gpu: Option<GpuSpeed>) -> bool {
+        let mut is_news = gpu.is_some();
+        for (known, new) in [(&mut self.cpu, cpu), (&mut self.jpeg, jpeg)] {
+            if new.rate().is_some() {
+                *known = known.followed_by(new);
+                is_news = true;
+            }
         }
         match (&mut self.gpu, gpu) {
             (Some(known), Some(new)) if known.name == new.name => {
                 // A driver that has been asleep starts slowly, once. Believing that would keep jobs off it.
                 known.start_up = new.start_up.min(1.25 * known.start_up);
                 known.kernels = known.kernels.followed_by(new.kernels);
+                known.bus = known.bus.followed_by(new.bus);
+                known.copies = known.copies.followed_by(new.copies);
             }
             (known, new) => *known = new.or(known.take()),
         }
@@ -106,21 +126,26 @@ mod tests {
     use super::*;
 
     fn card(name: &str, start_up: f64) -> Option<GpuSpeed> {
-        Some(GpuSpeed { name: name.into(), start_up, kernels: Timing { cost: 4e12, seconds: 2.0 } })
+        Some(GpuSpeed {
+            name: name.into(),
+            start_up,
+            kernels: Timing { cost: 4e12, seconds: 2.0 },
+            ..GpuSpeed::default()
+        })
     }
 
     #[test]
     fn new_measures_push_out_old_ones_and_a_slow_start_is_doubted() {
         let mut speeds = Speeds::default();
-        assert!(!speeds.learn(Timing { cost: 1.0, seconds: 0.01 }, None));
-        speeds.learn(Timing { cost: 15e10, seconds: 15.0 }, card("A", 0.4));
-        speeds.learn(Timing { cost: 30e10, seconds: 10.0 }, card("A", 3.0));
+        assert!(!speeds.learn([Timing { cost: 1.0, seconds: 0.01 }; 2], None));
+        speeds.learn([Timing { cost: 15e10, seconds: 15.0 }; 2], card("A", 0.4));
+        speeds.learn([Timing { cost: 30e10, seconds: 10.0 }; 2], card("A", 3.0));
         assert!((speeds.cpu.rate().unwrap() / 2e10 - 1.0).abs() < 1e-9);
         assert_eq!(
             speeds.gpu.as_ref().map(|gpu| (gpu.start_up, gpu.kernels.rate())),
             Some((0.5, Some(2e12)))
         );
-        speeds.learn(Timing::default(), card("B", 3.0));
+        speeds.learn(Default::default(), card("B", 3.0));
         assert_eq!(speeds.gpu, card("B", 3.0));
     }
 

@@ -1,5 +1,7 @@
 //! Streams a whole picture from an input to a sink.
 
+use std::time::Instant;
+
 use parking_lot::Mutex;
 
 use super::context::Engine;
@@ -90,6 +92,8 @@ impl Engine {
         };
         let row_bytes = pipeline.output().row_bytes();
         let part_rows = LARGEST_WRITE.div_ceil(row_bytes).next_multiple_of(sink.row_multiple());
+        let is_plain_jpeg =
+            sink.coded().is_some_and(|coded| coded.cutting().piece.width == pipeline.output().size.width);
         let run = Execution {
             engine: self,
             pipeline,
@@ -102,7 +106,12 @@ impl Engine {
             let parts = band.tiles(Size::new(band.width, part_rows));
             for (part, bytes) in parts.zip(stage.make_in(band, buffer)?.chunks_mut(part_rows * row_bytes)) {
                 stage.control.check()?;
+                let began = Instant::now();
                 Trace::time(self.trace.as_deref(), Phase::Encode, part, || sink.write(part.y, bytes))?;
+                // A sink of tiles or levels does more than encode, and may share that out among threads.
+                if is_plain_jpeg {
+                    self.backend.note_jpeg_speed(bytes.len(), began.elapsed().as_secs_f64());
+                }
             }
             Ok(())
         })

@@ -33,14 +33,14 @@ use std::sync::Arc;
 
 use self::runner::{CpuRunner, IdleScratch};
 use super::contract::{Backend, Caps, Fault, Runner};
-use super::speeds::Meter;
+use super::speeds::CpuMeters;
 use crate::plan::{Limits, Stage, TilePlan};
 
 #[derive(Default)]
 pub(crate) struct Cpu {
     caps: Caps,
     scratch: Arc<IdleScratch>,
-    meter: Arc<Meter>,
+    meters: Arc<CpuMeters>,
 }
 
 impl Cpu {
@@ -48,8 +48,8 @@ impl Cpu {
     pub const COST_A_SECOND: f64 = 2.5e10;
 
     /// A cap on allocations makes the tiles smaller, where it can; it never stops the CPU.
-    pub(super) fn new(caps: Caps, meter: Arc<Meter>) -> Self {
-        Self { caps, scratch: Arc::default(), meter }
+    pub(super) fn new(caps: Caps, meters: Arc<CpuMeters>) -> Self {
+        Self { caps, scratch: Arc::default(), meters }
     }
 }
 
@@ -81,6 +81,10 @@ impl Backend for Cpu {
     }
 
     fn prepare<'a>(&self, stage: &'a Stage, plan: &TilePlan) -> Result<Box<dyn Runner + 'a>, Fault> {
-        Ok(Box::new(CpuRunner::new(stage, plan.tile, self.scratch.clone(), self.meter.clone())))
+        Ok(Box::new(CpuRunner::new(stage, plan.tile, self.scratch.clone(), self.meters.clone())))
+    }
+
+    fn note_jpeg_speed(&self, bytes: usize, seconds: f64) {
+        self.meters.jpeg.add(bytes as f64, seconds);
     }
 }

@@ -9,7 +9,7 @@ use super::padded::padded;
 use super::point::PointPass;
 use super::{bilateral, combine, draw, median, neighbourhood, pad, remap, shrinkage, slice, taps, warp};
 use crate::backend::contract::{Fault, Runner, Tile, TileQueue};
-use crate::backend::speeds::Meter;
+use crate::backend::speeds::CpuMeters;
 use crate::base::control::Control;
 use crate::base::geometry::{Rect, Size};
 use crate::base::trace::{Phase, Trace};
@@ -39,7 +39,7 @@ pub(super) struct CpuRunner<'a> {
     scratch: Arc<IdleScratch>,
     /// The cost of a pixel of a tile, halos included.
     pixel_cost: f64,
-    meter: Arc<Meter>,
+    meters: Arc<CpuMeters>,
 }
 
 impl Runner for CpuRunner<'_> {
@@ -48,7 +48,7 @@ impl Runner for CpuRunner<'_> {
         while let Some(tile) = control.give_way().ok().and_then(|()| tiles.take(control)) {
             let (rect, began) = (tile.output.rect, Instant::now());
             Trace::time(trace, Phase::Kernel, rect, || self.run_tile(tile, &mut scratch, control));
-            self.meter.add(self.pixel_cost * rect.area() as f64, began.elapsed().as_secs_f64());
+            self.meters.passes.add(self.pixel_cost * rect.area() as f64, began.elapsed().as_secs_f64());
         }
         self.scratch.lock().push(scratch);
         Ok(())
@@ -63,10 +63,10 @@ struct Values<'a> {
 }
 
 impl<'a> CpuRunner<'a> {
-    pub fn new(stage: &'a Stage, tile: Size, scratch: Arc<IdleScratch>, meter: Arc<Meter>) -> Self {
+    pub fn new(stage: &'a Stage, tile: Size, scratch: Arc<IdleScratch>, meters: Arc<CpuMeters>) -> Self {
         let point_passes = stage.passes.iter().map(PointPass::new).collect();
         let pixel_cost = stage.cost(tile) / tile.area() as f64;
-        Self { stage, point_passes, work_buffers: stage.work_buffers(), scratch, pixel_cost, meter }
+        Self { stage, point_passes, work_buffers: stage.work_buffers(), scratch, pixel_cost, meters }
     }
 
     /// A cancel leaves the tile unfinished, since only the time of each pass is bounded.

@@ -66,6 +66,11 @@ impl OpenCl {
         Self { device, caps, gl: OnceLock::new(), session: Mutex::default() }
     }
 
+    /// Opens the device ahead of its first use. A failure is left for that to report.
+    pub(super) fn warm_up(&self) {
+        self.session().ok();
+    }
+
     /// `None` if the device is out of order.
     pub fn view(&self) -> Option<View> {
         View::new(self.session().ok()?, self.limits(1, 0)).ok()
@@ -85,6 +90,8 @@ impl OpenCl {
             name,
             start_up: session.start_up,
             kernels,
+            bus: session.bus.take(),
+            copies: session.copies.take(),
         })
     }
 

@@ -129,7 +129,11 @@ impl<'a> DeviceRunner<'a> {
         for done in &flight.kernels {
             self.session.driver.wait(done)?;
         }
+        let (bytes, began) =
+            ((tile.output.rect.area() * self.stage.output().layout.bytes()) as f64, Instant::now());
         tile.output.copy_from(slot.inbound.bytes()?);
+        self.session.copies.add(bytes, began.elapsed().as_secs_f64());
+        self.session.bus.add(bytes, slot.inbound.transfer().map_or(0.0, seconds_of));
         if let Some(trace) = trace {
             record(&flight, tile.output.rect, trace);
         }

@@ -23,7 +23,10 @@ pub(super) struct Session {
     pub sharing: Option<Sharing>,
     /// How long it took to find and open the device, in seconds.
     pub start_up: f64,
+    /// For kernels, for transfers, and for the host's copies to and from pinned memory.
     pub meter: Meter,
+    pub bus: Meter,
+    pub copies: Meter,
     /// Held while a tile is enqueued, so that all three queues have the tiles in the same order.
     pub turn: Mutex<()>,
     pub loss: OnceLock<(Instant, Fault)>,
@@ -55,6 +58,8 @@ impl Session {
             sharing,
             start_up: device.found_in + began.elapsed().as_secs_f64(),
             meter: Meter::default(),
+            bus: Meter::default(),
+            copies: Meter::default(),
             turn: Mutex::default(),
             loss: OnceLock::new(),
             starved: Mutex::default(),
