@@ -109,7 +109,8 @@ impl Browser {
                 self.typed = name.clone()
             }
             FileMode::Save(_) => {}
-            _ if self.folder.as_os_str().is_empty() => {}
+            // What was typed while the first folder was being listed stays, unless it led here.
+            _ if self.folder.as_os_str().is_empty() && typed_path(&self.folder, &self.typed) != folder => {}
             _ => self.typed.clear(),
         }
         self.wants_keyboard |= !self.folder.as_os_str().is_empty();
