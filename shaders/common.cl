@@ -62,3 +62,10 @@ float3 colour_at(global const float *pixels, int index, int channels) {
 float sum_of_products(float3 a, float3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
+
+// A depth is given as the bytes in a sample.
+float load_unit(global const uchar *samples, int depth, int index) {
+    if (depth == 1) return samples[index] * (1.0f / 255.0f);
+    if (depth == 2) return ((global const ushort *)samples)[index] * (1.0f / 65535.0f);
+    return ((global const float *)samples)[index];
+}

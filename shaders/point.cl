@@ -1,13 +1,6 @@
 // Runs a list of point operations on each pixel. The host defines the OP_ codes and RECORD_WORDS,
 // and lays out `program` as one record for each operation, followed by their tables.
 
-// A depth is given as the bytes in a sample.
-float load_unit(global const uchar *samples, int depth, int index) {
-    if (depth == 1) return samples[index] * (1.0f / 255.0f);
-    if (depth == 2) return ((global const ushort *)samples)[index] * (1.0f / 65535.0f);
-    return ((global const float *)samples)[index];
-}
-
 void store_unit(global uchar *samples, int depth, int index, float value) {
     if (depth == 1) samples[index] = convert_uchar_rte(limit(value, 0.0f, 1.0f) * 255.0f);
     else if (depth == 2) ((global ushort *)samples)[index] = convert_ushort_rte(limit(value, 0.0f, 1.0f) * 65535.0f);

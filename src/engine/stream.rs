@@ -5,13 +5,15 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::context::Engine;
+use super::lanes;
 use super::row_cache::Supply;
 use super::sweep::{Execution, SourceSupply};
+use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::geometry::Size;
+use crate::base::geometry::{Rect, Size};
 use crate::base::trace::{Phase, Trace};
 use crate::plan::{Access, Holding, Origin, Pipeline, Stage, StreamPlan, Streaming};
-use crate::raster::{Input, Sink};
+use crate::raster::{Input, Sink, Source};
 use crate::system::Workspace;
 
 /// For decoding a byte, in the units of a pass's cost. Encoding one takes about twice that.
@@ -68,6 +70,36 @@ impl Engine {
                 |stage: &Stage| stage.inputs.iter().any(|input| input.origin == Origin::Source);
             shares[pipeline.stages.iter().position(reads_source).unwrap_or(0)] += reading_share;
         }
+        let row_bytes = pipeline.output().row_bytes();
+        let part_rows = LARGEST_WRITE.div_ceil(row_bytes).next_multiple_of(sink.row_multiple());
+        let is_plain_jpeg =
+            sink.coded().is_some_and(|coded| coded.cutting().piece.width == pipeline.output().size.width);
+        let write = |band: Rect, bytes: &mut [u8], control: &Control| {
+            for (part, bytes) in
+                band.tiles(Size::new(band.width, part_rows)).zip(bytes.chunks_mut(part_rows * row_bytes))
+            {
+                control.check()?;
+                let began = Instant::now();
+                Trace::time(self.trace.as_deref(), Phase::Encode, part, || sink.write(part.y, bytes))?;
+                // A sink of tiles does more than encode, and may share that out among threads.
+                if is_plain_jpeg {
+                    self.backend.note_jpeg_speed(bytes.len(), began.elapsed().as_secs_f64());
+                }
+            }
+            Ok(())
+        };
+        if let Some(source) = self.passed_on(pipeline, &plan, &input) {
+            let (bands, control) = (Vec::from_iter(plan.stages[0].bands()), workspace.control.branch());
+            self.tally.lock().tiles += bands.len();
+            return lanes::run(plan.lanes, bands.len(), &control, |index, buffer| {
+                let (band, bytes) = (bands[index], buffer.reuse(bands[index].height * row_bytes));
+                control.give_way()?;
+                Trace::time(self.trace.as_deref(), Phase::Decode, band, || source.read(band, bytes))?;
+                write(band, bytes, &control)?;
+                control.advance(share / bands.len() as f64);
+                Ok(())
+            });
+        }
         let random;
         let source = match (plan.source, input) {
             (Holding::Store, input) => {
@@ -90,10 +122,6 @@ impl Engine {
                 }
             }
         };
-        let row_bytes = pipeline.output().row_bytes();
-        let part_rows = LARGEST_WRITE.div_ceil(row_bytes).next_multiple_of(sink.row_multiple());
-        let is_plain_jpeg =
-            sink.coded().is_some_and(|coded| coded.cutting().piece.width == pipeline.output().size.width);
         let run = Execution {
             engine: self,
             pipeline,
@@ -102,19 +130,24 @@ impl Engine {
             host_memory: host_memory(workspace.memory),
             shares,
         };
-        run.execute(source, |stage, band, buffer| {
-            let parts = band.tiles(Size::new(band.width, part_rows));
-            for (part, bytes) in parts.zip(stage.make_in(band, buffer)?.chunks_mut(part_rows * row_bytes)) {
-                stage.control.check()?;
-                let began = Instant::now();
-                Trace::time(self.trace.as_deref(), Phase::Encode, part, || sink.write(part.y, bytes))?;
-                // A sink of tiles or levels does more than encode, and may share that out among threads.
-                if is_plain_jpeg {
-                    self.backend.note_jpeg_speed(bytes.len(), began.elapsed().as_secs_f64());
-                }
-            }
-            Ok(())
-        })
+        run.execute(source, |stage, band, buffer| write(band, stage.make_in(band, buffer)?, stage.control))
+    }
+
+    /// The source, if the pipeline only copies it and its blocks can be decoded straight into the output's bands.
+    fn passed_on<'a>(
+        &self,
+        pipeline: &Pipeline,
+        plan: &StreamPlan,
+        input: &'a Input,
+    ) -> Option<&'a dyn Source> {
+        let Input::Random(source) = input else { return None };
+        let is_plain = self.backend.device().is_none()
+            && plan.source != Holding::Store
+            && *pipeline == Pipeline::copy(pipeline.source);
+        let band = plan.stages[0].band();
+        // A larger band is read in parts too.
+        let is_small = band.area() * pipeline.source.layout.bytes() <= LARGEST_WRITE;
+        (is_plain && is_small && band.height.is_multiple_of(source.block_size().height)).then_some(&**source)
     }
 
     fn plan_on(

@@ -164,7 +164,7 @@ impl Operation {
     pub fn cost(&self, output: Layout) -> f64 {
         let for_each_sample = match self {
             Self::Point(ops) => 4 + ops.iter().map(PointOp::cost).sum::<usize>(),
-            Self::Taps(taps) if taps.axis == Axis::X && taps.advance != taps.period => 5 * taps.count,
+            Self::Taps(taps) if taps.axis == Axis::X && taps.advance != taps.period => 8 + 2 * taps.count,
             Self::Taps(taps) => 1 + taps.count,
             Self::Neighbourhood(square) => {
                 let area = square.side().pow(2);
@@ -183,6 +183,23 @@ impl Operation {
             Self::Draw(drawing) => 8 + drawing.cost(),
         };
         (for_each_sample * output.channels()) as f64
+    }
+
+    /// The further work for each pixel of the input, which makes a halo of rows count.
+    pub fn gathering_cost(&self, input: Layout) -> f64 {
+        if matches!(self, Self::Taps(taps) if taps.axis == Axis::Y) {
+            (6 * input.channels()) as f64
+        } else {
+            0.0
+        }
+    }
+
+    /// Fewer rows than this take as long as this many.
+    pub fn rows_together(&self) -> usize {
+        match self {
+            Self::Taps(taps) if taps.axis == Axis::X && taps.advance != taps.period => Taps::ROWS_TOGETHER,
+            _ => 1,
+        }
     }
 
     /// At least the size of the table that a device holds for it.

@@ -179,6 +179,10 @@ impl<'a> BandPlanner<'a> {
     fn ideal_rows(&self, index: usize) -> usize {
         let (stage, Size { width, height }) = (&self.stages[index], self.sizes[index + 1]);
         let (mut widest_row, mut least_rows, mut multiple) = (self.row_bytes[index + 1], 1, 1);
+        let together = stage.passes[stage.passes.len().saturating_sub(2)..]
+            .iter()
+            .map(|pass| pass.operation.rows_together());
+        multiple = together.fold(multiple, usize::max);
         for (input, picture) in pictures_of(stage) {
             let rate = stage.rows_for_a_row(input).unwrap_or(1.0);
             widest_row = widest_row.max((self.row_bytes[picture] as f64 * rate) as usize);

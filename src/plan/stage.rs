@@ -134,7 +134,12 @@ impl Stage {
     /// The work of each pass for an output of this size, halos included.
     pub fn pass_costs(&self, output: Size) -> impl Iterator<Item = f64> {
         let sizes = self.largest_needs(output);
-        self.numbered_passes().map(move |(value, pass)| pass.cost() * sizes[value].area() as f64)
+        self.numbered_passes().map(move |(value, pass)| {
+            let Size { width, height } = sizes[value];
+            let made = width * height.next_multiple_of(pass.operation.rows_together());
+            pass.cost() * made as f64
+                + pass.operation.gathering_cost(pass.input.layout) * sizes[pass.operands[0]].area() as f64
+        })
     }
 
     pub fn cost(&self, output: Size) -> f64 {

@@ -10,6 +10,8 @@ const TOLERATED_OVERHEAD: f64 = 1.3;
 const ENDURED_OVERHEAD: f64 = 4.0;
 /// Each row has a fixed cost too, of about as much as this many pixels.
 const ROW_COST: f64 = 48.0;
+/// A turned tile reads a row for each of its columns, and a longer list of rows would be larger than their pixels.
+const TURNED_WIDTH: usize = 4096;
 /// Preferred sizes are never exceeded by more than this factor.
 const MOST_GROWTH: usize = 1 << 19;
 
@@ -193,6 +195,7 @@ impl TileSearch<'_> {
         let (buffers, limits) = (self.buffers(tile), self.limits);
         let transfer = buffers.largest_transfer();
         let is_preferred = transfer / growth <= limits.best_transfer
+            && (!self.is_turned || tile.width / growth <= TURNED_WIDTH)
             && buffers.work.iter().all(|bytes| bytes / growth <= limits.best_work)
             && (tile.area() / growth <= self.area.area().div_ceil(self.pieces)
                 || transfer <= limits.least_transfer);

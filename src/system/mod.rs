@@ -24,8 +24,9 @@ pub(crate) use files::{
 };
 pub(crate) use opengl::GlContext;
 pub(crate) use process::{
-    close_own_console, limit_malloc_retention, return_free_memory, survive_file_size_limit, total_memory,
+    close_own_console, discard, limit_malloc_retention, return_free_memory, survive_file_size_limit,
+    total_memory,
 };
-pub(crate) use simd::vectorised;
+pub(crate) use simd::{has_wide_vectors, prefetch, vectorised};
 pub(crate) use staged_folder::MayHold;
 pub(crate) use workspace::{Workspace, scratch_error, scratch_file};

@@ -61,6 +61,20 @@ pub(crate) fn return_free_memory() {
     }
 }
 
+/// Lets the system take back the pages that lie wholly in `bytes`, whose values no longer matter.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub(crate) fn discard(bytes: &mut [u8]) {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "the standard library has no such call")]
+    // SAFETY: the range lies in the slice, which nothing else is using, and reads as zeros afterwards.
+    unsafe {
+        let page = libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        if let Some(pages) = bytes.get_mut(bytes.as_ptr().align_offset(page)..) {
+            libc::madvise(pages.as_mut_ptr().cast(), pages.len() / page * page, libc::MADV_DONTNEED);
+        }
+    }
+}
+
 /// Windows gives a console to a command-line program that is started from the desktop. This closes
 /// such a one, and leaves one that a shell shares.
 pub(crate) fn close_own_console() {

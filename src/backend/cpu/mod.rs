@@ -4,6 +4,7 @@
 //! instruction sets. None uses fused multiply-add, so all processors give the same numbers.
 
 mod channels;
+mod level_run;
 mod network;
 mod pad;
 mod padded;
@@ -15,6 +16,7 @@ mod sum;
 mod neighbourhood;
 mod planes;
 
+mod direct_tables;
 mod sketch;
 
 mod draw;

@@ -1,6 +1,6 @@
 //! The twin of `neighbourhood.cl`. Every input here is padded by the square's radius on both sides.
 
-use super::sum::weighted_sum;
+use super::sum::{convolve_rows, with_block};
 use crate::raster::{Layout, Rows, RowsMut, with_sample};
 use crate::system::vectorised;
 
@@ -20,18 +20,21 @@ pub(super) fn neighbours<'a, S: bytemuck::Pod>(
     }
 }
 
+pub(super) fn convolve(radius: usize, weights: &[f32], channels: usize, input: &Rows, output: &mut RowsMut) {
+    let rows = output.rect.y as isize - radius as isize..(output.rect.bottom() + radius) as isize;
+    let rows: Vec<&[f32]> = rows.map(|y| input.nearest(y)).collect();
+    with_block!(output.rect.width * channels, N => convolve_squares::<N>(&rows, weights, channels, output));
+}
+
 vectorised!(
-    pub(super) fn convolve(
-        radius: usize,
+    fn convolve_squares<const N: usize>(
+        rows: &[&[f32]],
         weights: &[f32],
         channels: usize,
-        input: &Rows,
         output: &mut RowsMut,
     ) {
-        let mut square = Vec::new();
-        for (y, out) in output.numbered() {
-            neighbours(input, y, radius, channels, &mut square);
-            weighted_sum(&square, weights, out);
+        for (rows, (_, out)) in rows.windows(weights.len().isqrt()).zip(output.numbered()) {
+            convolve_rows::<N>(rows, weights, channels, out);
         }
     }
 );

@@ -1,6 +1,7 @@
 //! The twin of `point.cl`. A short run of pixels is split into planes, goes through every
 //! operation while it is in the nearest cache, and is interleaved again.
 
+use super::direct_tables::DirectTables;
 use super::draw::TileMask;
 use super::planes::{Planes, RUN, Tables};
 use super::sketch::{Sketcher, Start};
@@ -16,6 +17,8 @@ pub(super) struct PointPass<'a> {
     output: Layout,
     /// The leading curves, worked out for every value that integer input can have.
     baked: Option<Tables>,
+    /// The same at the output's depth, if they are all that there is to do.
+    direct: Option<DirectTables>,
     /// If a masked operation follows those: the same, with its own leading curves as well.
     baked_masked: Option<Tables>,
     /// What is left to do after `baked`.
@@ -62,12 +65,28 @@ impl<'a> PointPass<'a> {
             _ => None,
         };
         let ops = if baked.is_some() { rest } else { ops };
-        Some(Self { input, output, ops, masks: ops.iter().map(mask_of).collect(), baked, baked_masked })
+        let direct = baked
+            .as_ref()
+            .filter(|_| ops.is_empty())
+            .and_then(|baked| DirectTables::new(baked, input, output));
+        Some(Self {
+            input,
+            output,
+            direct,
+            ops,
+            masks: ops.iter().map(mask_of).collect(),
+            baked,
+            baked_masked,
+        })
     }
 
     pub fn run(&self, input: &Rows, output: &mut RowsMut) {
         if self.baked.is_none() && self.ops.is_empty() {
             self.convert(input, output);
+        } else if let Some(direct) = &self.direct {
+            for (row, out) in input.rows.iter().zip(&mut output.rows) {
+                direct.apply(row, out);
+            }
         } else if self.is_plain_inversion() {
             for (row, out) in input.rows.iter().zip(&mut output.rows) {
                 complement(row, out);

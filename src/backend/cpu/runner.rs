@@ -24,7 +24,7 @@ const CACHE_LINE: usize = 64;
 #[derive(Default)]
 pub(super) struct Scratch {
     work: Vec<Buffer>,
-    /// For a pass's input, where it must be padded.
+    /// For a pass's input, where it must be padded or rearranged.
     spare: Buffer,
 }
 
@@ -127,7 +127,7 @@ impl<'a> CpuRunner<'a> {
             Operation::Point(_) => {
                 self.point_passes[index].as_ref().expect("it was prepared").run(&inputs[0], output)
             }
-            Operation::Taps(taps) => taps::run(taps, layout.channels(), inputs.remove(0), output, spare),
+            Operation::Taps(taps) => taps::run(taps, layout, inputs.remove(0), output, spare),
             Operation::Neighbourhood(square) => {
                 let [columns, _] = pass.operation.reach(output.rect);
                 run_neighbourhood(square, layout, &padded(inputs.remove(0), columns, spare), output);

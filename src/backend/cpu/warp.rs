@@ -1,12 +1,10 @@
 //! The twin of `warp.cl`.
 
 use super::channels::with_channels;
+use super::level_run::{LevelRun, RUN, cubic_weights, first_input, fraction};
 use crate::graph::{Interpolation, Warp, WarpMap};
 use crate::raster::{Rows, RowsMut};
 use crate::system::vectorised;
-
-/// Positions and weights are worked out for this many pixels at a time, in a loop that vectorises.
-const RUN: usize = 64;
 
 pub(super) fn run(warp: &Warp, channels: usize, input: &Rows, output: &mut RowsMut) {
     let map = &warp.map;
@@ -32,12 +30,6 @@ fn locate(map: &WarpMap, plane: usize, [x, y]: [usize; 2], count: usize, positio
         }
         done = end;
     }
-}
-
-/// How far a fixed-point position lies past its pixel.
-#[inline(always)]
-fn fraction(position: i64) -> f32 {
-    (position as u32 >> 8) as i32 as f32 * (1.0 / 16_777_216.0)
 }
 
 fn bilinear<const C: usize>(map: &WarpMap, input: &Rows, output: &mut RowsMut) {
@@ -73,13 +65,9 @@ impl Reach {
     #[inline(always)]
     fn set(&mut self, positions: &[i64; RUN], origin: usize) {
         for (x, &position) in positions.iter().enumerate() {
-            let t = fraction(position);
-            self.first[x] = (position >> 32) as i32 - 1 - origin as i32;
-            // Catmull-Rom.
-            self.weights[0][x] = ((-0.5 * t + 1.0) * t - 0.5) * t;
-            self.weights[1][x] = (1.5 * t - 2.5) * t * t + 1.0;
-            self.weights[2][x] = ((-1.5 * t + 2.0) * t + 0.5) * t;
-            self.weights[3][x] = (0.5 * t - 0.5) * t * t;
+            self.first[x] = first_input(position, origin);
+            [self.weights[0][x], self.weights[1][x], self.weights[2][x], self.weights[3][x]] =
+                cubic_weights(fraction(position));
         }
     }
 }
@@ -144,12 +132,16 @@ vectorised!(
         let (left, mut reaches) =
             (output.rect.x, Reaches { across: NOWHERE, down: NOWHERE, width: input.rect.width });
         let (mut positions, mut columns) = ([[0; RUN]; 2], [[0.0; FOUR]; RUN]);
+        let mut level = LevelRun::EMPTY;
         // Green's plane serves every channel, until red and blue get their own.
         let planes: &[usize] = if map.planes() == 3 { &[1, 0, 2] } else { &[0] };
         for (y, out) in output.numbered::<f32>() {
             for (run, out) in out.as_chunks_mut::<C>().0.chunks_mut(RUN).enumerate() {
                 for &plane in planes {
                     locate(map, plane, [left + run * RUN, y as usize], out.len(), &mut positions);
+                    if planes.len() == 1 && level.sample::<C>(&positions, (&rows, input.rect), out) {
+                        continue;
+                    }
                     reaches.across.set(&positions[0], input.rect.x);
                     reaches.down.set(&positions[1], input.rect.y);
                     // In one loop with the sums across, the compiler orders these by channel, and cannot vectorise them.

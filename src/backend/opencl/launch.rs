@@ -63,7 +63,7 @@ impl Launch {
                 Self::new(shader!("point" in "draw.cl", "point.cl"), WorkItem::Pixel, arguments.map(int))
                     .with_table(program.words)
             }
-            Operation::Taps(taps) => Self::of_taps(taps),
+            Operation::Taps(taps) => Self::of_taps(taps, input),
             Operation::Neighbourhood(square) => Self::of_neighbourhood(square, input),
             Operation::Remap(remap) => {
                 let [origin, across, down] =
@@ -128,13 +128,14 @@ impl Launch {
             )
     }
 
-    fn of_taps(taps: &Taps) -> Self {
+    fn of_taps(taps: &Taps, input: Layout) -> Self {
         let mut table = Vec::new();
         for (&start, weights) in taps.starts.iter().zip(taps.table.chunks_exact(taps.count)) {
             table.push(f32::from_bits(start as u32));
             table.extend(weights);
         }
-        let arguments = [taps.count, taps.period, taps.advance, usize::from(taps.axis == Axis::Y)];
+        let arguments =
+            [taps.count, taps.period, taps.advance, usize::from(taps.axis == Axis::Y), input.depth.bytes()];
         Self::new(shader!("taps" in "taps.cl"), WorkItem::Sample, arguments.map(int)).with_table(table)
     }
 

@@ -1,82 +1,148 @@
-//! A lossy WebP without alpha, held as libwebp decodes it: in planes of YCbCr, which take half the room
-//! of RGB. Rows are converted as they are read, to the pixels that libwebp would give.
+//! A lossy WebP without alpha, which libwebp decodes bit by bit into planes of YCbCr. Rows are converted as they
+//! are read, to the pixels that libwebp would give, and their memory goes back to the system.
+#![allow(unsafe_code, reason = "the safe wrapper of libwebp decodes only whole pictures, to RGB")]
 
+use std::io::BufRead;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
-use super::whole;
-use crate::base::error::Result;
-use crate::base::geometry::{Rect, Size};
+use libwebp_sys::{VP8StatusCode, WebPIAppend, WebPIDecGetYUVA, WebPIDecoder, WebPIDelete, WebPINewYUV};
+
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
 use crate::codec::errors::{check_room, damaged};
 use crate::codec::io::bytes::Bytes;
-use crate::codec::io::input_file::InputFile;
-use crate::raster::{Input, Source};
-use crate::system::{Workspace, vectorised};
+use crate::codec::io::input_file::{FileCursor, InputFile};
+use crate::raster::{Input, RowReader};
+use crate::system::{self, Workspace, vectorised};
 
-struct Planes {
+/// The bytes that the decoder is given at a time.
+const PIECE: usize = 32 << 10;
+/// Rows are given back this many at a time.
+const SPENT_ROWS: usize = 128;
+
+struct WebPRows {
+    decoder: NonNull<WebPIDecoder>,
+    input: FileCursor,
+    control: Arc<Control>,
     size: Size,
-    luma: Vec<u8>,
-    /// Blue and red, halved each way.
-    chroma: [Vec<u8>; 2],
+    /// Luma, and then blue and red, which are halved each way. The decoder has their addresses.
+    planes: [Vec<u8>; 3],
+    decoded_rows: usize,
+    next_row: usize,
+    sums: Vec<u16>,
+    enlarged: [Vec<u8>; 2],
 }
+
+// SAFETY: the decoder belongs to this value alone, and is tied to no thread.
+unsafe impl Send for WebPRows {}
 
 pub(super) fn decode(file: &InputFile, size: Size, workspace: &Workspace) -> Result<Input> {
+    // Where a file has several partitions, few rows come before the last of them does.
     check_room(2 * size.area() + file.length())?;
-    let file = file.clone();
-    let planes =
-        whole::abandonable(&workspace.control, move || Planes::of(&file.bytes_at(0, file.length())?, size))?;
-    Ok(Input::Random(Arc::new(planes)))
+    let half = size.at_level(1);
+    let mut planes = [size, half, half].map(|size| vec![0; size.area()]);
+    let [luma, blue, red] = planes.each_mut().map(|plane| plane.as_mut_ptr());
+    let (stride, half_stride) = (size.width as i32, half.width as i32);
+    // SAFETY: each pointer comes with the length of its own plane, and libwebp checks those against the picture's
+    // size before it writes. The planes outlive the decoder, and are never resized.
+    let decoder = unsafe {
+        WebPINewYUV(luma, size.area(), stride, blue, half.area(), half_stride, red, half.area(), half_stride)
+    };
+    Ok(Input::Sequential(Box::new(WebPRows {
+        decoder: NonNull::new(decoder).ok_or_else(does_not_decode)?,
+        input: file.cursor_from(0),
+        control: workspace.control.clone(),
+        size,
+        planes,
+        decoded_rows: 0,
+        next_row: 0,
+        sums: vec![0; half.width + 2],
+        enlarged: [0; 2].map(|_| vec![0; 2 * half.width]),
+    })))
 }
 
-impl Planes {
-    #[expect(unsafe_code, reason = "the safe wrapper of libwebp decodes only to RGB")]
-    fn of(coded: &[u8], size: Size) -> Result<Self> {
-        let half = size.at_level(1);
-        let (mut luma, mut blue, mut red) =
-            (vec![0; size.area()], vec![0; half.area()], vec![0; half.area()]);
-        // SAFETY: each pointer comes with the length of its own buffer, and libwebp checks those against
-        // the picture's size before it writes. It keeps none of them.
-        let outcome = unsafe {
-            libwebp_sys::WebPDecodeYUVInto(
-                coded.as_ptr(),
-                coded.len(),
-                luma.as_mut_ptr(),
-                luma.len(),
-                size.width as i32,
-                blue.as_mut_ptr(),
-                blue.len(),
-                half.width as i32,
-                red.as_mut_ptr(),
-                red.len(),
-                half.width as i32,
-            )
-        };
-        if outcome.is_null() {
-            return Err(damaged("its WebP data does not decode"));
+fn does_not_decode() -> Error {
+    damaged("its WebP data does not decode")
+}
+
+impl WebPRows {
+    fn decode_more(&mut self) -> Result<()> {
+        self.control.check()?;
+        let ready = self.input.fill_buf()?;
+        let (length, mut rows) = (ready.len().min(PIECE), 0);
+        // SAFETY: the decoder is live, and copies the bytes. It writes to the planes only during this call.
+        let status = unsafe { WebPIAppend(self.decoder.as_ptr(), ready.as_ptr(), length) };
+        self.input.consume(length);
+        // SAFETY: it stores only the number of finished rows, as all else that it could tell is null.
+        unsafe {
+            let (no_plane, no_number) = (ptr::null_mut(), ptr::null_mut());
+            WebPIDecGetYUVA(
+                self.decoder.as_ptr(),
+                &mut rows,
+                no_plane,
+                no_plane,
+                no_plane,
+                no_number,
+                no_number,
+                no_number,
+                no_number,
+                no_number,
+            );
         }
-        Ok(Self { size, luma, chroma: [blue, red] })
+        self.decoded_rows = rows as usize;
+        match status {
+            VP8StatusCode::VP8_STATUS_OK if self.decoded_rows == self.size.height => Ok(()),
+            VP8StatusCode::VP8_STATUS_SUSPENDED if length > 0 => Ok(()),
+            _ => Err(does_not_decode()),
+        }
+    }
+
+    fn convert_row(&mut self, out: &mut [u8]) {
+        let (y, half, [luma, blue, red]) = (self.next_row, self.size.at_level(1), &self.planes);
+        let far = if y % 2 == 0 { (y / 2).saturating_sub(1) } else { (y / 2 + 1).min(half.height - 1) };
+        for (plane, enlarged) in [blue, red].into_iter().zip(&mut self.enlarged) {
+            enlarge(
+                [y / 2, far].map(|row| &plane[row * half.width..][..half.width]),
+                &mut self.sums,
+                enlarged,
+            );
+        }
+        to_rgb(&luma[y * self.size.width..][..self.size.width], [&self.enlarged[0], &self.enlarged[1]], out);
+    }
+
+    /// Gives back the group of rows before the one that has just been read, of which the last is still needed.
+    fn discard_spent_rows(&mut self) {
+        let Some(first) = self.next_row.checked_sub(2 * SPENT_ROWS) else { return };
+        for (plane, level) in self.planes.iter_mut().zip([0, 1, 1]) {
+            let width = self.size.at_level(level).width;
+            system::discard(&mut plane[(first >> level) * width..][..(SPENT_ROWS >> level) * width]);
+        }
     }
 }
 
-impl Source for Planes {
-    fn read(&self, rect: Rect, out: &mut [u8]) -> Result<()> {
-        let half = self.size.at_level(1);
-        // One chroma sample more on each side, for the interpolation.
-        let columns = (rect.x / 2).saturating_sub(1)..(rect.right().div_ceil(2) + 1).min(half.width);
-        let (mut sums, mut enlarged) =
-            (vec![0; columns.len() + 2], [0; 2].map(|_| vec![0; 2 * columns.len()]));
-        for (y, out) in rect.rows().zip(out.chunks_exact_mut(3 * rect.width)) {
-            let far = if y % 2 == 0 { (y / 2).saturating_sub(1) } else { (y / 2 + 1).min(half.height - 1) };
-            for (plane, enlarged) in self.chroma.iter().zip(&mut enlarged) {
-                enlarge(
-                    [y / 2, far].map(|row| &plane[row * half.width..][columns.clone()]),
-                    &mut sums,
-                    enlarged,
-                );
+impl RowReader for WebPRows {
+    fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
+        for out in out.chunks_exact_mut(3 * self.size.width) {
+            // Chroma is interpolated towards the next pair of rows.
+            while self.decoded_rows < (self.next_row + 3).min(self.size.height) {
+                self.decode_more()?;
             }
-            let chroma = enlarged.each_ref().map(|row| &row[rect.x - 2 * columns.start..]);
-            to_rgb(&self.luma[y * self.size.width..][rect.columns()], chroma, out);
+            self.convert_row(out);
+            self.next_row += 1;
+            if self.next_row.is_multiple_of(SPENT_ROWS) {
+                self.discard_spent_rows();
+            }
         }
         Ok(())
+    }
+}
+
+impl Drop for WebPRows {
+    fn drop(&mut self) {
+        // SAFETY: it is live, and is not used again.
+        unsafe { WebPIDelete(self.decoder.as_ptr()) };
     }
 }
 

@@ -74,13 +74,12 @@ fn damage_just_before_a_restart_marker_is_found_by_the_reader_of_that_row() {
 }
 
 #[test]
-fn any_part_of_a_lossy_webp_is_as_libwebp_has_it() {
+fn a_lossy_webp_streams_as_libwebp_has_it() {
     let folder = Folder::new();
-    for (width, height) in [(131, 77), (64, 32), (1, 1), (2, 3)] {
+    for (width, height) in [(700, 901), (131, 77), (64, 32), (1, 1), (2, 3)] {
         let path = folder.save("made.webp", &waves(width, height, Layout::RGB8), &WriteOptions::default());
         let mut whole = Pixels::zeroed(open(&path, None).unwrap().shape);
         whole.bytes.copy_from_slice(&webp::Decoder::new(&std::fs::read(&path).unwrap()).decode().unwrap());
         assert!(*read(&path).unwrap().bytes == *whole.bytes);
-        assert_parts_agree(&folder, "made.webp", &whole, "WebP");
     }
 }

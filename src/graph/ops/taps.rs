@@ -31,6 +31,9 @@ pub(crate) struct Grid {
 }
 
 impl Taps {
+    /// The CPU resamples this many rows at once. They share the weights, so each is a lane of a vector.
+    pub const ROWS_TOGETHER: usize = 8;
+
     /// Samples `kernel`, which reaches `support` inputs each way, and normalises each row.
     pub fn sampled(axis: Axis, grid: Grid, support: f64, kernel: impl Fn(f64) -> f64) -> Self {
         let common = gcd(grid.advance, grid.period);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::rewrite::Rewriter;
+use crate::base::geometry::Axis;
 use crate::graph::{Curve, Formula, Masked, Node, NodeId, Operation, PointOp, Relight};
 
 /// Merges a node of point operations with the one before it, and drops one that does nothing.
@@ -16,6 +17,17 @@ pub(super) fn points(rewriter: &mut Rewriter, node: Node) -> NodeId {
         return input;
     }
     rewriter.graph.point_to(input, ops, node.shape.layout.depth)
+}
+
+/// Has sums down the columns read integers themselves, in place of a copy that is four times the size.
+pub(super) fn conversions(rewriter: &mut Rewriter, mut node: Node) -> NodeId {
+    if matches!(node.operation(), Some(Operation::Taps(taps)) if taps.axis == Axis::Y)
+        && let Some((ops, integers)) = rewriter.unshared_points(node.inputs[0])
+        && ops.is_empty()
+    {
+        node.inputs[0] = integers;
+    }
+    rewriter.keep(node)
 }
 
 /// Turns point operations under a drawn mask into one point operation, so that the fork costs no

@@ -62,5 +62,6 @@ fn optimise_ordered(graph: &Graph, output: NodeId, depth: Depth) -> (Graph, Node
     let (mut graph, output) = rewrite::rebuild(&graph, output, expand::to_operations);
     let output = graph.point_to(output, Vec::new(), depth);
     let (graph, output) = rewrite::rebuild(&graph, output, fuse::points);
+    let (graph, output) = rewrite::rebuild(&graph, output, fuse::conversions);
     rewrite::rebuild(&graph, output, reorder::turns_last)
 }
