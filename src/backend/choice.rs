@@ -98,9 +98,10 @@ impl Backends {
         backend_of(device, &self.opened, self.caps)
     }
 
-    /// Says that a window is drawn by this device, so that they may share buffers. Call it before the device is used.
-    pub fn share_with(&self, device: &'static DeviceInfo, gl: Arc<GlContext>) {
-        self.opencl(device).gl.get_or_init(|| gl);
+    /// Says that a window is drawn by this device, so that they may share buffers. Call it before the
+    /// device is used, and on the window's thread: NVIDIA's driver refuses where OpenGL's context is not current.
+    pub fn share_with(&self, device: &'static DeviceInfo, gl: &Arc<GlContext>) {
+        self.opencl(device).share_with(gl);
     }
 
     /// For the end of some work. It learns from the speeds that were measured, and gives back the large

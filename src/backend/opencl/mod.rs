@@ -29,7 +29,7 @@ mod view;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use device::{DeviceInfo, DeviceKind, devices};
@@ -39,6 +39,7 @@ pub(crate) use view::{DevicePicture, ScreenTiles, View};
 
 use self::runner::DeviceRunner;
 use self::session::Session;
+use self::sharing::Sharing;
 use super::contract::{Backend, BandRunner, Caps, DeviceJob, Fault, Runner, Usage};
 use super::speeds::GpuSpeed;
 use crate::plan::{Limits, Stage, TilePlan};
@@ -56,14 +57,18 @@ const RETRY_AFTER: Duration = Duration::from_secs(5);
 pub(crate) struct OpenCl {
     device: &'static DeviceInfo,
     caps: Caps,
-    /// That of a window on this device. It counts from the next opening on.
-    pub(super) gl: OnceLock<Arc<GlContext>>,
+    /// For the next opening. A device that is lost is opened afresh without it.
+    sharing: Mutex<Option<Sharing>>,
     session: Mutex<Option<Arc<Session>>>,
 }
 
 impl OpenCl {
     pub fn new(device: &'static DeviceInfo, caps: Caps) -> Self {
-        Self { device, caps, gl: OnceLock::new(), session: Mutex::default() }
+        Self { device, caps, sharing: Mutex::default(), session: Mutex::default() }
+    }
+
+    pub(super) fn share_with(&self, gl: &Arc<GlContext>) {
+        *self.sharing.lock() = Sharing::open(&self.device.handle, gl);
     }
 
     /// Opens the device ahead of its first use. A failure is left for that to report.
@@ -112,7 +117,8 @@ impl OpenCl {
             }
             _ => {
                 let is_staged = self.caps.always_stages || !self.device.integrated;
-                let session = Session::open(self.device, self.memory(), is_staged, self.gl.get())?;
+                let session =
+                    Session::open(self.device, self.memory(), is_staged, self.sharing.lock().take())?;
                 Ok(current.insert(Arc::new(session)).clone())
             }
         }

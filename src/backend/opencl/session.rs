@@ -13,7 +13,6 @@ use super::pool::Pool;
 use super::sharing::Sharing;
 use crate::backend::contract::Fault;
 use crate::backend::speeds::Meter;
-use crate::system::GlContext;
 
 pub(super) struct Session {
     pub device: &'static DeviceInfo,
@@ -36,17 +35,17 @@ pub(super) struct Session {
 }
 
 impl Session {
-    /// Tiles are copied to buffers of the device's own if it `is_staged`. `gl` is that of a window on this device.
+    /// Tiles are copied to buffers of the device's own if it `is_staged`. With `sharing`, it uses that context.
     pub fn open(
         device: &'static DeviceInfo,
         memory: usize,
         is_staged: bool,
-        gl: Option<&Arc<GlContext>>,
+        sharing: Option<Sharing>,
     ) -> Result<Self, Fault> {
         let began = Instant::now();
-        let (context, sharing) = match gl.and_then(|gl| Sharing::open(&device.handle, gl)) {
-            Some((context, sharing)) => (context, Some(sharing)),
-            None => (Arc::new(Context::from_device(&device.handle)?.into()), None),
+        let context = match &sharing {
+            Some(sharing) => sharing.context.clone(),
+            None => Arc::new(Context::from_device(&device.handle)?.into()),
         };
         let driver = Driver::open(&device.handle, context)?;
         let pool = Pool::new(driver.clone(), memory, is_staged);

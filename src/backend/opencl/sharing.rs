@@ -21,6 +21,7 @@ use crate::system::GlContext;
 const CL_CONTEXT_PLATFORM: isize = 0x1084;
 
 pub(super) struct Sharing {
+    pub context: Arc<Held<Context>>,
     gl: Arc<GlContext>,
     /// By OpenGL's name.
     buffers: Mutex<HashMap<u32, &'static DeviceBuffer>>,
@@ -28,14 +29,14 @@ pub(super) struct Sharing {
 
 impl Sharing {
     /// `None` if the driver refuses. Its list of extensions is not asked, as some share without saying so.
-    pub fn open(device: &Device, gl: &Arc<GlContext>) -> Option<(Arc<Held<Context>>, Self)> {
+    pub fn open(device: &Device, gl: &Arc<GlContext>) -> Option<Self> {
         let platform = [CL_CONTEXT_PLATFORM, device.platform().ok()? as isize, 0];
         let context = gl.while_alive(|shared| {
             Context::from_devices(&[device.id()], &[&shared[..], &platform].concat(), None, ptr::null_mut())
         });
         let context = Arc::new(Held::from(context?.ok()?));
         std::mem::forget(context.clone());
-        Some((context, Self { gl: gl.clone(), buffers: Mutex::default() }))
+        Some(Self { context, gl: gl.clone(), buffers: Mutex::default() })
     }
 
     /// Has `fill` enqueue a kernel that writes to the buffer of this name, which OpenGL must have finished

@@ -84,7 +84,7 @@ impl Devices {
         if let Some(found) = Task::finished(&mut self.discovery) {
             self.all = found.unwrap_or_default();
             if let (Some(gpu), Some(context)) = (self.display_gpu(), self.gl_context()) {
-                self.backends.share_with(&self.all[gpu], context.clone());
+                self.backends.share_with(&self.all[gpu], context);
             }
         }
         let named = self.all.iter().find(|device| Some(&*self.name_of(device)) == setting);
