@@ -11,6 +11,7 @@
     outputs   a master, a web copy and a thumbnail together, against each alone
     devices   --device auto against cpu and gpu
     coding    folders and scans to JPEG on a GPU, against the CPU and nvJPEG
+    archive   JPEG 2000, COG, IIIF and slides, against libvips, OpenJPEG and GDAL
 
 Each figure is the best of several runs. Outputs must agree, or the comparison stops.
 """
@@ -21,12 +22,12 @@ import re
 import tempfile
 from pathlib import Path
 
-from comparison import develop, devices, filters, gpu_jobs, jobs, outputs, scaling
+from comparison import archive, develop, devices, filters, gpu_jobs, jobs, outputs, scaling
 from comparison.common import Program
 
 PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
 PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory, "outputs": outputs.run}
-PARTS |= {"reading": jobs.reading, "coding": gpu_jobs.run}
+PARTS |= {"reading": jobs.reading, "coding": gpu_jobs.run, "archive": archive.run}
 ROOT = Path(__file__).resolve().parent.parent
 
 

@@ -5,6 +5,8 @@ type Rgba = [u8; 4];
 
 const MASK: Rgba = [128, 16, 22, 140];
 const MARKS: Rgba = [255, 60, 200, 255];
+/// No press prints a colour like it.
+const GAMUT: Rgba = [0, 255, 255, 255];
 const HIGHLIGHTS: Rgba = [255, 40, 40, 255];
 const SHADOWS: Rgba = [40, 110, 255, 255];
 
@@ -15,6 +17,7 @@ pub(crate) enum Tint {
     /// Grey says how much of a colour there is.
     Mask,
     Marks,
+    Gamut,
     /// All is clear but the pixels that have a channel at either end.
     Clipping,
 }
@@ -26,6 +29,7 @@ impl Tint {
             Self::None => (0, [[0; 4]; 2]),
             Self::Mask => (1, [MASK; 2]),
             Self::Marks => (1, [MARKS; 2]),
+            Self::Gamut => (1, [GAMUT; 2]),
             Self::Clipping => (2, [HIGHLIGHTS, SHADOWS]),
         }
     }
@@ -38,6 +42,7 @@ impl Tint {
             (Self::None, _) => convert(row, out, |[r, g, b, a]| [times(r, a), times(g, a), times(b, a), a]),
             (Self::Mask, _) => convert(row, out, |[v]| MASK.map(|part| times(part, v))),
             (Self::Marks, _) => convert(row, out, |[v]| MARKS.map(|part| times(part, v))),
+            (Self::Gamut, _) => convert(row, out, |[v]| GAMUT.map(|part| times(part, v))),
             (Self::Clipping, 1) => convert(row, out, |[v]| clipped([v; 3], 255)),
             (Self::Clipping, 2) => convert(row, out, |[v, a]| clipped([v; 3], a)),
             (Self::Clipping, 3) => convert(row, out, |colour| clipped(colour, 255)),

@@ -46,6 +46,8 @@ pub(crate) enum Hint {
     /// Choose another name, or allow the file to be replaced.
     Overwrite,
     ChoosePage,
+    /// Keep the samples as the file stores them.
+    KeepAsStored,
     ChooseScratchFolder,
     ChooseDevice,
     /// Give the work more memory, or a smaller picture.

@@ -27,11 +27,12 @@ pub(super) fn overstated() -> Error {
     )
 }
 
-#[cfg(not(all(feature = "avif", feature = "heic", feature = "jxl", feature = "raw")))]
+/// For a format whose Cargo feature is off.
+#[allow(dead_code, reason = "with every feature on, nothing is left out")]
 pub(super) fn left_out(feature: &str) -> Error {
     Error::new(
         Kind::Unsupported,
-        format!("this build has no decoder for it; build Tilewright with the feature \"{feature}\""),
+        format!("this build has no codec for it; build Tilewright with the feature \"{feature}\""),
     )
 }
 

@@ -4,11 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::as_stored::{AsStored, Decode};
 use super::camera::Camera;
 use super::io::input_file::InputFile;
 use super::io::output_file::OutputFile;
 use super::metadata::{Metadata, MetadataPart};
 use super::options::WriteOptions;
+use super::samples::model::SampleModel;
 use super::samples::photometric::ColourModel;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::geometry::{MAX_SIDE, Orientation, Size};
@@ -41,7 +43,13 @@ pub(super) struct FormatReader {
 }
 
 pub(super) struct FormatWriter {
+    /// How many of the format's extensions, from the first, name what it writes. The rest are only read.
+    pub written_extensions: usize,
     pub capabilities: fn(&WriteOptions) -> Capabilities,
+    /// Whether it can store samples of this kind as they are.
+    pub holds: fn(&SampleModel, &WriteOptions) -> bool,
+    /// Whether it has GDAL's marks for holes and its notes on bands.
+    pub suits_maps: bool,
     /// The parts of the metadata that the format has a place for.
     pub keeps: &'static [MetadataPart],
     /// The most bytes that EXIF or XMP may take.
@@ -55,7 +63,16 @@ impl FormatWriter {
         capabilities: fn(&WriteOptions) -> Capabilities,
         start: fn(WriteRequest) -> Result<Box<dyn Encoder>>,
     ) -> Self {
-        Self { capabilities, keeps: &[], metadata_room: usize::MAX, folder: None, start }
+        Self {
+            written_extensions: usize::MAX,
+            capabilities,
+            holds: |_, _| false,
+            suits_maps: false,
+            keeps: &[],
+            metadata_room: usize::MAX,
+            folder: None,
+            start,
+        }
     }
 
     /// Whether a map's position goes into a file beside the output.
@@ -64,12 +81,18 @@ impl FormatWriter {
     }
 }
 
-/// A folder beside the file, in which a format keeps its pixels.
+/// The folder in which a format keeps its pixels, as tiles.
 pub(super) struct SideFolder {
-    /// Where it is, given the file's path.
+    /// Where it is, given the output's path.
     pub path: fn(&Path) -> PathBuf,
+    /// Set if the folder is the output itself: the name in it of the file that describes it.
+    pub descriptor: Option<&'static str>,
     /// An old folder is replaced only if this accepts all that it holds.
     pub may_hold: MayHold,
+    /// How many folders up from a tile it is.
+    pub depth: usize,
+    /// Whether the output at this path has every tile of a picture of this size.
+    pub is_whole: fn(&Path, Size) -> bool,
 }
 
 /// What a format can store with given options.
@@ -77,8 +100,12 @@ pub(super) struct Capabilities {
     /// The depths are listed from the lowest up.
     pub depths: &'static [Depth],
     pub grey: bool,
+    pub colour: bool,
     pub alpha: bool,
+    /// Whether its samples are always linear light.
+    pub is_linear: bool,
     pub lossy: bool,
+    pub default_quality: u8,
     pub is_jpeg: bool,
     /// The quality at which a lossy format loses nothing, if it has one.
     pub lossless_quality: Option<u8>,
@@ -93,8 +120,11 @@ impl Capabilities {
     pub const PLAIN: Self = Self {
         depths: &[Depth::U8],
         grey: true,
+        colour: true,
         alpha: true,
+        is_linear: false,
         lossy: false,
+        default_quality: 90,
         is_jpeg: false,
         lossless_quality: None,
         largest: Size::new(MAX_SIDE, MAX_SIDE),
@@ -110,6 +140,7 @@ pub(super) struct PictureHeader {
     pub orientation: Option<Orientation>,
     pub metadata: Metadata,
     pub pages: usize,
+    pub other_page: Option<OtherPage>,
     /// Set for the kinds of file that do not stream although their format does.
     pub held_whole: bool,
     /// Set for a file that is lossless although its format is written lossy by default.
@@ -117,16 +148,19 @@ pub(super) struct PictureHeader {
     pub details: Vec<(&'static str, String)>,
     pub warnings: Vec<Warning>,
     pub levels: Vec<(Size, Arc<dyn Source>)>,
+    pub has_wavelet_levels: bool,
     pub eighth: Option<Eighth>,
     pub decode: Decode,
     /// Set where `decode` is nothing but a model applied to stored samples.
-    pub stored: Option<StoredSamples>,
+    pub unconverted: Option<Unconverted>,
+    pub as_stored: Option<AsStored>,
     pub infrared: Option<Infrared>,
     pub camera: Option<Arc<Camera>>,
     pub is_linear_scan: bool,
 }
 
-pub(super) type Decode = Arc<dyn Fn(&Workspace) -> Result<Input> + Send + Sync>;
+/// Reads the headers of another page of the same file, counted from 0.
+pub(super) type OtherPage = Arc<dyn Fn(usize) -> Result<PictureHeader> + Send + Sync>;
 
 /// Gives a way to decode the picture at an eighth of its size, if this file has one.
 pub(super) type Eighth = Arc<dyn Fn() -> Option<Decode> + Send + Sync>;
@@ -138,9 +172,9 @@ pub(super) struct Infrared {
     pub decode: Decode,
 }
 
-/// The channels as the file has them, and what they mean.
+/// The channels before they are converted to grey or RGB, and what they mean.
 #[derive(Clone)]
-pub(super) struct StoredSamples {
+pub(super) struct Unconverted {
     pub model: Arc<ColourModel>,
     pub decode: Decode,
 }
@@ -152,14 +186,17 @@ impl PictureHeader {
             orientation: None,
             metadata: Metadata::default(),
             pages: 1,
+            other_page: None,
             held_whole: false,
             lossless: false,
             details: Vec::new(),
             warnings: Vec::new(),
             levels: Vec::new(),
+            has_wavelet_levels: false,
             eighth: None,
             decode: Arc::new(decode),
-            stored: None,
+            unconverted: None,
+            as_stored: None,
             infrared: None,
             camera: None,
             is_linear_scan: false,
@@ -172,9 +209,24 @@ impl PictureHeader {
         size: Size,
         decode: impl Fn(&Workspace) -> Result<Input> + Send + Sync + 'static,
     ) -> Self {
+        Self::stretching(model, usize::MAX, size, decode)
+    }
+
+    /// The same, for samples that the decoder has stretched from `bits`.
+    pub fn stretching(
+        model: Arc<ColourModel>,
+        bits: usize,
+        size: Size,
+        decode: impl Fn(&Workspace) -> Result<Input> + Send + Sync + 'static,
+    ) -> Self {
         let (shape, decode) = (Shape { size, layout: model.layout() }, Arc::new(decode));
-        let stored = Some(StoredSamples { model: model.clone(), decode: decode.clone() });
-        Self { stored, ..Self::new(shape, move |workspace| Ok(model.apply(decode(workspace)?))) }
+        let unconverted = Some(Unconverted { model: model.clone(), decode: decode.clone() });
+        let as_stored = AsStored::behind(&model, bits, decode.clone());
+        Self {
+            unconverted,
+            as_stored,
+            ..Self::new(shape, move |workspace| Ok(model.apply(decode(workspace)?)))
+        }
     }
 
     /// The header of a file whose pixels can be read at once, by position.
@@ -210,9 +262,34 @@ impl Format {
         self.writer.is_some()
     }
 
+    pub fn written_extensions(&self) -> &'static [&'static str] {
+        let count = self.writer.as_ref().map_or(0, |writer| writer.written_extensions);
+        &self.extensions[..count.min(self.extensions.len())]
+    }
+
+    /// Whether it can store samples of this kind as they are.
+    pub fn holds(&self, samples: &SampleModel, options: &WriteOptions) -> bool {
+        self.writer.as_ref().is_some_and(|writer| (writer.holds)(samples, options))
+    }
+
+    pub fn is_linear(&self) -> bool {
+        self.capabilities(&WriteOptions::default()).is_ok_and(|capabilities| capabilities.is_linear)
+    }
+
+    /// Whether it then has one bit for each pixel.
+    pub fn is_bilevel(&self, options: &WriteOptions) -> bool {
+        self.capabilities(options).is_ok_and(|capabilities| !capabilities.colour)
+    }
+
+    pub fn default_quality(&self) -> Option<u8> {
+        Some(self.capabilities(&WriteOptions::default()).ok()?.default_quality)
+    }
+
     /// Whether its data is then JPEG that is coded piece by piece, as a device can do.
     pub fn writes_baseline_jpeg(&self, options: &WriteOptions) -> bool {
-        !options.progressive && self.capabilities(options).is_ok_and(|capabilities| capabilities.is_jpeg)
+        !options.progressive
+            && options.special_samples().is_none()
+            && self.capabilities(options).is_ok_and(|capabilities| capabilities.is_jpeg)
     }
 
     /// Whether `quality` applies with the default options.
@@ -225,7 +302,7 @@ impl Format {
         self.capabilities(&WriteOptions::default()).ok()?.lossless_quality
     }
 
-    /// The folder beside the output `path` in which this format keeps its pixels, if it has one.
+    /// The folder of the output `path` in which this format keeps its pixels, if it has one.
     pub fn side_folder(&self, path: &Path) -> Option<PathBuf> {
         Some((self.writer.as_ref()?.folder.as_ref()?.path)(path))
     }
@@ -241,10 +318,17 @@ impl Format {
         let enough = capabilities.depths.iter().find(|&&depth| depth >= wanted.layout.depth);
         let layout = Layout {
             depth: *enough.or(capabilities.depths.last()).expect("a format has a depth"),
-            colours: if capabilities.grey { wanted.layout.colours } else { 3 },
+            colours: wanted
+                .layout
+                .colours
+                .clamp(if capabilities.grey { 1 } else { 3 }, if capabilities.colour { 3 } else { 1 }),
             alpha: wanted.layout.alpha && capabilities.alpha,
         };
-        let size = wanted.size.within_limits()?;
+        self.check_size(Shape { layout, ..wanted }, options).map(|()| layout)
+    }
+
+    pub fn check_size(&self, Shape { size, layout }: Shape, options: &WriteOptions) -> Result<()> {
+        let (size, capabilities) = (size.within_limits()?, self.capabilities(options)?);
         let largest = capabilities.largest;
         let limit = if size.width > largest.width || size.height > largest.height {
             let which = if largest.width == largest.height { "a side" } else { "across" };
@@ -254,7 +338,7 @@ impl Format {
         {
             bytes(capabilities.max_bytes)
         } else {
-            return Ok(layout);
+            return Ok(());
         };
         Err(Error::new(
             Kind::TooLarge,
@@ -272,14 +356,14 @@ impl Format {
         metadata: &Metadata,
         options: &WriteOptions,
     ) -> Result<Layout> {
-        let stored = self.stored_shape(wanted, metadata);
+        let stored = if self.is_bilevel(options) { wanted } else { self.stored_shape(wanted, metadata) };
         let layout = self.fit(stored, options)?;
         Ok(Layout { alpha: layout.alpha || stored != wanted, ..layout })
     }
 
     /// The shape in the file, which is without alpha if the format marks the holes in another way.
     pub fn stored_shape(&self, shape: Shape, metadata: &Metadata) -> Shape {
-        let holds_maps = self.writer.as_ref().is_some_and(|writer| writer.keeps.contains(&MetadataPart::Geo));
+        let holds_maps = self.writer.as_ref().is_some_and(|writer| writer.suits_maps);
         let is_marked = holds_maps && metadata.holes.is_some_and(|holes| !holes.beside_alpha);
         Shape { layout: Layout { alpha: shape.layout.alpha && !is_marked, ..shape.layout }, ..shape }
     }
@@ -294,6 +378,10 @@ impl Format {
             let text = format!("{} gets a world file, which has no place for {}", self.name, lost.join("; "));
             warnings.push(Warning::new(Topic::Metadata, text));
         }
+        if !writer.suits_maps && kept.geo.as_ref().is_some_and(|geo| !geo.gdal.is_empty()) {
+            let text = format!("{} has no place for the bands' scales and GDAL's other metadata", self.name);
+            warnings.push(Warning::new(Topic::Metadata, text));
+        }
         if !(writer.capabilities)(&WriteOptions::default()).grey
             && kept.drop_unfit_profile(Layout::RGB8).is_some()
         {
@@ -301,6 +389,14 @@ impl Format {
             warnings.push(Warning::new(Topic::Profile, text));
         }
         warnings
+    }
+
+    /// A warning for what it needs to be told, and has not been.
+    pub fn warning(&self, options: &WriteOptions) -> Option<Warning> {
+        let names_itself = self.writer.as_ref()?.folder.as_ref()?.descriptor.is_some();
+        let text =
+            format!("it has no base URL, so viewers will look for its tiles at {}", WriteOptions::LOCAL_URL);
+        (names_itself && options.base_url.is_empty()).then(|| Warning::new(Topic::Metadata, text))
     }
 
     /// The file's size for each byte of a typical photograph. From 1 up, nothing is compressed.

@@ -7,7 +7,6 @@
 mod camera;
 mod errors;
 mod hdr;
-mod options;
 mod rendering;
 
 mod io;
@@ -16,23 +15,32 @@ mod compress;
 mod samples;
 
 pub(crate) mod metadata;
+mod options;
+
+mod as_stored;
 
 mod format;
 mod sidecars;
+
+mod separating;
 
 mod formats;
 
 mod registry;
 
+mod folders;
 mod output;
 mod picture;
+
+mod book;
 
 #[cfg(test)]
 mod tests;
 
+pub(crate) use book::Book;
 pub(crate) use camera::Camera;
+pub(crate) use folders::{folder_of_tile, has_all_tiles, main_file, owner_of_tile, tiles_folder};
 pub(crate) use format::Format;
-pub(crate) use formats::deepzoom::{has_all_tiles, is_named_like_tile, owner_of_tiles, tiles_folder};
 pub(crate) use hdr::Hdr;
 pub(crate) use metadata::profile as icc;
 pub(crate) use metadata::{Metadata, MetadataLevel, Reframing};
@@ -43,3 +51,6 @@ pub(crate) use picture::{Picture, is_picture, open};
 pub(crate) use registry::recognise;
 pub(crate) use registry::{FORMATS, format_of_tiles, kept_extension, output_format, writable_format};
 pub(crate) use rendering::{Intent, Rendering};
+pub(crate) use samples::mixer::Mixer;
+pub(crate) use samples::model::SampleModel;
+pub(crate) use samples::separation::Separation;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::format::{Capabilities, Encoder, WriteRequest};
+use super::format::{Capabilities, Encoder, Format, SideFolder, WriteRequest};
 use super::io::output_file::OutputFile;
 use super::metadata::Metadata;
 use super::options::WriteOptions;
 use super::registry::output_format;
+use super::separating::Separating;
 use super::sidecars::{self, Sidecars};
 use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::Rect;
@@ -19,18 +20,18 @@ use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 use crate::system::atomic_file::AtomicFile;
 
-/// A picture file that is being written. Dropping it leaves nothing behind.
+/// A picture file that is being written, or one page of a book. Dropping it leaves nothing behind.
 pub(crate) struct PictureOutput {
     encoder: Box<dyn Encoder>,
-    atomic: AtomicFile,
-    sidecars: Sidecars,
-    stale_sidecars: Option<Warning>,
+    /// A page has none of its own.
+    file: Option<Finished>,
     path: PathBuf,
     pixel_bytes: usize,
     missing_bytes: AtomicUsize,
 }
 
-/// Starts an output in the format of its extension. `shape` has a layout from [`super::Format::fit_with_holes`].
+/// Starts an output in the format of its extension. `shape` has a layout from [`Format::fit_with_holes`],
+/// or else the one that the options' samples or separation have.
 pub(crate) fn create(
     path: &Path,
     shape: Shape,
@@ -40,50 +41,101 @@ pub(crate) fn create(
     workspace: &Workspace,
 ) -> Result<PictureOutput> {
     let start = || {
-        let format = output_format(path)?;
-        let writer = format.writer()?;
-        if format.fit_with_holes(shape, metadata, options)? != shape.layout {
-            return Err(Error::new(
-                Kind::Unsuitable,
-                format!("{} cannot hold {}", format.name, shape.layout),
-            ));
+        let writer = output_format(path)?.writer()?;
+        let mut file = Finished::new(path, writer.folder.as_ref(), overwrite)?;
+        if let Some(geo) = metadata.geo.as_ref().filter(|_| writer.takes_world_file()) {
+            file.sidecars = Sidecars::new(path, geo, overwrite)?;
         }
-        let mut metadata = metadata.clone();
-        metadata.drop_unfit_profile(shape.layout);
-        metadata.describe(shape.size);
-        let mut atomic = AtomicFile::new(path, overwrite)?;
-        let sidecars = match &metadata.geo {
-            Some(geo) if writer.takes_world_file() => Sidecars::new(path, geo, overwrite)?,
-            _ => Sidecars::default(),
-        };
-        let stale_sidecars = sidecars::stale(path, shape.size, metadata.geo.as_ref(), &sidecars);
-        metadata.keep_only(writer.keeps, writer.metadata_room, format.name);
-        if let Some(folder) = &writer.folder {
-            atomic.add_folder(&(folder.path)(path), folder.may_hold)?;
-        }
-        let stored = format.stored_shape(shape, &metadata);
-        check_space(&atomic, least_bytes(path, stored, &format.capabilities(options)?))?;
-        let file = OutputFile { handle: atomic.file() };
-        let folder = atomic.folder();
-        let folder = folder.as_deref();
-        let encoder =
-            (writer.start)(WriteRequest { file, path, folder, shape, metadata, options, workspace })?;
-        Ok(PictureOutput {
-            encoder,
-            atomic,
-            sidecars,
-            stale_sidecars,
-            path: path.to_owned(),
-            pixel_bytes: shape.layout.bytes(),
-            missing_bytes: shape.bytes().into(),
-        })
+        file.stale_sidecars = sidecars::stale(path, shape.size, metadata.geo.as_ref(), &file.sidecars);
+        let output = file.start(shape, metadata, options, workspace, &writer.start)?;
+        Ok(PictureOutput { file: Some(file), ..output })
     };
     contain_panic(start).in_file(path)
 }
 
+impl Finished {
+    /// With nothing in it yet.
+    pub(super) fn new(path: &Path, folder: Option<&SideFolder>, overwrite: bool) -> Result<Self> {
+        let atomic = match folder {
+            None => AtomicFile::new(path, overwrite)?,
+            Some(&SideFolder { descriptor: Some(name), may_hold, .. }) => {
+                AtomicFile::inside_folder(path, name, overwrite, may_hold)?
+            }
+            Some(folder) => {
+                let mut atomic = AtomicFile::new(path, overwrite)?;
+                atomic.add_folder(&(folder.path)(path), folder.may_hold)?;
+                atomic
+            }
+        };
+        Ok(Self { atomic, sidecars: Sidecars::default(), stale_sidecars: None, path: path.to_owned() })
+    }
+
+    /// Has `encoder` begin on a picture that goes into this file.
+    pub(super) fn start(
+        &self,
+        shape: Shape,
+        metadata: &Metadata,
+        options: &WriteOptions,
+        workspace: &Workspace,
+        encoder: &dyn Fn(WriteRequest) -> Result<Box<dyn Encoder>>,
+    ) -> Result<PictureOutput> {
+        let (path, format) = (&self.path, output_format(&self.path)?);
+        let (writer, mut metadata) = (format.writer()?, metadata.clone());
+        let own_options = &WriteOptions { samples: options.special_samples(), ..options.clone() };
+        let own_shape =
+            Shape { layout: own_options.samples.as_ref().map_or(shape.layout, |own| own.layout()), ..shape };
+        check_fit(format, own_shape, &metadata, own_options)?;
+        if own_options.samples.is_none() {
+            metadata.drop_unfit_profile(shape.layout);
+        }
+        metadata.describe(shape.size);
+        metadata.keep_only(writer.keeps, writer.metadata_room, format.name);
+        let stored = format.stored_shape(own_shape, &metadata);
+        check_space(
+            &self.atomic,
+            least_bytes(path, stored, own_options, &format.capabilities(own_options)?),
+        )?;
+        let (file, folder) = (OutputFile::new(self.file()), self.atomic.folder());
+        let folder = folder.as_deref();
+        let mut encoder = encoder(WriteRequest {
+            file,
+            path,
+            folder,
+            shape: own_shape,
+            metadata,
+            options: own_options,
+            workspace,
+        })?;
+        if let Some(separation) = &options.separation {
+            encoder = Box::new(Separating::new(encoder, separation)?);
+        }
+        let (pixel_bytes, missing_bytes) = (shape.layout.bytes(), shape.bytes().into());
+        Ok(PictureOutput { encoder, file: None, path: path.clone(), pixel_bytes, missing_bytes })
+    }
+
+    /// Waits until it is on the disk.
+    pub(super) fn synced(self) -> Result<Self> {
+        self.atomic.sync().in_file(&self.path)?;
+        Ok(self)
+    }
+}
+
+fn check_fit(format: &Format, shape: Shape, metadata: &Metadata, options: &WriteOptions) -> Result<()> {
+    let unfit = match &options.samples {
+        Some(samples) if format.holds(samples, options) => return format.check_size(shape, options),
+        Some(samples) => samples.to_string(),
+        None if format.fit_with_holes(shape, metadata, options)? == shape.layout => return Ok(()),
+        None => shape.layout.to_string(),
+    };
+    Err(Error::new(Kind::Unsuitable, format!("{} cannot hold {unfit}", format.name)))
+}
+
 /// A size that the output reaches whatever the picture shows.
-fn least_bytes(path: &Path, shape: Shape, capabilities: &Capabilities) -> usize {
-    if has_extension(path, &["pbm"]) {
+fn least_bytes(path: &Path, shape: Shape, options: &WriteOptions, capabilities: &Capabilities) -> usize {
+    if !capabilities.colour || options.samples.as_ref().is_some_and(|samples| samples.bits % 8 != 0) {
+        // Group 4 needs only one bit for a white row.
+        0
+    } else if has_extension(path, &["pbm"]) {
         shape.size.area() / 8
     } else if capabilities.ratio >= 1.0 {
         shape.bytes()
@@ -153,13 +205,19 @@ impl PictureOutput {
     }
 
     /// Completes the file and waits until it is on the disk, still without its name.
-    pub fn finish(self) -> Result<Finished> {
-        let Self { encoder, atomic, sidecars, stale_sidecars, path, missing_bytes, .. } = self;
+    pub fn finish(mut self) -> Result<Finished> {
+        let file = self.file.take().expect("a page is finished with its book");
+        self.finish_page()?;
+        file.synced()
+    }
+
+    /// Completes the picture alone.
+    pub fn finish_page(self) -> Result<()> {
+        let Self { encoder, path, missing_bytes, .. } = self;
         if missing_bytes.into_inner() != 0 {
             return Err(Error::new(Kind::Internal, "an internal fault left rows unwritten").in_file(&path));
         }
-        contain_panic(|| encoder.finish()).and_then(|()| atomic.sync()).in_file(&path)?;
-        Ok(Finished { atomic, sidecars, stale_sidecars, path })
+        contain_panic(|| encoder.finish()).in_file(&path)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::as_stored::{AsStored, Decode};
 use super::camera::Camera;
-use super::format::{Decode, Eighth, Format, Infrared, StoredSamples};
+use super::format::{Eighth, Format, Infrared, OtherPage, PictureHeader, Unconverted};
 use super::formats::raw;
 use super::io::bytes::Bytes;
 use super::io::input_file::InputFile;
@@ -12,6 +13,7 @@ use super::metadata::ifd::tag;
 use super::metadata::{Holes, Metadata};
 use super::registry::recognise;
 use super::rendering::Rendering;
+use super::samples::model::{Meaning, SampleModel};
 use super::sidecars;
 use crate::base::error::{Error, Hint, InFile, Kind, Result, contain_panic};
 use crate::base::geometry::{Orientation, Rect, Size};
@@ -45,11 +47,15 @@ pub(crate) struct Picture {
     pub camera: Option<Arc<Camera>>,
     /// Whether its profile was inferred from the scanner's software, and is not in the file.
     pub is_linear_scan: bool,
+    /// Whether each sample of a smaller level is centred on the first pixel of its square, and not on the middle.
+    pub has_wavelet_levels: bool,
     origin: Arc<OpenFile>,
     levels: Vec<(Size, Arc<dyn Source>)>,
     eighth: Option<Eighth>,
     decode: Decode,
-    stored: Option<StoredSamples>,
+    unconverted: Option<Unconverted>,
+    as_stored: Option<AsStored>,
+    other_page: Option<OtherPage>,
     infrared: Option<Infrared>,
 }
 
@@ -80,7 +86,7 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
     let open_as = |format: &Format| {
         (format.reader.as_ref().expect("it was recognised").open)(&file, page.unwrap_or(1).saturating_sub(1))
     };
-    let mut header = match open_as(format) {
+    let header = match open_as(format) {
         // Only its tags tell a raw file that is named like a TIFF.
         Err(error) if error.kind == Kind::CameraRaw && *format != raw::FORMAT => {
             format = &raw::FORMAT;
@@ -88,6 +94,16 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         }
         header => header?,
     };
+    from_header(header, format, Arc::new(OpenFile { file, path: path.to_owned() }), page)
+}
+
+fn from_header(
+    mut header: PictureHeader,
+    format: &'static Format,
+    origin: Arc<OpenFile>,
+    page: Option<usize>,
+) -> Result<Picture> {
+    let path = &origin.path.clone();
     header.shape.size.within_limits()?;
     match (page, header.pages) {
         (Some(page), pages) if page == 0 || page > pages => {
@@ -116,11 +132,14 @@ fn read_headers(path: &Path, page: Option<usize>) -> Result<Picture> {
         lossless: header.lossless,
         details: header.details,
         warnings: header.warnings,
-        origin: Arc::new(OpenFile { file, path: path.to_owned() }),
+        origin,
         levels: header.levels,
+        has_wavelet_levels: header.has_wavelet_levels,
         eighth: header.eighth,
         decode: header.decode,
-        stored: header.stored,
+        unconverted: header.unconverted,
+        as_stored: header.as_stored,
+        other_page: header.other_page,
         infrared: header.infrared,
         camera: header.camera,
         is_linear_scan: header.is_linear_scan,
@@ -140,7 +159,7 @@ impl Picture {
 
     /// For inks and Lab, the same picture as floats of linear sRGB, which hold the colours that sRGB clips.
     pub fn unclipped(&self, rendering: Rendering) -> Option<Self> {
-        let StoredSamples { model, decode } = self.stored.clone()?;
+        let Unconverted { model, decode } = self.unconverted.clone()?;
         let model = Arc::new(model.beyond_srgb(rendering)?);
         Some(Self {
             shape: Shape { layout: self.shape.layout.with_depth(Depth::F32), ..self.shape },
@@ -149,6 +168,28 @@ impl Picture {
             decode: Arc::new(move |workspace| Ok(model.apply_as_floats(decode(workspace)?))),
             ..self.clone()
         })
+    }
+
+    /// Another page of the same open file, counted from 1.
+    pub fn page(&self, page: usize) -> Result<Self> {
+        let Some(open) = &self.other_page else { return Ok(self.clone()) };
+        self.origin.guard(|| from_header(open(page - 1)?, self.format, self.origin.clone(), Some(page)))
+    }
+
+    /// The same picture with its samples as the file has them, and what those are. `None` if its reader
+    /// has no way to give them.
+    pub fn as_stored(&self) -> Option<(Self, Arc<SampleModel>)> {
+        let AsStored { model, decode, gdal } = self.as_stored.clone()?;
+        let mut picture = self.read_another_way(Shape { layout: model.layout(), ..self.shape }, decode);
+        picture.warnings.retain(|warning| warning.hint != Some(Hint::KeepAsStored));
+        picture.metadata.holes = None;
+        if let Meaning::Cmyk(icc) = &model.meaning {
+            picture.metadata.icc = icc.as_deref().map(Vec::from);
+        }
+        if let Some(gdal) = gdal {
+            picture.metadata.geo.get_or_insert_default().gdal = gdal;
+        }
+        Some((picture, model))
     }
 
     pub fn has_infrared(&self) -> bool {
@@ -175,7 +216,16 @@ impl Picture {
     }
 
     fn read_another_way(&self, shape: Shape, decode: Decode) -> Self {
-        Self { shape, decode, levels: Vec::new(), eighth: None, stored: None, infrared: None, ..self.clone() }
+        Self {
+            shape,
+            decode,
+            levels: Vec::new(),
+            eighth: None,
+            unconverted: None,
+            as_stored: None,
+            infrared: None,
+            ..self.clone()
+        }
     }
 
     /// The file's own smaller copies of the picture, largest first, in the same layout.

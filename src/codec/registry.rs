@@ -4,7 +4,10 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::format::Format;
-use super::formats::{bmp, deepzoom, gif, heif, jpeg, jxl, png, pnm, psd, qoi, raw, tga, tiff, webp};
+use super::formats::{
+    bmp, deepzoom, exr, gif, heif, iiif, jpeg, jpeg2000, jxl, png, pnm, psd, qoi, radiance, raw, tga, tiff,
+    webp,
+};
 use crate::base::error::{Error, InFile, Result};
 
 /// Detection tries them in this order. TGA, which has no signature, comes last.
@@ -14,7 +17,11 @@ pub(crate) static FORMATS: &[&Format] = &[
     &png::FORMAT,
     &psd::FORMAT,
     &webp::FORMAT,
+    &jpeg2000::FORMAT,
+    &exr::FORMAT,
+    &radiance::FORMAT,
     &deepzoom::FORMAT,
+    &iiif::FORMAT,
     &bmp::FORMAT,
     &pnm::PNM,
     &pnm::PAM,
@@ -45,7 +52,7 @@ pub(crate) fn output_format(path: &Path) -> Result<&'static Format> {
 pub(crate) fn writable_format(extension: impl AsRef<OsStr>) -> Result<&'static Format> {
     let extension = extension.as_ref().to_string_lossy().to_lowercase();
     let problem = match FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str())) {
-        Some(format) if format.can_write() => return Ok(format),
+        Some(format) if format.written_extensions().contains(&extension.as_str()) => return Ok(format),
         Some(format) => format!("{} (.{extension}) is read but not written", format.name),
         None if extension.is_empty() => "the name has no extension to choose a format by".into(),
         None => format!("no format has the extension \".{extension}\""),
@@ -57,7 +64,7 @@ pub(crate) fn writable_format(extension: impl AsRef<OsStr>) -> Result<&'static F
 
 /// The format in which an output's pixels are coded: its own, unless it is a folder of tiles.
 pub(crate) fn format_of_tiles(format: &Format) -> &Format {
-    if *format == deepzoom::FORMAT { &jpeg::FORMAT } else { format }
+    if format.side_folder(Path::new("")).is_some() { &jpeg::FORMAT } else { format }
 }
 
 /// The extension for an output that keeps its input's format, or TIFF's if that is only read. `content` is

@@ -29,10 +29,6 @@ pub(crate) fn conversion(source: &Profile, target: &Profile, rendering: Renderin
     if let Some(known) = RECENT.lock().iter().find(|known| known.request == request) {
         return Ok(known.ops.clone());
     }
-    let unusable = |way: &str, profile: &Profile| {
-        let cause = format!("the profile \"{}\" has no way to convert {way} it", profile.description());
-        Error::new(Kind::Unsupported, cause)
-    };
     let mut ops =
         to_xyz(source, rendering.intent, target.hdr().is_some()).ok_or_else(|| unusable("from", source))?;
     ops.extend(adaptation(source, target, rendering).map(PointOp::Curve));
@@ -41,6 +37,25 @@ pub(crate) fn conversion(source: &Profile, target: &Profile, rendering: Renderin
     recent.truncate(MOST_REMEMBERED - 1);
     recent.insert(0, Remembered { request, ops: ops.clone() });
     Ok(ops)
+}
+
+/// The first half of a conversion to a press: as far as Lab's codes, with a black of zero and D50's white.
+pub(super) fn to_lab(source: &Profile, press: &Profile, rendering: Rendering) -> Result<Vec<PointOp>> {
+    let mut ops = to_xyz(source, rendering.intent, false).ok_or_else(|| unusable("from", source))?;
+    ops.extend(adaptation(source, press, rendering).map(PointOp::Curve));
+    ops.extend(tables::xyz_to_lab(false));
+    Ok(ops)
+}
+
+/// From Lab's codes to sRGB.
+pub(super) fn lab_to_srgb() -> Vec<PointOp> {
+    [tables::lab_to_xyz(false), from_xyz(&Profile::srgb(), Intent::RelativeColorimetric).unwrap_or_default()]
+        .concat()
+}
+
+fn unusable(way: &str, profile: &Profile) -> Error {
+    let cause = format!("the profile \"{}\" has no way to convert {way} it", profile.description());
+    Error::new(Kind::Unsupported, cause)
 }
 
 /// HDR's highlights are rolled off, unless the target has room for them.
@@ -68,11 +83,13 @@ fn as_ops(curves: &[Curve]) -> Vec<PointOp> {
     curves.iter().cloned().map(PointOp::Curve).collect()
 }
 
-/// What is done to XYZ between the two profiles, if anything.
+/// What is done to XYZ between the two profiles, if anything. A press's own white and black are left to
+/// its separation.
 fn adaptation(source: &Profile, target: &Profile, rendering: Rendering) -> Option<Curve> {
     let Rendering { intent, compensate } = rendering;
     let (scale, offset) = if intent == Intent::AbsoluteColorimetric {
-        let (from, to) = (paper_white(source), paper_white(target));
+        let (from, to) =
+            (paper_white(source), if target.is_for_a_press() { D50 } else { paper_white(target) });
         ([0, 1, 2].map(|c| from[c] / to[c]), [0.0; 3])
     } else {
         // Version 4 has a black of its own for these intents, which must always be matched.
@@ -82,7 +99,10 @@ fn adaptation(source: &Profile, target: &Profile, rendering: Rendering) -> Optio
             return None;
         }
         let from = black(source, |profile| profile.detect_black_point(intent));
-        let to = black(target, |profile| profile.detect_destination_black_point(intent));
+        let to = match target.is_for_a_press() {
+            true => [0.0; 3],
+            false => black(target, |profile| profile.detect_destination_black_point(intent)),
+        };
         let scale = [0, 1, 2].map(|c| (D50[c] - to[c]) / (D50[c] - from[c]));
         (scale, [0, 1, 2].map(|c| to[c] - from[c] * scale[c]))
     };

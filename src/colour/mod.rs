@@ -10,12 +10,15 @@ mod profile;
 mod tables;
 
 mod conversion;
+
+mod press;
 mod space;
 
 pub(crate) mod develop;
 pub(crate) mod oklab;
 
 pub(crate) use conversion::conversion;
+pub(crate) use press::Press;
 pub(crate) use profile::{BUILT_IN, Profile};
 pub(crate) use space::ColourSpace;
 pub(crate) use transfer::Transfer;

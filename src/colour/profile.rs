@@ -16,7 +16,7 @@ use crate::system::small_file;
 pub(crate) const BUILT_IN: [&str; 4] = ["srgb", "display-p3", "adobe-rgb", "linear"];
 const LARGEST_FILE: u64 = 64 << 20;
 
-/// An RGB or grey profile. Clones share their data.
+/// An RGB or grey profile, or as the target of a conversion, a CMYK one. Clones share their data.
 #[derive(Clone)]
 pub(crate) struct Profile(Arc<Parsed>);
 
@@ -42,12 +42,27 @@ impl Profile {
     }
 
     pub fn parse(icc: Vec<u8>) -> Result<Self> {
+        Self::parse_target(icc)?.for_reading()
+    }
+
+    fn for_reading(self) -> Result<Self> {
+        if self.is_for_a_press() {
+            return Err(Error::new(Kind::Unsupported, "the ICC profile is for neither RGB nor grey"));
+        }
+        Ok(self)
+    }
+
+    pub fn is_for_a_press(&self) -> bool {
+        self.0.model.color_space == DataColorSpace::Cmyk
+    }
+
+    fn parse_target(icc: Vec<u8>) -> Result<Self> {
         let mut model = contain_panic(|| {
             ColorProfile::new_from_slice(&icc)
                 .map_err(|error| Error::new(Kind::Damaged, format!("not a valid ICC profile ({error})")))
         })?;
-        if !matches!(model.color_space, DataColorSpace::Rgb | DataColorSpace::Gray) {
-            return Err(Error::new(Kind::Unsupported, "the ICC profile is for neither RGB nor grey"));
+        if !matches!(model.color_space, DataColorSpace::Rgb | DataColorSpace::Gray | DataColorSpace::Cmyk) {
+            return Err(Error::new(Kind::Unsupported, "the ICC profile is for none of RGB, grey and CMYK"));
         }
         if model.color_space == DataColorSpace::Gray
             && (model.pcs == DataColorSpace::Lab || model.lut_a_to_b_perceptual.is_some())
@@ -84,6 +99,11 @@ impl Profile {
 
     /// A built-in profile, or an ICC file whose path may be relative to `base`.
     pub fn named(name: &str, base: &Path) -> Result<Self> {
+        Self::target_named(name, base)?.for_reading().in_file(&base.join(name))
+    }
+
+    /// The same, but it may be a press's.
+    pub fn target_named(name: &str, base: &Path) -> Result<Self> {
         if let Some(profile) = Self::built_in(name) {
             profile.0.name.get_or_init(|| name.to_lowercase());
             return Ok(profile);
@@ -92,7 +112,7 @@ impl Profile {
         if !path.exists() && path.extension().is_none() {
             return Err(Error::usage(text::unknown("profile", name, BUILT_IN)));
         }
-        let profile = small_file::read(&path, LARGEST_FILE).and_then(Self::parse).in_file(&path)?;
+        let profile = small_file::read(&path, LARGEST_FILE).and_then(Self::parse_target).in_file(&path)?;
         let absolute = std::path::absolute(&path)?;
         profile.0.name.get_or_init(|| absolute.to_string_lossy().into());
         Ok(profile)
@@ -147,6 +167,23 @@ impl Profile {
         model.blue_colorant = own.blue_colorant;
         model.description = named(&format!("{}, with the curve of sRGB", self.description()));
         Self::made(model)
+    }
+
+    /// The same primaries in linear light. `None` for a profile of tables, which has none.
+    pub fn without_curve(&self) -> Option<Self> {
+        let own = &self.0.model;
+        if self.colours() == 1 || icc::has_srgb_primaries(own) && own.lut_a_to_b_perceptual.is_none() {
+            return Some(Self::linear().for_colours(self.colours()));
+        } else if !own.is_matrix_shaper() || own.lut_a_to_b_perceptual.is_some() {
+            return None;
+        }
+        let mut model = Self::linear().0.model.clone();
+        model.red_colorant = own.red_colorant;
+        model.green_colorant = own.green_colorant;
+        model.blue_colorant = own.blue_colorant;
+        model.chromatic_adaptation = own.chromatic_adaptation;
+        model.description = named(&format!("Linear {}", self.description()));
+        Some(Self::made(model))
     }
 
     /// From linear light to XYZ. A profile that has no primaries is given sRGB's.

@@ -44,13 +44,7 @@ pub(super) fn to_xyz(model: &ColorProfile, intent: Intent) -> Option<Vec<PointOp
         }
     };
     if model.pcs == DataColorSpace::Lab {
-        let (zero, one) = lab_range(table);
-        ops.extend([
-            PointOp::Curve(line_between(zero, one)),
-            PointOp::Matrix([[1.0, 1.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.0, -1.0]]),
-            PointOp::Curve(Curve::Power([CUBED; 3])),
-            PointOp::Curve(Curve::gains(D50)),
-        ]);
+        ops.extend(lab_to_xyz(is_legacy(table)));
     } else {
         ops.push(PointOp::Curve(Curve::line(LARGEST_XYZ, 0.0)));
     }
@@ -63,13 +57,7 @@ pub(super) fn from_xyz(model: &ColorProfile, intent: Intent) -> Option<Vec<Point
     let table = table_for(tables, intent)?;
     let is_lab = model.pcs == DataColorSpace::Lab;
     let mut ops = if is_lab {
-        let (zero, one) = lab_range(table);
-        vec![
-            PointOp::Curve(Curve::stretch([0.0; 3], D50)),
-            PointOp::Curve(Curve::Power([CUBED.inverse(); 3])),
-            PointOp::Matrix([[0.0, 1.0, 0.0], [1.0, -1.0, 0.0], [0.0, 1.0, -1.0]]),
-            PointOp::Curve(Curve::stretch(zero, one)),
-        ]
+        xyz_to_lab(is_legacy(table))
     } else {
         vec![PointOp::Curve(Curve::line(1.0 / LARGEST_XYZ, 0.0))]
     };
@@ -97,9 +85,34 @@ fn table_for(
     own.as_ref().or(perceptual.as_ref())
 }
 
-/// What a table's 0 and 1 stand for, as (L + 16) / 116, a / 500 and b / 200.
-fn lab_range(table: &LutWarehouse) -> ([f64; 3], [f64; 3]) {
-    let is_legacy = matches!(table, LutWarehouse::Lut(table) if table.lut_type == LutType::Lut16);
+/// Whether its codes for Lab are those of version 2, which end a little short of 1.
+fn is_legacy(table: &LutWarehouse) -> bool {
+    matches!(table, LutWarehouse::Lut(table) if table.lut_type == LutType::Lut16)
+}
+
+/// From Lab's codes, which run from 0 to 1.
+pub(super) fn lab_to_xyz(is_legacy: bool) -> Vec<PointOp> {
+    let (zero, one) = lab_range(is_legacy);
+    vec![
+        PointOp::Curve(line_between(zero, one)),
+        PointOp::Matrix([[1.0, 1.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.0, -1.0]]),
+        PointOp::Curve(Curve::Power([CUBED; 3])),
+        PointOp::Curve(Curve::gains(D50)),
+    ]
+}
+
+pub(super) fn xyz_to_lab(is_legacy: bool) -> Vec<PointOp> {
+    let (zero, one) = lab_range(is_legacy);
+    vec![
+        PointOp::Curve(Curve::stretch([0.0; 3], D50)),
+        PointOp::Curve(Curve::Power([CUBED.inverse(); 3])),
+        PointOp::Matrix([[0.0, 1.0, 0.0], [1.0, -1.0, 0.0], [0.0, 1.0, -1.0]]),
+        PointOp::Curve(Curve::stretch(zero, one)),
+    ]
+}
+
+/// What the codes 0 and 1 stand for, as (L + 16) / 116, a / 500 and b / 200.
+fn lab_range(is_legacy: bool) -> ([f64; 3], [f64; 3]) {
     let top = if is_legacy { 65535.0 / 65280.0 } else { 1.0 };
     let at = |code: f64| {
         let axis = 255.0 * code - 128.0;

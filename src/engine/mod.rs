@@ -7,6 +7,7 @@ mod context;
 mod lanes;
 mod row_cache;
 
+mod copy;
 mod executor;
 mod keep;
 

@@ -145,8 +145,8 @@ impl Engine {
             && plan.source != Holding::Store
             && *pipeline == Pipeline::copy(pipeline.source);
         let band = plan.stages[0].band();
-        // A larger band is read in parts too.
-        let is_small = band.area() * pipeline.source.layout.bytes() <= LARGEST_WRITE;
+        // A larger band is read in parts too, and reading is the quicker of the two.
+        let is_small = band.area() * pipeline.source.layout.bytes() <= 4 * LARGEST_WRITE;
         (is_plain && is_small && band.height.is_multiple_of(source.block_size().height)).then_some(&**source)
     }
 

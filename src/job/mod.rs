@@ -4,11 +4,13 @@
 mod colour;
 mod lower;
 mod maps;
+mod moved;
 mod original;
 mod report;
 mod resources;
 mod retouching;
 
+mod as_stored;
 mod side_picture;
 
 mod analyse;
@@ -18,6 +20,8 @@ mod reduction;
 mod sharing;
 
 mod delivery;
+
+mod filling;
 
 mod run;
 mod trial;

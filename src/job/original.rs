@@ -19,10 +19,15 @@ pub(super) fn check_outside_folder(picture: &Picture, output: &Path, format: &Fo
 
 /// Fails if the output is the input, and would lack part of it. What a step or a setting asks for,
 /// such as a crop or a lower depth, is no loss. `output_losses` are what the format cannot hold.
-pub(super) fn check_nothing_lost(picture: &Picture, output: &Path, output_losses: &[Warning]) -> Result<()> {
+pub(super) fn check_nothing_lost(
+    picture: &Picture,
+    is_book: bool,
+    output: &Path,
+    output_losses: &[Warning],
+) -> Result<()> {
     let is_loss =
         |warning: &&Warning| matches!(warning.topic, Topic::PartLeftOut | Topic::Converted | Topic::Damage);
-    let loss = if picture.pages > 1 {
+    let loss = if picture.pages > 1 && !is_book {
         format!("only one of its {} pages would be kept", picture.pages)
     } else if let Some(warning) = picture.warnings.iter().find(is_loss).or(output_losses.first()) {
         warning.text.clone()

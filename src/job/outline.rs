@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 
 use super::analyse::QueryCounter;
+use super::as_stored::StoredPicture;
 use super::colour::{colour_space_of, fit_to_depth, unclipped};
 use super::lower::{lower, start_chain};
 use super::maps::follow_values;
-use crate::base::error::{InFile, Result};
+use crate::base::error::{Error, InFile, Result};
 use crate::base::warning::{Topic, Warning};
-use crate::codec::{Format, Metadata, Picture, Reframing, WriteOptions};
+use crate::codec::{Format, Metadata, Picture, Reframing, Separation, WriteOptions};
 use crate::colour::{ColourSpace, Profile};
 use crate::filters::{Analyst, Chain, Lower, Note, Step};
-use crate::raster::{Layout, Shape};
+use crate::raster::{Depth, Layout, Shape};
 use crate::recipe::Recipe;
 
 #[derive(Clone, Copy)]
@@ -26,6 +27,8 @@ pub(super) struct Outline<'a> {
     pub source: Cow<'a, Picture>,
     pub source_colour: ColourSpace,
     pub chain: Chain,
+    /// Set if the samples stay as they are. The chain then only says where they go.
+    pub stored: Option<StoredPicture>,
     /// Of the output.
     pub shape: Shape,
     pub metadata: Metadata,
@@ -60,8 +63,9 @@ impl<'a> Job<'a> {
 
     /// With the analyst's answers, which are taken as final.
     pub(super) fn outline_by(self, format: &Format, analyst: &dyn Analyst) -> Result<Outline<'a>> {
-        let (picture, settings) = (self.picture, &self.recipe.output);
-        let mut warnings = picture.warnings.clone();
+        self.recipe.check(Some(format))?;
+        let picture = self.picture;
+        let mut warnings = Vec::new();
         let assumed = self.assumed_profile();
         let assumed = assumed.as_ref();
         if picture.camera.is_some() && assumed.is_some() {
@@ -83,14 +87,77 @@ impl<'a> Job<'a> {
             }
         }
 
-        let wanted = chain.layout().with_depth(settings.depth.unwrap_or(picture.shape.layout.depth));
-        let options = self.write_options(format);
-        let layout = format.fit_with_holes(
+        let mut options = self.write_options(format);
+        let stored = match self.recipe.output.as_stored {
+            true => StoredPicture::plan(picture, &self.recipe.steps, &chain, format, &options)?,
+            false => None,
+        };
+        let (read, mut losses) = (stored.as_ref().map_or(picture, |stored| &stored.picture), Vec::new());
+        warnings.splice(0..0, read.warnings.iter().cloned());
+        let mut metadata = self.moved_metadata(read, &chain, &options);
+        let layout = if let Some(stored) = &stored {
+            options.samples = Some(stored.samples.clone());
+            format.check_size(Shape { size: chain.size(), layout: stored.samples.layout() }, &options)?;
+            metadata.icc = assumed.map(|profile| profile.icc().to_vec()).or(metadata.icc);
+            stored.samples.layout()
+        } else {
+            let layout = self.output_layout(&chain, format, &mut options, &mut warnings, &mut losses)?;
+            warnings.extend(self.fit_to_output(&mut chain, layout, format, &options)?);
+            self.state_colour(&mut metadata, &chain, &source_colour, (layout, format, &options));
+            warnings.extend(follow_values(&mut metadata, &mut chain, picture.shape.layout, layout));
+            layout
+        };
+        warnings.extend(metadata.left_out.warning());
+        warnings.extend(format.would_drop(&metadata));
+        warnings.extend(format.warning(&options));
+        let shape = Shape { size: chain.size(), layout };
+
+        Ok(Outline {
+            source,
+            source_colour,
+            chain,
+            stored,
+            shape,
+            metadata,
+            options,
+            warnings,
+            losses,
+            queries: 0,
+            files: 0,
+            is_final: true,
+            has_its_size: true,
+        })
+    }
+
+    /// The layout that the graph is to make. For a press, it sets the options' separation.
+    fn output_layout(
+        self,
+        chain: &Chain,
+        format: &Format,
+        options: &mut WriteOptions,
+        warnings: &mut Vec<Warning>,
+        losses: &mut Vec<Warning>,
+    ) -> Result<Layout> {
+        let (picture, settings, is_bilevel) = (self.picture, &self.recipe.output, format.is_bilevel(options));
+        let depth = if is_bilevel { Depth::U8 } else { settings.depth.unwrap_or(picture.shape.layout.depth) };
+        let wanted = chain.layout().with_depth(depth);
+        let mut layout = format.fit_with_holes(
             Shape { size: chain.size(), layout: wanted },
             &picture.metadata,
-            &options,
+            options,
         )?;
-        let mut losses = Vec::new();
+        if let Some(press) = chain.press() {
+            layout = Layout { depth: layout.depth.min(Depth::U16), colours: 3, alpha: false };
+            let separation = press.separation(layout.depth);
+            if is_bilevel || !format.holds(&separation.model(), options) {
+                let cause = format!(
+                    "this {} cannot hold CMYK; JPEG can, and TIFF with lossless compression",
+                    format.name
+                );
+                return Err(Error::usage(cause));
+            }
+            options.separation = Some(separation);
+        }
         if wanted.alpha && !layout.alpha {
             let text = format!("{} has no transparency here, so the picture was put on white", format.name);
             losses.push(Warning::new(Topic::Flattened, text));
@@ -108,42 +175,23 @@ impl<'a> Job<'a> {
             let text = format!("{} cannot hold {} here", format.name, wanted.depth);
             losses.push(Warning::new(Topic::Converted, text));
         }
-        if settings.depth.is_some_and(|depth| depth != layout.depth) {
-            let text =
-                format!("{} cannot hold {} here, so it is {}", format.name, wanted.depth, layout.depth);
+        let unmet = settings.depth.filter(|&depth| depth != layout.depth).map(|depth| depth.to_string());
+        if let Some(depth) = unmet.or((options.bilevel && !is_bilevel).then(|| "1-bit".into())) {
+            let text = format!("{} cannot hold {depth} here, so it is {}", format.name, layout.depth);
             warnings.push(Warning::new(Topic::Converted, text));
         }
-        warnings.extend(self.fit_to_output(&mut chain, layout)?);
-
-        let mut metadata = self.output_metadata(&chain, &source_colour, layout);
-        warnings.extend(follow_values(&mut metadata, &mut chain, picture.shape.layout, layout));
-        warnings.extend(metadata.left_out.warning());
-        warnings.extend(format.would_drop(&metadata));
-        let shape = Shape { size: chain.size(), layout };
-
-        Ok(Outline {
-            source,
-            source_colour,
-            chain,
-            shape,
-            metadata,
-            options,
-            warnings,
-            losses,
-            queries: 0,
-            files: 0,
-            is_final: true,
-            has_its_size: true,
-        })
+        Ok(if options.separation.is_some() { Separation::LAB } else { layout })
     }
 
     /// The chain that makes the output, with the analyst's answers in place of the outline's blank ones.
-    pub(super) fn answered(self, outline: &Outline, analyst: &dyn Analyst) -> Result<Chain> {
+    pub(super) fn answered(self, outline: &Outline, format: &Format, analyst: &dyn Analyst) -> Result<Chain> {
         if outline.is_final {
             return Ok(outline.chain.clone());
         }
         let mut chain = self.lower(&outline.source, &outline.source_colour, analyst)?;
-        self.fit_to_output(&mut chain, outline.shape.layout)?;
+        if outline.stored.is_none() {
+            self.fit_to_output(&mut chain, outline.shape.layout, format, &outline.options)?;
+        }
         Ok(chain)
     }
 
@@ -177,39 +225,77 @@ impl<'a> Job<'a> {
         Ok(chain)
     }
 
-    fn fit_to_output(self, chain: &mut Chain, layout: Layout) -> Result<Option<Warning>> {
+    fn fit_to_output(
+        self,
+        chain: &mut Chain,
+        layout: Layout,
+        format: &Format,
+        options: &WriteOptions,
+    ) -> Result<Option<Warning>> {
         // This is no part of the last step, which other outputs may share.
         chain.graph.step = self.recipe.steps.len() + 1;
-        let warning = fit_to_depth(chain, &self.recipe.steps, self.picture, layout.depth)?;
+        let mut warning = None;
+        if format.is_linear() {
+            chain.decode_to_light()?;
+        } else if options.separation.is_none() {
+            warning = fit_to_depth(chain, &self.recipe.steps, self.picture, layout.depth)?;
+        }
         chain.fit(layout);
-        if self.recipe.output.dither {
-            crate::filters::dither(chain, layout.depth);
+        let depth = options.separation.as_ref().map_or(layout.depth, |inks| inks.depth);
+        if self.recipe.output.dither && depth != Depth::F32 {
+            crate::filters::dither(chain, if format.is_bilevel(options) { 1.0 } else { depth.white() });
+        }
+        if let Some(press) = chain.press() {
+            chain.convert(|source| press.to_lab(source))?;
         }
         Ok(warning)
     }
 
-    fn output_metadata(self, chain: &Chain, source_colour: &ColourSpace, layout: Layout) -> Metadata {
-        let (mut metadata, settings, colour) =
-            (self.picture.metadata.clone(), &self.recipe.output, chain.colour());
+    /// The metadata of `picture`, as far as it is wanted, and moved with the pixels.
+    fn moved_metadata(self, picture: &Picture, chain: &Chain, options: &WriteOptions) -> Metadata {
+        let (mut metadata, settings) = (picture.metadata.clone(), &self.recipe.output);
         if let Some(rating) = self.recipe.rating.number() {
             metadata.set_rating(rating);
         }
         metadata.reduce_to(settings.metadata_level());
         metadata.set_credits(&settings.creator, &settings.copyright);
+        if options.cog || self.is_book() {
+            metadata.drop_pinned_note();
+        }
         metadata.follow(Reframing {
-            source: self.picture.shape.size,
+            source: picture.shape.size,
             output: chain.size(),
             to_source: chain.to_source().near(chain.size().centre()),
             is_bent: chain.to_source().as_affine().is_none(),
         });
+        metadata.dpi = settings.dpi.or(chain.dpi()).map(|dpi| [dpi; 2]).or(metadata.dpi);
+        metadata
+    }
+
+    fn state_colour(
+        self,
+        metadata: &mut Metadata,
+        chain: &Chain,
+        source_colour: &ColourSpace,
+        (layout, format, options): (Layout, &Format, &WriteOptions),
+    ) {
         // Without a profile, a reader would go by the depth, and misjudge a picture whose depth changed.
+        let colour = chain.colour();
         let is_implied = *colour == ColourSpace::implied_by(layout.depth);
         let is_as_read =
             colour == source_colour && self.assumed_profile().is_none() && colour.stated_profile().is_some();
-        if !is_implied && !is_as_read {
+        if let Some(separation) = &options.separation {
+            metadata.profile_changed(Some(separation.icc.to_vec()));
+            metadata.holes = None;
+        } else if format.is_bilevel(options) {
+            (metadata.icc, metadata.holes) = (None, None);
+        } else if !is_implied && !is_as_read {
             metadata.profile_changed(Some(colour.profile().for_colours(layout.colours).icc().to_vec()));
         }
-        metadata.dpi = settings.dpi.or(chain.dpi()).map(|dpi| [dpi; 2]).or(metadata.dpi);
-        metadata
+    }
+
+    /// Whether it writes several pages into one file.
+    pub(super) fn is_book(self) -> bool {
+        self.recipe.input.all_pages && self.picture.pages > 1
     }
 }

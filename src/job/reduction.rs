@@ -60,6 +60,7 @@ impl ReductionSearch<'_> {
         let (depth, mut expected) = (self.exact.output().layout.depth, None);
         for copy in self.picture.reduced_copies().iter().rev() {
             let Some(reduction) = Reduction::new(self.picture.shape.size, copy.shape.size) else { continue };
+            let reduction = Reduction { is_wavelet: copy.has_wavelet_levels, ..reduction };
             let input = copy.decode(self.workspace)?;
             let margin = if matches!(input, Input::Random(_)) { LEVEL_MARGIN } else { PASS_MARGIN };
             let Some(pipeline) = chain.schedule_reduced(depth, reduction, margin) else { continue };

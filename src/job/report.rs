@@ -69,3 +69,16 @@ pub(crate) struct Report {
     pub seconds: f64,
     pub warnings: Vec<Warning>,
 }
+
+impl Report {
+    pub(super) fn add_page(&mut self, page: Self) {
+        self.tiles += page.tiles;
+        self.largest_buffer_bytes = self.largest_buffer_bytes.max(page.largest_buffer_bytes);
+        self.device_bytes = self.device_bytes.max(page.device_bytes);
+        for warning in page.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Backends, Choice, JpegWork, Workload};
+use crate::backend::{Backend, Backends, Choice, JpegWork, Workload};
 use crate::base::error::Result;
 use crate::base::trace::Trace;
 use crate::engine::Engine;
@@ -46,10 +46,14 @@ impl Resources {
         let (copies, threads) = (self.similar_jobs, rayon::current_num_threads());
         let decision =
             self.backends.decide(self.device, Workload { pipeline, jpeg, queries, copies, threads })?;
-        let mut engine = Engine::new(decision.backend);
+        Ok((self.engine_on(decision.backend), decision.reason))
+    }
+
+    pub(super) fn engine_on(&self, backend: Arc<dyn Backend>) -> Engine {
+        let mut engine = Engine::new(backend);
         engine.threads = self.threads;
         engine.is_for_a_job = true;
         engine.trace = self.trace.clone();
-        Ok((engine, decision.reason))
+        engine
     }
 }

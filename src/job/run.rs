@@ -1,28 +1,19 @@
 //! One picture, through a recipe, into one file.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::time::Instant;
 
-use super::analyse::{FileAnalyst, region_of};
-use super::delivery::{deliver, idle_input, jpeg_work};
-use super::original;
+use super::delivery::{idle_input, jpeg_work};
 use super::outline::{Job, Outline};
-use super::reduction::{ReducedStart, ReductionSearch};
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
-use super::sharing::{Shared, SharingAnalyst};
-use crate::backend::JpegWork;
-use crate::base::error::{Error, InFile, Kind, Result, contain_panic};
-use crate::base::geometry::Rect;
+use super::sharing::Shared;
+use crate::base::error::{Error, InFile, Kind, Result};
 use crate::base::warning::{Topic, Warning};
-use crate::codec::{self, Finished, Format, PictureOutput};
-use crate::engine::{Engine, access_of};
-use crate::filters::Analyst;
+use crate::codec::{self, Book, Finished, Format};
+use crate::engine::access_of;
 use crate::plan::Access;
-use crate::raster::Input;
-use crate::recipe::Recipe;
-use crate::system::Workspace;
+use crate::raster::Shape;
 
 /// The share of the progress bar that is kept for getting the file safely onto the disk.
 const FINISHING: f64 = 0.02;
@@ -31,8 +22,12 @@ impl<'a> Job<'a> {
     /// Fails if the steps cannot apply to this picture, or if `format` cannot hold the result.
     pub fn describe(self, format: &Format) -> Result<Description> {
         let Outline { shape, metadata, options, warnings, .. } = self.outline(format)?;
-        let shape = format.stored_shape(shape, &metadata);
-        Ok(Description { shape, bytes: format.estimate_bytes(shape, &options), warnings })
+        let shape = match options.special_samples() {
+            Some(samples) => Shape { layout: samples.layout(), ..shape },
+            None => format.stored_shape(shape, &metadata),
+        };
+        let pages = if self.is_book() { self.check_book(format).map(|()| self.picture.pages)? } else { 1 };
+        Ok(Description { shape, bytes: pages * format.estimate_bytes(shape, &options), warnings })
     }
 
     /// Where and how the job would run, for an output of this format.
@@ -72,141 +67,74 @@ impl<'a> Job<'a> {
         resources: &Resources,
         shared: Option<&Shared>,
     ) -> Result<(Finished, Report)> {
-        let start = Instant::now();
-        let format = codec::output_format(output)?;
-        let mut outline = self.outline(format).in_file(output)?;
-        original::check_outside_folder(self.picture, output, format)?;
-        original::check_nothing_lost(self.picture, output, &outline.losses)?;
-        let workspace = &resources.workspace;
-        let pipeline = outline.chain.schedule(outline.shape.layout.depth);
-        resources.check_device()?;
-        let create = |outline: &Outline| {
-            codec::create(output, outline.shape, &outline.metadata, &outline.options, overwrite, workspace)
-        };
-        // Whatever is wrong with the output is said before a pixel is read, even if its size may yet change.
-        let file = create(&outline)?;
-        let streamed = contain_panic(|| {
-            let half = workspace.share(2);
-            let mut search = ReductionSearch {
-                picture: &outline.source,
-                exact: &pipeline,
-                threads: resources.threads,
-                workspace: &half,
-                spent: 0.0,
+        let (start, workspace) = (Instant::now(), &resources.workspace);
+        let (finished, mut report) = if self.is_book() {
+            self.write_book(output, overwrite, resources)?
+        } else {
+            let create = |outline: &Outline| {
+                codec::create(
+                    output,
+                    outline.shape,
+                    &outline.metadata,
+                    &outline.options,
+                    overwrite,
+                    workspace,
+                )
             };
-            // Steps that measure must see the whole picture, and several outputs decode it once for all.
-            let may_reduce = outline.is_final && shared.is_none() && !self.recipe.output.exact;
-            let reduced = if may_reduce { search.find(&mut outline.chain)? } else { None };
-            let share = 1.0 - FINISHING - search.spent;
-            if let Some(ReducedStart { pipeline, source }) = reduced {
-                let (engine, _) = resources.engine_for(&pipeline, JpegWork::Neither, 0)?;
-                let file = deliver(
-                    &engine,
-                    (&pipeline, Input::Random(source)),
-                    file,
-                    || create(&outline),
-                    (&half, share),
-                )?;
-                return Ok((outline, file, engine));
-            }
-            let (engine, _) = resources.engine_for(
-                &pipeline,
-                jpeg_work(&outline, &pipeline, format, workspace),
-                outline.queries,
-            )?;
-            let (outline, file) =
-                self.stream(format, (outline, file), create, &engine, (workspace, share), shared)?;
-            Ok((outline, file, engine))
-        });
-        // A file that changed under us explains whatever else went wrong.
-        let (outline, file, engine) =
-            self.picture.check_unchanged().and(streamed).in_file(&self.picture.path)?;
-        let shape = outline.shape;
-        let finished = file.finish()?;
+            let (file, report) = self.fill(output, create, (resources, 1.0 - FINISHING), shared)?;
+            (file.finish()?, report)
+        };
         if self.recipe.output.keep_dates {
             finished.file().set_modified(self.picture.modified()?).in_file(output)?;
         }
         workspace.control.check()?;
-
-        let mut warnings = outline.warnings;
-        warnings.extend(self.picture.decoding_warnings());
-        warnings.extend(finished.warning());
-        warnings.extend(self.check_name(output)?);
-        let (tally, usage) = (engine.tally(), engine.backend.usage());
-        let backend = match (engine.backend.device(), &tally.fallback) {
-            (None, _) => "cpu",
-            (Some(_), None) => "opencl",
-            (Some(_), Some(_)) => "opencl+cpu",
-        };
-        if let Some(reason) = tally.fallback {
-            warnings.push(Warning::new(Topic::Device, format!("{reason}, so the CPU finished the job")));
-        }
-        let report = Report {
-            input: self.picture.path.clone(),
-            output: output.to_owned(),
-            width: shape.size.width,
-            height: shape.size.height,
-            backend,
-            device: engine.backend.name(),
-            tiles: tally.tiles,
-            largest_buffer_bytes: usage.largest_buffer,
-            device_bytes: usage.peak_total,
-            device_jpeg: tally.device_jpeg,
-            seconds: start.elapsed().as_secs_f64(),
-            warnings,
-        };
-        Ok((finished, report))
+        report.warnings.extend(self.picture.decoding_warnings());
+        report.warnings.extend(finished.warning());
+        report.warnings.extend(self.check_name(output)?);
+        Ok((finished, Report { seconds: start.elapsed().as_secs_f64(), ..report }))
     }
 
-    /// Answers the steps' queries, and then streams the picture. If the answers change its size, the
-    /// outline and the file are made anew.
-    fn stream(
-        self,
-        format: &Format,
-        (mut outline, mut file): (Outline<'a>, PictureOutput),
-        create: impl Fn(&Outline) -> Result<PictureOutput>,
-        engine: &Engine,
-        (workspace, whole_share): (&Workspace, f64),
-        shared: Option<&Shared>,
-    ) -> Result<(Outline<'a>, PictureOutput)> {
-        let share = whole_share / (outline.queries + 1) as f64;
-        // A layout that cannot stream is rearranged in a store, which leaves the engine the other half.
-        let (half, source) = (workspace.share(2), outline.source.clone());
-        let own = FileAnalyst::new(&source, engine, &half, share, outline.files);
-        // Inks that are read in a way of this output's own are no use to the others.
-        let sharing = shared.filter(|_| matches!(source, Cow::Borrowed(_))).map(|shared| SharingAnalyst {
-            own: &own,
-            shared,
-            region: self.region_read(shared.steps, format),
-        });
-        let analyst = sharing.as_ref().map_or(&own as &dyn Analyst, |sharing| sharing);
-        if !outline.has_its_size {
-            drop(file);
-            outline = self.outline_by(format, analyst)?;
-            file = create(&outline)?;
+    fn check_book(self, format: &Format) -> Result<()> {
+        if Book::suits(format, &self.recipe.output.write) {
+            return Ok(());
         }
-        let (mut chain, depth) = (self.answered(&outline, analyst)?, outline.shape.layout.depth);
-        let (pipeline, input) = match &sharing {
-            Some(sharing) => sharing.remainder(&mut chain, depth)?,
-            None => (chain.schedule(depth), own.source()?),
-        };
-        let file = deliver(
-            engine,
-            (&pipeline, input),
-            file,
-            || create(&outline),
-            (&half, whole_share - own.spent.get()),
-        )?;
-        Ok((outline, file))
+        Err(Error::usage(format!(
+            "its {} pages need a TIFF that is not cloud-optimised, or a name for each, such as {{stem}}-{{page}} in a batch",
+            self.picture.pages
+        ))
+        .in_file(&self.picture.path))
     }
 
-    /// The part of the file that the first so many steps read, or all of it if they must look first.
-    fn region_read(self, steps: usize, format: &Format) -> Rect {
-        let first = Recipe { steps: self.recipe.steps[..steps].to_vec(), ..self.recipe.clone() };
-        match (Job { recipe: &first, ..self }).outline(format) {
-            Ok(outline) if outline.is_final => region_of(&outline.chain),
-            _ => self.picture.shape.size.rect(),
+    /// Each page is a job of its own, so the steps measure it by itself. The report has the first one's size.
+    fn write_book(self, output: &Path, overwrite: bool, resources: &Resources) -> Result<(Finished, Report)> {
+        self.check_book(codec::output_format(output)?)?;
+        let (book, pages) = (Book::create(output, overwrite)?, self.picture.pages);
+        let resources = Resources { similar_jobs: resources.similar_jobs * pages, ..resources.clone() };
+        let mut whole: Option<Report> = None;
+        for page in 1..=pages {
+            let write = || {
+                let job = Job { picture: &self.picture.page(page)?, ..self };
+                let create = |outline: &Outline| {
+                    book.page(outline.shape, &outline.metadata, &outline.options, &resources.workspace)
+                };
+                let (file, report) =
+                    job.fill(output, create, (&resources, (1.0 - FINISHING) / pages as f64), None)?;
+                file.finish_page().map(|()| report)
+            };
+            let is_about_page =
+                |error: &Error| !matches!(error.kind, Kind::Cancelled | Kind::NameTaken | Kind::Changed);
+            let mut report = write().map_err(|error| {
+                if is_about_page(&error) { error.at(format!("page {page}")) } else { error }
+            })?;
+            for warning in report.warnings.iter_mut().filter(|warning| warning.topic == Topic::Step) {
+                warning.text = format!("page {page}: {}", warning.text);
+            }
+            match &mut whole {
+                Some(whole) => whole.add_page(report),
+                None => whole = Some(report),
+            }
         }
+        Ok((book.finish()?, whole.expect("a book has pages")))
     }
 
     /// If the input has lost its name, the result is still sound, as the file was held open, and may

@@ -30,6 +30,7 @@ impl Job<'_> {
         let is_huge = source.shape.size.area() > MOST_PIXELS;
         let ratio = format.ratio(&outline.options)?;
         if ratio >= 1.0
+            || outline.stored.is_some()
             || is_huge && !(source.streams && matches!(source.decode(workspace)?, Input::Random(_)))
         {
             return Ok(None);
@@ -43,7 +44,7 @@ impl Job<'_> {
         let pipeline = if is_huge {
             outline.chain.schedule(shape.layout.depth)
         } else {
-            self.answered(&outline, &analyst)?.schedule(shape.layout.depth)
+            self.answered(&outline, format, &analyst)?.schedule(shape.layout.depth)
         };
         let input = analyst.random_source(pipeline.regions(shape.size.rect()).source)?;
 
@@ -61,7 +62,7 @@ impl Job<'_> {
         let one_pixel = Pixels::zeroed(Shape { size: Size::new(1, 1), ..shape });
         let headers = file_bytes(one_pixel, coded_as, &outline, workspace)?;
         let coded = file_bytes(stack, coded_as, &outline, workspace)?.saturating_sub(headers);
-        Ok(Some(headers + (coded as f64 * factor) as usize))
+        Ok(Some((headers + (coded as f64 * factor) as usize) * if self.is_book() { source.pages } else { 1 }))
     }
 }
 

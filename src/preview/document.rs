@@ -243,7 +243,9 @@ fn load(picture: &Picture, workspace: &Workspace, loading: &LoadState) -> Result
         Input::Random(source) if is_quick(&**source) => Some(source.clone()),
         _ => None,
     };
-    if let Some(whole) = direct.clone()
+    if let Input::Random(whole) = &input
+        && is_quick_level(&**whole)
+        && let whole = whole.clone()
         && let Some(sources) = own_levels(shape, whole.clone(), &picture.reduced_levels(), &cache)
     {
         loading.levels.get_or_init(|| LevelSources { sources, whole, pyramid: None, reads_file: true });
@@ -282,6 +284,12 @@ fn is_quick(source: &dyn Source) -> bool {
     block.width <= LARGEST_BLOCK.width && block.height <= LARGEST_BLOCK.height
 }
 
+/// Some slides have tiles that are very wide, but only one MCU high.
+fn is_quick_level(source: &dyn Source) -> bool {
+    let block = source.block_size();
+    is_quick(source) || block.width <= 4 * LARGEST_BLOCK.width && block.height <= 16
+}
+
 /// Every level, from the file's own reduced copies, if they leave only small gaps to fill.
 fn own_levels(
     shape: Shape,
@@ -299,7 +307,7 @@ fn own_levels(
             |size: Size| size.width.abs_diff(wanted.width).max(size.height.abs_diff(wanted.height)) <= 1;
         let source: Arc<dyn Source> = match reduced
             .iter()
-            .find(|(size, copy)| fits(*size) && is_quick(&**copy))
+            .find(|(size, copy)| fits(*size) && is_quick_level(&**copy))
         {
             Some((size, copy)) => {
                 last_own = level;

@@ -18,6 +18,8 @@ pub(crate) enum Overlay {
     Marks(usize),
     /// The pixels that have a channel at black or at white.
     Clipping,
+    /// The colours that the press of a conversion to CMYK cannot print.
+    Gamut,
 }
 
 #[derive(Clone)]

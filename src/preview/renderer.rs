@@ -112,6 +112,7 @@ impl<T: Send + Sync> Renderer<T> {
             Overlay::Mask(step) => Some((Show::Mask(step), Tint::Mask)),
             Overlay::Marks(step) => Some((Show::Marks(step), Tint::Marks)),
             Overlay::Clipping => Some((request.look.show, Tint::Clipping)),
+            Overlay::Gamut => Some((request.look.show, Tint::Gamut)),
         });
         let shown = pictures.map(|show| (show, Tint::None)).chain(overlays);
         let panes = shown.map(|shown| self.plan(&scene, shown, visible, zoom)).collect::<Result<Vec<_>>>()?;
@@ -207,6 +208,8 @@ impl<T: Send + Sync> Renderer<T> {
         let mut chain = scene.chain(show, level, exact)?;
         if tint == Tint::None {
             chain.convert_for_display();
+        } else if tint == Tint::Gamut {
+            chain.mark_out_of_gamut();
         }
         Ok(self.cache.key(
             LevelPipeline::new(&mut chain, level, Depth::U8, Some(self.step_in_hand)),

@@ -63,6 +63,11 @@ impl Layout {
         Self { depth, colours: if channels >= 3 { 3 } else { 1 }, alpha: channels.is_multiple_of(2) }
     }
 
+    /// Pixels that are only so many bytes. They can be stored and moved, but not filtered.
+    pub const fn opaque(bytes: usize) -> Self {
+        Self { depth: Depth::U8, colours: bytes, alpha: false }
+    }
+
     pub const fn with_depth(self, depth: Depth) -> Self {
         Self { depth, ..self }
     }

@@ -1,8 +1,11 @@
 //! One of several outputs: a recipe's `[[output]]`.
 
 use super::steps::{Delivery, Recipe, check_limits};
+use super::template::Template;
 use crate::base::error::{Error, Result};
-use crate::codec;
+use crate::codec::{self, Format};
+use crate::filters::Step;
+use crate::filters::profile::{is_conversion, is_for_a_press};
 
 pub(super) const MOST_DELIVERIES: usize = 32;
 
@@ -37,6 +40,43 @@ impl Recipe {
     pub fn after_edit(&self, edit: &Self) -> Result<Self> {
         Self { input: self.input.clone().or(edit.input.clone()), rating: edit.rating, ..self.clone() }
             .with_steps_of(edit, self)
+            .map(|mut whole| {
+                whole.move_press_last(edit.steps.len());
+                whole
+            })
+    }
+
+    /// In the window, a conversion to CMYK is shown as if it were last wherever it stands. This puts one
+    /// that is among the first so many steps there, or drops it if another conversion follows.
+    pub fn move_press_last(&mut self, among: usize) {
+        while let Some(index) = self.steps.iter().take(among).position(is_for_a_press) {
+            let press = self.steps.remove(index);
+            if !self.steps[index..].iter().any(is_conversion) {
+                return self.steps.push(press);
+            }
+        }
+    }
+
+    /// One recipe for each page if all are wanted and `name` tells them apart. Otherwise there is only this one.
+    pub fn for_each_page(self, name: &Template, pages: usize) -> Vec<Self> {
+        if !self.input.all_pages || !name.has_page() {
+            return vec![self];
+        }
+        (1..=pages).map(|page| Self { input: self.input.for_page(page), ..self.clone() }).collect()
+    }
+
+    /// Refuses steps and options that do not go together, whatever the picture.
+    pub fn check(&self, format: Option<&Format>) -> Result<()> {
+        let mut steps = self.steps.iter().filter(|step| step.enabled);
+        let changes_values =
+            |step: &&Step| !step.filter.effect.moves_pixels() || matches!(step.filter.name, "lens" | "pad");
+        if let Some(step) = steps.clone().find(changes_values).filter(|_| self.output.as_stored) {
+            let cause = "samples that stay as stored can only be cropped, turned, straightened and resized";
+            return Err(Error::usage(cause).at(step.filter.name));
+        } else if steps.any(is_for_a_press) && steps.next().is_some() {
+            return Err(Error::usage("a conversion to CMYK must be the last step").at("profile"));
+        }
+        self.output.check(format)
     }
 
     fn with_steps_of(self, first: &Self, second: &Self) -> Result<Self> {

@@ -16,6 +16,8 @@ pub(crate) struct InputSettings {
     pub profile: Option<Profile>,
     /// Counted from 1.
     pub page: Option<usize>,
+    /// Whether the later pages follow, in which case `page` is the first.
+    pub all_pages: bool,
     /// Only a raw file has a use for it.
     pub development: Development,
 }
@@ -30,9 +32,10 @@ impl InputSettings {
         };
         match key.as_str() {
             "profile" => self.profile = Some(Profile::named(typed, base).map_err(Error::into_usage)?),
+            "page" if typed.eq_ignore_ascii_case("all") => (self.page, self.all_pages) = (Some(1), true),
             "page" => match typed.parse() {
-                Ok(page @ 1..) => self.page = Some(page),
-                _ => return Err(Error::usage("page must be a whole number from 1 up")),
+                Ok(page @ 1..) => (self.page, self.all_pages) = (Some(page), false),
+                _ => return Err(Error::usage("page must be a whole number from 1 up, or all")),
             },
             "develop" => match Look::ALL.into_iter().find(|look| look.name().eq_ignore_ascii_case(typed)) {
                 None => {
@@ -53,12 +56,18 @@ impl InputSettings {
         Ok(())
     }
 
+    /// The same for one page alone.
+    pub fn for_page(&self, page: usize) -> Self {
+        Self { page: Some(page), all_pages: false, ..self.clone() }
+    }
+
     /// These, with whatever they leave out taken from `others`.
     pub fn or(self, others: Self) -> Self {
         let (own, other) = (self.development, others.development);
         Self {
             profile: self.profile.or(others.profile),
             page: self.page.or(others.page),
+            all_pages: if self.page.is_some() { self.all_pages } else { others.all_pages },
             development: Development {
                 look: own.look.or(other.look),
                 kelvin: own.kelvin.or(other.kelvin),
@@ -71,7 +80,7 @@ impl InputSettings {
         let Development { look, kelvin, tint } = self.development;
         let entries = [
             ("profile", self.profile.as_ref().and_then(Profile::name).map(Into::into)),
-            ("page", self.page.map(|page| (page as i64).into())),
+            ("page", self.page.map(|page| if self.all_pages { "all".into() } else { (page as i64).into() })),
             ("develop", look.map(|look| look.name().into())),
             ("kelvin", kelvin.map(Into::into)),
             ("tint", tint.map(Into::into)),

@@ -131,6 +131,10 @@ impl Template {
         self.parts.iter().any(|part| matches!(part, TemplatePart::Field(NameField::Number, _)))
     }
 
+    pub(crate) fn has_page(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, TemplatePart::Field(NameField::Page, _)))
+    }
+
     /// The name without its extension. It is safe to use once [`check`] has passed it.
     pub(crate) fn fill(&self, fields: &NameFields) -> PathBuf {
         let mut name = OsString::new();

@@ -22,6 +22,8 @@ pub(crate) struct AtomicFile {
     /// The name to take, with links followed.
     target: PathBuf,
     overwrite: bool,
+    /// Whether the file lies in the folder, which then takes the name alone.
+    is_inside: bool,
 }
 
 impl AtomicFile {
@@ -38,11 +40,7 @@ impl AtomicFile {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
             old => old.ok(),
         };
-        let parent = parent(&target);
-        if !parent.is_dir() {
-            return Err(Error::new(Kind::Io, format!("the folder {} does not exist", parent.display())));
-        }
-        clear_leftovers(parent);
+        let parent = cleared_parent(&target)?;
         let (file, hidden_name) = match files::unnamed_file(parent) {
             Some(file) => (file, None),
             None => hidden_file(parent).map(|(file, name)| (file, Some(name)))?,
@@ -53,7 +51,21 @@ impl AtomicFile {
             files::inherit_access(&file, &old);
         }
 
-        Ok(Self { file: Arc::new(file), hidden_name, staging: None, target, overwrite })
+        Ok(Self { file: Arc::new(file), hidden_name, staging: None, target, overwrite, is_inside: false })
+    }
+
+    /// A file called `name` in a folder that takes the name `path`. An old folder there is replaced
+    /// only if `may_hold` accepts all that it holds.
+    pub fn inside_folder(path: &Path, name: &str, overwrite: bool, may_hold: MayHold) -> Result<Self> {
+        if !overwrite && path.symlink_metadata().is_ok() {
+            return Err(taken());
+        }
+        // This drops a final slash, behind which a link would go unseen.
+        let target = follow_links(path.components().as_path())?;
+        cleared_parent(&target)?;
+        let staging = StagedFolder::new(target.clone(), overwrite, may_hold)?;
+        let file = Arc::new(File::create_new(staging.contents().join(name))?);
+        Ok(Self { file, hidden_name: None, staging: Some(staging), target, overwrite, is_inside: true })
     }
 
     /// Adds a folder that takes the name `path` when the file takes its own. An old folder there is
@@ -87,6 +99,13 @@ impl AtomicFile {
     pub fn commit(mut self) -> Result<()> {
         let target = self.target.clone();
         let staging = self.staging.take();
+        if let Some(staging) = staging.as_ref().filter(|_| self.is_inside) {
+            // Windows cannot rename a folder with an open file in it.
+            drop(self);
+            staging.commit_alone()?;
+            files::sync_folder(parent(&target));
+            return Ok(());
+        }
         let mut name_file = |name: &Path| match self.name_file(name) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(taken()),
             outcome => Ok(outcome?),
@@ -121,6 +140,16 @@ impl AtomicFile {
         // Unlike `persist`, this replaces on Windows a file that is still open, as the input may be.
         fs::rename(&hidden_name, name).map(|()| hidden_name.disable_cleanup(true))
     }
+}
+
+/// The folder that is to hold `target`, once it is rid of what killed jobs left.
+fn cleared_parent(target: &Path) -> Result<&Path> {
+    let parent = parent(target);
+    if !parent.is_dir() {
+        return Err(Error::new(Kind::Io, format!("the folder {} does not exist", parent.display())));
+    }
+    clear_leftovers(parent);
+    Ok(parent)
 }
 
 /// Unlike `canonicalize`, this works for a link whose target does not exist yet.

@@ -63,6 +63,18 @@ impl StagedFolder {
         self.commit_in_steps(descriptor, name_descriptor)
     }
 
+    /// The same for a folder that holds its own descriptor.
+    pub fn commit_alone(&self) -> Result<()> {
+        if self.check_replaceable()? {
+            fs::set_permissions(self.contents(), self.target.metadata()?.permissions()).ok();
+            if self.can_exchange() {
+                return Ok(files::exchange(&self.contents(), &self.target)?);
+            }
+        }
+        let mut renames = UndoableRenames::default();
+        self.swap_folders(&mut renames).inspect_err(|_| renames.undo())
+    }
+
     /// Whether there is an old folder. Fails if there is one that must stay.
     fn check_replaceable(&self) -> Result<bool> {
         if self.target.symlink_metadata().is_err() {

@@ -19,6 +19,11 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
+    /// For reading a few blocks outside any job.
+    pub fn unlimited() -> Self {
+        Self { memory: usize::MAX, scratch: PathBuf::new(), control: Arc::default() }
+    }
+
     /// The same workspace with one of `parts` equal shares of the memory.
     pub fn share(&self, parts: usize) -> Self {
         Self { memory: self.memory / parts, ..self.clone() }

@@ -6,6 +6,7 @@ use super::canvas::tools::tool::ToolKind;
 use super::canvas::tools::toolbox::picture_tools;
 use super::editor::local::dust_step;
 use super::editor::state::Editor;
+use crate::filters::profile::is_for_a_press;
 use crate::filters::{self, Filter};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,9 @@ pub(crate) enum Command {
     ShowMask,
     ShowDust,
     ShowClipping,
+    ShowGamut,
+    PreviousPage,
+    NextPage,
     NextScreenful,
     PreviousScreenful,
     SmallerBrush,
@@ -105,6 +109,9 @@ const KEYS: &[(Command, KeyboardShortcut)] = &[
     (Command::ShowMask, plain(Key::O)),
     (Command::ShowDust, plain(Key::D)),
     (Command::ShowClipping, plain(Key::J)),
+    (Command::ShowGamut, plain(Key::W)),
+    (Command::PreviousPage, plain(Key::Comma)),
+    (Command::NextPage, plain(Key::Period)),
     (Command::NextScreenful, plain(Key::PageDown)),
     (Command::PreviousScreenful, plain(Key::PageUp)),
     (Command::SmallerBrush, plain(Key::OpenBracket)),
@@ -128,6 +135,10 @@ pub(crate) struct Availability {
     has_picture: bool,
     has_steps: bool,
     has_dust_step: bool,
+    has_press: bool,
+    /// Counted from 1. Both are 0 without a picture.
+    page: usize,
+    pages: usize,
     can_undo: bool,
     can_redo: bool,
     is_painting_sample: bool,
@@ -139,6 +150,9 @@ impl Availability {
             has_picture: editor.is_some(),
             has_steps: editor.is_some_and(|editor| !editor.cards().is_empty()),
             has_dust_step: editor.and_then(dust_step).is_some(),
+            has_press: editor.is_some_and(|editor| editor.steps().any(is_for_a_press)),
+            page: editor.map_or(0, Editor::page),
+            pages: editor.map_or(0, |editor| editor.document.picture.pages),
             can_undo: editor.is_some_and(Editor::can_undo),
             can_redo: editor.is_some_and(Editor::can_redo),
             is_painting_sample,
@@ -151,6 +165,9 @@ impl Availability {
             Open | Batch | ChooseScratch | Quit | ShowEngine | ShowShortcuts | ShowAbout => true,
             OpenSample => !self.is_painting_sample,
             ShowDust => self.has_dust_step,
+            ShowGamut => self.has_press,
+            PreviousPage => self.page > 1,
+            NextPage => self.page < self.pages,
             Undo => self.can_undo,
             Redo => self.can_redo,
             SaveRecipe | SavePreset | CopySteps | RemoveSteps => self.has_steps,
@@ -172,7 +189,7 @@ impl Command {
             Undo | Redo => !is_one_edit,
             Fit | ActualSize | ZoomIn | ZoomOut | NextScreenful | PreviousScreenful | SmallerBrush
             | LargerBrush | Stars(_) | Reject | ShowFilmstrip => true,
-            _ => matches!(self, ShowMask | ShowDust | ShowClipping | ShowEngine | ShowShortcuts),
+            _ => matches!(self, ShowMask | ShowDust | ShowClipping | ShowGamut | ShowEngine | ShowShortcuts),
         }
     }
 
@@ -214,6 +231,9 @@ impl Command {
             Self::ShowMask => "Show mask",
             Self::ShowDust => "Show dust",
             Self::ShowClipping => "Show clipping",
+            Self::ShowGamut => "Gamut warning",
+            Self::PreviousPage => "Previous page",
+            Self::NextPage => "Next page",
             Self::NextScreenful => "Next part at 100%",
             Self::PreviousScreenful => "Previous part at 100%",
             Self::SmallerBrush => "Smaller brush",

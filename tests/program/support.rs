@@ -78,6 +78,41 @@ impl Folder {
         samples
     }
 
+    /// Writes a PPM of smooth waves, which lossy formats keep well, and returns its samples.
+    pub fn waves(&self, name: &str, width: usize, height: usize) -> Vec<u8> {
+        let sample = |index: usize| {
+            let (x, y, channel) =
+                ((index / 3 % width) as f32, (index / 3 / width) as f32, (index % 3) as f32);
+            (128.0 + 100.0 * (x / (31.0 + 9.0 * channel) + y / (47.0 - 8.0 * channel)).sin()) as u8
+        };
+        let samples = Vec::from_iter((0..width * height * 3).map(sample));
+        self.write(name, [format!("P6\n{width} {height}\n255\n").as_bytes(), &samples].concat());
+        samples
+    }
+
+    /// What the program makes of an input and steps, as 8-bit RGB.
+    pub fn pixels(&self, arguments: &str) -> Vec<u8> {
+        let (input, steps) = arguments.split_once(' ').unwrap_or((arguments, "--quiet"));
+        let report =
+            self.run(&format!("run {input} seen.ppm {steps} --depth 8 --overwrite --json"), 0).json();
+        let [width, height] = ["width", "height"].map(|side| report[side].as_u64().unwrap() as usize);
+        self.last_bytes("seen.ppm", width * height * 3)
+    }
+
+    /// All the samples of a file as GDAL reads them, with the bands interleaved.
+    pub fn by_gdal(&self, name: &str) -> Vec<u8> {
+        self.tool(&format!(
+            "gdal_translate -q -of ENVI -co INTERLEAVE=BIP --config GDAL_PAM_ENABLED NO {name} gdal.raw"
+        ));
+        self.read("gdal.raw")
+    }
+
+    /// The samples of a file that ends with them.
+    pub fn last_bytes(&self, name: &str, count: usize) -> Vec<u8> {
+        let mut bytes = self.read(name);
+        bytes.split_off(bytes.len() - count)
+    }
+
     /// Hidden files too.
     pub fn names(&self) -> Vec<String> {
         let entries = self.path("").read_dir().unwrap();
@@ -99,4 +134,20 @@ pub fn finish(command: &mut Command, status: i32) -> Outcome {
 
 pub fn inverted(samples: &[u8]) -> Vec<u8> {
     samples.iter().map(|sample| 255 - sample).collect()
+}
+
+pub fn mean_error(a: &[u8], b: &[u8]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
+}
+
+/// A rectangle, as its left, top, width and height, of a picture whose rows have `row_bytes`.
+pub fn cut(samples: &[u8], row_bytes: usize, pixel: usize, [x, y, width, height]: [usize; 4]) -> Vec<u8> {
+    samples
+        .chunks(row_bytes)
+        .skip(y)
+        .take(height)
+        .flat_map(|row| &row[x * pixel..][..width * pixel])
+        .copied()
+        .collect()
 }

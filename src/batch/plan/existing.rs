@@ -5,7 +5,6 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::base::error::{InFile, Result};
-use crate::base::text::has_extension;
 use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::records::index::Records;
 use crate::batch::records::record::Record;
@@ -20,7 +19,7 @@ pub(in crate::batch) struct ExistingOutput {
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::batch) enum ExistingKind {
     File,
-    /// DeepZoom's folder, without the file that belongs beside it.
+    /// A folder for tiles, without the file that describes it.
     TilesFolder,
     /// A folder, a device, or a link that leads nowhere.
     NotAFile,
@@ -29,12 +28,12 @@ pub(in crate::batch) enum ExistingKind {
 impl ExistingOutput {
     /// `None` if the name is free.
     pub fn at(path: &Path) -> Result<Option<Self>> {
-        if let Some(metadata) = metadata(path)? {
+        if let Some(metadata) = metadata(&codec::main_file(path))? {
             let kind = if metadata.is_file() { ExistingKind::File } else { ExistingKind::NotAFile };
             return Ok(Some(Self { stat: FileStat::of(&metadata), kind }));
         }
-        if has_extension(path, &["dzi"])
-            && let Some(metadata) = metadata(&codec::tiles_folder(path))?
+        if let Some(folder) = codec::tiles_folder(path)
+            && let Some(metadata) = metadata(&folder)?
         {
             let kind = if metadata.is_dir() { ExistingKind::TilesFolder } else { ExistingKind::NotAFile };
             return Ok(Some(Self { stat: FileStat::of(&metadata), kind }));
@@ -52,7 +51,7 @@ impl ExistingOutput {
 
     fn matches(self, record: &Record, path: &Path) -> bool {
         match self.kind {
-            ExistingKind::File => record.output_fingerprint.matches(path, self.stat),
+            ExistingKind::File => record.output_fingerprint.matches(&codec::main_file(path), self.stat),
             // The run was killed between naming the folder and naming the file.
             ExistingKind::TilesFolder => true,
             ExistingKind::NotAFile => false,
@@ -66,6 +65,12 @@ fn metadata(path: &Path) -> Result<Option<Metadata>> {
         Ok(link) if link.is_symlink() => Ok(Some(path.metadata().unwrap_or(link))),
         Ok(metadata) => Ok(Some(metadata)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        // A file has the name of an output that is a folder.
+        Err(_)
+            if path.parent().is_some_and(|parent| parent.is_file() && codec::main_file(parent) == path) =>
+        {
+            Ok(None)
+        }
         Err(error) => Err(error).in_file(path),
     }
 }

@@ -19,7 +19,7 @@ use super::assignment::{Assignment, Candidate, Obstacle};
 use super::existing::{ExistingKind, ExistingOutput};
 use super::scan::SourceFile;
 use crate::base::error::Result;
-use crate::base::text::{has_extension, numbered};
+use crate::base::text::numbered;
 use crate::base::warning::{Topic, Warning};
 use crate::batch::records::file_fingerprint::FileStat;
 use crate::batch::records::index::Records;
@@ -104,9 +104,7 @@ impl<'a> NameAssigner<'a> {
             let real = &candidate.source.real;
             by_source.entry(case.key(real)).or_default().push(candidate);
             // Any other file in a folder of tiles keeps that from being replaced anyway.
-            if codec::is_named_like_tile(real) {
-                source_folders.extend(real.ancestors().nth(2).map(|folder| case.key(folder)));
-            }
+            source_folders.extend(codec::folder_of_tile(real).map(|folder| case.key(folder)));
         }
         Self {
             candidates,
@@ -218,8 +216,7 @@ impl<'a> NameAssigner<'a> {
         if path.canonicalize().is_ok_and(|real| self.by_source.contains_key(&self.case.key(&real))) {
             return Assignment::Blocked(Obstacle::Source);
         }
-        if has_extension(&name, &["dzi"])
-            && let Ok(tiles) = codec::tiles_folder(&path).canonicalize()
+        if let Some(tiles) = codec::tiles_folder(&path).and_then(|tiles| tiles.canonicalize().ok())
             && self.source_folders.contains(&self.case.key(&tiles))
         {
             return Assignment::Blocked(Obstacle::SourceAmongTiles);
@@ -329,8 +326,7 @@ impl<'a> NameAssigner<'a> {
         let is_up_to_date = is_same_file
             && record.recipe == candidate.recipe_fingerprint
             && existing.kind == ExistingKind::File
-            && (!has_extension(name, &["dzi"])
-                || codec::has_all_tiles(&self.options.folder.join(name), candidate.output_size));
+            && codec::has_all_tiles(&self.options.folder.join(name), candidate.output_size);
         Some(EarlierOutput { name: name.into(), stat: existing.stat, is_up_to_date })
     }
 

@@ -33,10 +33,18 @@ use crate::{codec, system};
 pub(crate) struct Preflight {
     /// Without them, the outputs' sizes are those of a typical photograph.
     pub trials: Option<Trials>,
-    /// By each input's path, one for each target.
+    /// By each input's path, one for each output.
     inspections: HashMap<PathBuf, Vec<Arc<Inspection>>>,
     /// The inspections hold only for these targets' formats.
     formats: Vec<Option<String>>,
+}
+
+/// One output, by the places of its input and its target.
+struct Output {
+    input: usize,
+    target: usize,
+    /// `None` if the input is not ready, is rejected or is another shard's.
+    inspection: Option<Arc<Inspection>>,
 }
 
 impl Preflight {
@@ -66,18 +74,16 @@ impl Preflight {
                 .partition(|source| source.has_unread_format);
 
         let targets = options.targets();
-        let inspections = self.inspect_all(&inputs, options, &targets, is_ready, control)?;
-        let candidate_at = |(index, inspection): (usize, &Option<Arc<Inspection>>)| {
-            let (input, target) = (index / targets.len(), &targets[index % targets.len()]);
-            candidate(target, inputs[input], input + 1, inspection.as_deref())
+        let outputs = self.inspect_all(&inputs, options, &targets, is_ready, control)?;
+        let candidate_at = |Output { input, target, inspection }: &Output| {
+            candidate(&targets[*target], inputs[*input], input + 1, inspection.as_deref())
         };
-        let candidates: Vec<Candidate> = inspections.par_iter().enumerate().map(candidate_at).collect();
+        let candidates: Vec<Candidate> = outputs.par_iter().map(candidate_at).collect();
         let assignments = names::assign(&candidates, options, &records, case);
 
         let (mut items, mut inspected) = (Vec::new(), Vec::new());
-        for ((candidate, assignment), inspection) in candidates.into_iter().zip(assignments).zip(inspections)
-        {
-            if let Some(inspection) = inspection {
+        for ((candidate, assignment), output) in candidates.into_iter().zip(assignments).zip(outputs) {
+            if let Some(inspection) = output.inspection {
                 items.push(item(candidate, &inspection, assignment, options.on_conflict));
                 inspected.push(inspection);
             }
@@ -106,7 +112,6 @@ impl Preflight {
         Ok(batch)
     }
 
-    /// An inspection for each target of each input, or `None` if the input is not ready, is rejected or is another shard's.
     fn inspect_all(
         &mut self,
         inputs: &[&SourceFile],
@@ -114,7 +119,7 @@ impl Preflight {
         targets: &[Target],
         is_ready: &(dyn Fn(&SourceFile) -> bool + Sync),
         control: &Control,
-    ) -> Result<Vec<Option<Arc<Inspection>>>> {
+    ) -> Result<Vec<Output>> {
         let formats = Vec::from_iter(targets.iter().map(|target| target.format.clone()));
         let without_edit = recipes_for(&options.recipe, targets)?;
         let recipes_of = |source: &SourceFile| {
@@ -139,10 +144,7 @@ impl Preflight {
             Ok(Some(match (self.inspections.get(&source.path), &recipes) {
                 (Some(known), Ok(recipes))
                     if self.formats == formats
-                        && known
-                            .iter()
-                            .zip(recipes)
-                            .all(|(known, recipe)| known.is_current(source, recipe)) =>
+                        && known.iter().all(|known| known.is_current(source, &recipes[known.target])) =>
                 {
                     known.clone()
                 }
@@ -153,9 +155,17 @@ impl Preflight {
 
         (self.formats, self.inspections) = (formats, HashMap::new());
         let mut all = Vec::new();
-        for (source, own) in inputs.iter().zip(inspections) {
-            all.extend((0..targets.len()).map(|target| own.as_ref().map(|own| own[target].clone())));
-            self.inspections.extend(own.map(|own| (source.path.clone(), own)));
+        for (input, own) in inspections.into_iter().enumerate() {
+            let Some(own) = own else {
+                all.extend((0..targets.len()).map(|target| Output { input, target, inspection: None }));
+                continue;
+            };
+            all.extend(own.iter().map(|each| Output {
+                input,
+                target: each.target,
+                inspection: Some(each.clone()),
+            }));
+            self.inspections.insert(inputs[input].path.clone(), own);
         }
         Ok(all)
     }
@@ -186,7 +196,7 @@ fn without_earlier_outputs<'a>(
     for file in listing {
         let is_output = file.real.strip_prefix(folder).is_ok_and(|name| {
             is_made_from_roots(name)
-                || codec::owner_of_tiles(name).is_some_and(|dzi| is_made_from_roots(&dzi))
+                || codec::owner_of_tile(name).is_some_and(|owner| is_made_from_roots(&owner))
         });
         if !is_output {
             inputs.push(file);

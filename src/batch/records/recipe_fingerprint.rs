@@ -66,6 +66,9 @@ fn input_lines(settings: &InputSettings) -> Vec<String> {
     if let Some(page @ 2..) = settings.page {
         lines.push(format!("page {page}"));
     }
+    if settings.all_pages {
+        lines.push("page all".into());
+    }
     if let Some(profile) = &settings.profile {
         lines.push(format!("assume {}", crc32fast::hash(profile.icc())));
     }

@@ -122,7 +122,7 @@ impl UnnamedOutput {
     pub fn name(self) -> Result<NamedOutput> {
         check_name(&self.path, self.replaces)?;
         self.finished.commit().map_err(without_overwrite_hint)?;
-        Ok(NamedOutput { path: self.path, record: self.record, warnings: self.warnings })
+        Ok(NamedOutput { path: codec::main_file(&self.path), record: self.record, warnings: self.warnings })
     }
 }
 

@@ -111,7 +111,10 @@ impl<'a> FileScheduler<'a> {
         resources: &'a Resources,
     ) -> Self {
         let work = work_of(&items);
-        let items = VecDeque::from_iter(items.chunk_by(|a, b| a.input == b.input).map(<[_]>::to_vec));
+        let is_same_page = |a: &&BatchItem, b: &&BatchItem| {
+            (&a.input, a.recipe.whole.input.page) == (&b.input, b.recipe.whole.input.page)
+        };
+        let items = VecDeque::from_iter(items.chunk_by(is_same_page).map(<[_]>::to_vec));
         Self {
             batch,
             journal,

@@ -56,8 +56,8 @@ fn input_help() -> String {
 }
 
 fn output_help() -> String {
-    let written = codec::FORMATS.iter().filter(|format| format.can_write());
-    let extensions: Vec<&str> = written.flat_map(|format| format.extensions).copied().collect();
+    let extensions: Vec<&str> =
+        codec::FORMATS.iter().flat_map(|format| format.written_extensions()).copied().collect();
     format!(
         "A file, - for standard output, or a folder if the recipe lists outputs. Its extension picks the format: {}",
         extensions.join(", ")
@@ -158,9 +158,14 @@ impl RunArguments {
             self.listed_outputs(&picture, output, recipe)?
         };
         let shared = (outputs.len() > 1).then(|| Shared::new(recipe.steps.len()));
-        let mut written = Vec::new();
+        let (mut written, first_page) = (Vec::new(), recipe.input.page);
         for (path, recipe) in &outputs {
-            written.push(self.write(Job { picture: &picture, recipe }, path, resources, shared.as_ref())?);
+            written.push(match recipe.input.page.filter(|_| recipe.input.page != first_page) {
+                Some(page) => {
+                    self.write(Job { picture: &picture.page(page)?, recipe }, path, resources, None)?
+                }
+                None => self.write(Job { picture: &picture, recipe }, path, resources, shared.as_ref())?,
+            });
         }
         let commit = |(finished, report): (Finished, Report)| {
             let start = Instant::now();
@@ -206,8 +211,15 @@ impl RunArguments {
         let (real, captured) =
             (std::path::absolute(&picture.path)?, picture.capture_time().unwrap_or_default());
         let mut outputs: Vec<(PathBuf, Recipe)> = Vec::new();
+        let mut wanted = Vec::new();
         for delivery in &recipe.deliveries {
-            let own = recipe.for_delivery(delivery)?;
+            let pages = recipe
+                .for_delivery(delivery)?
+                .for_each_page(&delivery.name.clone().unwrap_or_default(), picture.pages);
+            wanted.extend(pages.into_iter().map(|own| (delivery, own)));
+        }
+        for (delivery, own) in wanted {
+            let page = own.input.page.unwrap_or(1);
             let extension = match delivery.format.as_ref().or(self.format.as_ref()) {
                 Some(chosen) => chosen.into(),
                 None => codec::kept_extension(&picture.path, Some(picture.format)),
@@ -217,13 +229,13 @@ impl RunArguments {
                 extension: real.extension().unwrap_or_default(),
                 folder: real.parent().and_then(Path::file_name).unwrap_or_default(),
                 number: 1,
-                size: Job { picture, recipe: &own }
+                size: Job { picture: &picture.page(page)?, recipe: &own }
                     .describe(codec::writable_format(&extension)?)
                     .in_file(&picture.path)?
                     .shape
                     .size,
                 captured: &captured,
-                page: recipe.input.page.unwrap_or(1),
+                page,
             };
             let name =
                 delivery.name.clone().unwrap_or_default().fill(&fields).with_added_extension(extension);

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::output_flags::OutputFlags;
-use super::values::parse_count;
 use crate::base::error::Result;
 use crate::colour::Profile;
 use crate::recipe::Recipe;
@@ -26,9 +25,9 @@ pub(in crate::cli) struct Edit {
     /// Read the input as srgb, linear, display-p3, adobe-rgb or an ICC file, whatever it says itself
     #[arg(long, value_name = "PROFILE", value_parser = |name: &str| Profile::named(name, Path::new("")), help_heading = "Input")]
     assume_profile: Option<Profile>,
-    /// The page of a multi-page input, from 1
-    #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Input")]
-    page: Option<usize>,
+    /// The page of a multi-page input, from 1; or all of them, into one TIFF or into a batch's names with {page}
+    #[arg(long, value_name = "N|all", help_heading = "Input")]
+    page: Option<String>,
     /// How a raw file is developed: with a tone curve like a camera's own, or with none, as for a photographed negative
     #[arg(long, value_name = "camera|neutral", help_heading = "Input")]
     develop: Option<String>,
@@ -58,13 +57,17 @@ impl Edit {
             recipe.push_typed(step, Path::new(""))?;
         }
         recipe.input.profile = self.assume_profile.clone().or(recipe.input.profile);
-        recipe.input.page = self.page.or(recipe.input.page);
-        for (key, typed) in [("develop", &self.develop), ("kelvin", &self.kelvin), ("tint", &self.tint)] {
+        for (key, typed) in
+            [("page", &self.page), ("develop", &self.develop), ("kelvin", &self.kelvin), ("tint", &self.tint)]
+        {
             if let Some(typed) = typed {
                 recipe.input.set(key, typed, Path::new(""))?;
             }
         }
         recipe.output.overlay(&self.output.settings);
+        for delivery in recipe.each_delivery() {
+            recipe.for_delivery(&delivery)?.check(None)?;
+        }
         Ok(recipe)
     }
 }

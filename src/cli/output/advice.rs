@@ -19,7 +19,8 @@ pub(in crate::cli) fn warning_texts(warnings: &[Warning]) -> Vec<String> {
 fn with_advice(text: String, hint: Option<Hint>) -> String {
     let advice = match hint {
         Some(Hint::Overwrite) => "choose another, or pass --overwrite to replace it",
-        Some(Hint::ChoosePage) => "--page chooses another",
+        Some(Hint::ChoosePage) => "--page chooses another, or all",
+        Some(Hint::KeepAsStored) => "--as-stored keeps the samples as they are",
         Some(Hint::ChooseScratchFolder) => "--scratch names another folder",
         Some(Hint::ChooseDevice) => "\"tilewright devices\" lists what there is, and --device cpu needs none",
         Some(Hint::RaiseMemory) => "--memory raises the budget",

@@ -3,15 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::jpeg;
+use super::tile_files::{self, Tiling, plain_number};
 use crate::base::error::Result;
-use crate::base::geometry::{MAX_SIDE, Rect, Size};
-use crate::codec::format::{Capabilities, Encoder, Format, FormatWriter, SideFolder, WriteRequest};
-use crate::codec::io::tiler::{TileBlock, Tiler};
-use crate::codec::metadata::{MetadataPart, profile};
-use crate::codec::options::WriteOptions;
-use crate::raster::Sink;
-use crate::raster::coded::{CodedSink, Cutting, Piece};
+use crate::base::geometry::{MAX_SIDE, Size};
+use crate::codec::format::{Encoder, Format, FormatWriter, SideFolder, WriteRequest};
+use crate::codec::metadata::MetadataPart;
 
 const TILE: usize = 254;
 const OVERLAP: usize = 1;
@@ -25,139 +21,56 @@ pub static FORMAT: Format = Format {
     reader: None,
     writer: Some(FormatWriter {
         keeps: &[MetadataPart::Profile],
-        folder: Some(SideFolder { path: tiles_folder, may_hold }),
-        ..FormatWriter::new(capabilities, start)
+        folder: Some(SideFolder { path: tiles_folder, descriptor: None, may_hold, depth: 2, is_whole }),
+        ..FormatWriter::new(tile_files::capabilities, start)
     }),
 };
 
-fn capabilities(options: &WriteOptions) -> Capabilities {
-    let tiles = jpeg::capabilities(options);
-    Capabilities { largest: Capabilities::PLAIN.largest, ratio: tiles.ratio * 1.4, ..tiles }
-}
-
-struct DeepZoom {
-    tiler: Tiler,
-    /// The folder of each level, from the full size down.
-    folders: Vec<PathBuf>,
-    /// What each tile's file starts with.
-    head: Vec<u8>,
-    compressor: jpeg::Compressor,
+fn tiling(side: usize) -> Tiling {
+    Tiling { side, overlap: OVERLAP, smallest: 1 }
 }
 
 fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
-    let Size { width, height } = request.shape.size;
+    let (size @ Size { width, height }, side) =
+        (request.shape.size, request.options.tile_size.unwrap_or(TILE));
     let description = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
          <Image xmlns=\"http://schemas.microsoft.com/deepzoom/2008\" \
-         Format=\"jpeg\" Overlap=\"{OVERLAP}\" TileSize=\"{TILE}\">\n  \
+         Format=\"jpeg\" Overlap=\"{OVERLAP}\" TileSize=\"{side}\">\n  \
          <Size Width=\"{width}\" Height=\"{height}\"/>\n\
          </Image>\n"
     );
     request.file.write(0, description.as_bytes())?;
-    let tiler = Tiler::new(request.shape, TILE, OVERLAP, 1, request.workspace);
-    let root = request.folder.expect("the format asks for a folder");
-    let folders: Vec<_> =
-        (0..tiler.levels().len()).rev().map(|number| root.join(number.to_string())).collect();
-    for folder in &folders {
-        fs::create_dir(folder)?;
-    }
-    // Browsers assume sRGB, so that profile is not worth its bytes in every tile.
-    let mut metadata = request.metadata;
-    metadata.icc.take_if(|icc| profile::is_srgb(icc));
-    let compressor = jpeg::Compressor::new(request.shape.layout, request.options);
-    let mut head = jpeg::head(metadata, request.shape.size)?;
-    compressor.write_tables(&mut head);
-    Ok(Box::new(DeepZoom { tiler, folders, head, compressor }))
-}
-
-impl DeepZoom {
-    fn write_tile(&self, tile: TileBlock) -> Result<()> {
-        let mut bytes = self.head.clone();
-        self.compressor.write_picture(tile.shape.size, tile.pixels, &mut bytes);
-        self.save(tile.level, tile.column, tile.row, &bytes)
-    }
-
-    fn save(&self, level: usize, column: usize, row: usize, bytes: &[u8]) -> Result<()> {
-        Ok(fs::write(self.folders[level].join(format!("{column}_{row}.jpeg")), bytes)?)
-    }
-}
-
-impl Sink for DeepZoom {
-    fn coded(&self) -> Option<&dyn CodedSink> {
-        Some(self)
-    }
-
-    fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {
-        self.tiler.write(top, band, &|tile| self.write_tile(tile))
-    }
-}
-
-impl CodedSink for DeepZoom {
-    fn cutting(&self) -> Cutting {
-        Cutting {
-            overlap: OVERLAP,
-            levels: self.folders.len(),
-            ..self.compressor.cutting(Size::new(TILE, TILE))
-        }
-    }
-
-    fn write_coded(&self, piece: &Piece, data: &[u8]) -> Result<()> {
-        let mut bytes = self.head.clone();
-        self.compressor.write_coded_picture(piece.size, data, &mut bytes);
-        self.save(piece.level, piece.column, piece.row, &bytes)
-    }
-
-    fn write_level(&self, level: usize, rect: Rect, pixels: &[u8]) -> Result<()> {
-        self.tiler.add(level, rect, pixels, &|tile| self.write_tile(tile))
-    }
-}
-
-impl Encoder for DeepZoom {
-    fn finish(self: Box<Self>) -> Result<()> {
-        Ok(())
-    }
+    // DeepZoom counts its levels from the smallest.
+    let last = tiling(side).levels(size).len() - 1;
+    let names = move |level, column, row| vec![format!("{}/{column}_{row}.jpeg", last - level).into()];
+    tile_files::start(request, tiling(side), Box::new(names))
 }
 
 /// `a_files` for the DeepZoom file `a.dzi`.
-pub(crate) fn tiles_folder(file: &Path) -> PathBuf {
+fn tiles_folder(file: &Path) -> PathBuf {
     let mut name = file.file_stem().unwrap_or_default().to_owned();
     name.push(FOLDER_SUFFIX);
     file.with_file_name(name)
 }
 
-/// `a.dzi` for the tile `a_files/9/0_0.jpeg`.
-pub(crate) fn owner_of_tiles(tile: &Path) -> Option<PathBuf> {
-    let stem = tile.ancestors().nth(2)?.to_str()?.strip_suffix(FOLDER_SUFFIX)?;
-    is_named_like_tile(tile).then(|| format!("{stem}.dzi").into())
+/// The reverse.
+pub fn owner_of(folder: &Path) -> Option<PathBuf> {
+    Some(format!("{}.dzi", folder.to_str()?.strip_suffix(FOLDER_SUFFIX)?).into())
 }
 
-/// Whether a file's path ends like `9/0_0.jpeg`.
-pub(crate) fn is_named_like_tile(file: &Path) -> bool {
-    let below = file.ancestors().nth(2).and_then(|folder| file.strip_prefix(folder).ok());
-    below.is_some_and(|below| may_hold(below, false))
-}
-
-/// Whether the folder beside `file` has every tile of a picture of this size.
-pub(crate) fn has_all_tiles(file: &Path, mut size: Size) -> bool {
+fn is_whole(file: &Path, size: Size) -> bool {
+    let description = fs::read_to_string(file).unwrap_or_default();
+    let side = description.split("TileSize=\"").nth(1).and_then(|rest| plain_number(rest.split('"').next()?));
+    let Some(side @ 1..) = side else { return false };
     let folder = tiles_folder(file);
-    let top_level = size.width.max(size.height).next_power_of_two().ilog2();
-    for level in (0..=top_level).rev() {
-        let columns = size.width.div_ceil(TILE);
-        let rows = size.height.div_ceil(TILE);
-        let mut found = 0;
-        for entry in fs::read_dir(folder.join(level.to_string())).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            let place = name.to_str().and_then(|name| place_of_tile(name.strip_suffix(".jpeg")?));
-            if place.is_some_and(|(column, row)| column < columns && row < rows) {
-                found += 1;
-            }
-        }
-        if found < columns * rows {
-            return false;
-        }
-        size = Size::new(size.width.div_ceil(2), size.height.div_ceil(2));
-    }
-    true
+    tiling(side).levels(size).into_iter().rev().enumerate().all(|(level, size)| {
+        let (columns, rows) = (size.width.div_ceil(side), size.height.div_ceil(side));
+        let entries = fs::read_dir(folder.join(level.to_string())).into_iter().flatten().flatten();
+        let places =
+            entries.filter_map(|entry| place_of_tile(entry.file_name().to_str()?.strip_suffix(".jpeg")?));
+        places.filter(|&(column, row)| column < columns && row < rows).count() >= columns * rows
+    })
 }
 
 /// Browsers also name folders `NAME_files`, and people keep things in ours. So an old one may hold only
@@ -183,9 +96,4 @@ fn place_of_tile(stem: &str) -> Option<(usize, usize)> {
     let place = (plain_number(column)?, plain_number(row)?);
     // A phone names a photograph `20261225_173000`, which is far past the last tile of any picture.
     (place.0.max(place.1) <= MAX_SIDE / 64).then_some(place)
-}
-
-/// A number as a program writes it, with no sign and no zeros in front.
-fn plain_number(text: &str) -> Option<usize> {
-    text.parse().ok().filter(|_| text == "0" || !text.starts_with(['0', '+']))
 }

@@ -6,14 +6,20 @@ mod uncompressed;
 mod whole;
 
 pub mod jpeg;
+pub mod jpeg2000;
 mod webp_planes;
+
+mod tile_files;
 
 pub mod bmp;
 pub mod deepzoom;
+pub mod exr;
 pub mod heif;
+pub mod iiif;
 mod image_crate;
 pub mod jxl;
 pub mod pnm;
+pub mod radiance;
 pub mod raw;
 pub mod webp;
 

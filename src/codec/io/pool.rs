@@ -4,6 +4,8 @@ use parking_lot::{Condvar, Mutex};
 use rayon::prelude::*;
 
 use crate::base::error::Result;
+#[cfg(any(feature = "exr", feature = "jpeg2000"))]
+use crate::{base::geometry::Rect, raster::Buffer, raster::Rows};
 
 /// Lends each thread a `T`. Reuse spares the page faults that fresh buffers cost.
 pub struct ScratchPool<T> {
@@ -76,6 +78,25 @@ pub fn each_block<T: Send>(
     } else {
         blocks.into_iter().try_for_each(work)
     }
+}
+
+/// Fills `out`, which holds the pixels of `rect`, from `parts` that cover it and are slow to decode.
+#[cfg(any(feature = "exr", feature = "jpeg2000"))]
+pub fn gather(
+    parts: Vec<Rect>,
+    (rect, out): (Rect, &mut [u8]),
+    scratch: &ScratchPool<Buffer>,
+    decode: impl Fn(Rect, &mut [u8]) -> Result<()> + Sync,
+) -> Result<()> {
+    let (pixel, out) = (out.len() / rect.area(), Mutex::new(out));
+    parts.into_par_iter().try_for_each(|part| {
+        scratch.with(|buffer| {
+            let pixels = buffer.reuse(part.area() * pixel);
+            decode(part, pixels)?;
+            Rows::over(pixels, part).paste_into(&mut out.lock(), rect);
+            Ok(())
+        })
+    })
 }
 
 /// The rows in each separately compressed block of an output: a power of two, for about 256 KiB.

@@ -31,7 +31,15 @@ type Take<'a> = &'a (dyn Fn(TileBlock) -> Result<()> + Sync);
 /// Fills a buffer with the pixels of a tile.
 type ReadTile<'a> = &'a (dyn Fn(Rect, &mut [u8]) -> Result<()> + Sync);
 
+/// As [`halve_into`].
+type Halve = Box<dyn Fn(Shape, &[u8], usize, &mut [u8]) + Send + Sync>;
+
+/// Rows of larger tiles are so tall that an output takes no more than this of any budget.
+const USUAL_SIDE: usize = 256;
+const ROOM_FOR_LARGER_TILES: usize = 512 << 20;
+
 pub struct Tiler {
+    halve: Halve,
     layout: Layout,
     side: usize,
     /// How far each tile reaches into its neighbours.
@@ -76,7 +84,13 @@ impl Tiler {
             }
         }
 
+        let mut workspace = if side > USUAL_SIDE { Self::room(workspace) } else { workspace.clone() };
+        // Rows that must partly wait in a scratch file gain little from more memory.
+        if side * shape.row_bytes() > ROOM_FOR_LARGER_TILES / 8 && side > USUAL_SIDE {
+            workspace.memory = workspace.memory.min(ROOM_FOR_LARGER_TILES / 2);
+        }
         Self {
+            halve: Box::new(halve_into),
             layout: shape.layout,
             side,
             overlap,
@@ -85,8 +99,18 @@ impl Tiler {
             filling: Mutex::default(),
             stored_bytes: AtomicUsize::new(0),
             buffers: ScratchPool::default(),
-            workspace: workspace.clone(),
+            workspace,
         }
+    }
+
+    /// What an output of large tiles takes of a workspace.
+    pub fn room(workspace: &Workspace) -> Workspace {
+        Workspace { memory: workspace.memory.min(ROOM_FOR_LARGER_TILES), ..workspace.clone() }
+    }
+
+    /// For pixels that are not grey or RGB.
+    pub fn halving_by(self, halve: Halve) -> Self {
+        Self { halve, ..self }
     }
 
     pub fn levels(&self) -> &[Size] {
@@ -205,7 +229,7 @@ impl Tiler {
         let below = Rect::new(own.x / 2, own.y / 2, own.width.div_ceil(2), own.height.div_ceil(2));
         let half = buffers.half.reuse(below.area() * layout.bytes());
         let first = (own.y - rect.y) * shape.row_bytes() + (own.x - rect.x) * layout.bytes();
-        halve_into(Shape { size: own.size(), layout }, &pixels[first..], shape.row_bytes(), half);
+        (self.halve)(Shape { size: own.size(), layout }, &pixels[first..], shape.row_bytes(), half);
         self.add(level + 1, below, half, take)
     }
 }

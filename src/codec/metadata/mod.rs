@@ -241,6 +241,13 @@ impl Metadata {
         }
     }
 
+    /// For an output that has no fixed place for a maker's note, which must lie where it lay.
+    pub fn drop_pinned_note(&mut self) {
+        if self.exif.as_mut().is_some_and(|exif| exif.pinned().is_some() && exif.remove_maker_note()) {
+            self.left_out.note("the camera maker's note");
+        }
+    }
+
     /// Drops a profile that is not one for this layout, and returns a warning if so.
     pub fn drop_unfit_profile(&mut self, layout: Layout) -> Option<Warning> {
         self.icc.take_if(|icc| profile::colours(icc) != Some(layout.colours))?;

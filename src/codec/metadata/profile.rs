@@ -6,7 +6,9 @@ use moxcms::{
     ProfileText, ToneReprCurve, Xyzd,
 };
 
+use super::left_out::LeftOut;
 use crate::codec::hdr::Hdr;
+use crate::codec::samples::primaries::Primaries;
 
 /// How many colour channels a profile is for, if it is a grey or RGB one.
 pub fn colours(icc: &[u8]) -> Option<usize> {
@@ -87,6 +89,19 @@ pub fn from_gamma(gamma: f32, chromaticities: Option<[f32; 8]>, colours: usize) 
     set_curves(&mut profile, moxcms::curve_from_gamma(gamma));
     profile.cicp = None;
     encode(profile, colours, format!("Gamma {gamma:.2}"))
+}
+
+/// A profile for linear light, unless its primaries are sRGB's, which floats are taken to have.
+pub(in crate::codec) fn from_primaries(primaries: Primaries, left_out: &mut LeftOut) -> Option<Vec<u8>> {
+    if primaries.is_near(Primaries::REC_709) {
+        return None;
+    }
+    let Some(mut profile) = primaries.to_profile() else {
+        left_out.note("its primaries, which are impossible");
+        return None;
+    };
+    set_curves(&mut profile, moxcms::curve_from_gamma(1.0));
+    encode(profile, 3, "Linear, with the file's primaries".into())
 }
 
 pub fn set_curves(profile: &mut ColorProfile, curve: ToneReprCurve) {

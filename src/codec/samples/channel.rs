@@ -1,7 +1,5 @@
 //! Moves one channel between rows of interleaved samples.
 
-use crate::raster::Depth;
-
 /// One channel among those that are interleaved.
 #[derive(Clone, Copy)]
 pub struct ChannelIndex {
@@ -14,7 +12,7 @@ impl ChannelIndex {
 }
 
 pub fn copy_channel(
-    depth: Depth,
+    sample_bytes: usize,
     (from, source): (&[u8], ChannelIndex),
     (to, target): (&mut [u8], ChannelIndex),
 ) {
@@ -24,9 +22,10 @@ pub fn copy_channel(
             to[target.index] = from[source.index];
         }
     }
-    match depth {
-        Depth::U8 => copy::<1>(from, source, to, target),
-        Depth::U16 => copy::<2>(from, source, to, target),
-        Depth::F32 => copy::<4>(from, source, to, target),
+    match sample_bytes {
+        1 => copy::<1>(from, source, to, target),
+        2 => copy::<2>(from, source, to, target),
+        4 => copy::<4>(from, source, to, target),
+        _ => copy::<8>(from, source, to, target),
     }
 }

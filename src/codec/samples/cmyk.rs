@@ -46,22 +46,27 @@ impl Inks {
         Self { rendering, transform: OnceLock::new(), ..self.clone() }
     }
 
-    pub fn has_profile(&self) -> bool {
-        self.profile.is_some()
+    pub fn profile(&self) -> Option<&Arc<[u8]>> {
+        self.profile.as_ref()
+    }
+
+    /// Turns stored channels into amounts of ink from 0 to 1.
+    pub fn to_plain(&self, colour: &mut [f32; 4]) {
+        match self.coding {
+            InkCoding::Plain => {}
+            InkCoding::Inverted => *colour = colour.map(|value| 1.0 - value),
+            InkCoding::Ycck => {
+                YCbCr::JPEG.to_rgb(colour, 255.0);
+                colour[3] = 1.0 - colour[3];
+            }
+        }
+        *colour = colour.map(|ink| if ink > 0.0 { ink.min(1.0) } else { 0.0 });
     }
 
     /// Gives sRGB's own values if `encoded`, and else its linear light, which is not clipped.
     pub fn to_rgb(&self, colours: &mut [[f32; 4]], encoded: bool) -> Result<()> {
         for colour in &mut *colours {
-            match self.coding {
-                InkCoding::Plain => {}
-                InkCoding::Inverted => *colour = colour.map(|value| 1.0 - value),
-                InkCoding::Ycck => {
-                    YCbCr::JPEG.to_rgb(colour, 255.0);
-                    colour[3] = 1.0 - colour[3];
-                }
-            }
-            *colour = colour.map(|ink| if ink > 0.0 { ink.min(1.0) } else { 0.0 });
+            self.to_plain(colour);
         }
         let Some(profile) = &self.profile else {
             for inks in colours.iter_mut() {

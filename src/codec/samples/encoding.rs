@@ -92,6 +92,40 @@ impl Encoding {
         }
     }
 
+    /// The same for samples that keep their bits, each in the next of 1, 2, 4 or 8 bytes.
+    pub fn unpack_unchanged(self, packed: &[u8], first: usize, out: &mut [u8]) {
+        let width = self.bits.div_ceil(8).next_power_of_two();
+        if self.bits == 8 * width {
+            out.copy_from_slice(&packed[first * width..][..out.len()]);
+            return reorder(out, width, self.order);
+        }
+        for (out, index) in out.chunks_exact_mut(width).zip(first..) {
+            ByteOrder::NATIVE.store(self.stored(packed, index), out);
+        }
+    }
+
+    /// The reverse, for one row. It ends on a byte.
+    pub fn pack(self, samples: &[u8], out: &mut Vec<u8>) {
+        let (width, mut pending, mut count) = (self.bits.div_ceil(8).next_power_of_two(), 0, 0);
+        let start = out.len();
+        if self.bits == 8 * width {
+            out.extend(samples);
+            return reorder(&mut out[start..], width, self.order);
+        }
+        for sample in samples.chunks_exact(width) {
+            pending = pending << self.bits | ByteOrder::NATIVE.number(sample) & ((1 << self.bits) - 1);
+            count += self.bits;
+            while count >= 8 {
+                count -= 8;
+                out.push((pending >> count) as u8);
+            }
+        }
+        out.extend((count > 0).then(|| (pending << (8 - count)) as u8));
+        if self.bits == 24 && self.order == ByteOrder::Little {
+            out[start..].chunks_exact_mut(3).for_each(<[u8]>::reverse);
+        }
+    }
+
     #[inline]
     fn stored(self, packed: &[u8], index: usize) -> usize {
         let start = index * self.bits;

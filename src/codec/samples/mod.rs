@@ -10,3 +10,9 @@ pub mod lab;
 pub mod palette;
 
 pub mod photometric;
+
+pub mod model;
+
+pub mod mixer;
+pub mod primaries;
+pub mod separation;

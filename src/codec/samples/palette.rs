@@ -3,9 +3,11 @@
 use super::encoding::Encoding;
 use crate::raster::Sample;
 
+#[derive(Clone)]
 pub struct ColourMap {
     /// RGBA for each index as [`Encoding::unpack`] stretches it. Those not given are black.
     pub entries: Vec<[u16; 4]>,
+    index: Encoding,
     pub grey: bool,
     pub alpha: bool,
 }
@@ -17,7 +19,7 @@ impl ColourMap {
             entries[index.stretch(number)] = colour;
         }
         let grey = entries.iter().all(|[red, green, blue, _]| red == green && green == blue);
-        Self { grey, alpha: entries.iter().any(|entry| entry[3] < u16::MAX), entries }
+        Self { index, grey, alpha: entries.iter().any(|entry| entry[3] < u16::MAX), entries }
     }
 
     pub fn from_bytes(index: Encoding, colours: impl IntoIterator<Item = [u8; 4]>) -> Self {
@@ -27,6 +29,15 @@ impl ColourMap {
     /// Makes the result RGB even if every entry is grey, as it must be to go with an RGB profile.
     pub fn in_rgb(self, wanted: bool) -> Self {
         Self { grey: self.grey && !wanted, ..self }
+    }
+
+    pub fn index_bits(&self) -> usize {
+        self.index.bits
+    }
+
+    /// For each index as the file has it.
+    pub fn colours(&self) -> Vec<[u16; 4]> {
+        (0..1 << self.index.bits).map(|number| self.entries[self.index.stretch(number)]).collect()
     }
 
     pub fn look_up(&self, indices: &[u8], out: &mut [u8]) {

@@ -7,7 +7,7 @@ use super::lab::lab_to_light;
 use super::light::srgb_of_light;
 use super::palette::ColourMap;
 use super::ycbcr::YCbCr;
-use crate::base::error::Result;
+use crate::base::error::{Hint, Result};
 use crate::base::geometry::{Rect, Size};
 use crate::base::warning::{Topic, Warning};
 use crate::codec::io::pool::ScratchPool;
@@ -69,12 +69,13 @@ impl Photometric {
 
     pub fn warning(&self) -> Option<Warning> {
         let how = match self {
-            Self::Cmyk(inks) if inks.has_profile() => "RGB through its profile",
+            Self::Cmyk(inks) if inks.profile().is_some() => "RGB through its profile",
             Self::Cmyk(_) => "RGB without a profile, so its colours are approximate",
             Self::Lab { .. } => "RGB, which may clip its strongest colours",
             _ => return None,
         };
-        Some(Warning::new(Topic::Converted, format!("{} was converted to {how}", self.name())))
+        let text = format!("{} was converted to {how}", self.name());
+        Some(Warning::new(Topic::Converted, text).with_hint(Hint::KeepAsStored))
     }
 }
 
@@ -104,7 +105,7 @@ impl ColourModel {
     /// For inks and Lab, the model that carries out `rendering`. Other colours are never clipped.
     pub fn beyond_srgb(&self, rendering: Rendering) -> Option<Self> {
         let colour = match &self.colour {
-            Photometric::Cmyk(inks) if inks.has_profile() => {
+            Photometric::Cmyk(inks) if inks.profile().is_some() => {
                 Photometric::Cmyk(inks.with_rendering(rendering))
             }
             &Photometric::Lab { signed } => Photometric::Lab { signed },

@@ -37,10 +37,26 @@ fn samples() -> Vec<(String, Vec<u8>)> {
         folder.run(&command);
         add(&command, folder.path("made"));
     }
+    let codestreams = [
+        "-t 16,24 -n 3 -d 3,5 -SOP -EPH -PLT -p RPCL -TP R",
+        "-I -r 9,3 -n 4 -M 63 -TLM",
+        "-n 2 -s 2,1 -c [16,16]",
+    ];
+    for (kind, name) in codestreams.into_iter().zip(["made.j2k", "made.jp2", "made.jp2"]) {
+        folder.run(&format!("opj_compress -i a.pnm -o {name} {kind}"));
+        add(kind, folder.path(name));
+    }
+    for kind in ["-z piz -m -t 16 16", "-z rle -t 32 8", "-z b44", "-z dwaa"] {
+        folder.run(&format!("exrmaketiled {kind} a.exr made"));
+        add(kind, folder.path("made"));
+    }
+    let rows = [&[2, 2, 0, 8][..], &[3, 9, 8, 7, 133, 127].repeat(4), &[9, 9, 9, 128, 1, 1, 1, 7]].concat();
+    let head = b"#?RADIANCE\nPRIMARIES=.7 .3 .2 .8 .1 0 .3 .3\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n";
+    add("Radiance", folder.put("made", &[&head[..], &rows].concat()));
     for name in ["tagged.jpg", "tagged.png", "tagged.tif"] {
         add(name, metadata::tagged(&folder, name));
     }
-    for name in ["ramps.avif", "ramps.heic", "ramps.jxl"] {
+    for name in ["ramps.avif", "ramps.heic", "ramps.jxl", "ramps.jph", "waves.ndpi", "waves.svs"] {
         add(name, fixture(name));
     }
     samples

@@ -19,6 +19,9 @@ fn row(format: &Format) -> String {
         facts.extend(
             (capabilities.max_bytes < usize::MAX).then(|| format!("up to {}", bytes(capabilities.max_bytes))),
         );
+        if format.written_extensions() != format.extensions {
+            facts.push(format!("as `.{}`", format.written_extensions().join("`, `.")));
+        }
         list(facts)
     });
     let keeps = format.writer().map_or(&[][..], |writer| writer.keeps);

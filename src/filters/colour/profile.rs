@@ -10,11 +10,11 @@ pub(crate) static FILTER: Filter = Filter {
     group: Group::Colour,
     effect: Effect::Tone,
     summary: "Convert to another colour space",
-    definition: "Converts from the picture's colour space, and embeds the new profile.",
+    definition: "Converts from the picture's colour space, and embeds the new profile. A CMYK profile must be the last step: it writes inks, to TIFF or JPEG.",
     example: "profile:display-p3",
     params: &[TO.any(), INTENT.any(), COMPENSATE.any()],
     presentation: Presentation {
-        also_called: &["icc", "colour space", "convert to profile"],
+        also_called: &["icc", "colour space", "convert to profile", "cmyk", "soft proof"],
         ..Presentation::PLAIN
     },
     check: any_combination,
@@ -44,8 +44,16 @@ const COMPENSATE: Param<bool> = Param::switch(
 
 /// The first conversion that some steps ask for.
 pub(crate) fn first_conversion(steps: &[Step]) -> Option<(Profile, Rendering)> {
-    let step = steps.iter().find(|step| step.enabled && step.filter.name == FILTER.name)?;
+    let step = steps.iter().find(|step| is_conversion(step))?;
     Some((step.optional(&TO)?, rendering(step)))
+}
+
+pub(crate) fn is_conversion(step: &Step) -> bool {
+    step.enabled && step.filter.name == FILTER.name
+}
+
+pub(crate) fn is_for_a_press(step: &Step) -> bool {
+    is_conversion(step) && step.optional(&TO).is_some_and(|profile| profile.is_for_a_press())
 }
 
 fn rendering(step: &Step) -> Rendering {

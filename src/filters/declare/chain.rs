@@ -7,9 +7,9 @@ use crate::base::error::Result;
 use crate::base::geometry::{Affine, Orientation, Size};
 use crate::base::mapping::Mapping;
 use crate::codec::Rendering;
-use crate::colour::{ColourSpace, Profile, Transfer, conversion, oklab};
+use crate::colour::{ColourSpace, Press, Profile, Transfer, conversion, oklab};
 use crate::graph::{
-    Blur, Curve, Formula, Graph, Interpolation, Neighbourhood, NodeId, Paste, PointOp, Remap,
+    Blur, Curve, Formula, Graph, Interpolation, LUMA, Neighbourhood, NodeId, Paste, PointOp, Remap,
 };
 use crate::measure::GAMMA;
 use crate::plan::{self, Pipeline};
@@ -50,6 +50,8 @@ pub(crate) struct Tip {
     /// The resolution that a step has set.
     pub(super) dpi: Option<f64>,
     colour: ColourSpace,
+    /// The conversion to CMYK that is to follow the last step.
+    press: Option<Press>,
     is_reversed: bool,
     /// The way back from linear light, put off in case the next step wants linear light too.
     pending_encode: Option<Vec<Curve>>,
@@ -84,6 +86,7 @@ impl Chain {
             is_mask: false,
             dpi: None,
             colour,
+            press: None,
             is_reversed: false,
             pending_encode: None,
         };
@@ -296,12 +299,37 @@ impl Chain {
 
     /// Converts the colours, and states the new profile.
     pub fn convert_profile(&mut self, target: &Profile, rendering: Rendering) -> Result<()> {
-        if self.colour().stated_profile() != Some(target) {
-            self.require_rgb();
-            for op in conversion(self.colour().profile(), target, rendering)? {
-                self.point(op);
-            }
+        self.tip.press = target.is_for_a_press().then(|| Press { profile: target.clone(), rendering });
+        if self.tip.press.is_none() && self.colour().stated_profile() != Some(target) {
+            self.convert(|source| conversion(source, target, rendering))?;
             self.tip.colour = ColourSpace::stated(target.clone());
+        }
+        Ok(())
+    }
+
+    /// Makes the picture RGB, and adds the operations that `from` gives for its profile.
+    pub fn convert(&mut self, from: impl FnOnce(&Profile) -> Result<Vec<PointOp>>) -> Result<()> {
+        self.require_rgb();
+        for op in from(self.colour().profile())? {
+            self.point(op);
+        }
+        Ok(())
+    }
+
+    pub fn press(&self) -> Option<Press> {
+        self.tip.press.clone()
+    }
+
+    /// Makes it linear light, in its own primaries if it has any.
+    pub fn decode_to_light(&mut self) -> Result<()> {
+        match self.colour().profile().without_curve() {
+            None => self.convert_profile(&Profile::linear(), Rendering::default())?,
+            Some(_) if self.colour().is_linear() => {}
+            Some(linear) => {
+                self.light();
+                self.tip.pending_encode = None;
+                self.tip.colour = ColourSpace::stated(linear.for_colours(self.layout().colours));
+            }
         }
         Ok(())
     }
@@ -317,17 +345,30 @@ impl Chain {
     /// Converts to sRGB for a screen. With a profile that cannot be converted from, the numbers are
     /// shown as they are, which is better than nothing.
     pub fn convert_for_display(&mut self) {
-        if self.colour().stated_profile().is_some() {
+        if self.press().is_some_and(|press| self.convert(|source| press.proof(source)).is_ok()) {
+            self.tip.colour = ColourSpace::implied_by(Depth::U8);
+        } else if self.colour().stated_profile().is_some() {
             self.convert_profile(&Profile::srgb(), Rendering::default()).ok();
         } else if self.colour().is_linear() {
             self.encode_as_srgb();
         }
     }
 
-    /// Makes the channels those of `layout`: grey is spread to RGB, and alpha is put on white.
+    /// Makes it grey, with white where its press cannot print the colour. Without a press it is black.
+    pub fn mark_out_of_gamut(&mut self) {
+        self.fit(Layout::RGB8);
+        if self.press().is_none_or(|press| self.convert(|source| press.gamut_warning(source)).is_err()) {
+            self.point(PointOp::ToGrey([0.0; 3]));
+        }
+    }
+
+    /// Makes the channels those of `layout`: grey is spread to RGB or RGB becomes its luma, and alpha is
+    /// put on white.
     pub fn fit(&mut self, layout: Layout) {
         if layout.colours == 3 {
             self.require_rgb();
+        } else if !self.is_grey() {
+            self.point(PointOp::ToGrey(LUMA));
         }
         if self.layout().alpha && !layout.alpha {
             self.point(PointOp::Flatten);

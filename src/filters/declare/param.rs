@@ -487,7 +487,7 @@ impl Param {
                 Some(Value::Lut(CubeFile::load(&base.join(typed)).map_err(Error::into_usage)?.into()))
             }
             ParamKind::Profile => Some(Value::Profile {
-                profile: Profile::named(typed, base).map_err(Error::into_usage)?,
+                profile: Profile::target_named(typed, base).map_err(Error::into_usage)?,
                 name: match Profile::built_in(typed) {
                     Some(_) => typed.to_lowercase(),
                     None => std::path::absolute(base.join(typed))?.to_string_lossy().into(),

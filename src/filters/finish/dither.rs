@@ -25,14 +25,12 @@ impl Source for Offsets {
     }
 }
 
-/// For a chain that is about to be rounded to `depth`.
-pub(crate) fn dither(chain: &mut Chain, depth: Depth) {
+/// For a chain that is about to be rounded to whole numbers, of which `white` is the highest.
+pub(crate) fn dither(chain: &mut Chain, white: f32) {
     static OFFSETS: LazyLock<Arc<dyn Source>> = LazyLock::new(|| Arc::new(Offsets));
-    if depth != Depth::F32 {
-        let (picture, shape) =
-            (chain.node(), Shape { size: chain.working_size(), layout: Layout::new(Depth::F32, 1) });
-        let offsets = chain.graph.side(SidePicture { pixels: OFFSETS.clone(), shape });
-        let dithered = chain.graph.sum(picture, f64::from(depth.white()).recip(), offsets);
-        chain.go_on_from(dithered);
-    }
+    let (picture, shape) =
+        (chain.node(), Shape { size: chain.working_size(), layout: Layout::new(Depth::F32, 1) });
+    let offsets = chain.graph.side(SidePicture { pixels: OFFSETS.clone(), shape });
+    let dithered = chain.graph.sum(picture, f64::from(white).recip(), offsets);
+    chain.go_on_from(dithered);
 }

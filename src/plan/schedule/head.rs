@@ -11,14 +11,19 @@ use crate::raster::Shape;
 pub(crate) struct Reduction {
     pub size: Size,
     pub step: usize,
+    /// If not, each sample is the mean of its square.
+    pub is_wavelet: bool,
 }
 
 impl Reduction {
     pub fn new(whole: Size, size: Size) -> Option<Self> {
         let step = (whole.longer_side() as f64 / size.longer_side() as f64).round() as usize;
         let fits = |whole: usize, side: usize| whole.abs_diff(side * step) < step;
-        (step > 1 && fits(whole.width, size.width) && fits(whole.height, size.height))
-            .then_some(Self { size, step })
+        (step > 1 && fits(whole.width, size.width) && fits(whole.height, size.height)).then_some(Self {
+            size,
+            step,
+            is_wavelet: false,
+        })
     }
 }
 
@@ -27,7 +32,7 @@ impl Reduction {
 pub(super) fn from_reduction(
     graph: &Graph,
     output: NodeId,
-    Reduction { size, step }: Reduction,
+    Reduction { size, step, is_wavelet }: Reduction,
     margin: f64,
 ) -> Option<(Graph, NodeId)> {
     let readers = graph.readers(output);
@@ -58,6 +63,6 @@ pub(super) fn from_reduction(
     .intersection(size.rect());
     let cropped = head.remap(Graph::SOURCE, Remap::crop(covering), covering.size());
     let floats = head.point(cropped, Vec::new());
-    let shrunk = Resampler::new(&mut head, floats).resize_means(step, rect, new, kernel);
+    let shrunk = Resampler::new(&mut head, floats).resize_copy((step, is_wavelet), rect, new, kernel);
     Some(rewrite::with_head(graph, id, output, (head, shrunk)))
 }

@@ -110,10 +110,18 @@ impl<'a> Resampler<'a> {
     }
 
     /// Resizes `rect` of a picture. The input is the part that covers it of a copy, each of whose samples
-    /// is the mean of a square of `step` pixels.
-    pub fn resize_means(self, step: usize, rect: Rect, new: Size, kernel: Kernel) -> NodeId {
-        let origin = [rect.x, rect.y].map(|start| -((start % step) as f64));
-        let variance = (step * step - 1) as f64 / 12.0;
+    /// is the mean of a square of `step` pixels. A wavelet's are centred on the square's first pixel instead,
+    /// and have no such blur.
+    pub fn resize_copy(
+        self,
+        (step, is_wavelet): (usize, bool),
+        rect: Rect,
+        new: Size,
+        kernel: Kernel,
+    ) -> NodeId {
+        let (shift, variance) =
+            if is_wavelet { ((step - 1) as f64 / 2.0, 0.0) } else { (0.0, (step * step - 1) as f64 / 12.0) };
+        let origin = [rect.x, rect.y].map(|start| -((start % step) as f64) - shift);
         self.resize_from(Reduced { step, origin, variance }, rect.size(), new, kernel)
     }
 

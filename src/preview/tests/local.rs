@@ -126,3 +126,16 @@ fn a_source_that_is_found_ahead_is_the_one_that_an_export_would_find() {
     rig.request.look.steps[1].spots_mut()[0] = spot;
     assert!(*rig.export().bytes == *searched.bytes);
 }
+
+#[test]
+fn a_press_profile_shows_the_print_and_marks_what_cannot_be_printed() {
+    let (vivid, dull) = ([0, 255, 0], [150, 130, 100]);
+    let picture = painted(Size::new(64, 8), |x, _| if x < 32 { vivid } else { dull });
+    let mut rig = at_full_size(Rig::new("in.png", picture, &Default::default(), &Default::default()));
+    rig.set_steps(&["profile:/usr/share/color/icc/ghostscript/default_cmyk.icc"]);
+    rig.request.overlays = vec![Overlay::Gamut];
+    let frame = rig.frame();
+    assert!(differences(&frame.after, &rig.export(), 0).into_iter().max() <= Some(4));
+    assert!(frame.after.detail[0].texture.pixels[0].to_ne_bytes()[1] < 210);
+    assert_eq!([overlay_at(&frame, 5, 5)[3], overlay_at(&frame, 50, 5)[3]], [255, 0]);
+}

@@ -11,6 +11,8 @@ mod option;
 
 mod table;
 
+mod walking;
+
 pub(crate) use field::{OptionKind, OptionValue};
 pub(crate) use option::{DialogSection, OutputOption, OutputTarget};
 pub(crate) use settings::OutputSettings;

@@ -1,18 +1,14 @@
-//! The table of output options, and what is done by walking it.
+//! The table of output options.
 
-use toml::{Table, Value as Toml};
-
-use super::field::{ChoiceField, NumberField, OptionKind, OptionValue, SwitchField, TextField, WholeField};
+use super::field::{ChoiceField, NumberField, OptionValue, SwitchField, TextField, WholeField};
 use super::option::{DialogSection, OutputOption, OutputTarget};
-use super::settings::OutputSettings;
-use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::codec::{Chroma, Compression, Format, MetadataLevel, WriteOptions};
 use crate::raster::Depth;
 
 /// In the order of `--help`.
 pub(crate) static OUTPUT_OPTIONS: &[OutputOption] = &[
     DEPTH,
+    AS_STORED,
     DITHER,
     EXACT,
     QUALITY,
@@ -21,8 +17,11 @@ pub(crate) static OUTPUT_OPTIONS: &[OutputOption] = &[
     LOSSLESS,
     COMPRESSION,
     TILED,
+    TILE_SIZE,
     PYRAMID,
+    COG,
     BIGTIFF,
+    BASE_URL,
     DPI,
     METADATA,
     STRIP,
@@ -31,38 +30,54 @@ pub(crate) static OUTPUT_OPTIONS: &[OutputOption] = &[
     KEEP_DATES,
 ];
 
-const DEPTHS: ChoiceField<Depth> = ChoiceField {
-    choices: &[(Depth::U8, "8", "8-bit"), (Depth::U16, "16", "16-bit"), (Depth::F32, "float", "float")],
-    get: |settings| settings.depth,
-    set: |settings, depth| settings.depth = Some(depth),
+/// `None` is one bit, which only an output has.
+const DEPTHS: ChoiceField<Option<Depth>> = ChoiceField {
+    choices: &[
+        (None, "1", "1-bit"),
+        (Some(Depth::U8), "8", "8-bit"),
+        (Some(Depth::U16), "16", "16-bit"),
+        (Some(Depth::F32), "float", "float"),
+    ],
+    get: |settings| if settings.write.bilevel { Some(None) } else { settings.depth.map(Some) },
+    set: |settings, depth| (settings.depth, settings.write.bilevel) = (depth, depth.is_none()),
 };
 
-const DEPTH: OutputOption = OutputOption {
-    value_name: Some("8|16|float"),
+pub(super) const DEPTH: OutputOption = OutputOption {
+    value_name: Some("1|8|16|float"),
     section: Some(DialogSection::Format),
     default: |target| {
         let depths = depths_of(target);
         let enough = depths.iter().find(|&&depth| depth >= target.input_depth);
-        enough.or(depths.last()).map(|&depth| DEPTHS.value_of(depth))
+        enough.or(depths.last()).map(|&depth| DEPTHS.value_of(Some(depth)))
     },
-    allows: |target, value| depths_of(target).iter().any(|&depth| DEPTHS.value_of(depth) == value),
+    allows: |target, value| {
+        let mut depths = depths_of(target).iter().copied().map(Some).chain(is_tiff(target).then_some(None));
+        depths.any(|depth| DEPTHS.value_of(depth) == value)
+    },
     ..OutputOption::new(
         "depth",
         "Depth",
-        "[default: the input's, or the nearest that the format has]",
+        "1 is a black and white TIFF [default: the input's, or the nearest that the format has]",
         &DEPTHS,
     )
 };
+
+const AS_STORED: OutputOption = OutputOption::new(
+    "as-stored",
+    "Samples as stored",
+    "Keep inks, palettes, heights and every band as the input has them; only crops, turns and resizes are allowed",
+    &SwitchField { get: |settings| settings.as_stored, set: |settings, on| settings.as_stored = on },
+);
 
 const QUALITY: OutputOption = OutputOption {
     value_name: Some("1..100"),
     section: Some(DialogSection::Encoding),
     only_if: Some(|target| target.format.is_some_and(Format::is_lossy) || is_jpeg_in_tiff(target)),
-    default: |_| Some(OptionValue::Whole(WriteOptions::default().quality_or_default().into())),
+    default: |target| Some(OptionValue::Whole(target.format?.default_quality()?.into())),
     ..OutputOption::new(
         "quality",
         "Quality",
-        "For lossy formats [default: 90]",
+        "For lossy formats [default: 90; JPEG 2000 is lossless]",
         &WholeField {
             range: 1..=100,
             get: |settings| settings.write.quality.map(u32::from),
@@ -73,7 +88,7 @@ const QUALITY: OutputOption = OutputOption {
 
 const CHROMA: OutputOption = OutputOption {
     value_name: Some("444|420"),
-    only_if: Some(|target| is_format(target, "jpg") || is_format(target, "dzi") || is_jpeg_in_tiff(target)),
+    only_if: Some(|target| is_format(target, "jpg") || is_folder(target) || is_jpeg_in_tiff(target)),
     ..OutputOption::new(
         "chroma",
         "Colour sampling",
@@ -93,6 +108,7 @@ const SCHEMES: ChoiceField<Compression> = ChoiceField {
         (Compression::Deflate, "deflate", "Deflate"),
         (Compression::Zstd, "zstd", "Zstd"),
         (Compression::Jpeg, "jpeg", "JPEG"),
+        (Compression::Group4, "g4", "G4"),
     ],
     get: |settings| settings.write.compression,
     set: |settings, scheme| settings.write.compression = Some(scheme),
@@ -102,11 +118,22 @@ const COMPRESSION: OutputOption = OutputOption {
     value_name: Some("SCHEME"),
     section: Some(DialogSection::Encoding),
     only_if: Some(is_tiff),
-    default: |_| Some(SCHEMES.value_of(WriteOptions::default().compression_or_default())),
+    default: |target| {
+        let unset = WriteOptions { compression: None, ..target.settings.write.clone() };
+        Some(SCHEMES.value_of(unset.compression_or_default()))
+    },
+    allows: |target, value| {
+        value
+            != SCHEMES.value_of(if target.settings.write.bilevel {
+                Compression::Jpeg
+            } else {
+                Compression::Group4
+            })
+    },
     ..OutputOption::new(
         "compression",
         "Compression",
-        "For TIFF: none, lzw, deflate, zstd or jpeg [default: deflate]",
+        "For TIFF: none, lzw, deflate, zstd, jpeg, or g4 for black and white [default: deflate, or g4 at depth 1]",
         &SCHEMES,
     )
 };
@@ -121,7 +148,7 @@ const TILED: OutputOption = OutputOption {
     )
 };
 
-const PYRAMID: OutputOption = OutputOption {
+pub(super) const PYRAMID: OutputOption = OutputOption {
     section: Some(DialogSection::Encoding),
     only_if: Some(is_tiff),
     also_sets: Some(&TILED),
@@ -132,6 +159,47 @@ const PYRAMID: OutputOption = OutputOption {
         &SwitchField {
             get: |settings| settings.write.pyramid,
             set: |settings, on| settings.write.pyramid = on,
+        },
+    )
+};
+
+const TILE_SIZE: OutputOption = OutputOption {
+    value_name: Some("N"),
+    only_if: Some(|target| is_tiff(target) || is_format(target, "jp2") || is_folder(target)),
+    ..OutputOption::new(
+        "tile-size",
+        "Side of tiles",
+        "The side of tiles: even, and in a TIFF a multiple of 16",
+        &WholeField {
+            range: 64..=4096,
+            get: |settings| settings.write.tile_size.map(|side| side as u32),
+            set: |settings, side| settings.write.tile_size = Some(side as usize),
+        },
+    )
+};
+
+const COG: OutputOption = OutputOption {
+    section: Some(DialogSection::Encoding),
+    only_if: Some(is_tiff),
+    ..OutputOption::new(
+        "cog",
+        "Cloud-optimised GeoTIFF",
+        "Write a cloud-optimised GeoTIFF: a pyramid whose directories and small levels come first",
+        &SwitchField { get: |settings| settings.write.cog, set: |settings, on| settings.write.cog = on },
+    )
+};
+
+const BASE_URL: OutputOption = OutputOption {
+    section: Some(DialogSection::Encoding),
+    value_name: Some("URL"),
+    only_if: Some(|target| is_format(target, "iiif")),
+    ..OutputOption::new(
+        "base-url",
+        "Web address of its folder",
+        "For IIIF: the address of the folder that the output will be served from",
+        &TextField {
+            get: |settings| &settings.write.base_url,
+            set: |settings, url| settings.write.base_url = url,
         },
     )
 };
@@ -236,7 +304,7 @@ const LOSSLESS: OutputOption = OutputOption {
     ..OutputOption::new(
         "lossless",
         "Lossless",
-        "Write a WebP without loss",
+        "Write a WebP or a JPEG 2000 without loss",
         &SwitchField { get: |settings| settings.lossless, set: |settings, on| settings.lossless = on },
     )
 };
@@ -274,6 +342,10 @@ fn is_format(target: &OutputTarget, extension: &str) -> bool {
     target.format.is_some_and(|format| format.extensions.contains(&extension))
 }
 
+fn is_folder(target: &OutputTarget) -> bool {
+    is_format(target, "dzi") || is_format(target, "iiif")
+}
+
 fn is_tiff(target: &OutputTarget) -> bool {
     is_format(target, "tif")
 }
@@ -283,189 +355,10 @@ fn is_jpeg_in_tiff(target: &OutputTarget) -> bool {
 }
 
 fn depths_of(target: &OutputTarget) -> &'static [Depth] {
-    target.format.map_or(&[], |format| format.depths(&target.settings.write))
-}
-
-impl DialogSection {
-    /// Its options from the top down. Choices come first, as they decide which others apply.
-    pub fn options(self) -> Vec<&'static OutputOption> {
-        let mut options: Vec<_> =
-            OUTPUT_OPTIONS.iter().filter(|option| option.section == Some(self)).collect();
-        options.sort_by_key(|option| !matches!(option.kind(), OptionKind::Choice(_)));
-        options
-    }
-}
-
-impl OutputSettings {
-    /// Sets the option that a recipe calls `key`, from its value as it would be typed.
-    pub(in crate::recipe) fn set(&mut self, key: &str, typed: &str) -> Result<()> {
-        let Some(option) =
-            OUTPUT_OPTIONS.iter().find(|option| option.key.eq_ignore_ascii_case(&key.replace('_', "-")))
-        else {
-            let keys = OUTPUT_OPTIONS.iter().map(|option| option.key);
-            return Err(Error::usage(text::unknown("setting", key, keys)));
-        };
-        let value = option.kind().parse(typed).map_err(|error| error.at(key))?;
-        option.set(self, value);
-        Ok(())
-    }
-
-    /// Itself, unless the window has let text in that a recipe would refuse.
-    pub fn checked(&self) -> Result<Self> {
-        Self::from_table(&self.to_table())
-    }
-
-    fn from_table(table: &Table) -> Result<Self> {
-        let mut settings = Self::default();
-        for (key, value) in table {
-            settings.set(key, &value.as_str().map_or_else(|| value.to_string(), Into::into))?;
-        }
-        Ok(settings)
-    }
-
-    /// The options that are set, with their values.
-    pub fn given(&self) -> impl Iterator<Item = (&'static OutputOption, OptionValue)> {
-        OUTPUT_OPTIONS.iter().filter_map(|option| Some((option, option.get(self)?)))
-    }
-
-    /// Takes over every option that is set in `other`.
-    pub fn overlay(&mut self, other: &Self) {
-        for (option, value) in other.given() {
-            option.set(self, value);
-        }
-    }
-
-    /// A recipe's `[output]` table: the options for every output, then those for some formats.
-    pub(in crate::recipe) fn to_table(&self) -> Table {
-        let mut given: Vec<_> = self.given().collect();
-        given.sort_by_key(|(option, _)| option.only_if.is_some());
-        let mut table = Table::new();
-        for (option, value) in given {
-            let value = match value {
-                OptionValue::Switch(on) => Toml::Boolean(on),
-                OptionValue::Whole(whole) => Toml::Integer(whole.into()),
-                OptionValue::Number(number) => Toml::Float(number),
-                OptionValue::Choice(name) => Toml::String(name.into()),
-                OptionValue::Text(text) => Toml::String(text),
-            };
-            table.insert(option.key.into(), value);
-        }
-        table
-    }
-}
-
-impl serde::Serialize for OutputSettings {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_table().serialize(serializer)
-    }
-}
-
-impl<'a> serde::Deserialize<'a> for OutputSettings {
-    fn deserialize<D: serde::Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_table(&Table::deserialize(deserializer)?).map_err(serde::de::Error::custom)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::codec::writable_format;
-
-    fn settings(pairs: &str) -> OutputSettings {
-        let mut settings = OutputSettings::default();
-        for pair in pairs.split_whitespace() {
-            let (key, typed) = pair.split_once('=').unwrap();
-            settings.set(key, typed).unwrap();
-        }
-        settings
-    }
-
-    fn target<'a>(extension: &str, settings: &'a OutputSettings) -> OutputTarget<'a> {
-        OutputTarget { format: Some(writable_format(extension).unwrap()), settings, input_depth: Depth::U16 }
-    }
-
-    #[test]
-    fn every_value_of_every_option_reaches_a_field_of_its_own() {
-        for option in OUTPUT_OPTIONS {
-            let values = match option.kind() {
-                OptionKind::Text => vec![OptionValue::Text("© Ann".into())],
-                OptionKind::Switch => vec![OptionValue::Switch(true)],
-                OptionKind::Whole(range) => [*range.start(), *range.end()].map(OptionValue::Whole).into(),
-                OptionKind::Number(range) => [*range.start(), *range.end()].map(OptionValue::Number).into(),
-                OptionKind::Choice(choices) => {
-                    choices.iter().map(|choice| OptionValue::Choice(choice.name)).collect()
-                }
-            };
-            for value in values {
-                let mut settings = OutputSettings::default();
-                option.set(&mut settings, value.clone());
-                let given: Vec<_> = settings.given().map(|(option, value)| (option.key, value)).collect();
-                assert_eq!(given, [(option.key, value)]);
-            }
-            assert_eq!(option.value_name.is_none(), matches!(option.kind(), OptionKind::Switch));
-        }
-    }
-
-    #[test]
-    fn recipes_are_written_as_the_first_release_wrote_them() {
-        let all = settings(
-            "Depth=Float quality=85 chroma=420 compression=lzw tiled=true pyramid=TRUE bigtiff=true dpi=300 strip=true",
-        );
-        let expected = "depth = \"float\"\ndpi = 300.0\nstrip = true\nquality = 85\nchroma = \"420\"\n\
-            compression = \"lzw\"\ntiled = true\npyramid = true\nbigtiff = true\n";
-        assert_eq!(all.to_table().to_string(), expected);
-        assert!(settings("strip=false").to_table().is_empty());
-    }
-
-    #[test]
-    fn an_overlay_changes_only_what_it_sets() {
-        let mut saved = settings("quality=85 dpi=300 strip=true");
-        saved.overlay(&settings("quality=60 tiled=true"));
-        assert_eq!(saved, settings("quality=60 dpi=300 strip=true tiled=true"));
-    }
-
-    #[test]
-    fn of_strip_and_metadata_the_overlay_wins() {
-        for (saved, typed, expected) in [
-            ("strip=true", "metadata=copyright", MetadataLevel::Copyright),
-            ("metadata=copyright", "strip=true", MetadataLevel::None),
-            ("metadata=no-location strip=false", "", MetadataLevel::NoLocation),
-        ] {
-            let mut saved = settings(saved);
-            saved.overlay(&settings(typed));
-            assert_eq!(saved.metadata_level(), expected);
-        }
-    }
-
-    #[test]
-    fn values_out_of_range_are_refused() {
-        for (key, typed) in
-            [("quality", "0"), ("quality", "1.5"), ("dpi", "nan"), ("depth", "12"), ("strip", "1")]
-        {
-            assert!(OutputSettings::default().set(key, typed).is_err(), "{key} = {typed}");
-        }
-    }
-
-    #[test]
-    fn controls_follow_the_format_and_the_other_settings() {
-        let shown = |extension, pairs| {
-            let settings = settings(pairs);
-            let mut options = DialogSection::Encoding.options();
-            options.retain(|option| option.applies_to(&target(extension, &settings)));
-            options.iter().map(|option| option.key).collect::<Vec<_>>()
-        };
-        assert_eq!(shown("tif", ""), ["compression", "pyramid"]);
-        assert_eq!(shown("tif", "compression=jpeg"), ["compression", "quality", "pyramid"]);
-        assert_eq!(shown("jpg", ""), ["quality"]);
-        assert!(shown("png", "").is_empty());
-
-        let mut float = settings("depth=float");
-        let depth = |extension| DEPTH.control_value(&target(extension, &float)).unwrap();
-        assert_eq!(["tif", "png", "jpg"].map(depth), ["float", "16", "8"].map(OptionValue::Choice));
-        let offered = DEPTH.control_kind(&target("png", &float));
-        assert!(matches!(offered, OptionKind::Choice(choices) if choices.len() == 2));
-
-        PYRAMID.set_by_control(&mut float, OptionValue::Switch(true));
-        assert!(float.write.pyramid && float.write.tiled);
-    }
+    let options = WriteOptions { bilevel: false, ..target.settings.write.clone() };
+    let options = WriteOptions {
+        compression: options.compression.filter(|each| *each != Compression::Group4),
+        ..options
+    };
+    target.format.map_or(&[], |format| format.depths(&options))
 }

@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use crate::base::error::Result;
+use crate::base::error::{Kind, Result};
 use crate::base::geometry::{Affine, Rect, Size};
 use crate::codec::metadata::ifd::TiffStructure;
 use crate::codec::metadata::{Geo, Metadata, MetadataPart, Reframing, Xmp};
-use crate::codec::{WriteOptions, create, open, recognise};
+use crate::codec::{Picture, WriteOptions, create, open, recognise};
 use crate::raster::{Buffer, Input, Layout, Shape, Sink};
 use crate::system::Workspace;
 
@@ -22,6 +22,17 @@ pub(crate) fn picture(bytes: &[u8]) -> Result<()> {
     if shape.size.area() > MOST_PIXELS {
         return Ok(());
     }
+    let outcome = decode(&picture);
+    let others =
+        picture.as_stored().map(|(stored, _)| stored).into_iter().chain(picture.reduced_copies().pop());
+    for other in others.filter(|other| other.shape.bytes() <= 16 * MOST_PIXELS) {
+        decode(&other).or_else(|error| if error.kind == Kind::Internal { Err(error) } else { Ok(()) })?;
+    }
+    outcome
+}
+
+fn decode(picture: &Picture) -> Result<()> {
+    let shape = picture.shape;
     let mut pixels = Buffer::zeroed(shape.bytes());
     match picture.decode(&workspace())? {
         Input::Sequential(mut rows) => rows.read_rows(&mut pixels),
@@ -83,6 +94,6 @@ pub(crate) fn parser_of(bytes: &[u8]) -> Option<String> {
     let format = recognise(&bytes[..bytes.len().min(64)])?;
     Some(match format.name {
         "PAM" | "PFM" => "pnm".into(),
-        name => name.to_lowercase(),
+        name => name.to_lowercase().replace(' ', ""),
     })
 }

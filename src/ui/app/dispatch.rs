@@ -139,6 +139,9 @@ impl App {
             Command::ShowMask => editor.overlays.mask ^= true,
             Command::ShowDust => editor.overlays.dust ^= true,
             Command::ShowClipping => editor.overlays.clipping ^= true,
+            Command::ShowGamut => editor.overlays.gamut ^= true,
+            Command::PreviousPage => editor.turn_to_page(editor.page() - 1),
+            Command::NextPage => editor.turn_to_page(editor.page() + 1),
             Command::NextScreenful | Command::PreviousScreenful => {
                 editor.viewport.turn_page(editor.shown_size(), command == Command::NextScreenful)
             }

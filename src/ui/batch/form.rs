@@ -198,6 +198,7 @@ impl BatchForm {
                 LoadedSteps::Lut(step) => Recipe { steps: vec![step], ..Recipe::default() },
             },
         };
+        recipe.move_press_last(recipe.steps.len());
         // A recipe that lists outputs is complete in itself.
         let styles = [&self.style].into_iter().chain(self.more.iter().map(|preset| &preset.style));
         let (base, is_listed) = (std::mem::take(&mut recipe.output), !recipe.deliveries.is_empty());

@@ -1,4 +1,4 @@
-//! The bar at the foot of the canvas, which shows and sets the zoom.
+//! The bar at the foot of the canvas, which shows and sets the zoom, and the page of a file that has several.
 
 use egui::{Align2, Area, Id, Label, Margin, Order, Ui, vec2};
 
@@ -25,6 +25,12 @@ fn buttons(ui: &mut Ui, editor: &mut Editor, percent: f64) {
     let decimals = usize::from(percent < 9.95) + usize::from(percent < 0.995);
     let word = |text, selected| Button::new(text).quiet().selected(selected).min_size(0.0, 24.0);
     ui.spacing_mut().item_spacing.x = 0.0;
+    if editor.document.picture.pages > 1 {
+        page_buttons(ui, editor);
+        ui.add_space(space::XS);
+        ui.separator();
+        ui.add_space(space::XS);
+    }
     if ui.add(icon_button(icons::MINUS, "Zoom out")).clicked() {
         editor.zoom_out();
     }
@@ -38,5 +44,18 @@ fn buttons(ui: &mut Ui, editor: &mut Editor, percent: f64) {
     }
     if ui.add(word("100%", !is_fitted && percent == 100.0)).clicked() {
         editor.zoom_to_actual_size();
+    }
+}
+
+fn page_buttons(ui: &mut Ui, editor: &mut Editor) {
+    let (page, pages) = (editor.page(), editor.document.picture.pages);
+    if ui.add_enabled(page > 1, icon_button(icons::CARET_LEFT, "Previous page")).clicked() {
+        editor.turn_to_page(page - 1);
+    }
+    // It is as wide on every page, so that the buttons stay under the pointer.
+    let width = 62.0 + 16.0 * (pages.ilog10() + 1) as f32;
+    ui.add_sized([width, 24.0], Label::new(format!("Page {page} of {pages}")));
+    if ui.add_enabled(page < pages, icon_button(icons::CARET_RIGHT, "Next page")).clicked() {
+        editor.turn_to_page(page + 1);
     }
 }

@@ -8,6 +8,7 @@ use egui::Context;
 use super::state::{CardId, Editor};
 use crate::base::error::Result;
 use crate::filters::masks::{brush, file, luminance};
+use crate::filters::profile::is_for_a_press;
 use crate::filters::{COMBINE, Effect, Files, MaskShape, Spot, Step, exposure, heal};
 use crate::preview::Overlay;
 
@@ -148,5 +149,6 @@ pub(crate) fn overlays(editor: &Editor) -> Vec<Overlay> {
     let mask =
         masked.and_then(|card| editor.index_of(card)).filter(|_| editor.overlays.mask).map(Overlay::Mask);
     let dust = dust_step(editor).filter(|_| editor.overlays.dust).map(Overlay::Marks);
-    [editor.overlays.clipping.then_some(Overlay::Clipping), mask, dust].into_iter().flatten().collect()
+    let gamut = (editor.overlays.gamut && editor.steps().any(is_for_a_press)).then_some(Overlay::Gamut);
+    [gamut, editor.overlays.clipping.then_some(Overlay::Clipping), mask, dust].into_iter().flatten().collect()
 }

@@ -51,4 +51,5 @@ pub(crate) struct Overlays {
     pub mask: bool,
     pub dust: bool,
     pub clipping: bool,
+    pub gamut: bool,
 }

@@ -163,6 +163,22 @@ impl Editor {
         self.history.change(Stack { input, ..self.history.present().clone() });
     }
 
+    /// Counted from 1.
+    pub fn page(&self) -> usize {
+        self.input().page.unwrap_or(1)
+    }
+
+    /// To the nearest that the file has.
+    pub fn turn_to_page(&mut self, page: usize) {
+        let page = page.clamp(1, self.document.picture.pages);
+        if page != self.page() {
+            self.set_input(InputSettings {
+                page: Some(page).filter(|&page| page > 1),
+                ..self.input().for_page(page)
+            });
+        }
+    }
+
     /// How the picture's loading ended, once it has.
     pub fn outcome(&self) -> Option<&Result<()>> {
         self.document.outcome().filter(|_| !self.reader.has_fallback())

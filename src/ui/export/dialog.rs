@@ -16,7 +16,9 @@ use crate::raster::Shape;
 use crate::ui::command::Command;
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{font, palette, space};
-use crate::ui::kit::{Button, Dialog, caption, dialog, end_that_fits, file_name, note, path_field, weak};
+use crate::ui::kit::{
+    Button, Dialog, caption, dialog, end_that_fits, file_name, labelled_switch, note, path_field, weak,
+};
 use crate::ui::messages::wording;
 use crate::ui::request::{AppRequest, PathPurpose, Requests};
 use crate::ui::storage::export_style::ExportStyle;
@@ -210,6 +212,13 @@ fn body(
             form.set_format(format);
         }
         options::picture_controls(right, &mut form.style);
+        let picture = &editor.document.picture;
+        if form.can_have_all_pages(editor) {
+            labelled_switch(right, &format!("All {} pages", picture.pages), &mut form.all_pages);
+        }
+        if form.as_stored || picture.as_stored().is_some_and(|(_, samples)| !samples.is_ordinary()) {
+            labelled_switch(right, "Keep the samples as stored", &mut form.as_stored);
+        }
     });
     options::metadata_controls(ui, &mut form.style.output);
     forecast.ok()
@@ -231,6 +240,7 @@ impl Forecast {
                 return Err(problem.at(step.filter.label));
             }
         }
+        recipe.check(Some(format))?;
         let shown = editor.frame.as_ref().map_or(editor.document.picture.shape, |frame| frame.scene.shape);
         let layout = shown.layout.with_depth(recipe.output.depth.unwrap_or(shown.layout.depth));
         let size = editor.size_after(&recipe.steps);

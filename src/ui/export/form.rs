@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
-use crate::codec::{self, Format};
+use crate::codec::{self, Book, Format};
 use crate::recipe::template::NameFields;
 use crate::recipe::{Recipe, Template};
 use crate::ui::editor::state::Editor;
@@ -20,6 +20,9 @@ pub(crate) struct ExportForm {
     styled_folder: PathBuf,
     source: PathBuf,
     pub style: ExportStyle,
+    /// These two suit only some pictures, so they are not remembered with the style.
+    pub all_pages: bool,
+    pub as_stored: bool,
 }
 
 impl ExportForm {
@@ -27,6 +30,8 @@ impl ExportForm {
     pub fn new(editor: &Editor, mut style: ExportStyle) -> Self {
         style.output.overlay(editor.output());
         let mut form = Self {
+            all_pages: editor.input().all_pages,
+            as_stored: std::mem::take(&mut style.output.as_stored),
             typed_path: String::new(),
             exact_path: PathBuf::new(),
             styled_folder: PathBuf::new(),
@@ -130,6 +135,15 @@ impl ExportForm {
     pub fn recipe(&self, editor: &Editor) -> Result<Recipe> {
         let own =
             Recipe { input: editor.document.input.clone(), output: Default::default(), ..editor.recipe() };
-        own.for_delivery(&self.style.delivery(Some(self.format()?))?)
+        let mut recipe = own.for_delivery(&self.style.delivery(Some(self.format()?))?)?;
+        recipe.move_press_last(recipe.steps.len());
+        recipe.output.as_stored = self.as_stored;
+        recipe.input.all_pages = self.all_pages && self.can_have_all_pages(editor);
+        Ok(recipe)
+    }
+
+    pub fn can_have_all_pages(&self, editor: &Editor) -> bool {
+        editor.document.picture.pages > 1
+            && self.format().is_ok_and(|format| Book::suits(format, &self.style.output.write))
     }
 }

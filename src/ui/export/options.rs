@@ -3,7 +3,7 @@
 
 use egui::Ui;
 
-use crate::codec::{self, FORMATS, Format};
+use crate::codec::{self, FORMATS, Format, WriteOptions};
 use crate::colour::BUILT_IN;
 use crate::raster::Depth;
 use crate::recipe::{DialogSection, OptionKind, OptionValue, OutputOption, OutputSettings, OutputTarget};
@@ -46,11 +46,17 @@ pub(crate) fn file_controls(
 
 fn any_depth(ui: &mut Ui, output: &mut OutputSettings, format: &Format) {
     caption(ui, "Depth");
-    let mut options = vec![(None, "As each file".to_owned())];
-    options.extend(format.depths(&output.write).iter().map(|depth| (Some(*depth), depth.to_string())));
-    let mut chosen = output.depth.filter(|depth| options.iter().any(|(option, _)| *option == Some(*depth)));
+    // Each choice is a depth, and whether that is cut to one bit.
+    let mut options = vec![((None, false), "As each file".to_owned())];
+    let plain = WriteOptions { bilevel: false, ..output.write.clone() };
+    if format.is_bilevel(&WriteOptions { bilevel: true, ..plain.clone() }) {
+        options.push(((None, true), "1-bit".into()));
+    }
+    options.extend(format.depths(&plain).iter().map(|depth| ((Some(*depth), false), depth.to_string())));
+    let own = (output.depth, output.write.bilevel);
+    let mut chosen = if options.iter().any(|(option, _)| *option == own) { own } else { (None, false) };
     if select(ui, "Depth", &mut chosen, &options) {
-        output.depth = chosen;
+        (output.depth, output.write.bilevel) = chosen;
     }
 }
 
@@ -137,9 +143,15 @@ fn control(ui: &mut Ui, option: &OutputOption, target: &OutputTarget) -> Option<
         OptionKind::Text => {
             let mut text = if let Some(OptionValue::Text(text)) = value { text } else { String::new() };
             caption(ui, option.label);
-            text_field(ui, option.label, &mut text, "As the picture has it")
-                .changed()
-                .then_some(OptionValue::Text(text))
+            let is_address = option.section == Some(DialogSection::Encoding);
+            text_field(
+                ui,
+                option.label,
+                &mut text,
+                if is_address { "https://example.org/iiif" } else { "As the picture has it" },
+            )
+            .changed()
+            .then_some(OptionValue::Text(text))
         }
         OptionKind::Whole(range) => {
             let span = f64::from(*range.start())..=f64::from(*range.end());

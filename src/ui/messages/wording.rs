@@ -14,7 +14,7 @@ fn advice(hint: Hint) -> Option<&'static str> {
         Hint::ChooseDevice => Some("the Engine panel chooses another device"),
         Hint::Reopen => Some("open it again, and its steps come back"),
         // The window has no control for the page or for the memory budget.
-        Hint::ChoosePage | Hint::RaiseMemory => None,
+        Hint::ChoosePage | Hint::KeepAsStored | Hint::RaiseMemory => None,
     }
 }
 

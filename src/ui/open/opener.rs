@@ -45,6 +45,7 @@ pub(crate) struct OpenedPicture {
 }
 
 /// How far a task has brought an opening.
+#[expect(clippy::large_enum_variant, reason = "few are ever held")]
 enum Progress {
     Sorted(DroppedPaths),
     FoundNeighbour(Option<PathBuf>),

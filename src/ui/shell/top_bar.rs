@@ -130,7 +130,7 @@ impl TopBar<'_> {
             ui,
             &[
                 &[Fit, ActualSize, ZoomIn, ZoomOut, NextScreenful],
-                &[Compare, ShowMask, ShowDust, ShowClipping, ShowFilmstrip, ShowEngine],
+                &[Compare, ShowMask, ShowDust, ShowClipping, ShowGamut, ShowFilmstrip, ShowEngine],
             ],
         );
         menu::separator(ui);

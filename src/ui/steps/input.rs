@@ -101,8 +101,7 @@ fn body(ui: &mut Ui, editor: &mut Editor, requests: &mut Requests) {
     if pages > 1
         && ui.add(Slider::new("Page", &mut page, SliderSpec::whole(1.0..=pages as f64, 1.0))).changed()
     {
-        editor
-            .set_input(InputSettings { page: Some(page.round() as usize).filter(|&page| page > 1), ..input });
+        editor.turn_to_page(page.round() as usize);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::ui::storage::worker::Storage;
 
 pub(crate) const STEP_FILE_EXTENSIONS: [&str; 2] = ["toml", "cube"];
 
+#[expect(clippy::large_enum_variant, reason = "few are ever held")]
 pub(crate) enum LoadedSteps {
     /// A recipe takes the place of the picture's steps.
     Recipe(Recipe),

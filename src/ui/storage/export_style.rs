@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Kind, Result};
-use crate::codec::{self, Format};
+use crate::codec::{self, Compression, Format};
 use crate::filters::{self, Files, Step};
 use crate::recipe::{Delivery, OutputSettings, Recipe, Template};
 
@@ -78,8 +78,13 @@ impl ExportStyle {
     /// `format` is the one that will be written, if all outputs have one.
     pub fn delivery(&self, format: Option<&Format>) -> Result<Delivery> {
         let mut own = Recipe { steps: self.steps()?, output: self.output.checked()?, ..Recipe::default() };
+        // A control that is hidden or has no such choice may have left its value behind.
+        let write = &mut own.output.write;
+        write.bilevel &= format.is_none_or(|format| format.extensions[0] == "tif");
+        let unfit = if write.bilevel { Compression::Jpeg } else { Compression::Group4 };
+        write.compression.take_if(|compression| *compression == unfit);
         if let Some(format) = format {
-            own.output.depth.take_if(|depth| !format.depths(&self.output.write).contains(depth));
+            own.output.depth.take_if(|depth| !format.depths(&own.output.write).contains(depth));
         }
         Ok(Delivery {
             name: self.template().map_err(|error| error.at("names"))?,

@@ -210,4 +210,17 @@ fn a_recipes_page_is_shown_and_one_that_is_not_there_is_refused() {
     }
     window.says("is no page 3");
     assert_eq!(window.editor().input().page, Some(2));
+
+    window.click("Previous page");
+    shows_page(&mut window, 0x20);
+    window.key(Key::Period);
+    shows_page(&mut window, 0xc0);
+    assert!(window.has("Page 2 of 2"));
+
+    window.ctrl(Key::E);
+    window.click("All 2 pages");
+    window.key(Key::Enter);
+    let output = window.path("book-edited.tif");
+    window.until("the export", |_| output.exists());
+    assert_eq!(crate::codec::open(&output, None).unwrap().pages, 2);
 }

@@ -74,7 +74,7 @@ fn row(batch: &Batch, item: &BatchItem, control: &Control) -> [String; 8] {
 fn facts(output: &Path, item: &BatchItem, control: &Control) -> Result<[String; 4]> {
     // The plan's size stands in for a format that is only written.
     let size = codec::open(output, None).map_or(item.output_size, |picture| picture.shape.size);
-    let (mut file, mut hasher) = (File::open(output).in_file(output)?, Sha256::new());
+    let (mut file, mut hasher) = (File::open(codec::main_file(output)).in_file(output)?, Sha256::new());
     let (mut buffer, mut bytes) = (vec![0; 1 << 18], 0);
     while let count @ 1.. = file.read(&mut buffer).in_file(output)? {
         control.check()?;

@@ -45,10 +45,10 @@ impl Deflater {
         self.finder.reset();
         self.bits.reset();
         match layout.bytes() {
-            1 => self.compress_units::<1>(stride, lead),
-            2 | 6 => self.compress_units::<2>(stride, lead),
             3 => self.compress_units::<3>(stride, lead),
-            _ => self.compress_units::<4>(stride, lead),
+            bytes if bytes % 4 == 0 => self.compress_units::<4>(stride, lead),
+            bytes if bytes % 2 == 0 => self.compress_units::<2>(stride, lead),
+            _ => self.compress_units::<1>(stride, lead),
         }
         self.bits.finish(last)
     }

@@ -136,15 +136,15 @@ fn further_pictures(index: &[u8]) -> Option<usize> {
 }
 
 /// The start of a file, up to its tables.
-pub fn head(mut metadata: Metadata, size: Size) -> Result<Vec<u8>> {
-    // A slide's resolution is too high for JFIF, which leaves it to EXIF.
-    let dpi = metadata.dpi.filter(|dpi| dpi.iter().all(|each| *each <= u16::MAX.into()));
+pub fn head(mut metadata: Metadata, size: Size, has_inks: bool) -> Result<Vec<u8>> {
+    // A slide's resolution is too high for JFIF, which has no inks either. That leaves it to EXIF.
+    let dpi = metadata.dpi.filter(|dpi| !has_inks && dpi.iter().all(|each| *each <= u16::MAX.into()));
     if dpi != metadata.dpi {
         metadata.exif.get_or_insert_with(Exif::default);
     }
     let density = dpi.unwrap_or([1.0; 2]).map(|each| (each.round() as u16).max(1).to_be_bytes());
     let jfif = [JFIF, &[1, 2, u8::from(dpi.is_some())], density.as_flattened(), &[0, 0]];
-    let mut segments = vec![Segment::new(marker::APP0, &jfif)];
+    let mut segments = Vec::from_iter((!has_inks).then(|| Segment::new(marker::APP0, &jfif)));
     if let Some(mut exif) = metadata.exif {
         exif.complete_for_jpeg(size);
         segments.push(Segment::new(marker::APP1, &[EXIF, &exif.to_block(metadata.dpi)]));
@@ -165,6 +165,7 @@ pub fn head(mut metadata: Metadata, size: Size) -> Result<Vec<u8>> {
     );
     let comments = metadata.comments.iter().flat_map(|comment| comment.chunks(ROOM));
     segments.extend(comments.map(|part| Segment::new(marker::COM, &[part])));
+    segments.extend(has_inks.then(|| Segment::new(marker::APP14, &[b"Adobe\0\x64\0\0\0\0\0"])));
     let mut head = vec![0xff, marker::SOI];
     for segment in &segments {
         segment.write(&mut head);

@@ -28,6 +28,7 @@ use crate::base::geometry::Size;
 use crate::codec::format::{Capabilities, Format, FormatReader, FormatWriter};
 use crate::codec::metadata::MetadataPart;
 use crate::codec::options::WriteOptions;
+use crate::codec::samples::model::Meaning;
 
 pub static FORMAT: Format = Format {
     name: "JPEG",
@@ -39,6 +40,11 @@ pub static FORMAT: Format = Format {
         open: read::open,
     }),
     writer: Some(FormatWriter {
+        holds: |samples, _| {
+            matches!(samples.meaning, Meaning::Cmyk(_))
+                && (samples.samples, samples.bits) == (4, 8)
+                && !samples.has_holes()
+        },
         keeps: &[
             MetadataPart::Profile,
             MetadataPart::Resolution,

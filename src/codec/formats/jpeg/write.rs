@@ -34,7 +34,7 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let interval_rows = block_rows(shape.row_bytes()).max(16);
     let interval = (shape.size.width.div_ceil(mcu) * interval_rows / mcu) as u16;
 
-    let mut head = head(request.metadata, shape.size)?;
+    let mut head = head(request.metadata, shape.size, options.samples.is_some())?;
     compressor.write_tables(&mut head);
     compressor.write_headers(shape.size, (shape.size.height > interval_rows).then_some(interval), &mut head);
     file.write(0, &head)?;
@@ -51,7 +51,7 @@ fn start_progressive(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let (size, compressor) = (request.shape.size, Compressor::new(request.shape.layout, request.options));
     // The coefficients take two bytes each, besides the pixels.
     check_room(request.shape.bytes() * 4)?;
-    let head = head(request.metadata.clone(), size)?;
+    let head = head(request.metadata.clone(), size, request.options.samples.is_some())?;
     whole::encoder(&request, move |pixels| {
         let mut baseline = vec![0xff, marker::SOI];
         compressor.write_tables(&mut baseline);
@@ -78,7 +78,7 @@ impl Sink for JpegEncoder {
     }
 
     fn coded(&self) -> Option<&dyn CodedSink> {
-        Some(self)
+        (self.shape.layout.colours <= 3).then_some(self)
     }
 
     fn write(&self, top: usize, band: &mut [u8]) -> Result<()> {

@@ -19,6 +19,7 @@ pub static FORMAT: Format = Format {
     streams: true,
     reader: Some(FormatReader { recognises: |head| head.starts_with(chunk::SIGNATURE), open: read::open }),
     writer: Some(FormatWriter {
+        holds: |samples, _| write::holds(samples),
         keeps: &[
             MetadataPart::Profile,
             MetadataPart::Resolution,

@@ -51,16 +51,20 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     // It also needs the start of the next chunk, to see that the pixels have ended.
     let file = file.clone();
     let pixels = chunks.pixels.start..chunks.pixels.end + 8;
-    let shape = Shape { size, layout: model.layout() };
     let stored = Shape { size, layout: Layout::new(model.depth, model.channels()) };
     let decode = move |workspace: &Workspace| {
         let rows = Box::new(PngRows::new(file.cursor(pixels.clone()).after(head.clone()), stored, encoding)?);
-        Ok(model.apply(Input::Sequential(match interlace {
+        Ok(Input::Sequential(match interlace {
             0 => rows,
             _ => Box::new(Deinterlaced::new(stored, rows, workspace)?),
-        })))
+        }))
     };
-    Ok(PictureHeader { metadata, details, warnings, ..PictureHeader::new(shape, decode) })
+    Ok(PictureHeader {
+        metadata,
+        details,
+        warnings,
+        ..PictureHeader::stretching(model, encoding.bits, size, decode)
+    })
 }
 
 fn model(chunks: &Chunks, kind: u8, encoding: Encoding, rgb_profile: bool) -> Result<ColourModel> {

@@ -1,5 +1,7 @@
 //! Writes a PNG whose blocks are deflated apart and joined into one zlib stream.
 
+use std::sync::Arc;
+
 use zlib_rs::adler32::adler32_combine;
 
 use super::{chunk, metadata};
@@ -10,12 +12,15 @@ use crate::codec::io::backlog::Backlog;
 use crate::codec::io::bytes::ByteOrder;
 use crate::codec::io::ordered_writer::OrderedWriter;
 use crate::codec::io::pool::{ScratchPool, block_rows, compressor_bytes, each_block};
-use crate::codec::samples::encoding::reorder;
-use crate::raster::{Shape, Sink};
+use crate::codec::samples::encoding::{SampleFormat, reorder};
+use crate::codec::samples::model::{Meaning, SampleModel};
+use crate::raster::{Sample, Shape, Sink};
 
 struct PngEncoder {
     blocks: OrderedWriter<Checksum>,
     shape: Shape,
+    /// Set for a palette, or for grey as it was stored.
+    samples: Option<Arc<SampleModel>>,
     block_rows: usize,
     deflaters: ScratchPool<Deflater>,
 }
@@ -26,17 +31,34 @@ struct Checksum {
     length: usize,
 }
 
+pub(super) fn holds(samples: &SampleModel) -> bool {
+    let has_its_depth = match samples.meaning {
+        Meaning::Grey => matches!(samples.bits, 1 | 2 | 4 | 8 | 16),
+        Meaning::InvertedGrey | Meaning::Palette(_) => matches!(samples.bits, 1 | 2 | 4 | 8),
+        _ => false,
+    };
+    has_its_depth && samples.samples == 1 && samples.format == SampleFormat::Unsigned && !samples.has_holes()
+}
+
 pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
-    let Shape { size, layout } = request.shape;
+    let (Shape { size, layout }, samples) = (request.shape, request.options.samples.clone());
     let sides = [size.width, size.height].map(|side| (side as u32).to_be_bytes());
-    let kind = (layout.colours as u8 & 2) | u8::from(layout.alpha) << 2;
+    let (bits, kind) = match samples.as_deref() {
+        Some(SampleModel { meaning: Meaning::Palette(_), bits, .. }) => (*bits, 3),
+        Some(grey) => (grey.bits, 0),
+        None => (8 * layout.depth.bytes(), (layout.colours as u8 & 2) | u8::from(layout.alpha) << 2),
+    };
     let mut head = chunk::SIGNATURE.to_vec();
-    chunk::write(
-        b"IHDR",
-        &[sides.as_flattened(), &[8 * layout.depth.bytes() as u8, kind, 0, 0, 0]],
-        &mut head,
-    );
+    chunk::write(b"IHDR", &[sides.as_flattened(), &[bits as u8, kind, 0, 0, 0]], &mut head);
     metadata::write(&request.metadata, &mut head);
+    if let Some(model @ SampleModel { meaning: Meaning::Palette(colours), .. }) = samples.as_deref() {
+        let entries =
+            Vec::from_iter(colours.iter().map(|colour| colour.map(|value| u8::from_unit(value.to_unit()))));
+        chunk::write(b"PLTE", &Vec::from_iter(entries.iter().map(|entry| &entry[..3])), &mut head);
+        if model.has_clear_entries() {
+            chunk::write(b"tRNS", &Vec::from_iter(entries.iter().map(|entry| &entry[3..])), &mut head);
+        }
+    }
     request.file.write(0, &head)?;
     let blocks = OrderedWriter::new(request.file, head.len(), Backlog::in_memory());
     // Longer blocks have fewer first rows, which compress worse. But each is held several times over.
@@ -44,14 +66,24 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let block_rows = (2 * block_rows(row_bytes)).max(((8 << 20) / row_bytes).clamp(1, 4));
     let deflaters =
         ScratchPool::within(request.workspace.memory / 4, compressor_bytes(block_rows * row_bytes));
-    Ok(Box::new(PngEncoder { blocks, shape: request.shape, block_rows, deflaters }))
+    Ok(Box::new(PngEncoder { blocks, shape: request.shape, samples, block_rows, deflaters }))
 }
 
 impl PngEncoder {
     fn write_block(&self, number: usize, pixels: &mut [u8], deflater: &mut Deflater) -> Result<()> {
-        let pixel = self.shape.layout.bytes();
-        let stride = self.shape.row_bytes();
+        let (pixel, rows) = (self.shape.layout.bytes(), pixels.len() / self.shape.row_bytes());
         reorder(pixels, self.shape.layout.depth.bytes(), ByteOrder::Big);
+        let mut packed = Vec::new();
+        if let Some(samples) = &self.samples {
+            for row in pixels.chunks_exact(self.shape.row_bytes()) {
+                samples.encoding(ByteOrder::Big).pack(row, &mut packed);
+            }
+            if samples.meaning == Meaning::InvertedGrey {
+                packed.iter_mut().for_each(|byte| *byte = !*byte);
+            }
+        }
+        let pixels = if packed.is_empty() { &*pixels } else { &packed };
+        let stride = pixels.len() / rows;
         let length = pixels.len() + pixels.len() / stride;
         for (y, out) in deflater.input(length).chunks_exact_mut(stride + 1).enumerate() {
             let row = &pixels[y * stride..][..stride];

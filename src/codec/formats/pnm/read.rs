@@ -87,11 +87,10 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
             }
         }
     })?;
-    Ok(PictureHeader {
-        metadata,
-        warnings,
-        ..PictureHeader::of_source(shape, model.apply_to_source(Arc::new(source)))
-    })
+    let source = Arc::new(source);
+    let header =
+        PictureHeader::stretching(model, encoding.bits, size, move |_| Ok(Input::Random(source.clone())));
+    Ok(PictureHeader { metadata, warnings, ..header })
 }
 
 #[derive(Default)]

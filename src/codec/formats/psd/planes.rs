@@ -141,7 +141,7 @@ impl Source for CompositeSource {
                 self.encoding.unpack(stored, extra, &mut samples);
                 let out = &mut out[y * row_bytes..][..row_bytes];
                 copy_channel(
-                    depth,
+                    depth.bytes(),
                     (&samples, ChannelIndex::ONLY),
                     (out, ChannelIndex { index, of: self.kept }),
                 );

@@ -4,7 +4,6 @@ use std::io::Read;
 
 use super::decompress::jpeg_stream;
 use super::page::TiffPage;
-use super::scheme::Scheme;
 use crate::base::error::Result;
 use crate::codec::errors::unsupported;
 use crate::codec::formats::jpeg::Frame;
@@ -23,7 +22,7 @@ impl<'a> CodedTiles<'a> {
     /// `None` unless each tile is a JPEG of the page's own pixels.
     pub fn of(page: &'a TiffPage) -> Option<Self> {
         let is_plain =
-            page.scheme == Scheme::Jpeg && page.tiled && !page.sparse && page.stores_pixels_as_they_are();
+            page.has_jpeg_headers() && page.tiled && !page.sparse && page.stores_pixels_as_they_are();
         let block = is_plain.then(|| page.locate(0..1).ok()?.pop())??;
         let (stream, header_bytes) =
             jpeg_stream(page, &block).ok().filter(|(stream, _)| stream.size == page.block)?;

@@ -8,6 +8,7 @@ use crate::codec::metadata::ifd::{Ifd, tag};
 use crate::codec::metadata::profile;
 use crate::codec::samples::cmyk::{InkCoding, Inks};
 use crate::codec::samples::encoding::{Encoding, SampleFormat};
+use crate::codec::samples::model::STRAIGHT_ALPHA;
 use crate::codec::samples::palette::ColourMap;
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
 use crate::codec::samples::ycbcr::YCbCr;
@@ -15,7 +16,6 @@ use crate::codec::samples::ycbcr::YCbCr;
 pub const GREY: usize = 1;
 pub const RGB: usize = 2;
 pub const YCBCR: usize = 6;
-pub const STRAIGHT_ALPHA: usize = 2;
 
 /// The photometric interpretation, or the likeliest one where the tag is missing.
 pub fn photometric(ifd: &Ifd<InputFile>, scheme: Scheme, samples: usize) -> Result<usize> {
@@ -29,6 +29,8 @@ pub fn photometric(ifd: &Ifd<InputFile>, scheme: Scheme, samples: usize) -> Resu
     Ok(match (ifd.integer(tag::PHOTOMETRIC, likeliest)?, samples) {
         // Writers of old-style JPEG often say RGB, and never mean it.
         (RGB, 3) if scheme == Scheme::OldJpeg => YCBCR,
+        (RGB, 3..) if scheme == (Scheme::Jpeg2000 { is_ycbcr: Some(true) }) => YCBCR,
+        (YCBCR, 3..) if scheme == (Scheme::Jpeg2000 { is_ycbcr: Some(false) }) => RGB,
         (RGB | YCBCR | 8 | 9, 1) => GREY,
         (stated, _) => stated,
     })
@@ -66,7 +68,7 @@ pub fn model(
     }
     let mut extras = ifd.integers(tag::EXTRA_SAMPLES)?;
     if samples == 4 && matches!(colour, Photometric::Rgb) && extras.is_empty() && !is_from_scanner(ifd) {
-        extras.push(STRAIGHT_ALPHA);
+        extras.push(STRAIGHT_ALPHA.into());
     }
     extras.truncate(samples - kept.len());
     // Corel Draw writes 999 for straight alpha.

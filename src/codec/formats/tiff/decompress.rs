@@ -14,7 +14,7 @@ use crate::codec::compress::inflate::Inflater;
 use crate::codec::compress::packbits::PackBits;
 use crate::codec::errors::{check_room, damaged};
 use crate::codec::formats::jpeg::{self, marker};
-use crate::codec::formats::webp;
+use crate::codec::formats::{jpeg2000, webp};
 use crate::codec::io::bytes::Bytes;
 use crate::codec::samples::photometric::Photometric;
 use crate::raster::{Buffer, RowReader};
@@ -72,6 +72,7 @@ pub fn rows(page: &TiffPage, block: &StoredBlock, workspace: &Workspace) -> Resu
         Scheme::Zstd => Box::new(zstd::Decoder::with_buffer(input)?.single_frame()),
         Scheme::Lzma => Box::new(lzma_rust2::XzReader::new_mem_limit(input, false, 256 << 10)),
         Scheme::WebP => return webp_rows(page, block, size),
+        Scheme::Jpeg2000 { .. } => return jpeg_2000_rows(page, block, size),
         scheme if scheme.is_fax() => {
             let mut coded = Vec::new();
             input.read_to_end(&mut coded)?;
@@ -174,7 +175,7 @@ fn jpeg_rows(
 pub fn jpeg_stream(page: &TiffPage, block: &StoredBlock) -> Result<(jpeg::Stream, usize)> {
     let mut data = block.place.clone();
     let mut segments = page.tables.clone();
-    if page.scheme == Scheme::Jpeg || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
+    if page.has_jpeg_headers() || page.file.array_at(data.start) == Ok([0xff, marker::SOI]) {
         let mut cursor = page.file.cursor(data.clone());
         segments.retain(|each| matches!(each.marker, marker::DQT | marker::DHT));
         segments.extend(jpeg::read_segments(&mut cursor)?);
@@ -208,7 +209,18 @@ fn webp_rows(page: &TiffPage, block: &StoredBlock, size: Size) -> Result<Box<dyn
     Refitted::boxed(page, block, size, Box::new(rows), found, pixel)
 }
 
-/// JPEG and WebP blocks state a size of their own, which may be more or less than the block's, and
+fn jpeg_2000_rows(page: &TiffPage, block: &StoredBlock, size: Size) -> Result<Box<dyn RowReader>> {
+    let samples = (page.block_samples(), page.encoding.bits);
+    let (pixels, found) = jpeg2000::decode_block(&page.file, block.place.clone(), page.block, samples)?;
+    let rows = Decompressed {
+        left: pixels.len(),
+        input: Box::new(io::Cursor::new(pixels.to_vec())),
+        checked: false,
+    };
+    Refitted::boxed(page, block, size, Box::new(rows), found, page.pixel_bits() / 8)
+}
+
+/// JPEG, JPEG 2000 and WebP blocks state a size of their own, which may be more or less than the block's, and
 /// WebP leaves out alpha where all is opaque.
 struct Refitted {
     rows: Box<dyn RowReader>,

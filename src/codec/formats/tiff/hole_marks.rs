@@ -73,9 +73,10 @@ impl HoleMarks {
     }
 }
 
-/// A block's mask: one bit for each pixel, which is clear in a hole. Each row starts on a byte.
+/// A block's mask: one bit for each pixel, which is clear in a hole. Each row starts on a byte. It
+/// goes by the last sample of each pixel.
 pub fn mask(shape: Shape, pixels: &[u8]) -> Vec<u8> {
-    let Layout { colours, depth, .. } = shape.layout;
+    let (colours, depth) = (shape.layout.channels() - 1, shape.layout.depth);
     let mut bits = Vec::with_capacity(shape.size.width.div_ceil(8) * shape.size.height);
     with_sample!(depth, S => {
         for row in pixels.chunks_exact(shape.row_bytes()) {

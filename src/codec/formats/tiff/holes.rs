@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::codec::io::pool::ScratchPool;
 use crate::codec::metadata::{Holes, NoData};
-use crate::codec::samples::photometric::{Alpha, Photometric};
+use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
 use crate::raster::{Buffer, Depth, Input, Layout, RowReader, Sample, Source, with_sample};
 use crate::system::Workspace;
 
@@ -186,13 +186,14 @@ impl HoledPage {
 /// Makes transparent the palette's entry of this number, if there is one.
 fn clear_palette_entry(page: &mut TiffPage, index: f64) {
     let encoding = page.encoding;
-    if let Some(model) = Arc::get_mut(&mut page.model)
-        && let Photometric::Palette(palette) = &mut model.colour
+    if let Photometric::Palette(palette) = &page.model.colour
         && index.fract() == 0.0
         && (0.0..f64::from(1 << encoding.bits)).contains(&index)
     {
+        let mut palette = palette.clone();
         palette.entries[encoding.stretch(index as usize)][3] = 0;
         palette.alpha = true;
+        page.model = Arc::new(ColourModel { colour: Photometric::Palette(palette), ..*page.model });
     }
 }
 

@@ -1,11 +1,13 @@
 //! What GDAL's tags say about a page's samples, put in terms of the samples as they are read.
 
 use super::page::TiffPage;
+use crate::base::error::Hint;
 use crate::base::warning::{Topic, Warning};
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::ifd::{Ifd, tag};
 use crate::codec::metadata::{GdalMetadata, Metadata, NoData};
 use crate::codec::samples::encoding::SampleFormat;
+use crate::codec::samples::model::SampleModel;
 use crate::codec::samples::photometric::Photometric;
 use crate::raster::{Depth, Sample, with_sample};
 
@@ -92,7 +94,7 @@ pub fn conversion(page: &TiffPage) -> Option<Warning> {
             )
         }
         _ if bits > 16 => format!("its {bits}-bit integers are rescaled to floats from 0 to 1"),
-        SampleFormat::Signed => "its signed samples are shifted, so that the lowest is black".into(),
+        SampleFormat::Signed => return Some(SampleModel::signed_warning()),
         SampleFormat::Unsigned if !page.is_map => return None,
         SampleFormat::Unsigned if matches!(page.model.colour, Photometric::Palette(_)) => {
             "its palette is expanded to colours, so the pixels' own numbers are lost".into()
@@ -102,7 +104,7 @@ pub fn conversion(page: &TiffPage) -> Option<Warning> {
         }
         SampleFormat::Unsigned => return None,
     };
-    Some(Warning::new(Topic::Converted, text))
+    Some(Warning::new(Topic::Converted, text).with_hint(Hint::KeepAsStored))
 }
 
 /// A stored sample is `factor` × the sample as it is read + `shift`.

@@ -29,10 +29,15 @@ const SRGB_PRIMARIES: [f64; 6] = [0.64, 0.33, 0.3, 0.6, 0.15, 0.06];
 pub fn read(ifd: &Ifd<InputFile>) -> Result<Metadata> {
     let bytes = |tag| ifd.bytes(tag).ok().flatten().unwrap_or_default();
     let mut left_out = LeftOut::default();
+    let mut known = READ.to_vec();
+    if ifd.has(tag::NDPI_VERSION) {
+        known.extend(ifd.tags().filter(|&tag| tag >= tag::NDPI_VERSION));
+        left_out.note("the tags that its scanner wrote");
+    }
     let mut metadata = Metadata {
         icc: ifd.bytes(tag::ICC)?,
         dpi: resolution(ifd),
-        exif: Exif::from_directory(ifd, READ, &mut left_out),
+        exif: Exif::from_directory(ifd, &known, &mut left_out),
         iptc: photoshop::iptc(&bytes(tag::IPTC)),
         geo: Geo::from_directory(ifd),
         left_out,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::block_table::{BlockTable, SWEEP, StatedPlace};
 use super::colour::{self, YCBCR};
-use super::old_jpeg;
 use super::predictor::Predictor;
 use super::scheme::Scheme;
+use super::{ndpi, old_jpeg};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::errors::{cut_short, damaged, overstated, unsupported};
@@ -20,8 +20,10 @@ use crate::codec::samples::photometric::ColourModel;
 
 /// The bits of a directory's subfile type.
 pub const REDUCED: usize = 1;
+pub const PAGE: usize = 2;
 pub const MASK: usize = 4;
 
+#[derive(Clone)]
 pub struct TiffPage {
     pub file: InputFile,
     pub size: Size,
@@ -52,6 +54,8 @@ pub struct TiffPage {
     pub model: Arc<ColourModel>,
     /// The samples that the model takes.
     pub kept: Vec<usize>,
+    /// Set if samples are read with their own bits, and not for the model: one sample of a missing block.
+    pub unchanged: Option<Vec<u8>>,
 }
 
 /// A strip or tile in the file.
@@ -71,8 +75,11 @@ impl TiffPage {
         let size = Size::new(ifd.integer(tag::WIDTH, 0)?, ifd.integer(tag::HEIGHT, 0)?).within_limits()?;
         let scheme = Scheme::new(ifd.integer(tag::COMPRESSION, 1)?, ifd.integer(tag::T4_OPTIONS, 0)?)?;
         let samples = ifd.integer(tag::SAMPLES_PER_PIXEL, if scheme == Scheme::OldJpeg { 3 } else { 1 })?;
-        let tiled = ifd.has(tag::TILE_WIDTH);
-        let block = if tiled {
+        let intervals = if scheme == Scheme::Jpeg { ndpi::intervals(ifd, size)? } else { None };
+        let tiled = ifd.has(tag::TILE_WIDTH) || intervals.is_some();
+        let block = if let Some(intervals) = &intervals {
+            intervals.tile
+        } else if tiled {
             Size::new(ifd.integer(tag::TILE_WIDTH, 0)?, ifd.integer(tag::TILE_HEIGHT, 0)?)
         } else {
             let rows = ifd.integer(tag::ROWS_PER_STRIP, 0)?;
@@ -90,7 +97,7 @@ impl TiffPage {
         let planar = samples > 1 && ifd.integer(tag::PLANAR_CONFIGURATION, 1)? == 2;
         let ycbcr = colour::photometric(ifd, scheme, samples)? == YCBCR;
         let subsampling = match ifd.integers(tag::YCBCR_SUBSAMPLING)?[..] {
-            _ if !ycbcr || scheme == Scheme::Jpeg && !planar => Size::new(1, 1),
+            _ if !ycbcr || (scheme == Scheme::Jpeg || scheme.is_jpeg_2000()) && !planar => Size::new(1, 1),
             [across @ (1 | 2 | 4), down @ (1 | 2 | 4)] => Size::new(across, down),
             _ => Size::new(2, 2),
         };
@@ -101,7 +108,11 @@ impl TiffPage {
         } else if subsampling.area() > 1 && (planar || samples != 3 || predictor != Predictor::None) {
             return Err(unsupported("subsampled YCbCr in planes, with extra channels or with a predictor"));
         }
-        let table = BlockTable::new(ifd, grid(size, block).area() * planes, scheme == Scheme::OldJpeg)?;
+        let count = grid(size, block).area() * planes;
+        let table = match &intervals {
+            Some(intervals) => BlockTable::of_intervals(ifd, count, intervals.place.clone())?,
+            None => BlockTable::new(ifd, count, scheme == Scheme::OldJpeg)?,
+        };
         let mut page = Self {
             file: ifd.structure.source.clone(),
             size,
@@ -123,6 +134,7 @@ impl TiffPage {
             tables: Vec::new(),
             model: Arc::new(model),
             kept,
+            unchanged: None,
         };
         let empty = page.count_empty_blocks()?;
         // A map, or a mask, may be one great hole.
@@ -134,6 +146,8 @@ impl TiffPage {
             let mut first = page.locate(0..1)?.remove(0).place;
             page.tables = old_jpeg::segments(ifd, &mut first, block, samples, subsampling)?;
             page.first_place = Some(first);
+        } else if let Some(intervals) = intervals {
+            page.tables = intervals.segments;
         } else if let Some(tables) = ifd.bytes(tag::JPEG_TABLES)?.filter(|_| scheme == Scheme::Jpeg) {
             page.tables = read_segments(&mut &tables[..]).unwrap_or_default();
         }
@@ -153,6 +167,11 @@ impl TiffPage {
     /// The samples that a block has for each pixel.
     pub fn block_samples(&self) -> usize {
         if self.planar { 1 } else { self.samples }
+    }
+
+    /// Whether each block starts with JPEG headers of its own.
+    pub fn has_jpeg_headers(&self) -> bool {
+        self.scheme == Scheme::Jpeg && !self.table.has_intervals()
     }
 
     pub fn is_signed(&self) -> bool {
@@ -256,6 +275,10 @@ fn encoding(ifd: &Ifd<InputFile>, scheme: Scheme, samples: usize) -> Result<Enco
         (Scheme::Jpeg | Scheme::OldJpeg | Scheme::WebP, ..8 | 9..) => {
             Err(damaged("its depth does not suit its compression"))
         }
+        (Scheme::Jpeg2000 { .. }, 8 | 16) if format != SampleFormat::Float => {
+            Ok(Encoding { bits, format, order: ByteOrder::NATIVE })
+        }
+        (Scheme::Jpeg2000 { .. }, _) => Err(unsupported(format_args!("a TIFF of {bits}-bit JPEG 2000"))),
         (_, 2..) if scheme.is_fax() => Err(damaged("its depth does not suit its compression")),
         _ => Ok(Encoding { bits, format, order: ifd.structure.order }),
     }

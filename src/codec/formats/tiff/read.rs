@@ -1,36 +1,32 @@
-//! Opens a TIFF file: sorts its directories into pages and their smaller copies, and reads the metadata.
+//! Opens a page of a TIFF file, with its holes, its smaller copies and its metadata.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::contents::{Contents, Family};
 use super::holes::HoledPage;
 use super::map::{self, StoredNoData};
-use super::page::{MASK, REDUCED, TiffPage, kind};
-use super::{infrared, metadata, scanner, slide, source};
-use crate::base::error::{Error, Kind, Result};
+use super::page::{MASK, TiffPage, kind};
+use super::{as_stored, infrared, metadata, scanner, slide, source};
+use crate::base::error::{Hint, Result};
 use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
-use crate::codec::errors::damaged;
-use crate::codec::format::PictureHeader;
+use crate::codec::format::{OtherPage, PictureHeader};
 use crate::codec::io::bytes::Bytes;
 use crate::codec::io::input_file::InputFile;
 use crate::codec::metadata::ifd::{Ifd, TiffStructure, tag};
+use crate::codec::samples::model::SampleModel;
 use crate::codec::samples::photometric::Alpha;
 use crate::raster::{Depth, Input, Layout, Shape, Source};
 use crate::system::Workspace;
 
-const MOST_DIRECTORIES: usize = 1 << 20;
-
-/// A page and the directories that go with it.
-struct Family<'a> {
-    main: Ifd<'a, InputFile>,
-    others: Vec<Ifd<'a, InputFile>>,
+pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
+    let contents = Arc::new(Contents::read(TiffStructure::new(file)?)?);
+    open_page(file, &contents, number)
 }
 
-pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
-    let mut warnings = Vec::new();
-    let structure = TiffStructure::new(file)?;
-    let (Family { main, mut others }, pages) = find(structure, number, &mut warnings)?;
+fn open_page(file: &InputFile, contents: &Arc<Contents>, number: usize) -> Result<PictureHeader> {
+    let (structure, mut warnings) = (TiffStructure::new(file)?, contents.warnings.clone());
+    let Family { main, mut others } = contents.family(structure, number)?;
     let mut metadata = metadata::read(&main)?;
     if let Some(dpi) = slide::resolution(&structure.directory(structure.first)?, &main) {
         metadata.set_measured_dpi(dpi);
@@ -46,13 +42,15 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
 
     let infrared_sample = infrared::in_samples(&main, &page)?;
     let used_samples = page.kept.len() + usize::from(infrared_sample.is_some());
+    let hint = infrared_sample.as_ref().map(|_| Hint::KeepAsStored);
     let infrared = infrared_sample.or_else(|| infrared::take_page(&main, &page, &mut others));
     if infrared.is_some() {
         let text = "its infrared channel serves the dust step, and is dropped from outputs";
-        warnings.push(Warning::new(Topic::PartLeftOut, text));
+        warnings.push(Warning { hint, ..Warning::new(Topic::PartLeftOut, text) });
     }
     let (mut masks, copies) = companions(&others, is_map, profile, file.length());
     let mask = take_mask(&mut masks, page.size);
+    let as_stored = as_stored::of(&main, &page, mask.as_ref());
     let holed = Arc::new(HoledPage::new(page, nodata, mask));
     metadata.holes = holed.holes();
     let shape = Shape { size: holed.page.size, layout: holed.layout };
@@ -71,7 +69,20 @@ pub(super) fn open(file: &InputFile, number: usize) -> Result<PictureHeader> {
     } else {
         PictureHeader::new(shape, move |workspace| holed.decode(workspace))
     };
-    Ok(PictureHeader { metadata, pages, details, warnings, levels, infrared, is_linear_scan, ..header })
+    let (pages, file, contents) = (contents.page_count(), file.clone(), contents.clone());
+    let other_page: Option<OtherPage> = Some(Arc::new(move |number| open_page(&file, &contents, number)));
+    Ok(PictureHeader {
+        metadata,
+        pages,
+        other_page,
+        as_stored,
+        details,
+        warnings,
+        levels,
+        infrared,
+        is_linear_scan,
+        ..header
+    })
 }
 
 /// What the file holds that reading it changes or leaves out.
@@ -84,10 +95,8 @@ fn losses(
     let page = &holed.page;
     let mut warnings = Vec::from_iter(page.model.colour.warning());
     warnings.extend(map::conversion(page));
+    warnings.extend((page.samples > used_samples).then(SampleModel::extras_warning));
     let mut warn = |topic, text| warnings.push(Warning::new(topic, text));
-    if page.samples > used_samples {
-        warn(Topic::PartLeftOut, "its extra channels that are not marked as alpha are dropped");
-    }
     if page.model.alpha != Alpha::None && !main.has(tag::EXTRA_SAMPLES) {
         warn(Topic::Converted, "its fourth channel is not marked, and is taken as alpha");
     }
@@ -107,66 +116,6 @@ fn losses(
     warnings
 }
 
-/// The wanted page, or the first if there is no such page, and the number of pages.
-fn find<'a>(
-    structure: TiffStructure<'a, InputFile>,
-    wanted: usize,
-    warnings: &mut Vec<Warning>,
-) -> Result<(Family<'a>, usize)> {
-    let main = structure.directory(structure.first)?;
-    let mut offset = main.next;
-    let mut seen = HashSet::from([0, structure.first]);
-    // A file may start with a thumbnail, and have the picture after it or under it.
-    let mut family = Family::new(main)?;
-    let mut pages = usize::from(kind(&family.main) & REDUCED == 0);
-    // Directories that overlap could take far longer to read than the file is long.
-    let mut gathering = true;
-    let mut room = structure.source.length();
-    while seen.len() < MOST_DIRECTORIES && seen.insert(offset) {
-        let is_sound = |ifd: &Ifd<InputFile>| ifd.has(tag::WIDTH) && ifd.table_length <= room;
-        let Some(ifd) = structure.directory(offset).ok().filter(is_sound) else {
-            let text = format!("the file is cut short or damaged after page {}", pages.max(1));
-            warnings.push(Warning::new(Topic::Damage, text));
-            break;
-        };
-        offset = ifd.next;
-        room -= ifd.table_length;
-        if kind(&ifd) & (REDUCED | MASK) == 0 {
-            gathering = pages == wanted;
-            pages += 1;
-            if gathering {
-                family = Family::new(ifd)?;
-            }
-        } else if gathering && family.others.len() < 64 {
-            family.others.push(ifd);
-        }
-    }
-    Ok((family, pages.max(1)))
-}
-
-impl<'a> Family<'a> {
-    fn new(mut main: Ifd<'a, InputFile>) -> Result<Self> {
-        let offsets = main.integers(tag::SUB_IFDS).unwrap_or_default();
-        let mut others: Vec<_> =
-            offsets.iter().take(64).filter_map(|&at| main.structure.directory(at).ok()).collect();
-        let is_sensor_data =
-            |ifd: &Ifd<InputFile>| matches!(ifd.integer(tag::PHOTOMETRIC, 0), Ok(32803 | 34892));
-        if main.has(tag::DNG_VERSION) || is_sensor_data(&main) || others.iter().any(is_sensor_data) {
-            return Err(Error::new(Kind::CameraRaw, "it holds the data of a camera's sensor"));
-        }
-        if kind(&main) & REDUCED != 0
-            && let Some(full) = others.iter_mut().find(|ifd| kind(ifd) == 0 && ifd.has(tag::WIDTH))
-        {
-            std::mem::swap(&mut main, full);
-        }
-        if main.has(tag::WIDTH) {
-            Ok(Self { main, others })
-        } else {
-            Err(damaged("its directory holds no picture"))
-        }
-    }
-}
-
 /// The masks among `others`, and the pictures that may be smaller copies.
 fn companions(
     others: &[Ifd<InputFile>],
@@ -180,7 +129,7 @@ fn companions(
     let mut copies = Vec::new();
     // In a sound file each has tables of its own, so together they are no longer than it is.
     let mut room = file_length;
-    for ifd in others.iter().filter(|ifd| !slide::is_label(ifd)) {
+    for ifd in others {
         let table_bytes = TABLES.iter().map(|&tag| ifd.length(tag)).fold(0, usize::saturating_add);
         if table_bytes > room {
             continue;
@@ -216,9 +165,7 @@ fn reduced(
     if !is_copy || level.layout != full.layout || level.has_mask() != full.has_mask() {
         return None;
     }
-    let workspace =
-        Workspace { memory: usize::MAX, scratch: Default::default(), control: Default::default() };
-    match Arc::new(level).decode(&workspace).ok()? {
+    match Arc::new(level).decode(&Workspace::unlimited()).ok()? {
         Input::Random(source) => Some((size, source)),
         Input::Sequential(_) => None,
     }

@@ -15,6 +15,10 @@ pub enum Scheme {
     Lzw,
     OldJpeg,
     Jpeg,
+    Jpeg2000 {
+        /// Aperio's two numbers say whether it is YCbCr, whatever the other tags do.
+        is_ycbcr: Option<bool>,
+    },
     Deflate,
     PackBits,
     Lzma,
@@ -34,14 +38,16 @@ impl Scheme {
             7 => return Ok(Self::Jpeg),
             8 | 32946 => return Ok(Self::Deflate),
             32773 => return Ok(Self::PackBits),
+            33003 | 33005 => return Ok(Self::Jpeg2000 { is_ycbcr: Some(code == 33003) }),
+            33004 | 34712 => return Ok(Self::Jpeg2000 { is_ycbcr: None }),
             34925 => return Ok(Self::Lzma),
             34926 | 50000 => return Ok(Self::Zstd),
             34927 | 50001 => return Ok(Self::WebP),
             9 | 10 | 34661 => "JBIG",
+            22610 | 34934 => "JPEG XR",
             32766 => "NeXT",
             32809 => "ThunderScan",
             32909 => "PixarLog",
-            33003..=33005 | 34712 => "JPEG 2000",
             34676 | 34677 => "SGI LogLuv",
             34887 => "LERC",
             50002 | 52546 => "JPEG XL",
@@ -58,6 +64,7 @@ impl Scheme {
             Self::Lzw => "LZW",
             Self::OldJpeg => "old-style JPEG",
             Self::Jpeg => "JPEG",
+            Self::Jpeg2000 { .. } => "JPEG 2000",
             Self::Deflate => "deflate",
             Self::PackBits => "PackBits",
             Self::Lzma => "LZMA",
@@ -74,6 +81,10 @@ impl Scheme {
         matches!(self, Self::Jpeg | Self::OldJpeg)
     }
 
+    pub fn is_jpeg_2000(self) -> bool {
+        matches!(self, Self::Jpeg2000 { .. })
+    }
+
     /// Other schemes ignore the predictor tag, which converters often leave behind.
     pub fn takes_predictor(self) -> bool {
         matches!(self, Self::Lzw | Self::Deflate | Self::Lzma | Self::Zstd)
@@ -87,7 +98,7 @@ impl Scheme {
             Self::Deflate => 1032,
             Self::Lzw | Self::Lzma => 8192,
             Self::Zstd | Self::Jpeg | Self::OldJpeg => 1 << 16,
-            Self::WebP => 1 << 26,
+            Self::WebP | Self::Jpeg2000 { .. } => 1 << 26,
             Self::FaxRuns | Self::Fax3 { .. } | Self::Fax4 => 8 * row_bytes,
         }
     }

@@ -1,6 +1,6 @@
-//! What slide scanners and microscopes say in a TIFF's description.
+//! What slide scanners and microscopes say about a TIFF's directories.
 //!
-//! Only the size of a pixel is taken from it. The rest can name a patient, as can the pictures of
+//! Only their roles and the size of a pixel are taken. The rest can name a patient, as can the pictures of
 //! the slide's label.
 
 use quick_xml::Reader;
@@ -8,18 +8,71 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::base::geometry::Size;
 use crate::codec::io::input_file::InputFile;
+use crate::codec::metadata;
 use crate::codec::metadata::ifd::{Ifd, tag};
 
 const MICRONS_TO_AN_INCH: f64 = 25_400.0;
 
+/// Who wrote a file, as far as that decides what its directories are.
+pub enum Writer {
+    Aperio,
+    Hamamatsu,
+    /// With the sizes of the pictures that its description names as labels and overviews.
+    Ome(Vec<Size>),
+    Other,
+}
+
+pub enum Role {
+    /// Its subfile type says.
+    AsMarked,
+    Level,
+    /// The largest one of a focal plane is a page, and the rest are its levels.
+    InPlane(usize),
+    /// A thumbnail, or a photograph of the slide or its label.
+    Aside,
+}
+
+impl Writer {
+    pub fn of(first: &Ifd<InputFile>) -> Self {
+        let description = first.text(tag::DESCRIPTION).unwrap_or_default();
+        if first.has(tag::NDPI_VERSION) {
+            Self::Hamamatsu
+        } else if description.starts_with("Aperio ") && first.has(tag::TILE_WIDTH) {
+            Self::Aperio
+        } else if description.ends_with("OME>") || description.contains("<OME ") {
+            let mut sizes = ome_asides(&description);
+            sizes.retain(|size| Some(*size) != size_of(first));
+            Self::Ome(sizes)
+        } else {
+            Self::Other
+        }
+    }
+
+    pub fn role(&self, ifd: &Ifd<InputFile>, is_first: bool) -> Role {
+        let has_no_lens = || ifd.reals(tag::NDPI_MAGNIFICATION).is_ok_and(|lens| lens.first() < Some(&0.0));
+        match self {
+            Self::Hamamatsu if !is_first && has_no_lens() => Role::Aside,
+            Self::Hamamatsu => Role::InPlane(ifd.integer(tag::NDPI_FOCAL_PLANE, 0).unwrap_or(0)),
+            _ if is_first => Role::AsMarked,
+            Self::Aperio if ifd.has(tag::TILE_WIDTH) && !is_label(ifd) => Role::Level,
+            Self::Aperio => Role::Aside,
+            Self::Ome(asides) if size_of(ifd).is_some_and(|size| asides.contains(&size)) => Role::Aside,
+            _ if is_label(ifd) => Role::Aside,
+            _ => Role::AsMarked,
+        }
+    }
+}
+
 /// A page's pixels to the inch of the specimen. `first` is the file's first directory, which
 /// describes all its pages.
 pub fn resolution(first: &Ifd<InputFile>, page: &Ifd<InputFile>) -> Option<[f64; 2]> {
+    if first.has(tag::NDPI_VERSION) {
+        return metadata::resolution(page);
+    }
     let description = first.text(tag::DESCRIPTION)?;
     let microns = if description.starts_with("Aperio ") {
-        // The thumbnail and the smaller levels are pages, and repeat the figure of the first.
         let shrink = size_of(first)?.width as f64 / size_of(page)?.width as f64;
-        [aperio_microns(&description).filter(|_| !is_label(page))? * shrink; 2]
+        [aperio_microns(&description)? * shrink; 2]
     } else if description.starts_with("ImageJ=") {
         imagej_microns(&description, page)?
     } else {
@@ -29,10 +82,39 @@ pub fn resolution(first: &Ifd<InputFile>, page: &Ifd<InputFile>) -> Option<[f64;
 }
 
 /// Whether a directory holds a photograph of the label, or of the whole slide with its label.
-pub fn is_label(ifd: &Ifd<InputFile>) -> bool {
-    let Some(description) = ifd.text(tag::DESCRIPTION) else { return false };
+fn is_label(ifd: &Ifd<InputFile>) -> bool {
+    // Only a short text is read, as every page of a long book is asked.
+    let Some(description) =
+        (ifd.length(tag::DESCRIPTION) < 4096).then(|| ifd.text(tag::DESCRIPTION)).flatten()
+    else {
+        return false;
+    };
     let names_label = |line: &str| line.starts_with("label ") || line.starts_with("macro ");
     description.starts_with("Aperio ") && description.lines().any(names_label)
+}
+
+/// The sizes of the `Image` elements that are named as pictures of the slide, and not of the specimen.
+fn ome_asides(description: &str) -> Vec<Size> {
+    let (mut reader, mut sizes, mut is_aside) = (Reader::from_str(description), Vec::new(), false);
+    while let Some(event) = reader.read_event().ok().filter(|event| *event != Event::Eof && sizes.len() < 64)
+    {
+        let (Event::Start(element) | Event::Empty(element)) = event else { continue };
+        let side = |name| attribute(&element, name)?.parse().ok();
+        match element.local_name().as_ref() {
+            b"Image" => {
+                let name = attribute(&element, "Name").unwrap_or_default().to_lowercase();
+                let name = name.trim_end_matches(" image");
+                is_aside = ["label", "macro", "overview", "thumbnail"]
+                    .iter()
+                    .any(|word| name.rsplit(' ').next() == Some(word));
+            }
+            b"Pixels" if is_aside => {
+                sizes.extend(side("SizeX").zip(side("SizeY")).map(|(x, y)| Size::new(x, y)))
+            }
+            _ => {}
+        }
+    }
+    sizes
 }
 
 fn size_of(ifd: &Ifd<InputFile>) -> Option<Size> {

@@ -119,15 +119,21 @@ impl TiffPage {
 
     /// A map's wide integers keep their values: spread over 0 to 1, a float could not tell them apart.
     fn unpack(&self, stored: &[u8], first: usize, out: &mut [u8]) {
-        if self.is_map && self.encoding.bits > 16 && self.encoding.format != SampleFormat::Float {
+        if self.unchanged.is_some() {
+            self.encoding.unpack_unchanged(stored, first, out);
+        } else if self.is_map && self.encoding.bits > 16 && self.encoding.format != SampleFormat::Float {
             self.encoding.unpack_numbers(stored, first, bytemuck::cast_slice_mut(out));
         } else {
             self.encoding.unpack(stored, first, out);
         }
     }
 
+    fn sample_bytes(&self) -> usize {
+        self.unchanged.as_ref().map_or(self.model.depth.bytes(), Vec::len)
+    }
+
     fn kept_bytes(&self) -> usize {
-        self.kept.len() * self.model.depth.bytes()
+        self.kept.len() * self.sample_bytes()
     }
 
     fn restore(&self, row: &mut [u8], spare: &mut Buffer) {
@@ -139,7 +145,7 @@ impl TiffPage {
     fn place(&self, plane: usize, stored: &[u8], first: usize, out: &mut [u8], spare: &mut Buffer) {
         let samples = self.block_samples();
         let kept = self.kept.len();
-        let depth = self.model.depth;
+        let sample_bytes = self.sample_bytes();
         if samples == kept {
             return self.unpack(stored, first * samples, out);
         }
@@ -147,14 +153,14 @@ impl TiffPage {
         self.unpack(stored, first * samples, unpacked);
         if self.planar {
             return copy_channel(
-                depth,
+                sample_bytes,
                 (unpacked, ChannelIndex::ONLY),
                 (out, ChannelIndex { index: plane, of: kept }),
             );
         }
         for (index, &sample) in self.kept.iter().enumerate() {
             copy_channel(
-                depth,
+                sample_bytes,
                 (unpacked, ChannelIndex { index: sample, of: samples }),
                 (out, ChannelIndex { index, of: kept }),
             );
@@ -251,7 +257,15 @@ impl BlockSource {
         let (span, extra) = byte_span(rect.columns(), page.pixel_bits());
         for (plane, index) in page.blocks_at(part.column, part.row).enumerate() {
             let block = locator.find(page, plane, index)?;
-            if block.place.is_empty() {
+            if let Some(blank) = page.unchanged.as_ref().filter(|_| block.place.is_empty()) {
+                // A block in a plane has only one sample of each pixel.
+                let step = page.kept.len() / page.block_samples();
+                for row in &mut part.out {
+                    for sample in row.chunks_exact_mut(blank.len()).skip(plane).step_by(step) {
+                        sample.copy_from_slice(blank);
+                    }
+                }
+            } else if block.place.is_empty() {
                 let zeros = stored.reuse(span.len());
                 zeros.fill(0);
                 for out in &mut part.out {

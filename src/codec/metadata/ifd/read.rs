@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::value::{BYTE, Directory, TagValue, Widths, widths};
+use super::tag;
+use super::value::{BYTE, Directory, LONG, TagValue, Widths, widths};
 use crate::base::error::Result;
 use crate::codec::errors::damaged;
 use crate::codec::io::bytes::{ByteOrder, Bytes};
@@ -14,6 +15,8 @@ pub struct TiffStructure<'a, B: ?Sized> {
     pub source: &'a B,
     pub order: ByteOrder,
     pub big: bool,
+    /// NDPI's way past 4 GiB: links have 64 bits, and the high halves of a directory's values follow it.
+    has_high_words: bool,
     /// The offset of the first directory.
     pub first: usize,
 }
@@ -36,13 +39,21 @@ impl<'a, B: Bytes + ?Sized> TiffStructure<'a, B> {
             _ => return Err(damaged("no TIFF header")),
         };
         let word = if big { 8 } else { 4 };
-        Ok(Self { source, order, big, first: source.number_at(word, word, order)? })
+        let plain =
+            Self { source, order, big, has_high_words: false, first: source.number_at(word, word, order)? };
+        if !big && source.length() > u32::MAX as usize {
+            let wide = Self { has_high_words: true, first: source.number_at(4, 8, order)?, ..plain };
+            if wide.directory(wide.first).is_ok_and(|first| first.has(tag::NDPI_VERSION)) {
+                return Ok(wide);
+            }
+        }
+        Ok(plain)
     }
 
     /// For a file that differs from a TIFF only in its signature.
     #[cfg(feature = "raw")]
     pub fn classic(source: &'a B, order: ByteOrder) -> Result<Self> {
-        Ok(Self { source, order, big: false, first: source.number_at(4, 4, order)? })
+        Ok(Self { source, order, big: false, has_high_words: false, first: source.number_at(4, 4, order)? })
     }
 
     pub fn directory(self, offset: usize) -> Result<Ifd<'a, B>> {
@@ -54,20 +65,25 @@ impl<'a, B: Bytes + ?Sized> TiffStructure<'a, B> {
         let start = offset + count_width;
         let entry_width = 4 + 2 * word;
         let table = self.source.bytes_at(start, count * entry_width)?;
-        let mut entries = BTreeMap::new();
+        let (mut entries, end) = (BTreeMap::new(), start + table.len());
+        let high_words =
+            if self.has_high_words { self.source.bytes_at(end + 8, 4 * count)? } else { Vec::new() };
         for (index, entry) in table.chunks_exact(entry_width).enumerate() {
             let tag = self.order.number(&entry[..2]) as u16;
             let kind = self.order.number(&entry[2..4]) as u16;
             let Some(Widths { item, .. }) = widths(kind) else { continue };
             let length = self.order.number(&entry[4..4 + word]).saturating_mul(item);
             let inline = start + index * entry_width + 4 + word;
-            let offset = if length <= word { inline } else { self.order.number(&entry[4 + word..]) };
+            let high = high_words.number_at(4 * index, 4, self.order).unwrap_or(0) << 32;
+            let offset = if length <= word { inline } else { self.order.number(&entry[4 + word..]) | high };
+            let high = if (kind, length) == (LONG, word) { high } else { 0 };
             if length > 0 {
-                entries.entry(tag).or_insert(IfdEntry { kind, offset, length });
+                entries.entry(tag).or_insert(IfdEntry { kind, offset, length, high });
             }
         }
         // Some writers leave out the link after the last directory.
-        let next = self.source.number_at(start + table.len(), word, self.order).unwrap_or(0);
+        let next =
+            self.source.number_at(end, if self.has_high_words { 8 } else { word }, self.order).unwrap_or(0);
         Ok(Ifd { structure: self, entries, table_length: table.len(), next })
     }
 }
@@ -77,6 +93,8 @@ struct IfdEntry {
     kind: u16,
     offset: usize,
     length: usize,
+    /// What NDPI adds to a lone number.
+    high: usize,
 }
 
 /// Integers that stay in the file and are read in parts, as there may be millions.
@@ -101,7 +119,9 @@ impl IntegerList {
         let offset = self.entry.offset.saturating_add(indices.start * widths.item);
         let mut bytes = source.bytes_at(offset, count * widths.item)?;
         reorder(&mut bytes, widths.number, self.order);
-        Ok(TagValue::of_kind(self.entry.kind, bytes).integers())
+        let mut numbers = TagValue::of_kind(self.entry.kind, bytes).integers();
+        numbers[0] |= self.entry.high;
+        Ok(numbers)
     }
 
     fn widths(self) -> Widths {
@@ -166,7 +186,8 @@ impl<'a, B: Bytes + ?Sized> Ifd<'a, B> {
 
     /// Where a value's integers are. The list is empty if the tag is absent.
     pub fn list(&self, tag: u16) -> IntegerList {
-        let entry = self.entries.get(&tag).copied().unwrap_or(IfdEntry { kind: BYTE, offset: 0, length: 0 });
+        let entry =
+            self.entries.get(&tag).copied().unwrap_or(IfdEntry { kind: BYTE, offset: 0, length: 0, high: 0 });
         IntegerList { entry, order: self.structure.order }
     }
 

@@ -22,6 +22,7 @@ pub const Y_RESOLUTION: u16 = 283;
 pub const PLANAR_CONFIGURATION: u16 = 284;
 pub const T4_OPTIONS: u16 = 292;
 pub const RESOLUTION_UNIT: u16 = 296;
+pub const PAGE_NUMBER: u16 = 297;
 pub const SOFTWARE: u16 = 305;
 pub const ARTIST: u16 = 315;
 pub const PREDICTOR: u16 = 317;
@@ -75,6 +76,11 @@ pub const GDAL_METADATA: u16 = 42112;
 pub const NO_DATA: u16 = 42113;
 pub const DNG_VERSION: u16 = 50706;
 pub const CAMERA_MODEL_COEFFICIENTS: u16 = 50844;
+pub const NDPI_VERSION: u16 = 65420;
+pub const NDPI_MAGNIFICATION: u16 = 65421;
+pub const NDPI_FOCAL_PLANE: u16 = 65424;
+pub const NDPI_INTERVALS: u16 = 65426;
+pub const NDPI_INTERVALS_HIGH: u16 = 65432;
 
 /// Whether a tag of a main directory only says how the file stores its pixels, or is padding.
 pub fn is_storage(tag: u16) -> bool {

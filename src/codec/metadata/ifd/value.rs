@@ -7,7 +7,7 @@ use crate::codec::io::bytes::ByteOrder;
 pub(super) const BYTE: u16 = 1;
 const ASCII: u16 = 2;
 const SHORT: u16 = 3;
-const LONG: u16 = 4;
+pub(super) const LONG: u16 = 4;
 const RATIONAL: u16 = 5;
 const UNDEFINED: u16 = 7;
 const SIGNED_RATIONAL: u16 = 10;

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::geometry::Rect;
 use crate::codec::formats::jpeg::tables::BATCH_BLOCKS;
 use crate::codec::samples::channel::{ChannelIndex, copy_channel};
-use crate::raster::{Depth, RowReader};
+use crate::raster::RowReader;
 
 pub struct FrameRows {
     index: Arc<RowIndex>,
@@ -111,7 +111,7 @@ impl FrameRows {
             3 if frame.ycbcr => ycbcr_to_rgb(rows[0], rows[1], rows[2], out),
             of => {
                 for (index, row) in rows[..of].iter().enumerate() {
-                    copy_channel(Depth::U8, (row, ChannelIndex::ONLY), (out, ChannelIndex { index, of }))
+                    copy_channel(1, (row, ChannelIndex::ONLY), (out, ChannelIndex { index, of }))
                 }
             }
         }

@@ -9,21 +9,27 @@ pub const SPAN: usize = 8 * BATCH_BLOCKS;
 /// Room for MCUs of 16 pixels a side.
 type SampleRows = [[u8; 2 * SPAN]; 16];
 
-pub struct McuSamples([SampleRows; 3]);
+pub struct McuSamples([SampleRows; 4]);
 
 impl McuSamples {
     pub fn new() -> Self {
         Self([[[0; _]; _]; _])
     }
 
-    /// Takes a row of grey or RGB pixels, and repeats its last one to the end of its MCU.
+    /// Takes a row of grey, RGB or CMYK pixels, and repeats its last one to the end of its MCU.
     pub fn set_row(&mut self, y: usize, pixels: &[u8], colours: usize) {
-        let [luma, blue, red] = &mut self.0;
+        let [luma, blue, red, _] = &mut self.0;
         let width = pixels.len() / colours;
         if colours == 1 {
             luma[y][..width].copy_from_slice(pixels);
-        } else {
+        } else if colours == 3 {
             rgb_to_ycbcr(pixels, &mut luma[y], &mut blue[y], &mut red[y]);
+        } else {
+            for (ink, plane) in self.0.iter_mut().enumerate() {
+                for (out, pixel) in plane[y].iter_mut().zip(pixels.as_chunks::<4>().0) {
+                    *out = !pixel[ink];
+                }
+            }
         }
         if !width.is_multiple_of(16) {
             for row in self.0.iter_mut().map(|plane| &mut plane[y]) {
@@ -34,7 +40,7 @@ impl McuSamples {
     }
 
     pub fn halve_chroma(&mut self) {
-        for plane in &mut self.0[1..] {
+        for plane in &mut self.0[1..3] {
             halve(plane);
         }
     }

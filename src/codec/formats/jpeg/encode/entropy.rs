@@ -94,7 +94,7 @@ vectorised!(
         sampling: usize,
         count: usize,
         codes: [&[Codes; 2]; 2],
-        levels: &mut [i32; 3],
+        levels: &mut [i32; 4],
     ) {
         let (luma, chroma) = batches.split_at(sampling * sampling);
         let mut buffer = output.buffer;

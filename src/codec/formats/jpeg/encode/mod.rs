@@ -33,6 +33,7 @@ pub struct Compressor {
 }
 
 impl Compressor {
+    /// Four colours are inks, which are stored inverted as Adobe's programs do, and all with the tables for luma.
     pub fn new(layout: Layout, options: &WriteOptions) -> Self {
         let component = |number| {
             let quantiser = tables::quantiser(number, options.quality_or_default());
@@ -46,7 +47,7 @@ impl Compressor {
         Self {
             colours: layout.colours,
             sampling: 1 + usize::from(halved),
-            tables: (0..layout.colours.min(2)).map(component).collect(),
+            tables: (0..1 + usize::from(layout.colours == 3)).map(component).collect(),
         }
     }
 
@@ -84,7 +85,8 @@ impl Compressor {
     pub fn write_headers(&self, size: Size, interval: Option<u16>, out: &mut Vec<u8>) {
         let count = [self.colours as u8];
         let sides = [size.height, size.width].map(|side| (side as u16).to_be_bytes());
-        let components = [1, 0x11 * self.sampling as u8, 0, 2, 0x11, 1, 3, 0x11, 1];
+        let other = self.tables.len() as u8 - 1;
+        let components = [1, 0x11 * self.sampling as u8, 0, 2, 0x11, other, 3, 0x11, other, 4, 0x11, 0];
         Segment::new(
             marker::BASELINE,
             &[&[8], sides.as_flattened(), &count, &components[..3 * self.colours]],
@@ -93,8 +95,11 @@ impl Compressor {
         if let Some(interval) = interval {
             Segment::new(marker::DRI, &[&interval.to_be_bytes()]).write(out);
         }
-        Segment::new(marker::SOS, &[&count, &[1, 0, 2, 0x11, 3, 0x11][..2 * self.colours], &[0, 63, 0]])
-            .write(out);
+        Segment::new(
+            marker::SOS,
+            &[&count, &[1, 0, 2, 0x11 * other, 3, 0x11 * other, 4, 0][..2 * self.colours], &[0, 63, 0]],
+        )
+        .write(out);
     }
 
     /// Appends the headers, the coded data and the end of a picture.
@@ -120,7 +125,7 @@ impl Compressor {
         let mut batches = vec![fdct::QuantisedBatch::EMPTY; luma_batches + colours - 1];
         let mut planes = colour::McuSamples::new();
         let mut output = BitWriter::new(out);
-        let mut levels = [0; 3];
+        let mut levels = [0; 4];
         let mut between = fdct::ForwardScratch::default();
         for top in (0..size.height).step_by(side) {
             for left in (0..size.width).step_by(side * BATCH_BLOCKS) {
@@ -137,7 +142,7 @@ impl Compressor {
                     let (x, y) = if plane == 0 { (index % sampling, index / sampling) } else { (0, 0) };
                     fdct::forward(
                         planes.blocks(plane, x, y),
-                        &self.tables[plane.min(1)].factors,
+                        &self.tables[plane.min(self.tables.len() - 1)].factors,
                         &mut between,
                         batch,
                     );
