@@ -207,7 +207,7 @@ fn a_refusal_has_its_kind_and_its_file() {
         ("a.tif", tiff(&[(tag::PHOTOMETRIC, &[32803])], &[0; 2]), Kind::CameraRaw),
         ("a.NEF", tiff(&[], &[0; 2]), Kind::CameraRaw),
         ("a.jpg", [&b"FUJIFILMCCD-RAW 0201"[..], &[0; 200]].concat(), Kind::CameraRaw),
-        ("a.tif", tiff(&[(tag::COMPRESSION, &[34712])], &[0; 2]), Kind::Unsupported),
+        ("a.tif", tiff(&[(tag::COMPRESSION, &[34661])], &[0; 2]), Kind::Unsupported),
         ("a.tif", huge, Kind::Truncated),
         ("a.png", png([900_000; 2], [8, 0, 0, 0, 0], &[], &[0; 2]), Kind::Truncated),
         ("a.ppm", b"P6 90000 90000 255 ...".to_vec(), Kind::Truncated),
@@ -224,7 +224,7 @@ fn a_refusal_has_its_kind_and_its_file() {
 #[test]
 fn a_refusal_shows_the_feature_or_the_limit() {
     for (file, shown) in [
-        (tiff(&[(tag::COMPRESSION, &[34712])], &[0; 2]), "JPEG 2000"),
+        (tiff(&[(tag::COMPRESSION, &[34661])], &[0; 2]), "JBIG"),
         (png([3_000_000, 1], [8, 0, 0, 0, 0], &[], &[0; 2]), "2,000,000"),
         (png([1, 1], [8, 0, 0, 0, 0], &[(b"CgBI", &[0; 4])], &[0; 2]), "CgBI"),
     ] {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use exr::block::UncompressedBlock;
-use exr::block::chunk::Chunk;
+use exr::block::chunk::{Chunk, CompressedBlock};
+use exr::compression::Compression;
 use exr::math::Vec2;
 use exr::meta::MetaData;
 use exr::meta::attribute::SampleType;
@@ -72,6 +73,28 @@ impl Part {
         self.block().area().saturating_mul(3 * self.header().channels.bytes_per_pixel + 16)
     }
 
+    /// A DWA block starts with the sizes of its sections, and `exr` would allocate whatever they say.
+    fn check_dwa_sizes(&self, chunk: &Chunk, size: Size) -> Result<()> {
+        let bytes = match (self.header().compression, &chunk.compressed_block) {
+            (Compression::DWAA(_) | Compression::DWAB(_), CompressedBlock::ScanLine(rows)) => {
+                &rows.compressed_pixels_le
+            }
+            (Compression::DWAA(_) | Compression::DWAB(_), CompressedBlock::Tile(tile)) => {
+                &tile.compressed_pixels_le
+            }
+            _ => return Ok(()),
+        };
+        let pixel = self.header().channels.bytes_per_pixel;
+        let is_stored_plain = bytes.len() == size.area() * pixel;
+        // It is coded in squares of 8, and run lengths can at worst double it.
+        let most = 2 * size.width.next_multiple_of(8) * size.height.next_multiple_of(8) * pixel;
+        let mut sizes = bytes.as_chunks().0.iter().skip(1).take(9).map(|size| u64::from_le_bytes(*size));
+        if !is_stored_plain && sizes.any(|size| size > most as u64 + 4096) {
+            return Err(damaged("a block claims more data than its pixels can hold"));
+        }
+        Ok(())
+    }
+
     /// Fills `out` with the block at `rect` of the data window.
     fn decode(&self, level: Level, rect: Rect, out: &mut [f32]) -> Result<()> {
         let (size, channels) = (self.block(), &self.header().channels);
@@ -81,6 +104,7 @@ impl Part {
             return Err(damaged("a block is missing, as if its writer had been stopped"));
         }
         let chunk = Chunk::read(&mut self.file.cursor_from(offset), &self.meta).map_err(failure)?;
+        self.check_dwa_sizes(&chunk, rect.size())?;
         let UncompressedBlock { index, data } =
             UncompressedBlock::decompress_chunk(chunk, &self.meta, false).map_err(failure)?;
         let expected =
