@@ -22,10 +22,12 @@ fn every_format_gives_back_every_layout_that_it_takes() {
             if format.fit(pixels.shape, &options).unwrap() == layout {
                 let path = folder.save(&format!("out.{}", format.extensions[0]), &pixels, &options);
                 assert_eq!(open(&path, None).unwrap().format, *format);
+                // OpenEXR's colour is multiplied by its alpha, which rounds the last bit.
+                let rounding = if format.name == "OpenEXR" && layout.alpha { 1e-5 } else { 0.0 };
                 assert_reads_as(
                     &path,
                     &pixels,
-                    if format.is_lossy() { 4.0 } else { 0.0 },
+                    if format.is_lossy() { 4.0 } else { rounding },
                     &format!("{format:?} {layout}"),
                 );
             }
