@@ -141,9 +141,14 @@ impl<'a> BandPlanner<'a> {
                 self.is_whole[picture] = true;
             }
         };
+        // The threads can share one huge row of an output's tiles, unless one of them must read ahead.
+        let tile_row = self.around.row_multiple * self.row_bytes[self.stages.len()];
+        let is_shared = tile_row > 2 * USEFUL_FOR_A_LANE && self.around.source != Access::Sequential;
+        let at_any_size = if is_shared { 1 } else { 2 };
         let lanes = largest(self.around.lanes, |lanes| {
             let held = self.held(share, lanes);
-            held <= self.band_memory() && (lanes <= 2 || held <= USEFUL_FOR_A_LANE * self.around.lanes)
+            held <= self.band_memory()
+                && (lanes <= at_any_size || held <= USEFUL_FOR_A_LANE * self.around.lanes)
         });
         let rows = self.band_rows(share);
         Bands {

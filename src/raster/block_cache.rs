@@ -1,5 +1,6 @@
 //! Keeps blocks of pictures that are slow to read.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use lru::LruCache;
@@ -16,7 +17,14 @@ use crate::base::identity::new_id;
 /// Blocks are made of the file's own, and at least this long a side.
 const BLOCK_SIDE: usize = 256;
 
-type Block = Arc<OnceLock<Pixels>>;
+type Block = Arc<Slot>;
+
+#[derive(Default)]
+struct Slot {
+    pixels: OnceLock<Pixels>,
+    /// Some thread has set out to read it.
+    is_claimed: AtomicBool,
+}
 
 /// Blocks of several pictures, under one budget. The longest unused go first.
 pub(crate) struct BlockCache {
@@ -70,15 +78,29 @@ impl Source for Cached {
         let own = self.source.block_size();
         let size = Size::new(BLOCK_SIDE.next_multiple_of(own.width), BLOCK_SIDE.next_multiple_of(own.height));
         let pixel = self.shape.layout.bytes();
-        for place in rect.aligned_to(size).intersection(self.shape.size.rect()).tiles(size) {
-            let block = self.cache.block((self.id, place), place.area() * pixel);
-            if block.get().is_none() {
+        let mut paste = |place: Rect, block: Block| -> Result<()> {
+            if block.pixels.get().is_none() {
                 // Not `get_or_init`: a decoder that waits for rayon may be handed a tile that
                 // needs this very block. A failure is not kept, as the disk may come back.
                 let decoded = Pixels::read_from(&*self.source, self.shape.layout, place)?;
-                block.get_or_init(|| decoded);
+                block.pixels.get_or_init(|| decoded);
             }
-            Rows::over(&block.wait().bytes, place).paste_into(out, rect);
+            Rows::over(&block.pixels.wait().bytes, place).paste_into(out, rect);
+            Ok(())
+        };
+        // Threads on neighbouring rows want the same blocks. By leaving to the last those that another has
+        // begun, they share the work.
+        let mut begun = Vec::new();
+        for place in rect.aligned_to(size).intersection(self.shape.size.rect()).tiles(size) {
+            let block = self.cache.block((self.id, place), place.area() * pixel);
+            if block.pixels.get().is_none() && block.is_claimed.swap(true, Relaxed) {
+                begun.push((place, block));
+            } else {
+                paste(place, block)?;
+            }
+        }
+        for (place, block) in begun {
+            paste(place, block)?;
         }
         Ok(())
     }
@@ -86,8 +108,6 @@ impl Source for Cached {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
     use super::*;
     use crate::base::error::{Error, Kind};
     use crate::raster::Layout;

@@ -58,7 +58,7 @@ pub(super) fn start(request: WriteRequest) -> Result<Box<dyn Encoder>> {
     let start = head.len() + BOX_HEAD + main_header.len() + table_of_lengths(&vec![0; count(side)]).len();
     Ok(Box::new(Jp2Encoder {
         tiler: Tiler::new(shape, side, 0, usize::MAX, workspace),
-        tiles: OrderedWriter::new(file, start, Backlog::within(&Tiler::room(workspace).share(8))),
+        tiles: OrderedWriter::new(file, start, Backlog::within(&Tiler::room(workspace).share(32))),
         turns: ScratchPool::within(workspace.memory, side * side * settings.channels * SAMPLE_BYTES),
         settings,
         box_start: head.len(),
