@@ -60,3 +60,12 @@ vectorised!(
         }
     }
 );
+
+vectorised!(
+    /// For the JPEGs that hold RGB as it is, as slides do.
+    pub fn interleave(red: &[u8], green: &[u8], blue: &[u8], out: &mut [u8]) {
+        for (((out, &red), &green), &blue) in out.as_chunks_mut().0.iter_mut().zip(red).zip(green).zip(blue) {
+            *out = [red, green, blue];
+        }
+    }
+);

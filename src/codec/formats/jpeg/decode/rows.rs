@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::colour::{enlarge, ycbcr_to_rgb};
+use super::colour::{enlarge, interleave, ycbcr_to_rgb};
 use super::frame::{Plane, Scale};
 use super::idct;
 use super::index::RowIndex;
@@ -109,6 +109,7 @@ impl FrameRows {
         match frame.planes.len() {
             1 => out.copy_from_slice(rows[0]),
             3 if frame.ycbcr => ycbcr_to_rgb(rows[0], rows[1], rows[2], out),
+            3 => interleave(rows[0], rows[1], rows[2], out),
             of => {
                 for (index, row) in rows[..of].iter().enumerate() {
                     copy_channel(1, (row, ChannelIndex::ONLY), (out, ChannelIndex { index, of }))
