@@ -39,6 +39,18 @@ pub(crate) fn conversion(source: &Profile, target: &Profile, rendering: Renderin
     Ok(ops)
 }
 
+/// A calibrated monitor's black is not zero, and without compensation the shadows below it would be lost.
+pub(crate) const FOR_A_MONITOR: Rendering =
+    Rendering { intent: Intent::RelativeColorimetric, compensate: true };
+
+/// Fails unless pictures can be shown through this profile.
+pub(crate) fn check_monitor(profile: Profile) -> Result<Profile> {
+    if profile.colours() != 3 {
+        return Err(Error::new(Kind::Unsupported, "a monitor's profile must be for RGB"));
+    }
+    conversion(&Profile::srgb(), &profile, FOR_A_MONITOR).map(|_| profile)
+}
+
 /// The first half of a conversion to a press: as far as Lab's codes, with a black of zero and D50's white.
 pub(super) fn to_lab(source: &Profile, press: &Profile, rendering: Rendering) -> Result<Vec<PointOp>> {
     let mut ops = to_xyz(source, rendering.intent, false).ok_or_else(|| unusable("from", source))?;
@@ -47,10 +59,12 @@ pub(super) fn to_lab(source: &Profile, press: &Profile, rendering: Rendering) ->
     Ok(ops)
 }
 
-/// From Lab's codes to sRGB.
-pub(super) fn lab_to_srgb() -> Vec<PointOp> {
-    [tables::lab_to_xyz(false), from_xyz(&Profile::srgb(), Intent::RelativeColorimetric).unwrap_or_default()]
-        .concat()
+/// From Lab's codes to RGB in `target`.
+pub(super) fn from_lab(target: &Profile) -> Result<Vec<PointOp>> {
+    let mut ops = tables::lab_to_xyz(false);
+    ops.extend(adaptation(&Profile::srgb(), target, FOR_A_MONITOR).map(PointOp::Curve));
+    ops.extend(from_xyz(target, FOR_A_MONITOR.intent).ok_or_else(|| unusable("into", target))?);
+    Ok(ops)
 }
 
 fn unusable(way: &str, profile: &Profile) -> Error {

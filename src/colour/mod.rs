@@ -17,7 +17,7 @@ mod space;
 pub(crate) mod develop;
 pub(crate) mod oklab;
 
-pub(crate) use conversion::conversion;
+pub(crate) use conversion::{FOR_A_MONITOR, check_monitor, conversion};
 pub(crate) use press::Press;
 pub(crate) use profile::{BUILT_IN, Profile};
 pub(crate) use space::ColourSpace;

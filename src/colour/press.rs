@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::conversion::{lab_to_srgb, to_lab};
+use super::conversion::{from_lab, to_lab};
 use super::profile::Profile;
 use crate::base::error::Result;
 use crate::base::memo::Memo;
@@ -33,10 +33,10 @@ impl Press {
         to_lab(source, &self.profile, self.rendering)
     }
 
-    /// From RGB in `source` to the print's colours in sRGB. The paper is white and the fullest ink black.
-    pub fn proof(&self, source: &Profile) -> Result<Vec<PointOp>> {
+    /// From RGB in `source` to the print's colours on a monitor. The paper is white and the fullest ink black.
+    pub fn proof(&self, source: &Profile, monitor: &Profile) -> Result<Vec<PointOp>> {
         let table = self.table("proof", |_, printed| printed)?;
-        Ok([self.to_lab(source)?, vec![table], lab_to_srgb()].concat())
+        Ok([self.to_lab(source)?, vec![table], from_lab(monitor)?].concat())
     }
 
     /// From RGB in `source` to grey, which is white where the press cannot print the colour, and else black.

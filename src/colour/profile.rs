@@ -194,6 +194,16 @@ impl Profile {
         own.unwrap_or_else(|| Self::srgb().0.model.colorant_matrix().v)
     }
 
+    /// Whether it gives every colour sRGB's own numbers, to about half a level of 255.
+    pub fn is_like_srgb(&self) -> bool {
+        let (own, srgb) = (&self.0.model, Self::srgb());
+        let has_its_curve = (0..=16).map(|step| [f64::from(step) / 16.0; 3]).all(|grey| {
+            let same = self.transfer().colour_of(srgb.transfer().light_of(grey));
+            same.iter().all(|value| (value - grey[0]).abs() < 0.002)
+        });
+        own.lut_b_to_a_perceptual.is_none() && icc::has_srgb_primaries(own) && has_its_curve
+    }
+
     pub fn hdr(&self) -> Option<Hdr> {
         self.0.hdr
     }

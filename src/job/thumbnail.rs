@@ -9,6 +9,7 @@ use super::side_picture::read_side_picture;
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::codec::Picture;
+use crate::colour::Profile;
 use crate::engine::Engine;
 use crate::filters::{Analyst, Answer, Chain, Levels, Needs, PictureFile, Query, resize};
 use crate::graph::Kernel;
@@ -65,15 +66,21 @@ impl SmallPicture {
         Ok(Self { picture, level, pixels: Arc::new(pixels) })
     }
 
-    /// With its edit, fitted inside `bounds`: upright, as 8-bit sRGB, with alpha if it has any. As in the
-    /// preview, a step that fails is left out. So is retouching, which is too small to see.
-    pub fn thumbnail(&self, recipe: &Recipe, bounds: Size, workspace: &Workspace) -> Result<Pixels> {
+    /// With its edit, fitted inside `bounds`: upright, in 8 bits for the monitor, with alpha if it has any.
+    /// As in the preview, a step that fails is left out. So is retouching, which is too small to see.
+    pub fn thumbnail(
+        &self,
+        recipe: &Recipe,
+        bounds: Size,
+        monitor: Option<&Profile>,
+        workspace: &Workspace,
+    ) -> Result<Pixels> {
         let (picture, analyst) = (&self.picture, SmallAnalyst { pixels: &self.pixels, workspace });
         let (colour, _) = colour_space_of(picture, recipe.input.profile.as_ref());
         let mut chain =
             start_chain(picture, picture.shape.size, colour, recipe.input.development, self.level);
         lower_each(&mut chain, recipe.steps.iter().enumerate(), &analyst, |_, _| Ok(()))?;
-        chain.convert_for_display();
+        chain.convert_for_display(monitor);
         chain.require_rgb();
         let input = Input::Random(self.pixels.clone());
         let shown =

@@ -8,6 +8,7 @@ use super::document::Document;
 use super::scene::{Look, Scene};
 use super::viewport::Viewport;
 use crate::base::geometry::{Rect, Size};
+use crate::colour::Profile;
 
 /// Colour that lies over the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +32,15 @@ pub(crate) struct Request {
     pub compare: bool,
     pub overlays: Vec<Overlay>,
     pub device: Arc<Device>,
+    /// `None` is sRGB.
+    pub monitor: Option<Profile>,
 }
 
 impl PartialEq for Request {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.document, &other.document)
             && Arc::ptr_eq(&self.device, &other.device)
-            && self.overlays == other.overlays
+            && (&self.overlays, &self.monitor) == (&other.overlays, &other.monitor)
             && (&self.look, self.viewport, self.compare) == (&other.look, other.viewport, other.compare)
     }
 }
@@ -45,7 +48,7 @@ impl PartialEq for Request {
 /// A tile on its way to becoming a texture.
 pub(crate) struct TilePixels {
     pub size: Size,
-    /// The bytes of each are sRGB red, green, blue and alpha, premultiplied.
+    /// The bytes of each are the monitor's red, green, blue and alpha, premultiplied.
     pub pixels: Vec<u32>,
     /// Whether it is to be enlarged without smoothing.
     pub sharp: bool,

@@ -196,7 +196,7 @@ impl<T: Send + Sync> Renderer<T> {
         self.last = Some(request.clone());
     }
 
-    /// The tiles of what goes to the screen: 8 bits in sRGB.
+    /// The tiles of what goes to the screen: 8 bits for the monitor of the request in hand.
     fn display_key(
         &mut self,
         scene: &Scene,
@@ -207,7 +207,7 @@ impl<T: Send + Sync> Renderer<T> {
     ) -> Result<Key> {
         let mut chain = scene.chain(show, level, exact)?;
         if tint == Tint::None {
-            chain.convert_for_display();
+            chain.convert_for_display(self.last.as_ref().and_then(|request| request.monitor.as_ref()));
         } else if tint == Tint::Gamut {
             chain.mark_out_of_gamut();
         }

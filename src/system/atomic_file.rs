@@ -130,7 +130,8 @@ impl AtomicFile {
             },
         };
         if !self.overwrite {
-            let Err(refusal) = hidden_name.persist_noclobber(name) else { return Ok(()) };
+            let in_full = files::of_any_length(parent(name)).join(name.file_name().unwrap_or_default());
+            let Err(refusal) = hidden_name.persist_noclobber(in_full) else { return Ok(()) };
             if refusal.error.kind() == ErrorKind::AlreadyExists || name.symlink_metadata().is_ok() {
                 return Err(ErrorKind::AlreadyExists.into());
             }

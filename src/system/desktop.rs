@@ -4,8 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) fn has_display() -> bool {
-    let named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || named("DISPLAY") || named("WAYLAND_DISPLAY")
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 /// Where scratch files go by default. The temporary folder is often in memory, so it comes last.
@@ -24,11 +27,24 @@ pub(crate) fn avoid_full_shader_cache() {
     }
 }
 
-/// winit has no file drop on Wayland, so X11 (XWayland) is asked for wherever it is running.
+/// Whether the window goes on Wayland itself. winit has no file drop there, so X11 (XWayland) is used
+/// wherever it answers.
+#[cfg(feature = "window")]
+pub(crate) fn is_on_wayland() -> bool {
+    #[cfg(all(unix, not(target_os = "macos")))]
+    {
+        static IS: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| is_set("WAYLAND_DISPLAY") && x11rb::connect(None).is_err());
+        *IS
+    }
+    #[cfg(not(all(unix, not(target_os = "macos"))))]
+    false
+}
+
 #[cfg(feature = "window")]
 pub(crate) fn choose_window_system<T>(builder: &mut winit::event_loop::EventLoopBuilder<T>) {
     #[cfg(all(unix, not(target_os = "macos")))]
-    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+    if is_set("DISPLAY") && !is_on_wayland() {
         winit::platform::x11::EventLoopBuilderExtX11::with_x11(builder);
     }
     #[cfg(not(all(unix, not(target_os = "macos"))))]

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Fills `buffer` from `offset`. Threads may share the file.
 pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
@@ -71,7 +71,7 @@ pub(super) fn name_file(file: &File, name: &Path) -> io::Result<()> {
 }
 
 #[cfg(target_os = "linux")]
-fn descriptor_path(file: &File) -> std::path::PathBuf {
+fn descriptor_path(file: &File) -> PathBuf {
     format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }
 
@@ -218,4 +218,25 @@ pub(crate) fn file_number(metadata: &std::fs::Metadata) -> Option<u64> {
     return Some(std::os::unix::fs::MetadataExt::ino(metadata));
     #[cfg(not(unix))]
     Some(metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos() as u64)
+}
+
+/// The same folder, named so that no call minds the length. `tempfile` hands paths to Windows as they are.
+pub(super) fn of_any_length(folder: &Path) -> PathBuf {
+    let verbatim = if cfg!(windows) { folder.canonicalize().ok() } else { None };
+    verbatim.unwrap_or_else(|| folder.to_owned())
+}
+
+/// Keeps NTFS from filling with zeros all that a write jumps over. Other systems never do.
+#[cfg_attr(not(windows), expect(unused_variables))]
+pub(super) fn make_sparse(file: &File) {
+    #[cfg(windows)]
+    #[expect(unsafe_code, reason = "the standard library has no such call")]
+    // SAFETY: the handle is open, and the call is given no buffers.
+    unsafe {
+        use std::os::windows::io::AsRawHandle;
+        use std::ptr::{null, null_mut};
+
+        use windows_sys::Win32::System::{IO::DeviceIoControl, Ioctl::FSCTL_SET_SPARSE};
+        DeviceIoControl(file.as_raw_handle(), FSCTL_SET_SPARSE, null(), 0, null_mut(), 0, &mut 0, null_mut());
+    }
 }

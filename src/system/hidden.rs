@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use tempfile::TempPath;
 
-use super::files::is_out_of_use;
+use super::files::{is_out_of_use, of_any_length};
 use crate::base::error::{Error, Hint, Kind};
 
 const PREFIX: &str = ".tilewright-";
@@ -34,7 +34,7 @@ pub(super) fn hidden() -> tempfile::Builder<'static, 'static> {
 
 pub(super) fn hidden_file(folder: &Path) -> io::Result<(File, TempPath)> {
     // `tempfile` on its own would make the file private, whatever the user's umask.
-    Ok(hidden().make_in(folder, |name| File::create_new(name))?.into_parts())
+    Ok(hidden().make_in(of_any_length(folder), |name| File::create_new(name))?.into_parts())
 }
 
 /// Removes what killed runs left in `folder`. It looks once, so that a batch stays linear.

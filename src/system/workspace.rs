@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::desktop::cache_folder;
+use super::files::make_sparse;
 use super::process::total_memory;
 use crate::base::control::Control;
 use crate::base::error::{Error, Hint};
@@ -39,7 +40,7 @@ impl Default for Workspace {
 /// A file that has no name, so that nothing is left of it after a kill.
 pub(crate) fn scratch_file(folder: &Path) -> std::io::Result<File> {
     std::fs::create_dir_all(folder)?;
-    tempfile::tempfile_in(folder)
+    tempfile::tempfile_in(folder).inspect(make_sparse)
 }
 
 pub(crate) fn scratch_error(error: std::io::Error, folder: &Path) -> Error {

@@ -17,6 +17,8 @@ use crate::system::{self, GlContext, interrupt};
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
     system::limit_malloc_retention();
+    #[cfg(target_os = "macos")]
+    system::finder::listen();
     let viewport = ViewportBuilder::default()
         .with_title(NAME)
         .with_app_id("tilewright")
@@ -39,12 +41,19 @@ pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
         app.opener.open_paths(paths);
         let ctx = context.egui_ctx.clone();
         interrupt::cancel_and_wake(&signal, move || ctx.request_repaint());
+        let ctx = context.egui_ctx.clone();
+        system::wake_for_desktop_events(move || ctx.request_repaint());
+        #[cfg(target_os = "macos")]
+        system::finder::take_over_quit();
         Ok(Box::new(app) as _)
     };
     eframe::run_native(NAME, options, Box::new(create)).map_err(|error| {
+        // What comes before the cause is a place in winit's source.
+        let error = error.to_string();
+        let cause = error.rsplit(": ").next().unwrap_or_default();
         Error::new(
             Kind::Device,
-            format!("cannot open a window ({error}); `tilewright run` works without a display"),
+            format!("cannot open a window ({cause}); `tilewright run` works without a display"),
         )
     })?;
     signal.check()

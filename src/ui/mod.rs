@@ -9,7 +9,9 @@ mod kit;
 mod messages;
 
 mod devices;
+mod monitor;
 mod storage;
+
 mod thumbnails;
 
 mod editor;

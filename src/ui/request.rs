@@ -22,6 +22,7 @@ pub(crate) enum PathPurpose {
     Export,
     ScratchFolder,
     InputProfile,
+    MonitorProfile,
     /// A picture that becomes a shape of the chosen step's mask.
     AddMaskFile,
     Param {

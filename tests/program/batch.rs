@@ -107,6 +107,17 @@ fn kills_at_any_moment_end_in_exactly_the_right_files() {
     assert!((0..40).all(|number| folder.read(&format!("out/{number}.ppm")).ends_with(&inverted(&samples))));
 }
 
+#[test]
+fn paths_may_be_longer_than_the_old_limit_of_windows() {
+    let (folder, samples) = roll(1, 16);
+    let deep = vec!["d".repeat(60); 5].join("/");
+    folder.run(&format!("batch in {deep} invert"), 0);
+    for output in ["a.tif", "a.dzi", "a.tif --overwrite", "a.dzi --overwrite"] {
+        folder.run(&format!("run {deep}/0.ppm {deep}/{output} --scratch {deep}"), 0);
+    }
+    assert_eq!(folder.pixels(&format!("{deep}/a.tif")), inverted(&samples));
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupt_ends_a_watch_with_its_report() {

@@ -53,8 +53,9 @@ impl DeviceInfo {
 
     /// A cautious guess at its speed, in the units of `Pass::cost`.
     pub fn cost_a_second(&self) -> f64 {
-        // What makers call a compute unit is many times wider on a card than in a processor.
-        let each_cycle = match (self.kind, self.integrated) {
+        // What makers call a compute unit is many times wider on a card than in a processor. Apple's GPUs
+        // share the host's memory, but their units are as wide as a card's.
+        let each_cycle = match (self.kind, self.integrated && !self.name.starts_with("Apple")) {
             (DeviceKind::Cpu, _) => 0.5,
             (_, true) => 2.0,
             (_, false) => 12.0,

@@ -91,8 +91,7 @@ impl Backlog {
     ) -> Result<()> {
         let outcome = match &contents.spill {
             Some(file) => transfer(file),
-            None => std::fs::create_dir_all(&self.scratch)
-                .and_then(|()| tempfile::tempfile_in(&self.scratch))
+            None => crate::system::scratch_file(&self.scratch)
                 .and_then(|file| transfer(contents.spill.insert(file))),
         };
         outcome.map_err(|error| {

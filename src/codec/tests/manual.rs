@@ -49,3 +49,11 @@ fn the_table_of_formats_is_current() {
         "docs/formats.md should have:\n\n{table}"
     );
 }
+
+/// The Windows installer and the Mac's bundle are made from that list.
+#[test]
+fn the_packages_offer_to_open_all_that_is_read() {
+    let read = FORMATS.iter().filter(|format| format.can_read()).flat_map(|format| format.extensions);
+    let listed = include_str!("../../../packaging/extensions.txt").split_whitespace();
+    assert_eq!(Vec::from_iter(listed), Vec::from_iter(read.copied()));
+}

@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Affine, Orientation, Size};
 use crate::base::mapping::Mapping;
 use crate::codec::Rendering;
+use crate::colour::FOR_A_MONITOR;
 use crate::colour::{ColourSpace, Press, Profile, Transfer, conversion, oklab};
 use crate::graph::{
     Blur, Curve, Formula, Graph, Interpolation, LUMA, Neighbourhood, NodeId, Paste, PointOp, Remap,
@@ -342,11 +343,14 @@ impl Chain {
         self.tip.colour = srgb;
     }
 
-    /// Converts to sRGB for a screen. With a profile that cannot be converted from, the numbers are
-    /// shown as they are, which is better than nothing.
-    pub fn convert_for_display(&mut self) {
-        if self.press().is_some_and(|press| self.convert(|source| press.proof(source)).is_ok()) {
-            self.tip.colour = ColourSpace::implied_by(Depth::U8);
+    /// Converts for a monitor, which is sRGB unless it has a profile. With a profile that cannot be converted
+    /// from, the numbers are shown as they are, which is better than nothing.
+    pub fn convert_for_display(&mut self, monitor: Option<&Profile>) {
+        let target = monitor.cloned().unwrap_or_else(Profile::srgb);
+        if self.press().is_some_and(|press| self.convert(|source| press.proof(source, &target)).is_ok()) {
+            self.tip.colour = ColourSpace::stated(target);
+        } else if monitor.is_some() {
+            self.convert_profile(&target, FOR_A_MONITOR).ok();
         } else if self.colour().stated_profile().is_some() {
             self.convert_profile(&Profile::srgb(), Rendering::default()).ok();
         } else if self.colour().is_linear() {

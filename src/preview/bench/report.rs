@@ -118,6 +118,7 @@ fn open(
 ) -> Result<(Request, Arc<Frame<TilePixels>>, OpeningTimes)> {
     let opened = Instant::now();
     let request = Request {
+        monitor: None,
         document: Document::open(picture, Default::default(), scratch)?,
         look: Look { steps: Vec::new(), show: Show::Result },
         viewport: Viewport::fitted(SCREEN),

@@ -30,6 +30,7 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         write(&folder.path().join(name));
         let request = Request {
+            monitor: None,
             document: Document::open(&folder.path().join(name), Default::default(), folder.path()).unwrap(),
             look: Look { steps: Vec::new(), show: Show::Result },
             viewport: Viewport::fitted([400.0, 300.0]),

@@ -202,6 +202,9 @@ impl App {
             (PathPurpose::Open, _) => self.opener.open_paths(paths),
             (PathPurpose::LoadRecipe | PathPurpose::AddLut, _) => self.opener.load_steps(path),
             (PathPurpose::ScratchFolder, _) => self.settings.choose_scratch(&self.ctx, path),
+            (PathPurpose::MonitorProfile, _) => {
+                self.settings.current.monitor = Some(path.to_string_lossy().into())
+            }
             (PathPurpose::Export, Some(picture)) => picture.export.set_path(path),
             (PathPurpose::Param { owner, param }, Some(picture)) => {
                 picture.editor.set_typed(&self.ctx, owner, param, path.to_string_lossy().into());

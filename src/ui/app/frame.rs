@@ -4,6 +4,7 @@ use egui::{CentralPanel, Context, Frame, Panel, Rect, Ui};
 
 use super::state::App;
 use crate::base::text::grouped;
+use crate::system::MonitorId;
 use crate::ui::canvas::live_preview::preview_request;
 use crate::ui::canvas::view;
 use crate::ui::diagnostics::tile_overlay;
@@ -24,7 +25,9 @@ const RAIL_WIDTH: f32 = 48.0;
 const SIDE_WIDTH: f32 = 320.0;
 
 impl eframe::App for App {
-    fn logic(&mut self, _: &Context, _: &mut eframe::Frame) {
+    fn logic(&mut self, _: &Context, frame: &mut eframe::Frame) {
+        let id = frame.winit_window().and_then(|window| MonitorId::of(window));
+        self.monitor.poll(&self.ctx, self.settings.current.monitor.as_deref(), id, &mut self.notices);
         self.poll();
     }
 
@@ -87,6 +90,7 @@ impl App {
                 .filter(|_| self.strip.has_several())
                 .map(|place| format!("{} of {}", grouped(place + 1), grouped(self.strip.shown_count()))),
             settings: &mut self.settings.current,
+            monitor: self.monitor.description.as_deref(),
             available,
             requests: &mut self.requests,
         };
@@ -203,8 +207,9 @@ impl App {
         self.settings.save_if_changed(&self.storage);
         self.ctx.set_theme(self.settings.current.theme);
         let picture = self.pictures.current.as_ref();
-        self.preview
-            .ask_for(picture.map(|picture| preview_request(&picture.editor, &picture.tools, &self.devices)));
+        self.preview.ask_for(
+            picture.map(|picture| preview_request(&self.ctx, &picture.editor, &picture.tools, &self.devices)),
+        );
     }
 }
 

@@ -5,15 +5,24 @@ use std::time::Instant;
 use egui::ViewportCommand;
 
 use super::state::{App, NAME};
+use crate::system::{DesktopEvent, take_desktop_events};
+use crate::ui::command::Command;
 use crate::ui::editor::state::Editor;
 use crate::ui::export::queue::ExportEvent;
 use crate::ui::kit::file_name;
 use crate::ui::open::opener::OpenEvent;
+use crate::ui::request::AppRequest;
 use crate::ui::shell::shutdown::is_close_requested;
 
 impl App {
     /// Takes in what the other threads have finished. It also runs while the window is hidden.
     pub fn poll(&mut self) {
+        for event in take_desktop_events() {
+            self.dispatch(match event {
+                DesktopEvent::Open(paths) => AppRequest::OpenPaths(paths),
+                DesktopEvent::Quit => AppRequest::Command(Command::Quit),
+            });
+        }
         self.poll_opener();
         self.pictures.poll(&self.ctx, &self.storage, &mut self.settings.current, &mut self.notices);
         self.settings.poll(&mut self.notices);

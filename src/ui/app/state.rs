@@ -18,6 +18,7 @@ use crate::ui::export::presets::ExportPresets;
 use crate::ui::export::queue::ExportQueue;
 use crate::ui::kit::{FilePrompt, theme};
 use crate::ui::messages::notices::Notices;
+use crate::ui::monitor::Monitor;
 use crate::ui::open::drop_overlay::DropOverlay;
 use crate::ui::open::opener::Opener;
 use crate::ui::request::{BatchRequest, PathPurpose, Requests};
@@ -41,6 +42,7 @@ pub(crate) struct App {
     pub storage: Storage,
     pub settings: SettingsStore,
     pub devices: Devices,
+    pub monitor: Monitor,
 
     pub pictures: Pictures,
     pub preview: LivePreview,
@@ -90,6 +92,7 @@ impl App {
             notices,
             settings,
             devices: Devices::discover(ctx, display),
+            monitor: Monitor::default(),
             pictures: Pictures::default(),
             preview: LivePreview::start(ctx)?,
             probe: PixelProbe::default(),

@@ -12,6 +12,7 @@ use crate::ui::devices::state::Devices;
 use crate::ui::editor::local;
 use crate::ui::editor::state::Editor;
 use crate::ui::messages::notices::Notices;
+use crate::ui::monitor::monitor_profile;
 
 pub(crate) struct LivePreview {
     preview: Preview<TextureHandle>,
@@ -49,7 +50,7 @@ impl LivePreview {
 }
 
 /// What the canvas needs of the preview now.
-pub(crate) fn preview_request(editor: &Editor, tools: &Toolbox, devices: &Devices) -> Request {
+pub(crate) fn preview_request(ctx: &Context, editor: &Editor, tools: &Toolbox, devices: &Devices) -> Request {
     let show = tools.steps_shown(editor);
     Request {
         document: editor.document.clone(),
@@ -58,6 +59,7 @@ pub(crate) fn preview_request(editor: &Editor, tools: &Toolbox, devices: &Device
         compare: editor.split.is_some() && !tools.has_tool(),
         overlays: if show == Show::Result { local::overlays(editor) } else { Vec::new() },
         device: devices.preview().clone(),
+        monitor: monitor_profile(ctx),
     }
 }
 

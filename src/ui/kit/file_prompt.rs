@@ -83,8 +83,13 @@ fn ask_system(query: &FileQuery) -> Reply {
     let mut dialog = rfd::FileDialog::new().set_title(query.title);
     if let Some(folder) = &query.folder {
         dialog = dialog.set_directory(folder);
+        // zenity starts in a folder only if that is given as the name. The portal reads a name only to save.
+        if cfg!(target_os = "linux") {
+            dialog = dialog.set_file_name(folder.join("").to_string_lossy());
+        }
     }
-    if !query.extensions.is_empty() {
+    // macOS has no choice of filters, so one would hide pictures with unusual names for good.
+    if !query.extensions.is_empty() && !cfg!(target_os = "macos") {
         let upper = query.extensions.iter().map(|extension| extension.to_uppercase());
         let both: Vec<String> = query.extensions.iter().map(ToString::to_string).chain(upper).collect();
         dialog = dialog.add_filter("Supported files", &both).add_filter("All files", &["*"]);

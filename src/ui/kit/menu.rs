@@ -1,6 +1,6 @@
 //! Menus and the rows of lists.
 
-use egui::{Align2, Popup, Response, Role, Sense, Ui, Widget, WidgetInfo, vec2};
+use egui::{Align2, Popup, Response, Role, ScrollArea, Sense, Ui, Widget, WidgetInfo, vec2};
 
 use super::icons;
 use super::label::elided;
@@ -15,7 +15,9 @@ pub(crate) fn show(popup: Popup, width: f32, contents: impl FnOnce(&mut Ui)) {
         ui.set_style(style);
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 0.0;
-        contents(ui);
+        // A long menu scrolls in a low window.
+        let room = ui.ctx().content_rect().height() - 3.0 * CONTROL_HEIGHT;
+        ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, contents);
     });
 }
 

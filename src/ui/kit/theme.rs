@@ -240,7 +240,6 @@ fn apply_colours(style: &mut Style, palette: &Palette) {
     // A blinking cursor would repaint an idle window.
     visuals.text_cursor.blink = false;
     visuals.weak_text_color = Some(palette.weak);
-    visuals.hyperlink_color = palette.accent_text;
     visuals.warn_fg_color = palette.accent_text;
     visuals.error_fg_color = palette.bad;
     visuals.extreme_bg_color = palette.sunken;

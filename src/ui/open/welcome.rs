@@ -6,6 +6,7 @@ use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
 
 use super::opener::Opener;
 use crate::base::text::printable;
+use crate::system::is_on_wayland;
 use crate::ui::command::Command;
 use crate::ui::kit::theme::{CONTROL_HEIGHT, font, palette, space};
 use crate::ui::kit::{
@@ -46,10 +47,13 @@ fn invitation(ui: &mut Ui, opener: &Opener, requests: &mut Requests) {
     ui.add_space(space::XL + space::XS);
     icon(ui, icons::PICTURE, 48.0, palette(ui).accent);
     ui.add_space(space::XS);
-    ui.label(
-        RichText::new(if opener.is_busy() { "Opening…" } else { "Drop a picture here" }).font(font::title()),
-    );
-    ui.label(RichText::new("Any size will do. Drop a folder to edit all of it at once.").weak());
+    let (title, hint) = if is_on_wayland() {
+        ("Open a picture", "Any size will do. A batch edits a whole folder at once.")
+    } else {
+        ("Drop a picture here", "Any size will do. Drop a folder to edit all of it at once.")
+    };
+    ui.label(RichText::new(if opener.is_busy() { "Opening…" } else { title }).font(font::title()));
+    ui.label(RichText::new(hint).weak());
     ui.add_space(space::L);
     if let Some(progress) = opener.sample_progress() {
         ui.label(weak("Painting the sample…"));

@@ -33,6 +33,7 @@ pub(crate) fn file_query(purpose: PathPurpose, near: Option<&Path>) -> FileQuery
             query("Choose a picture", FileMode::Open, &picture_extensions())
         }
         PathPurpose::InputProfile
+        | PathPurpose::MonitorProfile
         | PathPurpose::Param { param: Param { kind: ParamKind::Profile, .. }, .. } => {
             query("Choose a profile", FileMode::Open, &["icc", "icm"])
         }

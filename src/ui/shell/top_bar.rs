@@ -8,7 +8,7 @@ use crate::ui::command::{Availability, Command};
 use crate::ui::editor::state::Editor;
 use crate::ui::kit::theme::{font, palette, space};
 use crate::ui::kit::{Button, elided, file_name, icons, logo, menu, right_aligned, row};
-use crate::ui::request::{AppRequest, Requests};
+use crate::ui::request::{AppRequest, PathPurpose, Requests};
 use crate::ui::storage::settings::{Settings, ThemeChoice};
 
 const MENU_WIDTH: f32 = 248.0;
@@ -21,6 +21,8 @@ pub(crate) struct TopBar<'a> {
     /// Such as "4 of 36".
     pub place: Option<String>,
     pub settings: &'a mut Settings,
+    /// The name of the profile that pictures are shown through.
+    pub monitor: Option<&'a str>,
     pub available: Availability,
     pub requests: &'a mut Requests,
 }
@@ -145,6 +147,33 @@ impl TopBar<'_> {
                 self.settings.theme = theme;
                 ui.close();
             }
+        }
+        menu::separator(ui);
+        self.monitor_items(ui);
+    }
+
+    fn monitor_items(&mut self, ui: &mut Ui) {
+        menu::heading(ui, "Monitor colour");
+        let chosen = self.settings.monitor.clone();
+        let detail = |is_chosen: bool| self.monitor.filter(|_| is_chosen).unwrap_or_default();
+        let choices = [
+            (None, "The system's profile"),
+            (Some("srgb"), "sRGB"),
+            (Some("display-p3"), "Display P3"),
+            (Some("adobe-rgb"), "Adobe RGB"),
+        ];
+        for (setting, name) in choices {
+            let is_chosen = chosen.as_deref() == setting;
+            let item = menu::Item::new(name).detail(detail(is_chosen && setting.is_none()));
+            if ui.add(item.checked(is_chosen)).clicked() {
+                self.settings.monitor = setting.map(String::from);
+                ui.close();
+            }
+        }
+        let is_file = choices.iter().all(|&(setting, _)| chosen.as_deref() != setting);
+        if ui.add(menu::Item::new("From a file…").detail(detail(is_file)).checked(is_file)).clicked() {
+            self.requests.push(AppRequest::ChoosePath(PathPurpose::MonitorProfile));
+            ui.close();
         }
     }
 

@@ -37,6 +37,8 @@ pub(crate) struct Settings {
     pub theme: ThemeChoice,
     /// `cpu`, or an OpenCL device's name. None chooses by itself.
     pub device: Option<String>,
+    /// A built-in profile's name, or an ICC file. None asks the system.
+    pub monitor: Option<String>,
     /// The folder for what does not fit in memory. None is the cache folder.
     pub scratch: Option<PathBuf>,
     /// The pictures that were last opened, the newest first.
@@ -82,6 +84,14 @@ impl Settings {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_monitor_profile_is_kept() {
+        let settings =
+            Settings::parse(include_str!("../../../tests/fixtures/settings-v1-monitor.toml")).unwrap();
+        assert_eq!(settings.monitor.as_deref(), Some("/profiles/calibrated.icc"));
+        assert_eq!(Settings::parse(&settings.to_toml()).unwrap(), settings);
+    }
 
     #[test]
     fn version_1_settings_open_and_are_written_back_whole() {

@@ -9,6 +9,7 @@ use super::worker::Storage;
 use crate::base::error::{Error, InFile, Result};
 use crate::storage::folders::Folders;
 use crate::storage::own_file::{recover, write_whole};
+use crate::system::scratch_file;
 use crate::ui::kit::{Task, Tasks};
 use crate::ui::messages::notices::{Notices, Severity};
 
@@ -74,7 +75,6 @@ fn try_scratch(folder: &Path) -> Result<()> {
     if folder.to_str().is_none() {
         return Err(Error::usage("its name is not valid Unicode"));
     }
-    std::fs::create_dir_all(folder)?;
-    tempfile::tempfile_in(folder)?;
+    scratch_file(folder)?;
     Ok(())
 }

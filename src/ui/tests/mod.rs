@@ -8,4 +8,5 @@ mod exporting;
 mod files;
 mod local;
 mod shoot;
+mod showing;
 mod tools;

@@ -180,7 +180,7 @@ impl Window {
     /// Whether the canvas has caught up with all that was asked of it.
     pub fn is_drawn(&self) -> bool {
         let Some(picture) = &self.app().pictures.current else { return false };
-        let wanted = preview_request(&picture.editor, &picture.tools, &self.app().devices);
+        let wanted = preview_request(&self.app().ctx, &picture.editor, &picture.tools, &self.app().devices);
         picture.editor.frame.as_ref().is_some_and(|frame| frame.is_final() && *frame.request == wanted)
     }
 

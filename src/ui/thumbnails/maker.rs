@@ -9,6 +9,7 @@ use super::disk_cache::DiskCache;
 use crate::base::error::{InFile, Result};
 use crate::base::geometry::Size;
 use crate::codec;
+use crate::colour::Profile;
 use crate::job::SmallPicture;
 use crate::preview::Document;
 use crate::raster::Shape;
@@ -59,6 +60,7 @@ impl Maker {
         &mut self,
         Subject { path, edit, .. }: &Subject,
         open: &Weak<Document>,
+        monitor: Option<&Profile>,
         workspace: &Workspace,
     ) -> Result<ColorImage> {
         let recipe = match edit {
@@ -67,7 +69,8 @@ impl Maker {
         };
         let recipe = Recipe { steps: recipe.steps, input: recipe.input, ..Recipe::default() };
         let facts = path.metadata().in_file(path)?;
-        let key = format!("{path:?} {} {:?} {}", facts.len(), facts.modified().ok(), recipe.to_toml());
+        let mut key = format!("{path:?} {} {:?} {}", facts.len(), facts.modified().ok(), recipe.to_toml());
+        key.extend(monitor.map(|monitor| crc32fast::hash(monitor.icc()).to_string()));
         if let Some(image) = self.cache.get(&key) {
             return Ok(image);
         }
@@ -77,7 +80,7 @@ impl Maker {
             Some(small) => small,
             None => SmallPicture::of(codec::open(path, recipe.input.page)?, workspace)?,
         };
-        let pixels = small.thumbnail(&recipe, SIZE, workspace)?;
+        let pixels = small.thumbnail(&recipe, SIZE, monitor, workspace)?;
         let Shape { size, layout } = pixels.shape;
         let image = if layout.alpha { ColorImage::from_rgba_unmultiplied } else { ColorImage::from_rgb };
         let image = image([size.width, size.height], &pixels.bytes);

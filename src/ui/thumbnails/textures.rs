@@ -10,10 +10,12 @@ use parking_lot::Mutex;
 use super::maker::{Maker, Subject};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::colour::Profile;
 use crate::preview::Document;
 use crate::storage::folders::Folders;
 use crate::system::Workspace;
 use crate::ui::kit::Task;
+use crate::ui::monitor::monitor_profile;
 
 const MOST_KEPT: usize = 300;
 const MEMORY: usize = 64 << 20;
@@ -23,6 +25,7 @@ pub(crate) struct Thumbnails {
     pub scratch: PathBuf,
     /// The picture that is open.
     pub open: Weak<Document>,
+    monitor: Option<Profile>,
     maker: Arc<Mutex<Maker>>,
     made: HashMap<PathBuf, (Subject, Result<TextureHandle>)>,
     making: Option<Making>,
@@ -41,6 +44,7 @@ impl Thumbnails {
             ctx: ctx.clone(),
             scratch: folders.cache.clone(),
             open: Weak::new(),
+            monitor: None,
             maker,
             made: HashMap::new(),
             making: None,
@@ -58,6 +62,12 @@ impl Thumbnails {
 
     /// Takes what is in view, the most wanted first. Work on a file that has left the view is cancelled.
     pub fn want(&mut self, visible: &[Subject]) {
+        let monitor = monitor_profile(&self.ctx);
+        if monitor != self.monitor {
+            self.monitor.clone_from(&monitor);
+            self.made.clear();
+            self.making.as_ref().inspect(|making| making.control.cancel());
+        }
         let is_visible = |path: &Path| visible.iter().any(|subject| subject.path == path);
         if let Some(Making { subject, control, task }) = &self.making {
             if !is_visible(&subject.path) {
@@ -84,7 +94,9 @@ impl Thumbnails {
             let workspace =
                 Workspace { memory: MEMORY, scratch: self.scratch.clone(), control: Control::new() };
             let (control, maker, theirs) = (workspace.control.clone(), self.maker.clone(), subject.clone());
-            let task = Task::spawn(&self.ctx, move || maker.lock().make(&theirs, &open, &workspace));
+            let task = Task::spawn(&self.ctx, move || {
+                maker.lock().make(&theirs, &open, monitor.as_ref(), &workspace)
+            });
             self.making = Some(Making { subject: subject.clone(), control, task });
         }
     }
