@@ -2,6 +2,7 @@
 
     jobs      ten whole jobs, file to file, against libvips
     reading   shrinks that need not read all of a file, and a progressive JPEG, against libvips
+    scan      a 16-bit scan through six steps to JPEG, against darktable
     filters   filters alone, memory to memory, against libvips, OpenCV and, where they run, its
               OpenCL path and CuPy
     scaling   time for each pixel, and memory, from 40 megapixels up
@@ -22,12 +23,12 @@ import re
 import tempfile
 from pathlib import Path
 
-from comparison import archive, develop, devices, filters, gpu_jobs, jobs, outputs, scaling
+from comparison import archive, develop, devices, filters, gpu_jobs, jobs, outputs, scaling, scan
 from comparison.common import Program
 
 PARTS = {"jobs": jobs.run, "filters": filters.run, "scaling": scaling.run, "devices": devices.run}
 PARTS |= {"raw": develop.raw, "noise": develop.noise, "memory": develop.memory, "outputs": outputs.run}
-PARTS |= {"reading": jobs.reading, "coding": gpu_jobs.run, "archive": archive.run}
+PARTS |= {"reading": jobs.reading, "coding": gpu_jobs.run, "archive": archive.run, "scan": scan.run}
 ROOT = Path(__file__).resolve().parent.parent
 
 

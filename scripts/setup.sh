@@ -31,3 +31,27 @@ install_python() {
   target/python/bin/pip install -q --disable-pip-version-check "$@"
   PATH=$PWD/target/python/bin:$PATH
 }
+
+version() { sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml; }
+
+# Usage: draw_icons FOLDER SIDE...
+draw_icons() {
+  local side
+  for side in "${@:2}"; do rsvg-convert -w "$side" -h "$side" -o "$1/icon-$side.png" assets/icon.svg; done
+}
+
+# Usage: cargo_for TARGET COMMAND ARGUMENT...
+# Where rustup cannot fetch a target, its standard library is built from conda-forge's copy of the source.
+cargo_for() {
+  local target=$1 command=$2 source
+  # Apart from the native build, whose build scripts it would otherwise make stale.
+  local -x CARGO_TARGET_DIR=$PWD/target/cross
+  if [ -d "$(rustc --print target-libdir --target "$target")" ] || rustup target add "$target" 2>/dev/null; then
+    cargo "$command" --locked --target "$target" "${@:3}"
+    return
+  fi
+  source=$PWD/target/rust-src-$(rustc --version | cut -d ' ' -f 2)
+  [ -d "$source" ] || micromamba create -y -q -p "$source" -c conda-forge "rust-src=${source##*-}"
+  RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$source/lib/rustlib/src/rust/library \
+    cargo "$command" --locked --target "$target" -Zbuild-std "${@:3}"
+}

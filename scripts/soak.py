@@ -22,6 +22,9 @@ PICTURES = {
     "f.jpg": "resize:11000",
 }
 FILTERS = ["sharpen", "auto levels", "blur", "saturation", "film negative"]
+OUTPUTS = """version = 2
+output = [{ name = "{stem}" }, { name = "web/{stem}", format = "jpg", steps = ["resize:300"] }]
+"""
 # How far the last quarter's median may pass the second's. The first is for warming up.
 ALLOWED = {"MiB": 1.1, "handles": 1.0, "threads": 1.0, "scratch files": 1.0}
 
@@ -42,6 +45,12 @@ def press(*keys: str) -> None:
     for key in keys:
         xdotool("key", key)
         time.sleep(1.5)
+
+
+def drag() -> None:
+    for motion in ["mousemove 500 300", "mousedown 1", "mousemove 600 380", "mousemove 700 420", "mouseup 1"]:
+        xdotool(*motion.split())
+        time.sleep(0.3)
 
 
 def holdings(process: subprocess.Popen[bytes]) -> dict[str, float]:
@@ -65,11 +74,15 @@ def edit_and_export(picture: Path, filter_name: str) -> None:
     wait_for(f"{picture} to open", lambda: picture.name in xdotool("getwindowfocus", "getwindowname"))
     press("ctrl+k")
     xdotool("type", filter_name)
-    press("Return", "ctrl+i", "ctrl+1", "ctrl+0", "ctrl+e", "Return")
+    press("Return", "ctrl+i")
+    for tool in ["g", "b"]:
+        press(tool)
+        drag()
+    press("o", "o", "Escape", "3", "f", "f", "ctrl+1", "ctrl+0", "ctrl+e", "Return")
     export = picture.with_stem(f"{picture.stem}-edited")
     wait_for(str(export), export.exists)
     export.unlink()
-    press("ctrl+z", "ctrl+z")
+    press("0", *["ctrl+z"] * 4)
 
 
 def window_lap(lap: int) -> None:
@@ -95,7 +108,8 @@ def watch_lap(lap: int) -> None:
         shutil.copy(Path("pictures", source), Path("inbox", name))
     for folder in ["cpu", "opencl"]:
         for name in names:
-            wait_for(f"{folder}/{name}", Path(folder, name).exists)
+            for output in [Path(folder, name), Path(folder, "web", name).with_suffix(".jpg")]:
+                wait_for(str(output), output.exists)
     time.sleep(3)
 
 
@@ -112,12 +126,14 @@ def soak(program: Path, minutes: float, stack: ExitStack) -> dict[str, list[dict
     }
     for folder in ["pictures", "inbox"]:
         Path(folder).mkdir()
+    Path("outputs.toml").write_text(OUTPUTS)
     start("demo . --size 4000x2500 --json").wait()
     for name, steps in PICTURES.items():
         start(f"run sample.tif pictures/{name} {steps}").wait()
     processes = {"window": start("pictures/a.jpg")}
     for device in ["cpu", "opencl"]:
-        steps = "rotate:90 auto-levels resize:800 sharpen --memory 8MiB"
+        steps = "rotate:90 auto-levels resize:800 sharpen mask:gradient,from=0/0,to=0/40%"
+        steps += " --recipe outputs.toml --memory 8MiB"
         processes[f"watch, {device}"] = start(f"batch inbox {device} {steps} --device {device} --watch")
     xdotool("search", "--sync", "--onlyvisible", "--name", "Tilewright", "windowfocus", "--sync")
     time.sleep(5)
