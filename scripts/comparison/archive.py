@@ -99,6 +99,8 @@ def run(program: Program) -> Result:
     for name, file in (("JP2", "huge.jp2"), ("slide", "slide.tif")):
         view = program.run("bench", "--open", file, "--device=cpu", "--json")
         seconds = json.loads(view.stdout)["loaded_ms"] / 1000
-        rows.append([f"Sharp view of a gigapixel {name}", f"{seconds:.2f}", f"{view.mebibytes:.0f}", *[""] * 5])
+        rows.append(
+            [f"Sharp view of a gigapixel {name}", f"{seconds:.2f}", f"{view.mebibytes:.0f}", *[""] * 5]
+        )
     header = ["Job", "Tilewright, s", "MiB", "Peer", "Peer, s", "MiB", "Times as fast", "File size ratio"]
     return Result(table(header, rows))

@@ -225,7 +225,7 @@ impl PictureOutput {
 pub(crate) struct Finished {
     atomic: AtomicFile,
     sidecars: Sidecars,
-    stale_sidecars: Option<Warning>,
+    pub(super) stale_sidecars: Option<Warning>,
     path: PathBuf,
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::moved::{Geometry, Moved};
 use crate::base::error::{Error, Hint, Kind, Result};
+use crate::base::warning::Topic;
 use crate::codec::{Format, Mixer, Picture, SampleModel, WriteOptions};
 use crate::engine::Engine;
 use crate::filters::{Chain, Step, Value};
@@ -36,9 +37,19 @@ impl StoredPicture {
                 "samples that stay as stored have no value for the corners that a step adds",
             ));
         }
+        if format.is_linear() && !chain.colour().is_linear() {
+            let cause = format!(
+                "{} holds linear light, which these samples are not; TIFF can keep them",
+                format.name
+            );
+            return Err(Error::new(Kind::Unsuitable, cause));
+        }
         let Some((stored, samples)) = picture.as_stored() else {
             if picture.camera.is_none()
-                && picture.warnings.iter().all(|each| each.hint != Some(Hint::KeepAsStored))
+                && picture
+                    .warnings
+                    .iter()
+                    .all(|each| each.hint != Some(Hint::KeepAsStored) && each.topic != Topic::Converted)
             {
                 return Ok(None);
             }

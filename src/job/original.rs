@@ -37,6 +37,18 @@ pub(super) fn check_nothing_lost(
     } else {
         return Ok(());
     };
+    refuse_if_input(picture, output, &loss)
+}
+
+/// The same for what shows only once the pixels have been decoded.
+pub(super) fn check_decoded_whole(picture: &Picture, output: &Path) -> Result<()> {
+    match picture.decoding_warnings().first() {
+        Some(warning) => refuse_if_input(picture, output, &warning.text),
+        None => Ok(()),
+    }
+}
+
+fn refuse_if_input(picture: &Picture, output: &Path, loss: &str) -> Result<()> {
     if !picture.is_at(output) {
         return Ok(());
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::delivery::{idle_input, jpeg_work};
+use super::original::check_decoded_whole;
 use super::outline::{Job, Outline};
 use super::report::{Description, Plan, Report, StageSummary};
 use super::resources::Resources;
@@ -88,6 +89,7 @@ impl<'a> Job<'a> {
             finished.file().set_modified(self.picture.modified()?).in_file(output)?;
         }
         workspace.control.check()?;
+        check_decoded_whole(self.picture, output)?;
         report.warnings.extend(self.picture.decoding_warnings());
         report.warnings.extend(finished.warning());
         report.warnings.extend(self.check_name(output)?);

@@ -188,6 +188,8 @@ mod tests {
             for rect in SHAPE.size.rect().tiles(Size::new(97, 30)) {
                 assert_eq!(read(&store, rect), read(&picture, rect));
             }
+            // Windows keeps the name until the file is closed, as it is by a kill too.
+            let _still_open = cfg!(unix).then_some(store);
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
         }
     }

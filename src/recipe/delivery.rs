@@ -6,6 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::codec::{self, Format};
 use crate::filters::Step;
 use crate::filters::profile::{is_conversion, is_for_a_press};
+use crate::filters::{Effect, resize};
 
 pub(super) const MOST_DELIVERIES: usize = 32;
 
@@ -69,7 +70,7 @@ impl Recipe {
     pub fn check(&self, format: Option<&Format>) -> Result<()> {
         let mut steps = self.steps.iter().filter(|step| step.enabled);
         let changes_values =
-            |step: &&Step| !step.filter.effect.moves_pixels() || matches!(step.filter.name, "lens" | "pad");
+            |step: &&Step| step.filter.effect != Effect::Framing && step.filter.name != resize::FILTER.name;
         if let Some(step) = steps.clone().find(changes_values).filter(|_| self.output.as_stored) {
             let cause = "samples that stay as stored can only be cropped, turned, straightened and resized";
             return Err(Error::usage(cause).at(step.filter.name));

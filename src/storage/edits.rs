@@ -317,6 +317,8 @@ mod tests {
         assert_eq!(saved_edit(&shelf.folders, &shelf.path("b")).unwrap().steps.len(), 2);
     }
 
+    /// The fixture holds a Unix path.
+    #[cfg(unix)]
     #[test]
     fn a_version_1_copy_with_its_rating_is_found_by_its_name() {
         let shelf = Shelf::with("a", &[1]);

@@ -138,9 +138,32 @@ impl AtomicFile {
             // Some disks, such as exFAT through FUSE, have only the rename that replaces.
             hidden_name = refusal.path;
         }
-        // Unlike `persist`, this replaces on Windows a file that is still open, as the input may be.
-        fs::rename(&hidden_name, name).map(|()| hidden_name.disable_cleanup(true))
+        // Unlike `persist`, this replaces on NTFS a file that is still open, as the input may be.
+        match fs::rename(&hidden_name, name) {
+            Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied && self.overwrite => {
+                replace_in_steps(&hidden_name, name).map_err(|_| error)?;
+            }
+            outcome => outcome?,
+        }
+        hidden_name.disable_cleanup(true);
+        Ok(())
     }
+}
+
+/// On exFAT and on shares, Windows can rename an open file but not replace it. If a kill falls between the
+/// steps, the old file stays, under a name that can be seen and that no run clears away.
+fn replace_in_steps(new: &Path, name: &Path) -> io::Result<()> {
+    let aside = name.with_added_extension(format!("replaced-{:08x}", fastrand::u32(..)));
+    if name.metadata()?.permissions().readonly() {
+        return Err(ErrorKind::PermissionDenied.into());
+    }
+    fs::rename(name, &aside)?;
+    if let Err(error) = fs::rename(new, name) {
+        fs::rename(&aside, name)?;
+        return Err(error);
+    }
+    fs::remove_file(aside).ok();
+    Ok(())
 }
 
 /// The folder that is to hold `target`, once it is rid of what killed jobs left.
@@ -169,6 +192,19 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
 mod tests {
     use super::*;
     use crate::base::error::Hint;
+
+    #[test]
+    fn replacing_in_steps_leaves_one_file_whether_or_not_it_works() {
+        let folder = tempfile::tempdir().unwrap();
+        let [new, name] = ["new", "out.tif"].map(|name| folder.path().join(name));
+        fs::write(&name, "old").unwrap();
+        let seen = || (fs::read_to_string(&name).unwrap(), folder.path().read_dir().unwrap().count());
+        assert!(replace_in_steps(&new, &name).is_err());
+        assert_eq!(seen(), ("old".into(), 1));
+        fs::write(&new, "new").unwrap();
+        replace_in_steps(&new, &name).unwrap();
+        assert_eq!(seen(), ("new".into(), 1));
+    }
 
     #[test]
     fn a_name_taken_meanwhile_is_not_clobbered() {

@@ -13,6 +13,12 @@ pub(crate) mod small_file;
 
 #[cfg(all(feature = "window", target_os = "macos"))]
 pub(crate) mod finder;
+/// Other systems pass files as arguments, and quit by closing the window.
+#[cfg(all(feature = "window", not(target_os = "macos")))]
+pub(crate) mod finder {
+    pub fn listen() {}
+    pub fn take_over_quit() {}
+}
 mod hidden;
 
 mod staged_folder;

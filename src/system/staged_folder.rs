@@ -173,6 +173,14 @@ impl StagedFolder {
     }
 }
 
+impl Drop for StagedFolder {
+    fn drop(&mut self) {
+        // With both inside, the old folder could not be put back, and this is its only copy.
+        let holds_both = self.contents().exists() && self.hidden.path().join(OLD).exists();
+        self.hidden.disable_cleanup(holds_both);
+    }
+}
+
 /// Whether this is the link that stands for a descriptor while its folder is replaced.
 pub(super) fn is_descriptor_link(path: &Path) -> bool {
     fs::read_link(path).is_ok_and(|leads_to| leads_to.ends_with(DESCRIPTOR))
@@ -268,6 +276,15 @@ mod tests {
         };
         replacement.staged.commit_in_steps(&replacement.descriptor, name_descriptor).unwrap();
         replacement.assert_settled("new");
+    }
+
+    #[test]
+    fn an_old_folder_that_cannot_be_put_back_is_not_deleted() {
+        let Replacement { staged, _root, .. } = Replacement::new();
+        let aside = staged.hidden.path().join(OLD);
+        fs::rename(&staged.target, &aside).unwrap();
+        drop(staged);
+        assert_eq!(fs::read(aside.join("tile")).unwrap(), b"old");
     }
 
     #[test]

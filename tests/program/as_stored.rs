@@ -131,3 +131,13 @@ fn a_palette_stays_one_in_png_and_what_cannot_be_kept_is_refused() {
         folder.run(&format!("run in.tif out.tif {refused} --as-stored"), 2);
     }
 }
+
+#[test]
+fn netpbm_is_not_stretched() {
+    let folder = Folder::new();
+    for file in [&b"P5 1 1 1023\n\x03\xe8"[..], b"P2 1 1 1023\n1000\n"] {
+        folder.write("in.pgm", file);
+        folder.run("run in.pgm out.tif --as-stored --overwrite", 0);
+        assert_eq!(folder.by_gdal("out.tif"), 1000u16.to_ne_bytes());
+    }
+}

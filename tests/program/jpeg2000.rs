@@ -139,3 +139,11 @@ fn any_part_of_a_large_htj2k_tile_is_read() {
         folder.pixels("in.jph crop:x=1500,y=9,width=30,height=20") == cut(&ramps, 6300, 3, [1500, 9, 30, 20])
     );
 }
+
+#[test]
+fn a_flat_colour_is_exact_at_every_level() {
+    let folder = Folder::new();
+    folder.write("in.ppm", [&b"P6 2560 2560 255\n"[..], &[128, 60, 200].repeat(2560 * 2560)].concat());
+    folder.run("run in.ppm flat.jp2", 0);
+    assert!(folder.pixels("flat.jp2 resize:250").chunks(3).all(|pixel| pixel == [128, 60, 200]));
+}

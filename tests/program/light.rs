@@ -99,3 +99,16 @@ fn radiance_is_read_in_each_coding_and_orientation() {
     folder.write("cut.hdr", file("-Y 4 +X 8", &rows));
     assert!(folder.run("run cut.hdr out.png", 1).stderr.contains("cut.hdr"));
 }
+
+#[test]
+fn an_original_keeps_the_values_that_reading_replaces() {
+    let folder = Folder::new();
+    write_floats(&folder, "depth.pfm", 2, &[1.0, 12345.0]);
+    folder.run("run depth.pfm packed.exr", 0);
+    folder.tool("exrmaketiled -z none packed.exr depth.exr");
+    let mut bytes = folder.read("depth.exr");
+    bytes.splice(bytes.len() - 4.., f32::INFINITY.to_le_bytes());
+    folder.write("depth.exr", &bytes);
+    assert!(folder.run("run depth.exr depth.exr --overwrite", 1).stderr.contains("infinities"));
+    assert!(folder.read("depth.exr") == bytes);
+}

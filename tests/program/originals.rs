@@ -22,6 +22,27 @@ fn tiff(pages: u32, photometric: u32, channels: u32) -> Vec<u8> {
     bytes
 }
 
+/// The first of two pages gets the second as a SubIFD, in the place of its last tag.
+fn with_a_picture_under_it() -> Vec<u8> {
+    let mut bytes = tiff(2, 1, 1);
+    let next = 16 + 2 + 7 * 12;
+    let entry = [&330u16.to_le_bytes()[..], b"\x04\0\x01\0\0\0", &bytes[next..next + 4], &[0; 4]].concat();
+    bytes.copy_within(next - 12..next, next - 24);
+    bytes[next - 12..next + 4].copy_from_slice(&entry);
+    bytes
+}
+
+#[test]
+fn doubles_are_replaced_only_if_they_stay_as_stored() {
+    let folder = Folder::new();
+    folder.waves("in.ppm", 20, 10);
+    folder.tool("gdal_translate -q -ot Float64 -b 1 -scale 0 255 0 0.777 in.ppm in.tif");
+    let before = folder.by_gdal("in.tif");
+    assert!(folder.run("run in.tif in.tif --overwrite", 1).stderr.contains("64-bit"));
+    folder.run("run in.tif in.tif --overwrite --as-stored", 0);
+    assert!(folder.by_gdal("in.tif") == before);
+}
+
 const TRANSPARENT: &[u8] =
     b"P7\nWIDTH 2\nHEIGHT 1\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n\x10\x20\x30\0\x50\x60\x70\x80";
 
@@ -34,6 +55,8 @@ fn an_input_is_not_replaced_by_part_of_itself() {
         ("extra channels", tiff(1, 2, 6), "flip"),
         ("inks", tiff(1, 5, 4), "flip"),
         ("alpha", TRANSPARENT.to_vec(), "--compression jpeg"),
+        ("a second picture in text", b"P2 1 1 255\n7\nP2 1 1 255\n9\n".to_vec(), "flip"),
+        ("a picture under the page", with_a_picture_under_it(), "flip"),
         ("depth", b"P5 1 1 65535\n\x12\x34".to_vec(), "--compression jpeg"),
     ] {
         folder.write("in.tif", &bytes);

@@ -117,7 +117,10 @@ fn a_deepzoom_output_that_lacks_tiles_is_made_again() {
 #[test]
 fn a_copy_that_rounds_times_resumes() {
     for (tick, rounds_up) in
+        // On NTFS the first would leave every time as it is.
         [(100, false), (10_000_000, false), (1_000_000_000, false), (2_000_000_000, true)]
+                .into_iter()
+                .skip(cfg!(windows).into())
     {
         let folders = BatchFolders::with(&["a.bmp", "b.bmp"]);
         folders.run();

@@ -275,7 +275,7 @@ const STRIP: OutputOption = OutputOption::new(
 const DITHER: OutputOption = OutputOption::new(
     "dither",
     "Dither",
-    "Round to the output's depth by chance, so that smooth skies show no bands",
+    "Round to the output's depth by a fine pattern, so that smooth skies show no bands",
     &SwitchField { get: |settings| settings.dither, set: |settings, on| settings.dither = on },
 );
 

@@ -48,7 +48,7 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         depth: Depth::F32,
     });
     let (full, smaller) = levels(header, cursor.position());
-    let (warnings, details) = (warnings(&meta, channels.len(), full), details(header, &channels));
+    let (warnings, details) = (warnings(&meta, &channels, full), details(header, &channels));
     let part = Arc::new(Part { file: file.clone(), meta, channels, to_rgb });
     if part.header().max_block_byte_size() / GREATEST_RATIO > file.length() {
         return Err(overstated());
@@ -127,16 +127,20 @@ fn levels(header: &Header, mut table: usize) -> (Level, Vec<Level>) {
     (full, smaller)
 }
 
-fn warnings(meta: &MetaData, used_channels: usize, Level { display, data, .. }: Level) -> Vec<Warning> {
+fn warnings(meta: &MetaData, used: &[usize], Level { display, data, .. }: Level) -> Vec<Warning> {
     let losses = [
         (meta.headers.len() > 1, "only the first of its parts is used"),
-        (meta.headers[0].channels.list.len() > used_channels, "its further layers and channels are dropped"),
+        (meta.headers[0].channels.list.len() > used.len(), "its further layers and channels are dropped"),
         (data.intersection(display) != data, "its pixels outside the display window are dropped"),
     ];
+    let has_integers =
+        used.iter().any(|&channel| meta.headers[0].channels.list[channel].sample_type == SampleType::U32);
+    let text = "its 32-bit integers become floats of the same value, which are exact up to 16,777,216";
     losses
         .into_iter()
         .filter(|(has, _)| *has)
         .map(|(_, text)| Warning::new(Topic::PartLeftOut, text))
+        .chain(has_integers.then(|| Warning::new(Topic::Converted, text)))
         .collect()
 }
 

@@ -128,6 +128,10 @@ impl Part {
                 }
             }
         }
+        let only_glows = |pixel: &[f32]| pixel[count - 1] == 0.0 && pixel.iter().any(|&value| value != 0.0);
+        if count.is_multiple_of(2) && out.chunks_exact(count).any(only_glows) {
+            self.file.note_damage("some pixels give light with an alpha of zero, and count as transparent");
+        }
         if let Some(to_rgb) = self.to_rgb {
             for pixel in out.chunks_exact_mut(count) {
                 let colour = matrix::apply(to_rgb, [0, 1, 2].map(|channel| pixel[channel].into()));

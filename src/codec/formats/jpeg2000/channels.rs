@@ -28,6 +28,8 @@ pub struct Channel {
     offset: i32,
     /// A signed value is in two's complement.
     values: Vec<u16>,
+    /// What rounding has added to the samples of a level, where there is detail.
+    pub drift: i32,
 }
 
 impl Channel {
@@ -35,7 +37,7 @@ impl Channel {
     fn of(component: usize, kind: Component) -> Self {
         let offset = i32::from(kind.is_signed) << (kind.bits - 1);
         let values = (0..1 << kind.bits).map(|place| (place - offset) as u16).collect();
-        Self { component, kind, offset, values }
+        Self { component, kind, offset, values, drift: 0 }
     }
 
     pub fn of_each(components: &[Component]) -> Vec<Self> {
@@ -43,14 +45,11 @@ impl Channel {
     }
 
     /// The same for a level of the reversible wavelet, whose rounding adds about half a step at each halving.
-    /// That would show as a brighter, more magenta picture. Pure white is flat, and so has no such drift.
+    /// That would show as a brighter, more magenta picture. Flat areas have nothing to round.
     pub fn without_drift(&self, level: usize, mixes_colours: bool) -> Self {
         let share =
             if mixes_colours { [1.5, 0.5, 1.5].get(self.component).copied().unwrap_or(1.0) } else { 1.0 };
-        let (drift, last) = ((share * (0.5 * level as f64 - 0.2)).round() as usize, self.values.len() - 1);
-        let value =
-            |place: usize| self.values[if place == last { last } else { place.saturating_sub(drift) }];
-        Self { values: (0..=last).map(value).collect(), ..self.clone() }
+        Self { drift: (share * (0.5 * level as f64 - 0.2)).round() as i32, ..self.clone() }
     }
 
     /// With the lowest value as black, and the highest as the white of `depth`.
@@ -173,6 +172,8 @@ pub fn interleave<S: Sample>(
     out: &mut [S],
     narrow: fn(u16) -> S,
 ) {
+    let has_drift = channels.iter().any(|channel| channel.drift > 0);
+    let flat = if has_drift { flat_pixels(channels, planes, rect) } else { Vec::new() };
     for (index, channel) in channels.iter().enumerate() {
         let (plane, Size { width: across, height: down }) = (&planes[channel.component], channel.kind.step);
         let last = channel.values.len() as i32 - 1;
@@ -188,15 +189,38 @@ pub fn interleave<S: Sample>(
             }
             let row = (y / down).saturating_sub(plane.rect.y).min(plane.rect.height - 1);
             let row = &plane.samples[row * plane.rect.width..][..plane.rect.width];
-            if across == 1 && plane.rect.x <= rect.x && rect.right() <= plane.rect.right() {
+            if !has_drift && across == 1 && plane.rect.x <= rect.x && rect.right() <= plane.rect.right() {
                 for (pixel, &sample) in pixels.zip(&row[rect.x - plane.rect.x..]) {
                     pixel[index] = value(sample);
                 }
             } else {
                 for (pixel, x) in pixels.zip(rect.columns()) {
-                    pixel[index] = value(row[(x / across).saturating_sub(plane.rect.x).min(row.len() - 1)]);
+                    let sample = row[(x / across).saturating_sub(plane.rect.x).min(row.len() - 1)];
+                    let is_exact = !has_drift
+                        || flat[(y - rect.y) * rect.width + x - rect.x]
+                        || sample.saturating_add(channel.offset) >= last;
+                    pixel[index] =
+                        value(if is_exact { sample } else { sample.saturating_sub(channel.drift) });
                 }
             }
         }
     }
+}
+
+/// For each pixel of `rect`, whether it equals those to its left and right in the planes.
+fn flat_pixels(channels: &[Channel], planes: &[Plane], rect: Rect) -> Vec<bool> {
+    let mut flat = vec![true; rect.area()];
+    for channel in channels {
+        let plane = &planes[channel.component];
+        if channel.kind.step.area() > 1 || plane.rect.intersection(rect) != rect {
+            continue;
+        }
+        for (y, flat) in rect.rows().zip(flat.chunks_exact_mut(rect.width)) {
+            let row = &plane.samples[(y - plane.rect.y) * plane.rect.width..][..plane.rect.width];
+            for (is_flat, x) in flat.iter_mut().zip(rect.x - plane.rect.x..) {
+                *is_flat &= row[x] == row[x.saturating_sub(1)] && row[x] == row[(x + 1).min(row.len() - 1)];
+            }
+        }
+    }
+    flat
 }

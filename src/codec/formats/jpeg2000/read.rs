@@ -8,7 +8,7 @@ use super::channels::{Channel, Colours, depth_of};
 use super::codestream::Codestream;
 use super::metadata;
 use super::source::{LARGE_TILE_BYTES, LevelSource, OpenStream};
-use crate::base::error::Result;
+use crate::base::error::{Hint, Result};
 use crate::base::geometry::Size;
 use crate::base::warning::{Topic, Warning};
 use crate::codec::as_stored::AsStored;
@@ -31,7 +31,8 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let colours = Colours::read(&boxes, &codestream.canvas.components)?;
     let mut metadata = metadata::read(&boxes);
     metadata.icc = colours.icc.clone();
-    let (warnings, details) = (warnings(&boxes, &colours), details(codestream, &colours));
+    let (warnings, details) =
+        (warnings(&boxes, &colours, metadata.geo.is_some()), details(codestream, &colours));
     let as_stored = as_stored(&stream, &colours);
     let (model, channels) = (Arc::new(colours.model), Arc::<[Channel]>::from(colours.channels));
 
@@ -87,10 +88,14 @@ fn as_stored(stream: &Arc<OpenStream>, colours: &Colours) -> Option<AsStored> {
     }))
 }
 
-fn warnings(boxes: &Boxes, colours: &Colours) -> Vec<Warning> {
+fn warnings(boxes: &Boxes, colours: &Colours, is_map: bool) -> Vec<Warning> {
     let mut warnings = Vec::from_iter(colours.model.colour.warning());
+    let bits = colours.channels[0].kind.bits;
     if colours.channels.iter().any(|channel| channel.kind.is_signed) {
         warnings.push(SampleModel::signed_warning());
+    } else if is_map && bits != 8 && bits != 16 {
+        let text = format!("its {bits}-bit samples are stretched to {}", colours.model.depth);
+        warnings.push(Warning::new(Topic::Converted, text).with_hint(Hint::KeepAsStored));
     }
     if colours.stored.len() > colours.channels.len() {
         warnings.push(SampleModel::extras_warning());

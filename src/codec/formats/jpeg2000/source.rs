@@ -135,6 +135,10 @@ impl LevelSource {
             let corner = Rect::new(piece.x / width * width, piece.y / height * height, 1, 1);
             needed = needed.union(corner);
         }
+        // Whether a pixel has drifted is told by its neighbours.
+        if self.channels.iter().any(|channel| channel.drift > 0) {
+            needed = Rect::spanning(needed.x.saturating_sub(1)..needed.right() + 1, needed.rows());
+        }
         let region =
             Rect::new(needed.x * scale, needed.y * scale, needed.width * scale, needed.height * scale);
         let planes = decoder.decode(region.intersection(canvas.tile(self.tile_at(piece))))?;

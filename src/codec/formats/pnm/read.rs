@@ -15,7 +15,9 @@ use crate::codec::metadata::Metadata;
 use crate::codec::samples::cmyk::{InkCoding, Inks};
 use crate::codec::samples::encoding::{Encoding, SampleFormat};
 use crate::codec::samples::photometric::{Alpha, ColourModel, Photometric};
-use crate::raster::{Depth, Input, RowReader, Shape};
+use crate::raster::{Depth, Input, RowReader};
+
+const ONLY_THE_FIRST: &str = "only the first of its pictures is used";
 
 pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let mut words = Words { input: file.cursor_from(0) };
@@ -46,28 +48,42 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
     let depth = encoding.depth();
     let mut warnings = Vec::from_iter(colour.warning());
     let model = Arc::new(ColourModel { colour, alpha, depth });
-    let shape = Shape { size, layout: model.layout() };
     let offset = words.input.position();
     let mut metadata = Metadata::default();
     for line in file.bytes_at(0, offset.min(1 << 20))?.split(|byte| matches!(byte, b'\n' | b'\r')) {
         metadata.add_comment(line.splitn(2, |&byte| byte == b'#').nth(1).unwrap_or_default().trim_ascii());
     }
 
+    // Samples are stretched to fill their depth, unless they are wanted as stored.
+    let white = depth.white() as usize;
     if kind <= b'3' {
         if !file.holds(offset, size.area() * channels) {
             return Err(overstated());
         }
-        let file = file.clone();
-        let header = PictureHeader::new(shape, move |_| {
-            let words = Words { input: file.cursor_from(offset) };
-            Ok(model.apply(Input::Sequential(Box::new(DecimalRows {
-                words,
-                depth,
-                highest,
-                single_digits: kind == b'1',
-            }))))
-        });
-        return Ok(PictureHeader { metadata, ..header });
+        let (is_bitmap, count) = (kind == b'1', size.area() * channels);
+        let header = |full_scale: usize| {
+            let file = file.clone();
+            PictureHeader::stretching(
+                model.clone(),
+                if is_bitmap { 1 } else { encoding.bits },
+                size,
+                move |_| {
+                    let words = Words { input: file.cursor_from(offset) };
+                    let rows = DecimalRows {
+                        file: file.clone(),
+                        words,
+                        depth,
+                        highest,
+                        full_scale,
+                        is_bitmap,
+                        left: count,
+                    };
+                    Ok(Input::Sequential(Box::new(rows)))
+                },
+            )
+        };
+        let as_stored = header(if is_bitmap { highest } else { white }).as_stored;
+        return Ok(PictureHeader { metadata, as_stored, ..header(highest) });
     }
     let bottom_up = depth == Depth::F32;
     let mut rows = RowLayout { size, offset, pixel_bits: channels * encoding.bits, alignment: 1, bottom_up };
@@ -76,21 +92,28 @@ pub(super) fn open(file: &InputFile, _page: usize) -> Result<PictureHeader> {
         rows.offset += 1;
     }
     if matches!(file.array_at(rows.offset + rows.bytes()), Ok([b'P', b'1'..=b'7'])) {
-        warnings.push(Warning::new(Topic::PartLeftOut, "only the first of its pictures is used"));
+        warnings.push(Warning::new(Topic::PartLeftOut, ONLY_THE_FIRST));
     }
-    let needs_stretch = matches!(encoding.bits, 8 | 16) && highest != depth.white() as usize;
-    let source = RowSource::new(file, rows, move |stored, extra, out| {
-        encoding.unpack(stored, extra, out);
-        if needs_stretch {
-            for out in out.chunks_exact_mut(depth.bytes()) {
-                stretch(ByteOrder::NATIVE.number(out), highest, out);
+    let header = |needs_stretch: bool| -> Result<PictureHeader> {
+        let source = Arc::new(RowSource::new(file, rows, move |stored, extra, out| {
+            encoding.unpack(stored, extra, out);
+            if needs_stretch {
+                for out in out.chunks_exact_mut(depth.bytes()) {
+                    stretch(ByteOrder::NATIVE.number(out), highest, out);
+                }
             }
-        }
-    })?;
-    let source = Arc::new(source);
-    let header =
-        PictureHeader::stretching(model, encoding.bits, size, move |_| Ok(Input::Random(source.clone())));
-    Ok(PictureHeader { metadata, warnings, ..header })
+        })?);
+        Ok(PictureHeader::stretching(model.clone(), encoding.bits, size, move |_| {
+            Ok(Input::Random(source.clone()))
+        }))
+    };
+    let as_stored = header(false)?.as_stored;
+    Ok(PictureHeader {
+        metadata,
+        warnings,
+        as_stored,
+        ..header(matches!(encoding.bits, 8 | 16) && highest != white)?
+    })
 }
 
 #[derive(Default)]
@@ -176,17 +199,22 @@ impl Words {
 
 /// Samples written out as decimal numbers.
 struct DecimalRows {
+    file: InputFile,
     words: Words,
     depth: Depth,
     highest: usize,
-    /// In a bitmap the digits need no space between them.
-    single_digits: bool,
+    /// The value that becomes the depth's white.
+    full_scale: usize,
+    /// Its digits need no space between them.
+    is_bitmap: bool,
+    /// The samples still to come.
+    left: usize,
 }
 
 impl RowReader for DecimalRows {
     fn read_rows(&mut self, out: &mut [u8]) -> Result<()> {
         for out in out.chunks_exact_mut(self.depth.bytes()) {
-            let value = if self.single_digits {
+            let value = if self.is_bitmap {
                 self.words.first_byte()?.wrapping_sub(b'0').into()
             } else {
                 self.words.number()?
@@ -194,7 +222,11 @@ impl RowReader for DecimalRows {
             if value > self.highest {
                 return Err(damaged("a sample is out of range"));
             }
-            stretch(value, self.highest, out);
+            stretch(value, self.full_scale, out);
+            self.left -= 1;
+        }
+        if self.left == 0 && self.words.first_byte() == Ok(b'P') {
+            self.file.note_damage(ONLY_THE_FIRST);
         }
         Ok(())
     }

@@ -84,7 +84,7 @@ pub fn nodata_as_read(page: &TiffPage, stored: f64) -> Option<NoData> {
 pub fn conversion(page: &TiffPage) -> Option<Warning> {
     let bits = page.stated_bits;
     let text = match page.encoding.format {
-        SampleFormat::Float if bits > 32 && page.is_map => {
+        SampleFormat::Float if bits > 32 => {
             format!("its {bits}-bit floats are rounded to 32 bits")
         }
         SampleFormat::Float => return None,

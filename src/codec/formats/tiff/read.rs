@@ -110,6 +110,9 @@ fn losses(
     if !holed.has_mask() && others.iter().any(|ifd| kind(ifd) & MASK != 0) {
         warn(Topic::PartLeftOut, "its transparency mask is damaged or has another size, and is dropped");
     }
+    if others.iter().any(|ifd| kind(ifd) == 0 && ifd.integer(tag::WIDTH, 0).unwrap_or(0) >= page.size.width) {
+        warn(Topic::PartLeftOut, "a further picture of full size lies under this page, and is dropped");
+    }
     if main.has(tag::PHOTOSHOP_LAYERS) {
         warn(Topic::PartLeftOut, "its Photoshop layers are dropped; the flattened picture is used");
     }
