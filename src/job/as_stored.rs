@@ -7,8 +7,8 @@ use crate::base::error::{Error, Hint, Kind, Result};
 use crate::base::warning::Topic;
 use crate::codec::{Format, Mixer, Picture, SampleModel, WriteOptions};
 use crate::engine::Engine;
-use crate::filters::{Chain, Step, Value};
-use crate::graph::Operation;
+use crate::filters::{Chain, Step, resize};
+use crate::graph::{Kernel, Operation};
 use crate::raster::{Shape, Sink};
 use crate::system::Workspace;
 
@@ -56,11 +56,10 @@ impl StoredPicture {
             return Err(Error::new(Kind::Unsuitable, "its samples cannot be kept as they are stored")
                 .in_file(&picture.path));
         };
-        let mut kernels = steps.iter().filter(|step| step.enabled).filter_map(|step| step.get("kernel"));
-        let mixes = match kernels.next_back() {
-            Some(Value::Choice("nearest")) => false,
-            Some(Value::Choice("linear" | "cubic")) => samples.can_be_mixed(),
-            _ => !samples.may_be_classes(),
+        let mixes = match resize::last_kernel(steps) {
+            Some(Kernel::Nearest) => false,
+            Some(Kernel::Linear | Kernel::CatmullRom) => samples.can_be_mixed(),
+            Some(Kernel::Lanczos3) | None => !samples.may_be_classes(),
         };
         let is_exact = Geometry::new(chain.to_source(), chain.size()).is_exact();
         let keeps_depth =

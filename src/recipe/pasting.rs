@@ -1,6 +1,7 @@
 //! Lays one picture's steps on another, which keeps what belongs to it alone.
 
 use super::steps::{Recipe, check_limits};
+use crate::filters::masks::{colour, luminance};
 use crate::filters::{Effect, Lower, Step};
 
 /// What a step is that suits only the picture that it was made on.
@@ -21,7 +22,7 @@ impl OwnWork {
             _ => step
                 .mask()
                 .iter()
-                .any(|shape| !["luminance", "colour"].contains(&shape.kind.name))
+                .any(|shape| ![luminance::SHAPE.name, colour::SHAPE.name].contains(&shape.kind.name))
                 .then_some(Self::Masked),
         }
     }

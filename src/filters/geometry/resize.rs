@@ -91,6 +91,20 @@ pub(crate) fn quickly_fitting(bounds: Size) -> Result<Step> {
     Ok(step)
 }
 
+/// How the last of these steps that resizes interpolates.
+pub(crate) fn last_kernel(steps: &[Step]) -> Option<Kernel> {
+    steps.iter().rfind(|step| step.enabled && step.filter.name == FILTER.name).map(kernel)
+}
+
+fn kernel(step: &Step) -> Kernel {
+    match step.value(&KERNEL) {
+        "cubic" => Kernel::CatmullRom,
+        "linear" => Kernel::Linear,
+        "nearest" => Kernel::Nearest,
+        _ => Kernel::Lanczos3,
+    }
+}
+
 fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let old = chain.size();
     let is_print = [WIDTH, HEIGHT].iter().any(|side| matches!(step.get(side.name), Some(Value::Print(_))));
@@ -109,12 +123,6 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
     let (over, under) =
         limits.into_iter().flatten().min_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1))).unwrap_or((1.0, 1.0));
     let scaled = |side: usize| ((side as f64 * over / under).round() as usize).max(1);
-    let kernel = match step.value(&KERNEL) {
-        "cubic" => Kernel::CatmullRom,
-        "linear" => Kernel::Linear,
-        "nearest" => Kernel::Nearest,
-        _ => Kernel::Lanczos3,
-    };
     let size = Size::new(scaled(old.width), scaled(old.height)).within_limits()?;
     let Transfer { decode, encode } = if step.value(&LIGHT) == "linear" && !chain.is_mask() {
         chain.colour().transfer().clone()
@@ -122,7 +130,7 @@ fn lower(step: &Step, chain: &mut Chain) -> Result<()> {
         Transfer::default()
     };
     decode.into_iter().for_each(|curve| chain.curve(curve));
-    chain.resize(size, kernel);
+    chain.resize(size, kernel(step));
     encode.into_iter().for_each(|curve| chain.curve(curve));
     if let Some(dpi) = dpi {
         chain.set_dpi(dpi);

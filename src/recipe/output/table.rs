@@ -260,7 +260,7 @@ const METADATA: OutputOption = OutputOption {
 const STRIP: OutputOption = OutputOption::new(
     "strip",
     "No metadata",
-    "Drop EXIF, XMP and IPTC; the colour profile and resolution stay",
+    "Drop EXIF, XMP, IPTC, text and paths; the colour profile and resolution stay",
     &SwitchField {
         get: |settings| settings.strip,
         set: |settings, on| {
@@ -304,7 +304,7 @@ const LOSSLESS: OutputOption = OutputOption {
     ..OutputOption::new(
         "lossless",
         "Lossless",
-        "Write a WebP or a JPEG 2000 without loss",
+        "Write a WebP or a JPEG 2000 without loss, whatever the quality",
         &SwitchField { get: |settings| settings.lossless, set: |settings, on| settings.lossless = on },
     )
 };
