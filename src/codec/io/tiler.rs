@@ -87,7 +87,7 @@ impl Tiler {
         let mut workspace = if side > USUAL_SIDE { Self::room(workspace) } else { workspace.clone() };
         // Rows that must partly wait in a scratch file gain little from more memory.
         if side * shape.row_bytes() > ROOM_FOR_LARGER_TILES / 8 && side > USUAL_SIDE {
-            workspace.memory = workspace.memory.min(ROOM_FOR_LARGER_TILES / 2);
+            workspace.memory = workspace.memory.min(ROOM_FOR_LARGER_TILES / 8);
         }
         Self {
             halve: Box::new(halve_into),
