@@ -1,30 +1,21 @@
 //! Everything that differs between Linux, macOS and Windows, or between processors.
 
+pub(crate) mod atomic_file;
 mod desktop;
 #[cfg(feature = "window")]
 mod desktop_events;
 mod files;
+#[cfg(all(feature = "window", target_os = "macos"))]
+pub(crate) mod finder;
+mod hidden;
+pub(crate) mod interrupt;
 #[cfg(feature = "window")]
 mod monitor;
 mod opengl;
 mod process;
 mod simd;
 pub(crate) mod small_file;
-
-#[cfg(all(feature = "window", target_os = "macos"))]
-pub(crate) mod finder;
-/// Other systems pass files as arguments, and quit by closing the window.
-#[cfg(all(feature = "window", not(target_os = "macos")))]
-pub(crate) mod finder {
-    pub fn listen() {}
-    pub fn take_over_quit() {}
-}
-mod hidden;
-
 mod staged_folder;
-
-pub(crate) mod atomic_file;
-pub(crate) mod interrupt;
 mod workspace;
 
 pub(crate) use desktop::{avoid_full_shader_cache, cache_folder, has_display, show_folder};

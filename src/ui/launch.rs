@@ -17,6 +17,8 @@ use crate::system::{self, GlContext, interrupt};
 /// Runs the window until it is closed or interrupted. `paths` are taken as if they were dropped on it.
 pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
     system::limit_malloc_retention();
+    // Other systems pass files as arguments, and quit by closing the window.
+    #[cfg(target_os = "macos")]
     system::finder::listen();
     let viewport = ViewportBuilder::default()
         .with_title(NAME)
@@ -42,6 +44,7 @@ pub(crate) fn run(paths: Vec<PathBuf>) -> Result<()> {
         interrupt::cancel_and_wake(&signal, move || ctx.request_repaint());
         let ctx = context.egui_ctx.clone();
         system::wake_for_desktop_events(move || ctx.request_repaint());
+        #[cfg(target_os = "macos")]
         system::finder::take_over_quit();
         Ok(Box::new(app) as _)
     };
