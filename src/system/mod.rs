@@ -1,6 +1,5 @@
 //! Everything that differs between Linux, macOS and Windows, or between processors.
 
-pub(crate) mod atomic_file;
 mod desktop;
 #[cfg(feature = "window")]
 mod desktop_events;
@@ -8,14 +7,17 @@ mod files;
 #[cfg(all(feature = "window", target_os = "macos"))]
 pub(crate) mod finder;
 mod hidden;
-pub(crate) mod interrupt;
 #[cfg(feature = "window")]
 mod monitor;
 mod opengl;
 mod process;
 mod simd;
 pub(crate) mod small_file;
+
 mod staged_folder;
+
+pub(crate) mod atomic_file;
+pub(crate) mod interrupt;
 mod workspace;
 
 pub(crate) use desktop::{avoid_full_shader_cache, cache_folder, has_display, show_folder};
