@@ -12,7 +12,8 @@ kernel void screen(global const uchar *input, global uchar4 *output, int2 size, 
     int x = get_global_id(0), y = get_global_id(1) % side, slot = get_global_id(1) / side;
     int across = (size.x + side - 1) / side;
     int2 corner = (int2)((first + slot) % across, (first + slot) / across) * side;
-    int2 tile = min(size - corner, side);
+    // Oclgrind gets the minimum of a vector and a scalar wrong.
+    int2 tile = min(size - corner, (int2)side);
     if (slot >= count || x >= tile.x || y >= tile.y) return;
 
     input += ((corner.y + y) * size.x + corner.x + x) * channels;

@@ -26,6 +26,9 @@ pub(super) fn run(
     control: &Control,
     work: impl Fn(usize, &mut Buffer) -> Result<()> + Sync,
 ) -> Result<()> {
+    // The test command checks kernels under Oclgrind, which crashes if two threads call it at once.
+    #[cfg(test)]
+    let lanes = if std::env::var_os("OCLGRIND_LOG").is_some() { 1 } else { lanes };
     let (schedule, finished) = (Mutex::new(Schedule::default()), Condvar::new());
     let lane = || {
         let mut buffer = Buffer::default();
